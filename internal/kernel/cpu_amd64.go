@@ -1,0 +1,17 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+// available lists the paths that this CPU runs, the default first.
+func available() []*path {
+	switch {
+	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
+		return []*path{plain}
+	case cpu.X86.HasAVX512F:
+		return []*path{avx2, avx512, plain}
+	default:
+		return []*path{avx2, plain}
+	}
+}

@@ -1,0 +1,5 @@
+//go:build !purego
+
+package kernel
+
+func available() []*path { return []*path{neon, plain} }

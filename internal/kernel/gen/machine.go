@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+type (
+	vec int // a vector register
+	reg int // a general register, one of the first eight that the machine lends
+)
+
+// An arg is a word of the Go caller's frame.
+type arg struct {
+	name   string
+	offset int
+}
+
+func (a arg) String() string { return fmt.Sprintf("%s+%d(FP)", a.name, a.offset) }
+
+// A shape is what differs between vector units, besides their spelling.
+type shape struct {
+	name   string
+	lanes  int   // float32s in a register
+	panels []int // tile widths, in 16-column panels, widest first
+}
+
+// A machine spells abstract instructions for one vector unit. The destination
+// comes first. Offsets are in bytes.
+type machine interface {
+	fmt.Stringer
+	shape() shape
+
+	begin(name string, argBytes int)
+	end()
+	label(name string)
+	jump(label string)
+	jumpBelow(r reg, n int, label string)
+
+	loadArg(r reg, a arg)
+	addressOf(r reg, a arg)
+	copyReg(dst, src reg)
+	addConst(r reg, n int)
+	addReg(dst, src reg)
+	prefetch(p reg, offset int)
+
+	load(v vec, p reg, offset int)
+	store(v vec, p reg, offset int)
+	splat(v vec, p reg, offset int)
+	zero(v vec)
+	binary(op binaryOp, dst, a, b vec)
+	fma(dst, a, b vec) // dst += a*b, rounded once
+	toExponent(v vec)  // shifts each lane left by 23 bits
+
+	// The operands of a tile: six rows of A and some panels of B, walked along k.
+	startOperands(a reg, lda, b, depth arg, panels int)
+	splatA(v vec, row, k int)
+	loadB(v vec, column, k int)
+	advanceOperands(k int)
+}
+
+type binaryOp int
+
+const (
+	add binaryOp = iota
+	sub
+	mul
+	greater
+	lesser
+	and
+	addInt
+)
+
+// A listing collects assembly text.
+type listing struct{ strings.Builder }
+
+func (l *listing) emit(format string, args ...any) {
+	fmt.Fprintf(l, "\t"+format+"\n", args...)
+}
+
+func (l *listing) begin(name string, argBytes int) {
+	fmt.Fprintf(l, "\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", name, argBytes)
+}
+
+func (l *listing) label(name string) { fmt.Fprintf(l, "%s:\n", name) }
+func (l *listing) jump(label string) { l.emit("JMP %s", label) }

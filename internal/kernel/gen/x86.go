@@ -1,0 +1,104 @@
+package main
+
+import "fmt"
+
+// x86 spells AVX2 and AVX-512. The latter uses only the F subset.
+type x86 struct {
+	listing
+	unit shape
+	wide bool
+}
+
+func avx2() machine   { return &x86{unit: shape{"AVX2", 8, []int{1}}} }
+func avx512() machine { return &x86{unit: shape{"AVX512", 16, []int{4, 2, 1}}, wide: true} }
+
+// Tile operands live in the other six: SI and DI are rows 0 and 3 of A, DX is
+// its stride, BX walks B, and CX and AX are one and three panels' lengths.
+var x86Regs = [...]string{"R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"}
+
+func (m *x86) shape() shape { return m.unit }
+
+func (m *x86) v(v vec) string {
+	if m.wide {
+		return fmt.Sprintf("Z%d", v)
+	}
+	return fmt.Sprintf("Y%d", v)
+}
+
+func (m *x86) end() {
+	m.emit("VZEROUPPER")
+	m.emit("RET")
+}
+
+func (m *x86) jumpBelow(r reg, n int, label string) {
+	m.emit("CMPQ %s, $%d", x86Regs[r], n)
+	m.emit("JLT %s", label)
+}
+
+func (m *x86) loadArg(r reg, a arg)       { m.emit("MOVQ %s, %s", a, x86Regs[r]) }
+func (m *x86) addressOf(r reg, a arg)     { m.emit("LEAQ %s, %s", a, x86Regs[r]) }
+func (m *x86) copyReg(dst, src reg)       { m.emit("MOVQ %s, %s", x86Regs[src], x86Regs[dst]) }
+func (m *x86) addConst(r reg, n int)      { m.emit("ADDQ $%d, %s", n, x86Regs[r]) }
+func (m *x86) addReg(dst, src reg)        { m.emit("ADDQ %s, %s", x86Regs[src], x86Regs[dst]) }
+func (m *x86) prefetch(p reg, offset int) { m.emit("PREFETCHT1 %d(%s)", offset, x86Regs[p]) }
+
+func (m *x86) load(v vec, p reg, offset int) {
+	m.emit("VMOVUPS %d(%s), %s", offset, x86Regs[p], m.v(v))
+}
+
+func (m *x86) store(v vec, p reg, offset int) {
+	m.emit("VMOVUPS %s, %d(%s)", m.v(v), offset, x86Regs[p])
+}
+
+func (m *x86) splat(v vec, p reg, offset int) {
+	m.emit("VBROADCASTSS %d(%s), %s", offset, x86Regs[p], m.v(v))
+}
+
+func (m *x86) bitwise(name string) string {
+	if m.wide {
+		return name + "D"
+	}
+	return name
+}
+
+func (m *x86) zero(v vec) { m.emit("%s %[2]s, %[2]s, %[2]s", m.bitwise("VPXOR"), m.v(v)) }
+
+func (m *x86) binary(op binaryOp, dst, a, b vec) {
+	name := [...]string{
+		add: "VADDPS", sub: "VSUBPS", mul: "VMULPS", greater: "VMAXPS", lesser: "VMINPS",
+		and: m.bitwise("VPAND"), addInt: "VPADDD",
+	}[op]
+	m.emit("%s %s, %s, %s", name, m.v(b), m.v(a), m.v(dst))
+}
+
+func (m *x86) fma(dst, a, b vec) { m.emit("VFMADD231PS %s, %s, %s", m.v(b), m.v(a), m.v(dst)) }
+func (m *x86) toExponent(v vec)  { m.emit("VPSLLD $23, %[1]s, %[1]s", m.v(v)) }
+
+func (m *x86) startOperands(a reg, lda, b, depth arg, panels int) {
+	m.emit("MOVQ %s, SI", x86Regs[a])
+	m.emit("MOVQ %s, DX", lda)
+	m.emit("LEAQ (SI)(DX*2), DI")
+	m.emit("ADDQ DX, DI")
+	m.emit("MOVQ %s, BX", b)
+	if panels > 1 {
+		m.emit("MOVQ %s, CX", depth)
+		m.emit("SHLQ $6, CX")
+		m.emit("LEAQ (CX)(CX*2), AX")
+	}
+}
+
+func (m *x86) splatA(v vec, row, k int) {
+	base := [...]string{"(SI)", "(SI)(DX*1)", "(SI)(DX*2)", "(DI)", "(DI)(DX*1)", "(DI)(DX*2)"}[row]
+	m.emit("VBROADCASTSS %d%s, %s", 4*k, base, m.v(v))
+}
+
+func (m *x86) loadB(v vec, column, k int) {
+	base := [...]string{"(BX)", "(BX)(CX*1)", "(BX)(CX*2)", "(BX)(AX*1)"}[column/panelWidth]
+	m.emit("VMOVUPS %d%s, %s", 4*(k*panelWidth+column%panelWidth), base, m.v(v))
+}
+
+func (m *x86) advanceOperands(k int) {
+	m.emit("ADDQ $%d, SI", 4*k)
+	m.emit("ADDQ $%d, DI", 4*k)
+	m.emit("ADDQ $%d, BX", 4*k*panelWidth)
+}
