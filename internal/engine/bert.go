@@ -1,0 +1,45 @@
+package engine
+
+var bert = family{
+	prefix: "bert",
+	encoder: func(w weights) encoder {
+		return &classic{bertEmbeddings(w.in("embeddings"), w.Hidden), bertLayers(w)}
+	},
+	heads: map[Task]func(weights) head{
+		Classify: func(w weights) head {
+			return head{
+				layerThen(w.body().linear("pooler.dense", w.Hidden, w.Hidden), tanh),
+				layerThen(w.linear("classifier", w.Hidden, w.outputs("classifier"))),
+			}
+		},
+	},
+}
+
+func bertEmbeddings(w weights, size int) embeddings {
+	return embeddings{
+		words:     w.table("word_embeddings", w.Vocabulary, size),
+		positions: w.table("position_embeddings", w.Positions, size),
+		types:     w.table("token_type_embeddings", w.Types, size),
+		norm:      w.norm("LayerNorm", size),
+	}
+}
+
+func bertLayers(w weights) []layer {
+	return stack(w, func(i int) layer {
+		w := w.in("encoder.layer.%d", i)
+		return layer{
+			attention: attention{
+				heads:  w.Heads,
+				query:  w.linear("attention.self.query", w.Hidden, w.Hidden),
+				key:    w.linear("attention.self.key", w.Hidden, w.Hidden),
+				value:  w.linear("attention.self.value", w.Hidden, w.Hidden),
+				output: w.linear("attention.output.dense", w.Hidden, w.Hidden),
+			},
+			attentionNorm: w.norm("attention.output.LayerNorm", w.Hidden),
+			up:            w.linear("intermediate.dense", w.Hidden, w.Inner),
+			activation:    activations[w.Activation],
+			down:          w.linear("output.dense", w.Inner, w.Hidden),
+			outputNorm:    w.norm("output.LayerNorm", w.Hidden),
+		}
+	})
+}

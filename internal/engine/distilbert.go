@@ -1,0 +1,58 @@
+package engine
+
+import "cmp"
+
+var distilBERT = family{
+	prefix: "distilbert",
+	encoder: func(w weights) encoder {
+		return &classic{
+			embeddings{
+				words:     w.table("embeddings.word_embeddings", w.Vocabulary, w.Hidden),
+				positions: w.table("embeddings.position_embeddings", w.Positions, w.Hidden),
+				norm:      w.norm("embeddings.LayerNorm", w.Hidden),
+			},
+			stack(w, func(i int) layer { return distilBERTLayer(w.in("transformer.layer.%d", i)) }),
+		}
+	},
+	heads: map[Task]func(weights) head{
+		Classify: func(w weights) head {
+			return head{
+				layerThen(w.linear("pre_classifier", w.Hidden, w.Hidden), relu),
+				layerThen(w.linear("classifier", w.Hidden, w.outputs("classifier"))),
+			}
+		},
+	},
+}
+
+func distilBERTLayer(w weights) layer {
+	return layer{
+		attention: attention{
+			heads:  w.Heads,
+			query:  w.linear("attention.q_lin", w.Hidden, w.Hidden),
+			key:    w.linear("attention.k_lin", w.Hidden, w.Hidden),
+			value:  w.linear("attention.v_lin", w.Hidden, w.Hidden),
+			output: w.linear("attention.out_lin", w.Hidden, w.Hidden),
+		},
+		attentionNorm: w.norm("sa_layer_norm", w.Hidden),
+		up:            w.linear("ffn.lin1", w.Hidden, w.Inner),
+		activation:    activations[w.Activation],
+		down:          w.linear("ffn.lin2", w.Inner, w.Hidden),
+		outputNorm:    w.norm("output_layer_norm", w.Hidden),
+	}
+}
+
+// distilBERTConfig holds DistilBERT's own names for the common settings.
+type distilBERTConfig struct {
+	Dim       int    `json:"dim"`
+	HiddenDim int    `json:"hidden_dim"`
+	NLayers   int    `json:"n_layers"`
+	NHeads    int    `json:"n_heads"`
+	Act       string `json:"activation"`
+}
+
+func (c *Config) renameDistilBERT() {
+	if c.ModelType == "distilbert" {
+		c.Hidden, c.Inner, c.Layers, c.Heads = c.Dim, c.HiddenDim, c.NLayers, c.NHeads
+		c.Activation, c.Epsilon = cmp.Or(c.Act, "gelu"), 1e-12
+	}
+}

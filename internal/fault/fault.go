@@ -1,0 +1,70 @@
+// Package fault tells a user's mistake from a failure, and carries that
+// difference through a Beam runner, which flattens errors to text.
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// ErrInvalid matches every error that trying again cannot cure: wrong usage,
+// input or model.
+var ErrInvalid = errors.New("invalid usage or input")
+
+type invalid struct{ error }
+
+func (invalid) Is(target error) bool { return target == ErrInvalid }
+func (e invalid) Unwrap() error      { return e.error }
+
+// Invalid is fmt.Errorf for an error that matches ErrInvalid.
+func Invalid(format string, args ...any) error { return invalid{fmt.Errorf(format, args...)} }
+
+// Checks collects the rules that a configuration breaks, to report them together.
+type Checks []error
+
+// Require records a broken rule unless ok.
+func (c *Checks) Require(ok bool, format string, args ...any) {
+	if !ok {
+		*c = append(*c, Invalid(format, args...))
+	}
+}
+
+// Add records err, which may be nil.
+func (c *Checks) Add(err error) { *c = append(*c, err) }
+
+// Err is nil if every rule held.
+func (c *Checks) Err() error { return errors.Join(*c...) }
+
+const (
+	markInvalid = "drivel-invalid="
+	markFailed  = "drivel-failed="
+)
+
+// Mark prepares err, which may be nil, for returning from a DoFn.
+func Mark(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, ErrInvalid):
+		return errors.New(markInvalid + strconv.Quote(err.Error()))
+	default:
+		return errors.New(markFailed + strconv.Quote(err.Error()))
+	}
+}
+
+// Recover cuts a marked error out of a runner's report. Other errors pass unchanged.
+func Recover(err error) error {
+	for _, mark := range []string{markInvalid, markFailed} {
+		_, rest, _ := strings.Cut(err.Error(), mark)
+		quoted, _ := strconv.QuotedPrefix(rest)
+		if message, bad := strconv.Unquote(quoted); bad == nil {
+			if mark == markInvalid {
+				return Invalid("%s", message)
+			}
+			return errors.New(message)
+		}
+	}
+	return err
+}

@@ -1,0 +1,117 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+const (
+	retries = 4
+	// glance is the wait for the Hub when the cache could answer instead.
+	glance = 3 * time.Second
+)
+
+var (
+	errRefused = errors.New("access refused")
+	isETag     = regexp.MustCompile(`^[\w-]+$`)
+	firstWait  = 250 * time.Millisecond
+)
+
+type client struct {
+	environment
+	http *retryablehttp.Client
+}
+
+func newClient(env environment) *client {
+	c := retryablehttp.NewClient()
+	c.Logger = nil
+	c.RetryMax, c.RetryWaitMin = retries, firstWait
+	c.ErrorHandler = retryablehttp.PassthroughErrorHandler
+	c.HTTPClient.Transport.(*http.Transport).ResponseHeaderTimeout = env.patience
+	c.HTTPClient.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		// The Hub describes a large file in its redirect to the store that holds it.
+		if next.Method == http.MethodHead && next.Response.Header.Get("X-Linked-Etag") != "" || len(via) > 10 {
+			return http.ErrUseLastResponse
+		}
+		if next.URL.Host != via[0].URL.Host {
+			next.Header.Del("Authorization")
+		}
+		return nil
+	}
+	return &client{env, c}
+}
+
+type fileInfo struct {
+	commit, etag string
+	size         int64 // 0 if unknown
+}
+
+func (c *client) head(ctx context.Context, name, revision, file string, briefly bool) (fileInfo, error) {
+	if briefly {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, glance)
+		defer cancel()
+	}
+	response, err := c.do(ctx, http.MethodHead, name, revision, file, 0)
+	if err != nil {
+		return fileInfo{}, err
+	}
+	defer response.Body.Close()
+	h := response.Header
+	info := fileInfo{
+		commit: h.Get("X-Repo-Commit"),
+		etag:   strings.Trim(strings.TrimPrefix(cmp.Or(h.Get("X-Linked-Etag"), h.Get("Etag")), "W/"), `"`),
+	}
+	if info.size, _ = strconv.ParseInt(h.Get("X-Linked-Size"), 10, 64); response.StatusCode == http.StatusOK {
+		info.size = max(0, response.ContentLength)
+	}
+	if !isCommit.MatchString(info.commit) || !isETag.MatchString(info.etag) {
+		return info, errors.New("the server does not answer as the Hub does; check HF_ENDPOINT")
+	}
+	return info, nil
+}
+
+func (c *client) do(ctx context.Context, method, name, revision, file string, from int64) (*http.Response, error) {
+	address := fmt.Sprintf("%s/%s/resolve/%s/%s", c.endpoint, name, url.PathEscape(revision), file)
+	request, err := retryablehttp.NewRequestWithContext(ctx, method, address, nil)
+	if err != nil {
+		return nil, errors.New("HF_ENDPOINT is not a URL")
+	}
+	request.Header.Set("User-Agent", "drivel")
+	request.Header.Set("Accept-Encoding", "identity")
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	if from > 0 {
+		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", from))
+	}
+	response, err := c.http.Do(request)
+	if inner, ok := errors.AsType[*url.Error](err); ok {
+		err = inner.Err // the URL may be a signed one
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach %s: %w", request.URL.Host, err)
+	}
+	if response.StatusCode < http.StatusBadRequest {
+		return response, nil
+	}
+	_ = response.Body.Close()
+	switch response.StatusCode {
+	case http.StatusNotFound:
+		return nil, fmt.Errorf("%s: %w", file, fs.ErrNotExist)
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return nil, errRefused
+	}
+	return nil, fmt.Errorf("%s answered %s", request.URL.Host, response.Status)
+}

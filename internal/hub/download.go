@@ -1,0 +1,141 @@
+package hub
+
+import (
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/drivel-go/drivel/internal/progress"
+)
+
+// store makes sure of the file's blob and links path to it, under the lock that
+// Hugging Face's libraries take.
+func (r *Repo) store(ctx context.Context, file string, info fileInfo, path string) error {
+	blob := r.path("blobs", info.etag)
+	lock := flock.New(filepath.Join(r.cache, ".locks", r.folder, info.etag+".lock"))
+	for _, p := range []string{blob, path, lock.Path()} {
+		if err := os.MkdirAll(filepath.Dir(p), 0o755); err != nil {
+			return err
+		}
+	}
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if !exists(blob) {
+		if err := r.download(ctx, file, info, blob); err != nil {
+			return err
+		}
+	}
+	target, err := filepath.Rel(filepath.Dir(path), blob)
+	if err != nil {
+		return err
+	}
+	if err := os.Symlink(target, path); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// download gives the blob its name only once it is whole and checked.
+func (r *Repo) download(ctx context.Context, file string, info fileInfo, blob string) error {
+	f, err := os.Create(blob + ".incomplete")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	defer f.Close()
+	if info.size > 1<<20 {
+		var end func()
+		ctx, end = progress.Begin(ctx, "Downloading "+file, "B", 0, info.size)
+		defer end()
+	}
+	var have int64
+	for failures := 0; ; {
+		n, retry, err := r.fetch(ctx, file, f, have)
+		if have += n; err == nil {
+			break
+		}
+		if n == 0 {
+			failures++
+		}
+		if !retry || failures > retries || ctx.Err() != nil {
+			return err
+		}
+	}
+	if err := errors.Join(verify(f, info, have), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), blob)
+}
+
+// fetch appends the file's bytes after from. The client retries requests, so
+// only a transfer that breaks off is worth another try here.
+func (r *Repo) fetch(ctx context.Context, file string, to io.Writer, from int64) (n int64, retry bool, err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	response, err := r.client.do(ctx, http.MethodGet, r.Name, r.Commit, file, from)
+	if err != nil {
+		return 0, false, err
+	}
+	defer response.Body.Close()
+	silence := time.AfterFunc(r.client.patience, func() { cancel(errors.New("the transfer stalled")) })
+	defer silence.Stop()
+	body := readerFunc(func(p []byte) (int, error) {
+		silence.Reset(r.client.patience)
+		return response.Body.Read(p)
+	})
+	if response.StatusCode != http.StatusPartialContent {
+		if _, err := io.CopyN(io.Discard, body, from); err != nil {
+			return 0, true, err
+		}
+	}
+	n, err = io.Copy(to, readerFunc(func(p []byte) (int, error) {
+		n, err := body(p)
+		progress.Add(ctx, n)
+		return n, err
+	}))
+	_, local := errors.AsType[*fs.PathError](err)
+	return n, !local, err
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+// verify checks f against the ETag, which is the SHA-256 of a large file and
+// the Git object id of a small one.
+func verify(f io.ReaderAt, info fileInfo, size int64) error {
+	if info.size > 0 && size != info.size {
+		return fmt.Errorf("got %d bytes of %d", size, info.size)
+	}
+	var h hash.Hash
+	switch len(info.etag) {
+	case 2 * sha256.Size:
+		h = sha256.New()
+	case 2 * sha1.Size:
+		h = sha1.New()
+		fmt.Fprintf(h, "blob %d\x00", size)
+	default:
+		return nil
+	}
+	if _, err := io.Copy(h, io.NewSectionReader(f, 0, size)); err != nil {
+		return err
+	}
+	if hex.EncodeToString(h.Sum(nil)) != info.etag {
+		return errors.New("its checksum is not the one that the Hub gave")
+	}
+	return nil
+}

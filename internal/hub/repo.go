@@ -1,0 +1,122 @@
+// Package hub fetches model files from the Hugging Face Hub into the cache
+// that Hugging Face's own libraries use.
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+)
+
+// A Repo is a model on the Hub, pinned to one commit.
+type Repo struct {
+	Name, Commit string
+
+	client  *client
+	cache   string // the hub cache
+	folder  string // this model's name within it
+	offline bool
+}
+
+var (
+	validName     = regexp.MustCompile(`^(\w[\w.-]*/)?\w[\w.-]*$`)
+	validRevision = regexp.MustCompile(`^\w[\w.+-]*(/\w[\w.+-]*)*$`)
+	isCommit      = regexp.MustCompile(`^[0-9a-f]{40}$`)
+)
+
+// IsName reports whether ref has the form of a Hub name, with or without @revision.
+func IsName(ref string) bool {
+	name, revision, has := strings.Cut(ref, "@")
+	return validName.MatchString(name) && (!has || validRevision.MatchString(revision))
+}
+
+// Open pins ref, which IsName accepts. It falls back on the cache when the Hub cannot be reached.
+func Open(ctx context.Context, ref string) (*Repo, error) {
+	name, revision, _ := strings.Cut(ref, "@")
+	revision = cmp.Or(revision, "main")
+	env := readEnvironment()
+	r := &Repo{
+		Name: name, client: newClient(env), offline: env.offline,
+		cache: env.cache, folder: "models--" + strings.ReplaceAll(name, "/", "--"),
+	}
+	refPath := r.path("refs", revision)
+	cached, _ := os.ReadFile(refPath)
+	if r.Commit = strings.TrimSpace(string(cached)); isCommit.MatchString(revision) {
+		r.Commit = revision
+	}
+	known := isCommit.MatchString(r.Commit) && exists(r.path("snapshots", r.Commit))
+	switch {
+	case known && (r.offline || r.Commit == revision):
+		return r, nil
+	case r.offline:
+		return nil, fault.Invalid("it is not in the cache at %s, and HF_HUB_OFFLINE is set; unset it to download", r.cache)
+	}
+	info, err := r.client.head(ctx, name, revision, "config.json", known)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, errRefused):
+		return nil, fault.Invalid("there is no such folder, and the Hub has no such model at revision %s (%v); "+
+			"check the name, or set HF_TOKEN if it is private or gated", revision, err)
+	case err != nil && known && ctx.Err() == nil:
+		progress.Notef(ctx, "The Hub did not answer (%v), so the cached copy of %s is used.", err, name)
+		r.offline = true
+		return r, nil
+	case err != nil:
+		return nil, err
+	}
+	if stale := r.Commit != info.commit; stale && revision != info.commit {
+		err = writeFile(refPath, info.commit)
+	}
+	r.Commit = info.commit
+	return r, err
+}
+
+// Path gives the local path of one of the model's files, which it downloads if
+// need be, or fs.ErrNotExist.
+func (r *Repo) Path(ctx context.Context, file string) (string, error) {
+	path, absent := r.path("snapshots", r.Commit, file), r.path(".no_exist", r.Commit, file)
+	if exists(path) {
+		return path, nil
+	}
+	if r.offline || exists(absent) {
+		return "", fs.ErrNotExist
+	}
+	info, err := r.client.head(ctx, r.Name, r.Commit, file, false)
+	if errors.Is(err, fs.ErrNotExist) {
+		_ = writeFile(absent, "") // only saves a request, and the cache may be read-only
+		return "", fs.ErrNotExist
+	}
+	if err == nil {
+		err = r.store(ctx, file, info, path)
+	}
+	if err != nil {
+		return "", fmt.Errorf("downloading %s: %w", file, err)
+	}
+	return path, nil
+}
+
+func (r *Repo) path(parts ...string) string {
+	return filepath.Join(append([]string{r.cache, r.folder}, parts...)...)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func writeFile(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return maybe.WriteFile(path, []byte(content), 0o644)
+}

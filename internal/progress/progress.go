@@ -1,0 +1,56 @@
+// Package progress carries news of a run to whoever is watching it. The
+// watcher travels in the context, which reaches DoFns that run in this process.
+package progress
+
+import (
+	"context"
+	"fmt"
+)
+
+// A Watcher shows progress. Its methods may be called from any goroutine.
+type Watcher interface {
+	Note(line string)
+	// Begin starts a task of total units, of which done were finished earlier.
+	// The unit "B" means bytes.
+	Begin(name, unit string, done, total int64) Meter
+}
+
+// A Meter follows one task.
+type Meter interface {
+	Add(n int64)
+	End()
+}
+
+type (
+	watcherKey struct{}
+	meterKey   struct{}
+)
+
+// Watch returns a context whose news goes to w.
+func Watch(ctx context.Context, w Watcher) context.Context {
+	return context.WithValue(ctx, watcherKey{}, w)
+}
+
+// Notef tells the watcher, if there is one, a line.
+func Notef(ctx context.Context, format string, args ...any) {
+	if w, ok := ctx.Value(watcherKey{}).(Watcher); ok {
+		w.Note(fmt.Sprintf(format, args...))
+	}
+}
+
+// Begin starts a task that Add advances through the returned context.
+func Begin(ctx context.Context, name, unit string, done, total int64) (_ context.Context, end func()) {
+	w, ok := ctx.Value(watcherKey{}).(Watcher)
+	if !ok {
+		return ctx, func() {}
+	}
+	meter := w.Begin(name, unit, done, total)
+	return context.WithValue(ctx, meterKey{}, meter), meter.End
+}
+
+// Add advances the context's task, if it has one.
+func Add(ctx context.Context, n int) {
+	if meter, ok := ctx.Value(meterKey{}).(Meter); ok {
+		meter.Add(int64(n))
+	}
+}

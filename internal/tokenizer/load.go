@@ -1,0 +1,116 @@
+package tokenizer
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+
+	"github.com/drivel-go/drivel/internal/fault"
+)
+
+// A description is tokenizer.json, or what older files amount to.
+type description struct {
+	AddedTokens   []addedToken `json:"added_tokens"`
+	Normalizer    *normalizerJSON
+	PreTokenizer  *splitterJSON  `json:"pre_tokenizer"`
+	PostProcessor *processorJSON `json:"post_processor"`
+	Model         modelJSON
+}
+
+type modelJSON struct {
+	Type    string
+	Vocab   vocabulary
+	Unknown string `json:"unk_token"`
+	Prefix  string `json:"continuing_subword_prefix"`
+	Longest int    `json:"max_input_chars_per_word"`
+}
+
+type vocabulary map[string]int32
+
+// Load reads a model's tokenizer. read gives one of the model's files, or fs.ErrNotExist.
+func Load(read func(name string) ([]byte, error)) (*Tokenizer, error) {
+	s, err := readSettings(read)
+	if err != nil {
+		return nil, err
+	}
+	d := new(description)
+	found, err := readJSON(read, "tokenizer.json", d)
+	if err == nil && !found {
+		d, err = describeOlder(read, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.override(d)
+	t, err := d.build()
+	if err != nil {
+		return nil, fault.Invalid("its tokenizer: %w", err)
+	}
+	if s.MaxTokens > 0 && s.MaxTokens < math.MaxInt32 { // "no limit" is saved as 1e30
+		t.MaxTokens = int(s.MaxTokens)
+	}
+	return t, nil
+}
+
+func readJSON(read func(string) ([]byte, error), name string, into any) (found bool, err error) {
+	data, err := read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return false, fault.Invalid("%s: %w", name, err)
+	}
+	return true, nil
+}
+
+func (d *description) build() (*Tokenizer, error) {
+	t := &Tokenizer{raw: added{}, normalized: added{}}
+	var errs [4]error
+	t.normalize, errs[0] = d.Normalizer.build()
+	t.split, errs[1] = d.PreTokenizer.build()
+	t.model, errs[2] = d.Model.build()
+	t.single, t.pair, errs[3] = d.PostProcessor.build()
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	var lowest int32
+	note := func(ids ...int32) {
+		for _, id := range ids {
+			lowest, t.Size = min(lowest, id), max(t.Size, int(id)+1)
+		}
+	}
+	for _, a := range d.AddedTokens {
+		if note(a.ID); a.Normalized {
+			t.normalized.add(a, spell(t.normalize(chars(a.Content))))
+		} else {
+			t.raw.add(a, a.Content)
+		}
+	}
+	for _, id := range d.Model.Vocab {
+		note(id)
+	}
+	for _, p := range append(t.single[:len(t.single):len(t.single)], t.pair...) {
+		note(p.ids...)
+		lowest = min(lowest, p.typeID)
+	}
+	if lowest < 0 {
+		return nil, errors.New("it has a negative id")
+	}
+	return t, nil
+}
+
+func (m *modelJSON) build() (model, error) {
+	unknown, hasUnknown := m.Vocab[m.Unknown]
+	// Early files name no type.
+	if m.Type == "WordPiece" || m.Type == "" && m.Longest > 0 {
+		if !hasUnknown {
+			return nil, fmt.Errorf("the vocabulary lacks the unknown token %q", m.Unknown)
+		}
+		return &wordPiece{m.Vocab, m.Prefix, unknown, m.Longest}, nil
+	}
+	return nil, fmt.Errorf("the model %q is not supported", m.Type)
+}

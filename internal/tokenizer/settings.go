@@ -1,0 +1,67 @@
+package tokenizer
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+)
+
+// settings are tokenizer_config.json and the small files beside it.
+type settings struct {
+	MaxTokens    float64 `json:"model_max_length"`
+	Lowercase    *bool   `json:"do_lower_case"`
+	StripAccents *bool   `json:"strip_accents"`
+	Chinese      *bool   `json:"tokenize_chinese_chars"`
+
+	Unknown tokenName `json:"unk_token"`
+	Cls     tokenName `json:"cls_token"`
+	Sep     tokenName `json:"sep_token"`
+	Pad     tokenName `json:"pad_token"`
+	Mask    tokenName `json:"mask_token"`
+
+	Added map[int32]addedToken `json:"added_tokens_decoder"`
+}
+
+// A tokenName is saved as a string or as an object.
+type tokenName string
+
+func (n *tokenName) UnmarshalJSON(data []byte) error {
+	if data[0] != '{' {
+		return json.Unmarshal(data, (*string)(n))
+	}
+	var t addedToken
+	err := json.Unmarshal(data, &t)
+	*n = tokenName(t.Content)
+	return err
+}
+
+func readSettings(read func(string) ([]byte, error)) (*settings, error) {
+	s := new(settings)
+	for _, name := range []string{"special_tokens_map.json", "tokenizer_config.json"} {
+		if _, err := readJSON(read, name, s); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// override lets the settings win over tokenizer.json, as transformers does.
+func (s *settings) override(d *description) {
+	if n := d.Normalizer; n != nil && n.Type == "BertNormalizer" {
+		if s.Lowercase != nil {
+			n.Lowercase = *s.Lowercase
+		}
+		if s.StripAccents != nil {
+			n.StripAccents = s.StripAccents
+		}
+		if s.Chinese != nil {
+			n.Chinese = *s.Chinese
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(s.Added)) {
+		t := s.Added[id]
+		t.ID = id
+		d.AddedTokens = slices.DeleteFunc(d.AddedTokens, func(old addedToken) bool { return old.Content == t.Content })
+		d.AddedTokens = append(d.AddedTokens, t)
+	}
+}

@@ -1,0 +1,95 @@
+package models
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/hub"
+)
+
+// files are a model's files, in a folder or on the Hub. They remember which
+// were used, for the digest.
+type files struct {
+	uri  string // pinned
+	find func(name string) (string, error)
+	used map[string]string
+}
+
+func openFiles(ctx context.Context, uri string) (*files, error) {
+	f := &files{used: map[string]string{}}
+	info, err := os.Stat(uri)
+	switch {
+	case err == nil && info.IsDir():
+		f.uri, err = filepath.Abs(uri)
+		f.find = func(name string) (string, error) {
+			path := filepath.Join(f.uri, name)
+			_, err := os.Stat(path)
+			return path, err
+		}
+		return f, err
+	case err == nil:
+		return nil, fault.Invalid("it is a file; give the folder that holds config.json")
+	case !hub.IsName(uri):
+		return nil, fault.Invalid("there is no such folder, and a Hub name looks like owner/name or owner/name@revision")
+	}
+	repo, err := hub.Open(ctx, uri)
+	if err != nil {
+		return nil, err
+	}
+	f.uri = repo.Name + "@" + repo.Commit
+	f.find = func(name string) (string, error) { return repo.Path(ctx, name) }
+	return f, nil
+}
+
+func (f *files) locate(name string) (string, error) {
+	path, err := f.find(name)
+	if err == nil {
+		f.used[name] = path
+	}
+	return path, err
+}
+
+func (f *files) read(name string) ([]byte, error) {
+	path, err := f.locate(name)
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
+
+// pin completes spec with the digest of the files used: the SHA-256 of what
+// sha256sum prints for them, in name order.
+func (f *files) pin(spec Spec) (Spec, error) {
+	all := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(f.used)) {
+		sum, err := hashFile(f.used[name])
+		if err != nil {
+			return spec, err
+		}
+		fmt.Fprintf(all, "%x  %s\n", sum, name)
+	}
+	digest := fmt.Sprintf("sha256:%x", all.Sum(nil))
+	if spec.Digest != "" && spec.Digest != digest {
+		return spec, fault.Invalid("its files have the digest %s here, but the run was started with %s", digest, spec.Digest)
+	}
+	spec.URI, spec.Digest = f.uri, digest
+	return spec, nil
+}
+
+func hashFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	h := sha256.New()
+	_, err = io.Copy(h, f)
+	return h.Sum(nil), err
+}

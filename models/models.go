@@ -1,0 +1,70 @@
+// Package models defines what drivel asks of a model, and opens models by Hub
+// name, folder or registered URI scheme.
+//
+// Every model is safe for concurrent use. The interfaces here never gain methods.
+package models
+
+import "context"
+
+// A Spec names a model. It travels in job graphs and manifests, so it never
+// holds a secret.
+type Spec struct {
+	// URI is a Hub name with an optional @revision, a folder, or scheme://….
+	URI string `json:"uri"`
+	// Digest identifies what the model computes. Resolve sets it, and opening a
+	// model whose files no longer match it fails.
+	Digest string `json:"digest,omitempty"`
+	// Precision is "fp32", the default.
+	Precision string `json:"precision,omitempty"`
+	// Options are for the back end.
+	Options map[string]string `json:"options,omitempty"`
+}
+
+// An Input is a text, or a pair whose first text is Context.
+type Input struct {
+	Context, Text string
+}
+
+// An Output is a classifier's answer to one Input.
+type Output struct {
+	// Logits has one entry for each label. A back end that has only
+	// probabilities gives their logarithms.
+	Logits []float32
+	// Unread is the number of bytes at the end of Text that the model never saw.
+	Unread int
+	// Truncated is set if any of Text or Context was left out.
+	Truncated bool
+	// Err is a fault in this input alone.
+	Err error
+}
+
+// A Classifier labels texts.
+type Classifier interface {
+	Labels() []string
+	// Classify returns one Output for each Input. An error stops the run, which can be resumed.
+	Classify(context.Context, []Input) ([]Output, error)
+}
+
+// A Profile describes a model for planning. It is fixed, never measured.
+type Profile struct {
+	// SecondsPerToken is about what a token costs on one core.
+	SecondsPerToken float64
+	// MaxTokens is the most that it reads of an input, or 0 if there is no limit.
+	MaxTokens int
+	// Reproducible promises the same bits for an input in any batch, on any machine.
+	Reproducible bool
+}
+
+// A Profiler is a model that describes itself.
+type Profiler interface {
+	Profile() Profile
+}
+
+// ProfileOf returns the model's Profile. One that has none is taken to cost
+// about as much as DistilBERT, and not to be reproducible.
+func ProfileOf(model any) Profile {
+	if p, ok := model.(Profiler); ok {
+		return p.Profile()
+	}
+	return Profile{SecondsPerToken: 1e-3}
+}
