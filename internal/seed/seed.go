@@ -1,0 +1,28 @@
+// Package seed derives all randomness from a run's seed and the data, so that
+// nothing depends on the order in which work is done.
+package seed
+
+import (
+	"encoding/binary"
+	"math/rand/v2"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// Hash mixes a seed with some strings. The first should name the purpose.
+func Hash(seed uint64, parts ...string) uint64 {
+	var d xxhash.Digest
+	d.ResetWithSeed(seed)
+	var length [8]byte
+	for _, part := range parts {
+		binary.LittleEndian.PutUint64(length[:], uint64(len(part)))
+		_, _ = d.Write(length[:])
+		_, _ = d.WriteString(part)
+	}
+	return d.Sum64()
+}
+
+// Rand is a generator seeded from Hash.
+func Rand(seed uint64, parts ...string) *rand.Rand {
+	return rand.New(rand.NewPCG(Hash(seed, parts...), Hash(^seed, parts...)))
+}

@@ -1,0 +1,205 @@
+package dataset
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/drivel-go/drivel/internal/fault"
+)
+
+// The order of a record's cells.
+const (
+	textCell = iota
+	contextCell
+	labelCell
+	idCell
+	keptCells
+)
+
+const maxColumns = 10_000
+
+// Names that columns go by, in tiers: a later tier counts only if no earlier one matches.
+var (
+	pairNames = [][2]string{
+		{"premise", "hypothesis"}, {"sentence1", "sentence2"}, {"question1", "question2"},
+		{"text1", "text2"}, {"text_a", "text_b"}, {"#1 string", "#2 string"}, {"question", "sentence"},
+	}
+	textNames = [][]string{
+		{"text", "sentence"},
+		{"review", "content", "body", "comment", "comment_text", "review_text", "message", "tweet", "utterance", "document"},
+	}
+	labelNames = [][]string{
+		{"label", "labels", "gold_label"},
+		{"target", "class", "sentiment", "category", "polarity", "is_duplicate", "quality"},
+	}
+)
+
+func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// matching lists the columns called name, exactly if there is one, or else in any case.
+func matching(columns []string, name string) (found []int) {
+	for _, same := range []func(string) bool{
+		func(c string) bool { return c == name },
+		func(c string) bool { return fold(c) == fold(name) },
+	} {
+		for i, c := range columns {
+			if same(c) {
+				found = append(found, i)
+			}
+		}
+		if len(found) > 0 {
+			break
+		}
+	}
+	return found
+}
+
+func conventional(columns []string, tiers [][]string) (found []string) {
+	for _, tier := range tiers {
+		for _, c := range columns {
+			if slices.Contains(tier, fold(c)) {
+				found = append(found, strings.TrimSpace(c))
+			}
+		}
+		if len(found) > 0 {
+			break
+		}
+	}
+	return found
+}
+
+func conventionalPair(columns []string) (context, text string) {
+	for _, pair := range pairNames {
+		if first, second := matching(columns, pair[0]), matching(columns, pair[1]); len(first) == 1 && len(second) == 1 {
+			return strings.TrimSpace(columns[first[0]]), strings.TrimSpace(columns[second[0]])
+		}
+	}
+	return "", ""
+}
+
+// namesText reports whether fields could be a header that names the text column.
+func (o Options) namesText(fields []string) bool {
+	if o.TextColumn != "" && len(matching(fields, o.TextColumn)) > 0 {
+		return true
+	}
+	_, text := conventionalPair(fields)
+	return text != "" || len(conventional(fields, textNames)) > 0
+}
+
+// chooseColumns fills in the text and label columns where there is one obvious choice.
+func chooseColumns(o Options, s source) (Options, error) {
+	columns := s.columns()
+	if len(columns) > maxColumns {
+		return o, fault.Invalid("it has %d columns; the limit is %d", len(columns), maxColumns)
+	}
+	free := slices.DeleteFunc(slices.Clone(columns), func(c string) bool {
+		return c != "" && len(matching([]string{o.TextColumn, o.ContextColumn, o.LabelColumn, o.IDColumn}, c)) > 0
+	})
+	if o.TextColumn == "" {
+		texts := conventional(free, textNames)
+		if context, text := conventionalPair(columns); text != "" && (o.ContextColumn == "" || fold(o.ContextColumn) == fold(context)) {
+			o.ContextColumn, texts = context, []string{text}
+		} else if len(texts) == 0 {
+			texts = prose(s, free)
+		}
+		if len(texts) != 1 {
+			return o, fault.Invalid("no one column is clearly the text; name it with --text-column. Its columns are %s%s",
+				quoteSome(columns), headerHint(s))
+		}
+		o.TextColumn = texts[0]
+	}
+	if labels := conventional(free, labelNames); o.LabelColumn == "" && !o.NoLabels && len(labels) == 1 && labels[0] != o.TextColumn {
+		o.LabelColumn = labels[0]
+	}
+	if len(o.LabelMap) > 0 && o.LabelColumn == "" {
+		return o, fault.Invalid("--label-map needs labels; name their column with --label-column. Its columns are %s", quoteSome(columns))
+	}
+	return o, nil
+}
+
+// prose lists the candidates whose first values are several words long. If the
+// header itself looks like data, taking it for names would lose a row.
+func prose(s source, candidates []string) (found []string) {
+	if headerHint(s) != "" {
+		return nil
+	}
+	if len(s.columns()) == 1 {
+		return candidates
+	}
+	wanted, words, rows := make([]int, len(candidates)), make([]int, len(candidates)), 0
+	for i, c := range candidates {
+		wanted[i] = slices.Index(s.columns(), c)
+	}
+	for r, err := range s.records(wanted) {
+		if err != nil || rows == 100 {
+			break
+		}
+		rows++
+		for i, cell := range r.cells {
+			words[i] += len(strings.Fields(cell))
+		}
+	}
+	for i, c := range candidates {
+		if words[i] >= 3*rows && c != "" {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func headerHint(s source) string {
+	d, ok := s.(*delimited)
+	if ok && d.header > 0 && !d.named && slices.ContainsFunc(d.names, func(name string) bool {
+		return len(strings.Fields(name)) > 2 || name != "" && !strings.ContainsFunc(name, unicode.IsLetter)
+	}) {
+		return ". If that is a row of data, give --no-header, and columns by their numbers"
+	}
+	return ""
+}
+
+// locate gives the column of each of a record's cells.
+func (o Options) locate(columns []string) ([]int, error) {
+	flags := []string{textCell: "--text-column", contextCell: "--context-column", labelCell: "--label-column", idCell: "--id-column", "--keep"}
+	var wanted []int
+	for i, name := range append([]string{o.TextColumn, o.ContextColumn, o.LabelColumn, o.IDColumn}, o.Keep...) {
+		switch found, flag := matching(columns, name), flags[min(i, keptCells)]; {
+		case name == "":
+			wanted = append(wanted, -1)
+		case len(found) == 0:
+			return nil, fault.Invalid("it has no column %q for %s; its columns are %s", name, flag, quoteSome(columns))
+		case len(found) > 1:
+			return nil, fault.Invalid("it has %d columns called %q, so %s is ambiguous; rename one", len(found), name, flag)
+		default:
+			wanted = append(wanted, found[0])
+		}
+	}
+	if wanted[textCell] == wanted[contextCell] {
+		return nil, fault.Invalid("--text-column and --context-column are both %q", o.TextColumn)
+	}
+	return wanted, nil
+}
+
+func (o Options) describe() string {
+	s := fmt.Sprintf("Text is column %q", o.TextColumn)
+	if o.ContextColumn != "" {
+		s += fmt.Sprintf(", paired with %q before it", o.ContextColumn)
+	}
+	if o.LabelColumn == "" {
+		return s + "; no column is taken as labels."
+	}
+	return s + fmt.Sprintf("; labels are column %q.", o.LabelColumn)
+}
+
+func quoteSome(names []string) string {
+	const most = 30
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, fmt.Sprintf("%.60q", name))
+	}
+	if len(names) > most {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -1,0 +1,204 @@
+// Package dataset reads labelled texts from CSV, TSV, JSON, plain lines, Parquet
+// and Arrow files.
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// maxRow is the size in bytes of the largest row that is read.
+const maxRow = 1 << 20
+
+// Options say how to read a dataset. What is left empty is worked out from the files.
+type Options struct {
+	// Format is csv, tsv, jsonl, lines, parquet or arrow.
+	Format string `json:"input_format,omitempty"`
+	// Encoding is a WHATWG name, such as windows-1252. The default is UTF-8, and a byte-order mark wins.
+	Encoding string `json:"encoding,omitempty"`
+	// NoHeader names the columns of a CSV or TSV file 1, 2, 3 and so on.
+	NoHeader bool `json:"no_header,omitempty"`
+	// NoQuotes reads the quotation marks in a CSV or TSV file as text.
+	NoQuotes bool `json:"no_quotes,omitempty"`
+
+	TextColumn string `json:"text_column"`
+	// ContextColumn holds the first text of a pair.
+	ContextColumn string `json:"context_column,omitempty"`
+	LabelColumn   string `json:"label_column,omitempty"`
+	// NoLabels leaves a label column unread.
+	NoLabels bool   `json:"no_labels,omitempty"`
+	IDColumn string `json:"id_column,omitempty"`
+	// Keep lists columns to copy into the results.
+	Keep []string `json:"keep,omitempty"`
+	// LabelMap renames the dataset's labels to the model's. "-" means unlabelled.
+	LabelMap map[string]string `json:"label_map,omitempty"`
+}
+
+// A Dataset is a set of files whose columns have been settled. It travels to workers as JSON.
+type Dataset struct {
+	Folder  string
+	Options Options
+	// Labels are the model's, from SetLabels. Without them, gold labels are read as they stand.
+	Labels []string
+}
+
+// A Split is a piece of a dataset that one worker reads: a file, or some of its row groups.
+type Split struct {
+	File    string
+	Size    int64
+	Version string
+	// From and To are the row groups of a Parquet file. Both are 0 for a whole file.
+	From, To int64
+}
+
+// Open finds the files of input, which is a file, folder or glob, and settles
+// their columns. The splits are in the order of the rows.
+func Open(ctx context.Context, input string, o Options) (*Dataset, []Split, error) {
+	if err := o.check(); err != nil {
+		return nil, nil, err
+	}
+	folder, files, err := findFiles(ctx, input)
+	if err != nil {
+		return nil, nil, err
+	}
+	d := &Dataset{Folder: folder.Location(), Options: o}
+	var splits []Split
+	settled := false
+	for _, file := range files {
+		whole := Split{File: file.Name, Size: file.Size, Version: file.Version}
+		err := d.withSource(ctx, whole, func(s source) (err error) {
+			if !settled {
+				d.Options, err = chooseColumns(d.Options, s)
+			}
+			if settled = true; err == nil {
+				_, err = d.Options.locate(s.columns())
+			}
+			splits = append(splits, splitsOf(s, whole)...)
+			return err
+		})
+		if err != nil && !errors.Is(err, errNoRows) {
+			return nil, nil, err
+		}
+	}
+	if !settled {
+		return nil, nil, fault.Invalid("%s is empty", input)
+	}
+	progress.Notef(ctx, "%s", d.Options.describe())
+	return d, splits, nil
+}
+
+func (o Options) check() error {
+	var c fault.Checks
+	c.Require(o.Format == "" || slices.Contains(formats, o.Format),
+		"--input-format is %q; it must be one of %s", o.Format, strings.Join(formats, ", "))
+	if o.Encoding != "" {
+		_, err := htmlindex.Get(o.Encoding)
+		c.Require(err == nil, "--encoding is %q; give a name such as utf-8, windows-1252, utf-16le or shift_jis", o.Encoding)
+	}
+	c.Require(!o.NoLabels || o.LabelColumn == "", "--no-labels and --label-column contradict each other")
+	return c.Err()
+}
+
+// Rows reads a split. Their RowIndex counts from the split's start. A row that
+// cannot be read comes with a Fault; an error ends the sequence.
+func (d *Dataset) Rows(ctx context.Context, split Split) iter.Seq2[schemas.Row, error] {
+	return func(yield func(schemas.Row, error) bool) {
+		stopped := errors.New("stopped")
+		err := d.withSource(ctx, split, func(s source) error {
+			wanted, err := d.Options.locate(s.columns())
+			if err != nil {
+				return err
+			}
+			labels := newLabeller(d, s, wanted[labelCell])
+			var index int64
+			for r, err := range s.records(wanted) {
+				if err = cmp.Or(err, ctx.Err()); err != nil {
+					return err
+				}
+				row := d.row(r, index, labels)
+				if index++; labels.failed() && labels.seenEnough() {
+					break
+				}
+				if !labels.failed() && !yield(row, nil) {
+					return stopped
+				}
+			}
+			return labels.err()
+		})
+		if err != nil && !errors.Is(err, stopped) {
+			yield(schemas.Row{}, err)
+		}
+	}
+}
+
+func (d *Dataset) row(r record, index int64, labels *labeller) schemas.Row {
+	row := schemas.Row{Source: schemas.Source{RowIndex: index}, Fault: r.fault}
+	if r.fault != "" {
+		return row
+	}
+	for i, cell := range r.cells {
+		if len(cell) > maxRow {
+			r.cells[i], row.Fault = "", tooLong
+		} else if !utf8.ValidString(cell) {
+			r.cells[i], row.Fault = strings.ToValidUTF8(cell, "\uFFFD"), notUTF8
+		}
+	}
+	row.Text, row.Context, row.Label = r.cells[textCell], r.cells[contextCell], labels.name(r.cells[labelCell])
+	if id := r.cells[idCell]; id != "" {
+		row.ID = &id
+	}
+	for i, cell := range r.cells[keptCells:] {
+		if cell == "" {
+			continue
+		}
+		if row.Kept == nil {
+			row.Kept = map[string]string{}
+		}
+		row.Kept[d.Options.Keep[i]] = cell
+	}
+	return row
+}
+
+const (
+	tooLong = "the row is larger than the limit of 1 MiB"
+	notUTF8 = "the row is not UTF-8; give the file's --encoding, such as windows-1252"
+)
+
+// withSource opens a split for use, and names the file in any error.
+func (d *Dataset) withSource(ctx context.Context, split Split, use func(source) error) (err error) {
+	defer func() {
+		// The Parquet and Arrow readers panic on some damaged files.
+		if p := recover(); p != nil {
+			err = damaged(fmt.Errorf("%v", p))
+		}
+		if err != nil {
+			err = fmt.Errorf("%s: %w", split.File, err)
+		}
+	}()
+	folder, err := store.At(d.Folder)
+	if err != nil {
+		return err
+	}
+	object, err := folder.Open(ctx, split.File)
+	if err != nil {
+		return fault.Invalid("%w", err)
+	}
+	defer object.Close()
+	if object.Size() != split.Size {
+		return fault.Invalid("it changed while the run was reading it")
+	}
+	return decode(object.SectionReader, split, d.Options, use)
+}

@@ -1,0 +1,158 @@
+package dataset
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/drivel-go/drivel/internal/fault"
+)
+
+// maxNesting is the depth past which nested objects are no longer columns.
+const maxNesting = 8
+
+// objects reads JSON Lines, or one array of objects. A nested field is the column "outer.inner".
+type objects struct {
+	names []string
+	all   iter.Seq2[record, error] // each object's text as one cell
+}
+
+func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
+	read := func(r *bufio.Reader) iter.Seq2[record, error] {
+		return newLines(r, head).each(func(l line) (record, bool) {
+			if !gjson.Valid(l.text) || !gjson.Parse(l.text).IsObject() {
+				return record{fault: fmt.Sprintf("line %d is not a JSON object", l.number)}, strings.TrimSpace(l.text) != ""
+			}
+			return record{cells: []string{l.text}}, true
+		})
+	}
+	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	if bytes.HasPrefix(first, []byte("[")) || string(bytes.TrimSpace(first)) == "{" {
+		read = streamed
+	}
+	o := new(objects)
+	next, stop := iter.Pull2(read(r))
+	defer stop()
+	// The columns are the fields of the first objects.
+	var early []record
+	for size := 0; len(early) < 1000 && size < 4*maxRow; {
+		one, err, ok := next()
+		if err != nil {
+			return err
+		} else if !ok {
+			break
+		}
+		if early = append(early, one); one.fault == "" {
+			size += len(one.cells[0])
+			flatten(gjson.Parse(one.cells[0]), "", func(name, _ string) {
+				if !slices.Contains(o.names, name) && len(o.names) < maxColumns {
+					o.names = append(o.names, name)
+				}
+			})
+		}
+	}
+	if len(o.names) == 0 {
+		return fault.Invalid("it holds no JSON objects; give one a line, or an array of them")
+	}
+	o.all = func(yield func(record, error) bool) {
+		for _, one := range early {
+			if !yield(one, nil) {
+				return
+			}
+		}
+		for one, err, ok := next(); ok && yield(one, err); one, err, ok = next() {
+		}
+	}
+	return use(o)
+}
+
+// streamed reads an array of objects, or objects that each take several lines.
+func streamed(r *bufio.Reader) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		head, _ := r.Peek(headBytes)
+		inArray := bytes.HasPrefix(bytes.TrimSpace(head), []byte("["))
+		bounded := &io.LimitedReader{R: r, N: 16 * maxRow}
+		d := json.NewDecoder(bounded)
+		var err error
+		if inArray {
+			_, err = d.Token()
+		}
+		for n := 1; err == nil && d.More(); n++ {
+			var raw json.RawMessage
+			if err = d.Decode(&raw); err != nil {
+				break
+			}
+			one := record{cells: []string{string(raw)}}
+			if bounded.N = 16 * maxRow; raw[0] != '{' {
+				one = record{fault: fmt.Sprintf("item %d is not a JSON object", n)}
+			}
+			if !yield(one, nil) {
+				return
+			}
+		}
+		if err == nil && inArray {
+			_, err = d.Token()
+		}
+		if _, more := d.Token(); err == nil && more != io.EOF {
+			err = errors.New("something other than an object follows")
+		}
+		if bounded.N == 0 {
+			yield(record{}, fault.Invalid("one JSON value in it is larger than 16 MiB; give one object a line"))
+		} else if err != nil {
+			yield(record{}, fault.Invalid("it is not JSON near byte %d: %w", d.InputOffset(), err))
+		}
+	}
+}
+
+func flatten(object gjson.Result, prefix string, field func(name, value string)) {
+	object.ForEach(func(key, value gjson.Result) bool {
+		switch name := prefix + key.Str; {
+		case value.IsObject() && strings.Count(prefix, ".") < maxNesting:
+			flatten(value, name+".", field)
+		case value.Type == gjson.String || value.Type == gjson.Null:
+			field(name, value.Str)
+		default:
+			field(name, value.Raw) // so that a 64-bit id stays exact
+		}
+		return true
+	})
+}
+
+func (o *objects) columns() []string { return o.names }
+
+func (o *objects) records(wanted []int) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		for r, err := range o.all {
+			if err == nil && r.fault == "" {
+				r = o.pick(r.cells[0], wanted)
+			}
+			if !yield(r, err) {
+				return
+			}
+		}
+	}
+}
+
+func (o *objects) pick(object string, wanted []int) record {
+	if !utf8.ValidString(object) {
+		return record{fault: notUTF8}
+	}
+	r := record{cells: make([]string, len(wanted))}
+	flatten(gjson.Parse(object), "", func(name, value string) {
+		for i, column := range wanted {
+			if column >= 0 && o.names[column] == name {
+				r.cells[i] = value
+			}
+		}
+	})
+	return r
+}

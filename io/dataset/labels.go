@@ -1,0 +1,124 @@
+package dataset
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/drivel-go/drivel/internal/fault"
+)
+
+// featuresKey is the metadata in which Hugging Face's datasets library names a column's classes.
+const featuresKey = "huggingface"
+
+var unlabelled = []string{"", "-", "-1", "nan"}
+
+// canonical gives one spelling to 1, 1.0 and " 1", and to a name in any case.
+func canonical(value string) string {
+	value = fold(value)
+	if n, err := strconv.ParseFloat(value, 64); err == nil && n == math.Trunc(n) && math.Abs(n) < 1<<31 {
+		return strconv.Itoa(int(n))
+	}
+	return value
+}
+
+// Label finds the model's name for a label given by name, in any case, or by index.
+func Label(value string, labels []string) (name string, ok bool) {
+	if found := matching(labels, value); len(found) == 1 {
+		return labels[found[0]], true
+	}
+	value = canonical(value)
+	if i := slices.Index(labels, value); i >= 0 {
+		return labels[i], true
+	}
+	if truth, isBool := map[string]string{"false": "0", "true": "1"}[value]; isBool && len(labels) == 2 {
+		value = truth
+	}
+	// Where the names are numbers themselves, a number is never an index.
+	_, err := strconv.Atoi(labels[0])
+	if i, bad := strconv.Atoi(value); bad == nil && err != nil && i >= 0 && i < len(labels) {
+		return labels[i], true
+	}
+	return "", false
+}
+
+// SetLabels makes Rows give the model's names for the gold labels.
+func (d *Dataset) SetLabels(labels []string) error {
+	d.Labels = labels
+	renames := d.Options.LabelMap
+	var c fault.Checks
+	for _, from := range slices.Sorted(maps.Keys(renames)) {
+		_, ok := Label(renames[from], labels)
+		c.Require(ok || renames[from] == "-", "--label-map sends %q to %q, but the model's labels are %s", from, renames[from], quoteSome(labels))
+	}
+	return c.Err()
+}
+
+// A labeller maps one file's labels to the model's. After a failure it goes on
+// for a while, so that the message can list what the column holds.
+type labeller struct {
+	column  string
+	labels  []string
+	renames map[string]string
+	classes []string // the file's own names for 0, 1, 2…
+
+	known   map[string]string
+	unknown []string
+	since   int // rows since the first unknown label
+}
+
+func newLabeller(d *Dataset, s source, column int) *labeller {
+	l := &labeller{column: d.Options.LabelColumn, labels: d.Labels, renames: map[string]string{}, known: map[string]string{}}
+	for _, from := range slices.Sorted(maps.Keys(d.Options.LabelMap)) {
+		l.renames[canonical(from)] = d.Options.LabelMap[from]
+	}
+	// A model that calls its labels LABEL_0, LABEL_1… can only go by index.
+	if f, ok := s.(interface{ features() string }); ok && column >= 0 && !slices.Contains(d.Labels, "LABEL_0") {
+		for _, name := range gjson.Get(f.features(), "info.features."+gjson.Escape(s.columns()[column])+".names").Array() {
+			l.classes = append(l.classes, name.Str)
+		}
+	}
+	return l
+}
+
+func (l *labeller) name(cell string) string {
+	if len(l.labels) == 0 {
+		return cell
+	}
+	if l.failed() {
+		l.since++
+	}
+	if name, ok := l.known[cell]; ok {
+		return name
+	}
+	value := cell
+	to, renamed := l.renames[canonical(value)]
+	if i, err := strconv.Atoi(canonical(value)); !renamed && err == nil && i >= 0 && i < len(l.classes) {
+		value = l.classes[i]
+		to, renamed = l.renames[canonical(value)]
+	}
+	if renamed {
+		value = to
+	}
+	name, ok := Label(value, l.labels)
+	if !ok && !slices.Contains(unlabelled, canonical(value)) {
+		l.unknown = append(l.unknown, value)
+	}
+	l.known[cell] = name
+	return name
+}
+
+func (l *labeller) failed() bool     { return len(l.unknown) > 0 }
+func (l *labeller) seenEnough() bool { return l.since > 10_000 || len(l.unknown) > 100 }
+
+func (l *labeller) err() error {
+	if !l.failed() {
+		return nil
+	}
+	slices.Sort(l.unknown)
+	return fault.Invalid("column %q holds %s, but the model's labels are %s; give --label-map FROM=TO,… (a TO of - means unlabelled), or --no-labels",
+		l.column, quoteSome(l.unknown), quoteSome(l.labels))
+}

@@ -1,0 +1,101 @@
+package dataset
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"iter"
+	"strings"
+)
+
+// A line comes without its ending. One past the size limit comes without its text.
+type line struct {
+	text     string
+	number   int
+	oversize bool
+}
+
+// lines reads lines in bounded memory, and takes some back.
+type lines struct {
+	r      *bufio.Reader
+	ending byte
+	number int
+	back   []line
+	err    error // what ended the lines, if not the end of the file
+}
+
+func newLines(r *bufio.Reader, head []byte) *lines {
+	l := &lines{r: r, ending: '\n'}
+	if bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) { // Excel's "Macintosh" files
+		l.ending = '\r'
+	}
+	return l
+}
+
+func linesOf(head []byte) *lines { return newLines(bufio.NewReader(bytes.NewReader(head)), head) }
+
+func (l *lines) next() (line, bool) {
+	if len(l.back) > 0 {
+		first := l.back[0]
+		l.back = l.back[1:]
+		return first, true
+	}
+	var text strings.Builder
+	size, err := 0, bufio.ErrBufferFull
+	for err == bufio.ErrBufferFull {
+		var part []byte
+		part, err = l.r.ReadSlice(l.ending)
+		if size += len(part); size <= maxRow {
+			text.Write(part)
+		}
+	}
+	if err != nil && err != io.EOF {
+		l.err = damaged(err)
+	}
+	if size == 0 || l.err != nil {
+		return line{}, false
+	}
+	if l.number++; size > maxRow {
+		return line{number: l.number, oversize: true}, true
+	}
+	return line{text: strings.TrimRight(text.String(), "\r\n"), number: l.number}, true
+}
+
+func (l *lines) unread(taken []line) { l.back = append(taken, l.back...) }
+
+// each turns lines into records. parse returns false for a line that is no row.
+func (l *lines) each(parse func(line) (record, bool)) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		for next, ok := l.next(); ok; next, ok = l.next() {
+			r, isRow := record{fault: tooLong}, true
+			if !next.oversize {
+				r, isRow = parse(next)
+			}
+			if isRow && !yield(r, nil) {
+				return
+			}
+		}
+		if l.err != nil {
+			yield(record{}, l.err)
+		}
+	}
+}
+
+// plainLines has one text a line. A blank line is an empty row, so row_index follows the lines.
+type plainLines struct{ *lines }
+
+func (plainLines) columns() []string { return []string{"text"} }
+
+func (p plainLines) records(wanted []int) iter.Seq2[record, error] {
+	return p.each(func(l line) (record, bool) { return pickCells([]string{l.text}, wanted), true })
+}
+
+func pickCells(fields []string, wanted []int) record {
+	r := record{cells: make([]string, len(wanted))}
+	for i, column := range wanted {
+		if column >= 0 {
+			r.cells[i] = fields[column]
+		}
+	}
+	return r
+}

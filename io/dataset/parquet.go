@@ -1,0 +1,175 @@
+package dataset
+
+import (
+	"errors"
+	"io"
+	"iter"
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// splitRows is the size below which row groups are read together.
+const splitRows = 100_000
+
+type parquetFile struct {
+	file   *parquet.File
+	groups []parquet.RowGroup
+	names  []string
+	leaves []parquet.LeafColumn
+}
+
+func decodeParquet(r *io.SectionReader, split Split, use func(source) error) error {
+	file, err := parquet.OpenFile(r, r.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return damaged(err)
+	}
+	p := &parquetFile{file: file, groups: file.RowGroups()}
+	if split.To > 0 {
+		p.groups = p.groups[split.From:split.To]
+	}
+	for _, path := range file.Schema().Columns() {
+		if leaf, _ := file.Schema().Lookup(path...); leaf.MaxRepetitionLevel == 0 {
+			p.names, p.leaves = append(p.names, strings.Join(path, ".")), append(p.leaves, leaf)
+		}
+	}
+	return use(p)
+}
+
+func splitsOf(s source, whole Split) []Split {
+	p, ok := s.(*parquetFile)
+	if !ok {
+		return []Split{whole}
+	}
+	var splits []Split
+	var rows int64
+	for i, group := range p.groups {
+		if rows += group.NumRows(); rows >= splitRows || i == len(p.groups)-1 {
+			whole.From, whole.To, rows = whole.To, int64(i+1), 0
+			splits = append(splits, whole)
+		}
+	}
+	return splits
+}
+
+func (p *parquetFile) columns() []string { return p.names }
+
+func (p *parquetFile) features() string {
+	value, _ := p.file.Lookup(featuresKey)
+	return value
+}
+
+func (p *parquetFile) records(wanted []int) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		for _, group := range p.groups {
+			if !p.readGroup(group, wanted, yield) {
+				return
+			}
+		}
+	}
+}
+
+func (p *parquetFile) readGroup(group parquet.RowGroup, wanted []int, yield func(record, error) bool) bool {
+	cursors := make([]*cursor, len(wanted))
+	for i, column := range wanted {
+		if column >= 0 {
+			leaf := p.leaves[column]
+			values := parquet.NewColumnChunkValueReader(group.ColumnChunks()[leaf.ColumnIndex])
+			defer values.Close()
+			cursors[i] = &cursor{values: values, kind: leaf.Node.Type()}
+		}
+	}
+	for range group.NumRows() {
+		r := record{cells: make([]string, len(wanted))}
+		for i, c := range cursors {
+			if c == nil {
+				continue
+			}
+			var err error
+			if r.cells[i], err = c.next(); err != nil {
+				yield(record{}, damaged(err))
+				return false
+			}
+		}
+		if !yield(r, nil) {
+			return false
+		}
+	}
+	return true
+}
+
+// A cursor walks down one column.
+type cursor struct {
+	values parquet.ValueReader
+	kind   parquet.Type
+	buffer [256]parquet.Value
+	ready  []parquet.Value
+}
+
+func (c *cursor) next() (string, error) {
+	for len(c.ready) == 0 {
+		n, err := c.values.ReadValues(c.buffer[:])
+		if c.ready = c.buffer[:n]; err != nil && (n == 0 || !errors.Is(err, io.EOF)) {
+			return "", err
+		}
+	}
+	v := c.ready[0]
+	c.ready = c.ready[1:]
+	return cellText(v, c.kind), nil
+}
+
+func cellText(v parquet.Value, kind parquet.Type) string {
+	if v.IsNull() {
+		return ""
+	}
+	if logical := kind.LogicalType(); logical != nil {
+		switch l := logical.Value.(type) {
+		case *format.IntType:
+			if !l.IsSigned && v.Kind() == parquet.Int64 {
+				return strconv.FormatUint(v.Uint64(), 10)
+			} else if !l.IsSigned {
+				return strconv.FormatUint(uint64(v.Uint32()), 10)
+			}
+		case *format.UUIDType:
+			return uuid.UUID(v.ByteArray()).String()
+		case *format.DecimalType:
+			return decimalText(v, int(l.Scale))
+		case *format.DateType:
+			return time.Unix(int64(v.Int32())*86400, 0).UTC().Format(time.DateOnly)
+		case *format.TimestampType:
+			perSecond := int64(time.Second / l.Unit.Value.Duration())
+			return timeText(time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*(1e9/perSecond)))
+		}
+	}
+	switch v.Kind() {
+	case parquet.Double:
+		return strconv.FormatFloat(v.Double(), 'f', -1, 64)
+	case parquet.Int96: // Spark's timestamps: nanoseconds, then the Julian day
+		const unixDay = 2440588
+		parts := v.Int96()
+		return timeText(time.Unix((int64(parts[2])-unixDay)*86400, int64(parts[1])<<32|int64(parts[0])))
+	default:
+		return v.String()
+	}
+}
+
+func timeText(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
+
+func decimalText(v parquet.Value, scale int) string {
+	n := big.NewInt(v.Int64())
+	switch data := v.Bytes(); {
+	case v.Kind() == parquet.Int32:
+		n.SetInt64(int64(v.Int32()))
+	case v.Kind() != parquet.Int64:
+		if n.SetBytes(data); len(data) > 0 && data[0] >= 0x80 {
+			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(data))))
+		}
+	}
+	scale = min(max(scale, 0), 76)
+	return new(big.Rat).SetFrac(n, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale)
+}

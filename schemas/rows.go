@@ -1,0 +1,104 @@
+// Package schemas holds drivel's row types. One struct defines each table, for
+// Beam, Parquet and Arrow alike.
+//
+// A nil pointer is a null: the value does not apply. Offsets are UTF-8 bytes
+// into Text, and labels are the model's names for them.
+package schemas
+
+// Run is the columns that every table has. They are filled in when it is published.
+type Run struct {
+	RunID string            `parquet:"run_id,dict"`
+	Tags  map[string]string `parquet:"tags"`
+}
+
+// Stamp sets the run's columns.
+func (r *Run) Stamp(run Run) { *r = run }
+
+// Source says which input row a result is for.
+type Source struct {
+	RowIndex int64             `parquet:"row_index"`
+	ID       *string           `parquet:"id"`
+	Kept     map[string]string `parquet:"kept"`
+}
+
+// A Row is one input text.
+type Row struct {
+	Source
+	Text string
+	// Context is the first text of a pair, or empty.
+	Context string `json:",omitempty"`
+	// Label is the gold label, or empty.
+	Label string `json:",omitempty"`
+	// Fault says why the row could not be read, or is empty.
+	Fault string `json:",omitempty"`
+}
+
+// The values of the status column.
+const (
+	StatusOK                = "ok"
+	StatusMisclassified     = "misclassified"
+	StatusNoModifiableWords = "no_modifiable_words"
+	StatusEmpty             = "empty"
+	StatusError             = "error"
+)
+
+// Example is an input row and what became of it.
+type Example struct {
+	Source
+	Status  string  `parquet:"status,dict"`
+	Reason  *string `parquet:"reason"`
+	Text    *string `parquet:"text"`
+	Context *string `parquet:"context"`
+	Label   *string `parquet:"label,dict"`
+}
+
+// A Prediction is a row of the predictions table.
+type Prediction struct {
+	Run
+	Example
+	Predicted     *string   `parquet:"predicted,dict"`
+	Confidence    *float64  `parquet:"confidence"`
+	Probabilities []float64 `parquet:"probabilities,list,optional"`
+	Truncated     *bool     `parquet:"truncated"`
+}
+
+// Rubbish is a row of the rubbish table.
+type Rubbish struct {
+	Run
+	Example
+	OriginalPredicted  *string  `parquet:"original_predicted,dict"`
+	OriginalConfidence *float64 `parquet:"original_confidence"`
+	OriginalMargin     *float64 `parquet:"original_margin"`
+	RubbishText        *string  `parquet:"rubbish_text"`
+	Confidence         *float64 `parquet:"confidence"`
+	RandomConfidence   *float64 `parquet:"random_confidence"`
+	RandomMargin       *float64 `parquet:"random_margin"`
+	WordCount          *int64   `parquet:"word_count"`
+	Modifiable         *int64   `parquet:"modifiable"`
+	Modified           *int64   `parquet:"modified"`
+	ModificationRate   *float64 `parquet:"modification_rate"`
+	Similarity         *float64 `parquet:"similarity"`
+	Queries            *int64   `parquet:"queries"`
+	Capped             *bool    `parquet:"capped"`
+	Truncated          *bool    `parquet:"truncated"`
+	Edits              []Edit   `parquet:"edits,list,optional"`
+}
+
+// An Edit replaces one word.
+type Edit struct {
+	StartByte   int64  `parquet:"start_byte"`
+	EndByte     int64  `parquet:"end_byte"`
+	Original    string `parquet:"original"`
+	Replacement string `parquet:"replacement"`
+}
+
+// A Metric is a row of the summary table. Low and High bound a 95% interval.
+type Metric struct {
+	Run    `json:"-"`
+	Metric string   `parquet:"metric" json:"metric"`
+	Label  *string  `parquet:"label"  json:"label"`
+	Value  *float64 `parquet:"value"  json:"value"`
+	Low    *float64 `parquet:"low"    json:"low"`
+	High   *float64 `parquet:"high"   json:"high"`
+	N      int64    `parquet:"n"      json:"n"`
+}
