@@ -1,0 +1,68 @@
+// Drivel audits a text classifier over a whole dataset.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/spf13/cobra"
+
+	"github.com/drivel-go/drivel/internal/report"
+	"github.com/drivel-go/drivel/pipelines"
+)
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+func main() {
+	// A runner starts this same binary as its worker, with Beam's flags and no command.
+	if len(os.Args) > 1 && slices.Contains([]string{"--worker", "--worker=true"}, os.Args[1]) {
+		flag.Parse()
+	}
+	beam.Init() // in a worker, this never returns
+	if os.Getenv("DRIVEL_DEBUG") == "" {
+		slog.SetDefault(slog.New(slog.DiscardHandler))
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	os.Exit(execute(ctx))
+}
+
+// A failure is an error of a command that was understood.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+func execute(ctx context.Context) int {
+	root := &cobra.Command{
+		Use:           "drivel",
+		Short:         "Audit a text classifier over a whole dataset",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(rubbishCommand(), predictCommand())
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	for line := range strings.Lines(err.Error()) {
+		fmt.Fprintln(os.Stderr, "drivel:", strings.TrimSpace(report.Clean(line)))
+	}
+	if _, understood := errors.AsType[failure](err); !understood {
+		fmt.Fprintf(os.Stderr, "See %s --help.\n", command.CommandPath())
+	} else if !errors.Is(err, pipelines.ErrInvalid) {
+		return exitFailed
+	}
+	return exitUsage
+}

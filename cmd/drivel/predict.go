@@ -1,0 +1,18 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/drivel-go/drivel/pipelines"
+)
+
+const exampleModel = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
+func predictCommand() *cobra.Command {
+	return jobCommand(&cobra.Command{
+		Use:     "predict INPUT --model MODEL --output DIR",
+		Short:   "Classify every row",
+		Long:    "Classify every row of INPUT, a file, folder or glob, and write the tables predictions and summary.",
+		Example: "  drivel predict reviews.csv --model " + exampleModel + " --output out/predict",
+	}, pipelines.Predict)
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/drivel-go/drivel/internal/report"
+	"github.com/drivel-go/drivel/io/table"
+	"github.com/drivel-go/drivel/pipelines"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// glanceRows is how far into a table the summary looks for examples.
+const glanceRows = 5000
+
+// print writes a run's summary to standard output.
+func (f *jobFlags) print(ctx context.Context, result *pipelines.Result) error {
+	m, folder := result.Manifest, f.job.Output
+	if m == nil {
+		if f.json {
+			return printJSON(map[string]any{"estimate": result.Estimate})
+		}
+		return nil
+	}
+	summary, err := firstRows[schemas.Metric](ctx, folder, "summary", m.Tables["summary"].Rows)
+	if err != nil {
+		return err
+	}
+	if f.json {
+		return printJSON(map[string]any{"run_id": m.RunID, "command": m.Command, "output": folder, "tables": m.Tables, "summary": summary})
+	}
+	out := bufio.NewWriter(os.Stdout)
+	p := report.Printer{Out: out, Width: 100}
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
+		p.Width, p.Colour = min(width, 120), os.Getenv("NO_COLOR") == ""
+	}
+	p.Heading("Summary")
+	p.Summary(m.Command, summary)
+	if err := printRows(ctx, p, m.Command, folder); err != nil {
+		return err
+	}
+	p.Heading("Tables")
+	for _, name := range slices.Sorted(maps.Keys(m.Tables)) {
+		_, _ = out.WriteString("  " + report.Clean(strings.TrimSuffix(folder, "/")) + "/" + name + "/*." + m.OutputFormat + "\n") // Flush reports it
+	}
+	return out.Flush()
+}
+
+// printRows shows what stands out in the first rows of a command's main table.
+func printRows(ctx context.Context, p report.Printer, command, folder string) error {
+	name := map[string]string{"predict": "predictions", "rubbish": "rubbish"}[command]
+	accounts, err := firstRows[schemas.Example](ctx, folder, name, glanceRows)
+	if p.Faults(accounts); err != nil || command == "predict" {
+		return err
+	}
+	rows, err := firstRows[schemas.Rubbish](ctx, folder, name, glanceRows)
+	p.Examples(rows)
+	return err
+}
+
+func firstRows[T any](ctx context.Context, folder, name string, n int64) (rows []T, _ error) {
+	for row, err := range table.Read[T](ctx, folder, name) {
+		if err != nil {
+			return nil, err
+		}
+		if rows = append(rows, row); int64(len(rows)) == n {
+			break
+		}
+	}
+	return rows, nil
+}
+
+func printJSON(v any) error {
+	e := json.NewEncoder(os.Stdout)
+	e.SetIndent("", "  ")
+	return e.Encode(v)
+}

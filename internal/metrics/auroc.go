@@ -1,0 +1,65 @@
+package metrics
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// A histogram counts the margins of real and of random texts, in bins 1/8192 of
+// their size wide. It is bounded however many rows there are, and scaling all
+// logits moves it only within a bin.
+type histogram map[uint32][2]int64
+
+const (
+	realText = iota
+	randomText
+)
+
+func (h *histogram) put(bin uint32, side int, n int64) {
+	if *h == nil {
+		*h = histogram{}
+	}
+	counts := (*h)[bin]
+	counts[side] += n
+	(*h)[bin] = counts
+}
+
+func (h *histogram) merge(other histogram) {
+	for bin, counts := range other {
+		h.put(bin, realText, counts[realText])
+		h.put(bin, randomText, counts[randomText])
+	}
+}
+
+func (g group) addMargins(metric string, original, random float64) {
+	for _, label := range g.labels {
+		t := g.at(label, metric)
+		t.N++
+		t.Histogram.put(math.Float32bits(float32(original))>>10, realText, 1)
+		t.Histogram.put(math.Float32bits(float32(random))>>10, randomText, 1)
+	}
+}
+
+// area is the chance that a real text has the larger margin, with ties counted
+// half, and DeLong's variance of that.
+func (h histogram) area() (area, variance float64) {
+	var n float64
+	for _, counts := range h {
+		n += float64(counts[realText])
+	}
+	var below, sums, squares [2]float64
+	for _, bin := range slices.Sorted(maps.Keys(h)) {
+		here := [2]float64{float64(h[bin][0]), float64(h[bin][1])}
+		for side, count := range here {
+			beaten := (below[1-side] + float64(here[1-side]/2)) / n
+			sums[side] += float64(count * beaten)
+			squares[side] += float64(count * beaten * beaten)
+		}
+		below[0], below[1] = below[0]+here[0], below[1]+here[1]
+	}
+	for side := range sums {
+		variance += (squares[side] - sums[side]*sums[side]/n) / (n - 1) / n
+	}
+	return min(1, sums[realText]/n), variance
+}

@@ -1,0 +1,41 @@
+package metrics
+
+import "math"
+
+const normal95 = 1.959963984540054
+
+// wilson is the score interval of a share p of n trials.
+func wilson(p, n, z float64) (low, high float64) {
+	w := z * z / n
+	centre := (p + float64(w/2)) / (1 + w)
+	half := float64(math.Sqrt(float64(w*p*(1-p))+float64(w*w/4))) / (1 + w)
+	return min(p, max(0, centre-half)), max(p, min(1, centre+half))
+}
+
+// effectiveSize is how many coin tosses would give a mean this variance. Values
+// that never varied say nothing of their spread, so they count as n tosses.
+func effectiveSize(mean, variance, n float64) float64 {
+	if !(variance > 1e-15) || mean <= 0 || mean >= 1 {
+		return n
+	}
+	return mean * (1 - mean) / variance
+}
+
+// fractionInterval is Wilson's interval at the effective sample size (Korn and
+// Graubard's idea), so it stays in 0..1 and has a width when all values are 1.
+func fractionInterval(mean, variance, n float64) (low, high float64) {
+	return wilson(mean, effectiveSize(mean, variance, n), student95(n-1))
+}
+
+func amountInterval(mean, variance, n float64) (low, high float64) {
+	half := float64(student95(n-1) * math.Sqrt(variance))
+	return max(0, mean-half), mean + half
+}
+
+// student95 is the two-sided 95% point of Student's t, within 0.003.
+func student95(freedom float64) float64 {
+	if small := []float64{12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228}; int(freedom) <= len(small) {
+		return small[int(freedom)-1]
+	}
+	return normal95 + 2.3723/freedom + 2.8225/float64(freedom*freedom)
+}

@@ -1,0 +1,136 @@
+// Package metrics turns a table's rows into the summary table.
+package metrics
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// A Tally holds running totals by label, then by metric. The label "" is all
+// rows. Tallies of a table's parts travel as JSON and are merged in order.
+type Tally map[string]map[string]*total
+
+type total struct {
+	N            int64
+	Sum, Squares float64
+	Histogram    histogram `json:",omitempty"`
+}
+
+// A kind says how a metric's interval is found.
+type kind int
+
+const (
+	count    kind = iota // rows, out of N; no interval
+	rate                 // a share of rows
+	fraction             // a mean of values in 0..1
+	amount               // a mean of positive values
+	auroc                // a ranking of two histograms
+)
+
+// A Definition is one metric of the summary.
+type Definition struct {
+	name string
+	kind kind
+}
+
+func (t Tally) at(label, metric string) *total {
+	if t[label] == nil {
+		t[label] = map[string]*total{}
+	}
+	if t[label][metric] == nil {
+		t[label][metric] = new(total)
+	}
+	return t[label][metric]
+}
+
+// A group is where one row counts: overall, and under its label if it has one.
+type group struct {
+	Tally
+	labels []string
+}
+
+func (t Tally) group(labels ...*string) group {
+	for _, label := range labels {
+		if label != nil {
+			return group{t, []string{"", *label}}
+		}
+	}
+	return group{t, []string{""}}
+}
+
+func (g group) add(metric string, value float64) {
+	for _, label := range g.labels {
+		t := g.at(label, metric)
+		t.N++
+		t.Sum += value
+		t.Squares += float64(value * value)
+	}
+}
+
+func (g group) addIf(metric string, yes bool) {
+	if yes {
+		g.add(metric, 1)
+	} else {
+		g.add(metric, 0)
+	}
+}
+
+// Merge adds other to t.
+func (t Tally) Merge(other Tally) {
+	for label, totals := range other {
+		for metric, from := range totals {
+			to := t.at(label, metric)
+			to.N, to.Sum, to.Squares = to.N+from.N, to.Sum+from.Sum, to.Squares+from.Squares
+			to.Histogram.merge(from.Histogram)
+		}
+	}
+}
+
+// Summary gives each metric for all rows, then for each label that occurs.
+func (t Tally) Summary(definitions []Definition) (rows []schemas.Metric) {
+	t.at("", "rows")
+	labels := slices.Sorted(maps.Keys(t))
+	for _, d := range definitions {
+		for _, label := range labels {
+			m := t.at(label, d.name).estimate(d.kind)
+			if m.Metric = d.name; label != "" {
+				m.Label = &label
+			}
+			rows = append(rows, m)
+		}
+	}
+	return rows
+}
+
+func (t *total) estimate(k kind) schemas.Metric {
+	m, n := schemas.Metric{N: t.N}, float64(t.N)
+	switch {
+	case k == count:
+		m.Value = &t.Sum
+		return m
+	case t.N == 0:
+		return m
+	case k == auroc:
+		area, variance := t.Histogram.area()
+		m.Value = &area
+		m.Low, m.High = pointers(wilson(area, effectiveSize(area, variance, n), normal95))
+		return m
+	}
+	mean := t.Sum / n
+	m.Value = &mean
+	variance := max(0, t.Squares-float64(t.Sum*mean)) / (n - 1) / n
+	switch {
+	case k == rate:
+		m.Low, m.High = pointers(wilson(mean, n, normal95))
+	case t.N == 1:
+	case k == fraction:
+		m.Low, m.High = pointers(fractionInterval(mean, variance, n))
+	default:
+		m.Low, m.High = pointers(amountInterval(mean, variance, n))
+	}
+	return m
+}
+
+func pointers(low, high float64) (_, _ *float64) { return &low, &high }

@@ -1,0 +1,77 @@
+// Package report prints a finished run for a person to read.
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+)
+
+// A Printer writes the sections of a report.
+type Printer struct {
+	Out io.Writer
+	// Width is where lines wrap.
+	Width  int
+	Colour bool
+}
+
+// Clean makes a user's text safe for a terminal: one line, with no escape
+// sequence and nothing that reorders the line.
+func Clean(s string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, s)
+}
+
+// Note prints a paragraph.
+func (p Printer) Note(format string, args ...any) {
+	p.wrapped("", Clean(fmt.Sprintf(format, args...)))
+}
+
+// Heading starts a section.
+func (p Printer) Heading(title string) { fmt.Fprintf(p.Out, "\n%s\n", p.paint(title, text.Bold)) }
+
+func (p Printer) paint(s string, colour text.Color) string {
+	if !p.Colour {
+		return s
+	}
+	return colour.EscapeSeq() + s + text.Reset.EscapeSeq()
+}
+
+// wrapped prints body after lead, and indents its further lines as far.
+func (p Printer) wrapped(lead, body string) {
+	indent := text.StringWidthWithoutEscSequences(lead)
+	for line := range strings.Lines(text.WrapSoft(body, max(20, p.Width-indent))) {
+		fmt.Fprintln(p.Out, lead+strings.TrimRight(line, " \n"))
+		lead = strings.Repeat(" ", indent)
+	}
+}
+
+// table prints rows, of which the first is the header.
+func (p Printer) table(rows []table.Row) { fmt.Fprintln(p.Out, grid(rows)) }
+
+func grid(rows []table.Row) string {
+	t := table.NewWriter()
+	t.SetStyle(table.StyleLight)
+	t.Style().Options = table.Options{SeparateHeader: true}
+	t.Style().Format.Header = text.FormatDefault
+	t.AppendHeader(rows[0])
+	t.AppendRows(rows[1:])
+	var columns []table.ColumnConfig
+	for n := 2; n <= len(rows[0]); n++ {
+		columns = append(columns, table.ColumnConfig{Number: n, Align: text.AlignRight, AlignHeader: text.AlignRight})
+	}
+	t.SetColumnConfigs(columns)
+	t.SuppressTrailingSpaces()
+	return t.Render()
+}

@@ -1,0 +1,155 @@
+package search
+
+import (
+	"context"
+	"crypto/sha256"
+	"math"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/fmath"
+)
+
+// An Answer is what the model said of a text.
+type Answer struct {
+	Logits []float32
+	Unread int // bytes at the end that it never saw
+}
+
+// A Model answers each of a batch of texts.
+type Model func(ctx context.Context, texts []string) ([]Answer, error)
+
+// A Score is a candidate and how it did.
+type Score struct {
+	Candidate Candidate
+	Answer
+	Holds       bool    // the target is still the predicted label
+	Probability float64 // of the target
+	Margin      float64 // of the target's logit over the next; it keeps a slope where Probability has none
+	Fitness     float64
+}
+
+// An Oracle scores one row's candidates. It asks about each text once, counts
+// those queries, and stops asking at a cap.
+type Oracle struct {
+	*Problem
+	model   Model
+	target  int
+	limit   int
+	answers map[[sha256.Size]byte]Answer
+	best    Score
+	capped  bool
+}
+
+// NewOracle starts from the answer for the original text, which is the first
+// query and gives the target label. A limit of 0 is none.
+func NewOracle(p *Problem, model Model, original Answer, limit int) *Oracle {
+	o := &Oracle{Problem: p, model: model, target: fmath.Argmax(original.Logits), limit: limit}
+	o.answers = map[[sha256.Size]byte]Answer{sha256.Sum256([]byte(p.Text)): original}
+	o.best = o.judge(p.Original(), original)
+	return o
+}
+
+// Queries is the number of distinct texts that the model has answered.
+func (o *Oracle) Queries() int { return len(o.answers) }
+
+// Capped reports whether a query was refused.
+func (o *Oracle) Capped() bool { return o.capped }
+
+// batchBytes bounds the rendered texts held at once.
+const batchBytes = 4 << 20
+
+// Score scores candidates. One that the cap leaves unasked scores below any other.
+func (o *Oracle) Score(ctx context.Context, candidates ...Candidate) ([]Score, error) {
+	scores := make([]Score, 0, len(candidates))
+	for batch := range slices.Chunk(candidates, batchBytes/len(o.Text)+1) {
+		keys, err := o.ask(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for i, c := range batch {
+			s := o.judge(c, o.answers[keys[i]])
+			if scores = append(scores, s); s.Fitness > o.best.Fitness {
+				o.best = s
+			}
+		}
+	}
+	return scores, nil
+}
+
+func (o *Oracle) ask(ctx context.Context, batch []Candidate) ([][sha256.Size]byte, error) {
+	keys := make([][sha256.Size]byte, len(batch))
+	var texts []string
+	var asked []int
+	for i, c := range batch {
+		text := o.Render(c)
+		keys[i] = sha256.Sum256([]byte(text))
+		if _, known := o.answers[keys[i]]; known {
+			continue
+		}
+		if o.limit > 0 && len(o.answers) >= o.limit {
+			o.capped = true
+			continue
+		}
+		o.answers[keys[i]] = Answer{}
+		texts, asked = append(texts, text), append(asked, i)
+	}
+	if len(texts) == 0 {
+		return keys, ctx.Err()
+	}
+	answers, err := o.model(ctx, texts)
+	for n, answer := range answers {
+		o.answers[keys[asked[n]]] = answer
+	}
+	return keys, err
+}
+
+func (o *Oracle) judge(c Candidate, a Answer) Score {
+	if a.Logits == nil {
+		return Score{Candidate: c, Probability: -1, Margin: math.Inf(-1)}
+	}
+	if a.Unread > 0 {
+		// Putting back words that the model never saw cannot change its answer.
+		c = o.Visible(c, a.Unread)
+	}
+	s := Score{
+		Candidate: c, Answer: a, Holds: fmath.Argmax(a.Logits) == o.target,
+		Probability: fmath.Softmax(a.Logits)[o.target], Margin: fmath.Margin(a.Logits, o.target),
+	}
+	if s.Holds {
+		s.Fitness = o.Scale * (float64(c.Modified()) + float64(o.Balance*s.Probability)) / float64(o.Words)
+	}
+	return s
+}
+
+// Confirm scores the very text of a method's result, past the cap if need be.
+// It falls back on the original if the label does not hold on that text.
+func (o *Oracle) Confirm(ctx context.Context, c Candidate) (Score, error) {
+	o.limit = 0
+	for {
+		scores, err := o.Score(ctx, c)
+		switch {
+		case err != nil:
+			return Score{}, err
+		case c.Modified() == 0 || scores[0].Holds && slices.Equal(scores[0].Candidate, c):
+			return scores[0], nil
+		case scores[0].Holds:
+			c = scores[0].Candidate
+		default:
+			c = o.Original()
+		}
+	}
+}
+
+func highest(scores []Score, by func(Score) float64) Score {
+	best := scores[0]
+	for _, s := range scores[1:] {
+		if by(s) > by(best) {
+			best = s
+		}
+	}
+	return best
+}
+
+func byMargin(s Score) float64      { return s.Margin }
+func byFitness(s Score) float64     { return s.Fitness }
+func byProbability(s Score) float64 { return s.Probability }

@@ -1,0 +1,43 @@
+// Package words finds the words of a text, and says which of them carry content.
+package words
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	segments "github.com/clipperhouse/uax29/v2/words"
+)
+
+// A Word is a stretch of a text, with its offsets in bytes.
+type Word struct {
+	Text       string
+	Start, End int
+}
+
+// markup is what holds letters but is not language: URLs, addresses, mentions, HTML tags and entities.
+var markup = regexp.MustCompile(`(?i)\b(?:https?://|www\.)[^\s<>"]+|[\w.+-]*@[\w-]+(?:\.[\w-]+)*|</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|&#?\w+;`)
+
+// Split cuts text at Unicode's word boundaries, and keeps the pieces that hold
+// a letter or digit and are not markup.
+func Split(text string) []Word {
+	var skip [][]int
+	if strings.ContainsAny(text, "@<&") || strings.Contains(text, "://") || strings.Contains(text, "www.") {
+		skip = markup.FindAllStringIndex(text, -1)
+	}
+	found := make([]Word, 0, len(text)/5+1)
+	for s := segments.FromString(text); s.Next(); {
+		for len(skip) > 0 && skip[0][1] <= s.Start() {
+			skip = skip[1:]
+		}
+		if (len(skip) == 0 || s.End() <= skip[0][0]) && strings.ContainsFunc(s.Value(), isAlphanumeric) {
+			found = append(found, Word{s.Value(), s.Start(), s.End()})
+		}
+	}
+	return found
+}
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// Fold is the form in which words are compared: lower case, with straight apostrophes.
+func Fold(word string) string { return strings.ReplaceAll(strings.ToLower(word), "’", "'") }

@@ -1,0 +1,105 @@
+package pipelines
+
+import (
+	"context"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// results starts the key of everything that cost model calls.
+const results = "results/"
+
+// A stage turns keyed batches into keyed batches.
+type stage func(beam.Scope, beam.PCollection) (beam.PCollection, error)
+
+// checkpoint wraps a costly stage: it skips the batches that are committed, and
+// commits each of the others as it ends. It gives the keys of both.
+//
+//	KV<string, V> → string
+func checkpoint(s beam.Scope, dir rundir.Dir, in beam.PCollection, compute stage) (beam.PCollection, error) {
+	s = s.Scope("checkpoint")
+	todo, skipped := beam.ParDo2(s, &skipFn{dir}, beam.Reshuffle(s, in))
+	out, err := compute(s, todo)
+	if err != nil {
+		return out, err
+	}
+	// Without a shuffle after it, Prism spins a core while it waits for a stage.
+	return beam.Reshuffle(s, beam.Flatten(s, skipped, beam.ParDo(s, &commitFn{dir}, out))), nil
+}
+
+// computeRows runs a stage over the rows of every chunk.
+func (r *run) computeRows(ctx context.Context, doing string, compute stage) error {
+	r.estimate.announce(ctx)
+	return persist(ctx, func() error {
+		committed, err := r.dir.Committed(ctx, results+"*")
+		if err != nil {
+			return err
+		}
+		var done int64
+		for _, c := range r.chunks {
+			if _, ok := slices.BinarySearch(committed, results+c.Name); ok {
+				done += c.Rows
+			}
+		}
+		if done > 0 {
+			progress.Notef(ctx, "Resuming: %d of %d rows were done before.", done, r.estimate.SelectedRows)
+		}
+		ctx, end := progress.Begin(ctx, doing, "rows", done, r.estimate.SelectedRows)
+		defer end()
+		return r.pipeline(ctx, "compute", func(s beam.Scope) error {
+			_, err := checkpoint(s, r.dir, r.keyedChunks(s), func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
+				return compute(s, beam.ParDo(s, &readFn{r.dir}, todo))
+			})
+			return err
+		})
+	})
+}
+
+// keyedChunks is a KV<string, chunk>.
+func (r *run) keyedChunks(s beam.Scope) beam.PCollection {
+	return beam.ParDo(s, keyChunk, beam.CreateList(s, r.chunks))
+}
+
+func init() {
+	beam.RegisterDoFn(&skipFn{})
+	beam.RegisterDoFn(&commitFn{})
+	beam.RegisterDoFn(&readFn{})
+	beam.RegisterFunction(keyChunk)
+}
+
+func keyChunk(c chunk) (string, chunk) { return c.Name, c }
+
+type skipFn struct{ Dir rundir.Dir }
+
+func (f *skipFn) ProcessElement(ctx context.Context, key string, batch beam.V, todo func(string, beam.V), skipped func(string)) error {
+	// Prism goes on delivering elements after a cancellation.
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	done, err := f.Dir.Committed(ctx, results+key)
+	if len(done) > 0 {
+		skipped(key)
+	} else if err == nil {
+		todo(key, batch)
+	}
+	return fault.Mark(err)
+}
+
+type commitFn struct{ Dir rundir.Dir }
+
+func (f *commitFn) ProcessElement(ctx context.Context, key string, batch beam.V) (string, error) {
+	return key, fault.Mark(f.Dir.Commit(ctx, results+key, batch))
+}
+
+type readFn struct{ Dir rundir.Dir }
+
+func (f *readFn) ProcessElement(ctx context.Context, key string, c chunk) (string, []schemas.Row, error) {
+	rows, err := c.load(ctx, f.Dir)
+	return key, rows, fault.Mark(err)
+}

@@ -1,0 +1,83 @@
+package pipelines
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/drivel-go/drivel/internal/pool"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// An Estimate is the expected cost of a run, from the lengths of its texts and the size of its model.
+type Estimate struct {
+	InputRows    int64   `json:"input_rows"`
+	SelectedRows int64   `json:"selected_rows"`
+	Chunks       int     `json:"chunks"`
+	Queries      int64   `json:"queries"`
+	CoreSeconds  float64 `json:"core_seconds"`
+}
+
+// A cost prices rows. It is never measured, so every machine cuts the same chunks.
+type cost struct {
+	SecondsPerToken float64
+	MaxTokens       int
+	// A row takes Queries, plus QueriesPerToken for each token of its text, up to MaxQueries if that is not 0.
+	Queries, QueriesPerToken, MaxQueries float64
+}
+
+// bytesPerToken is typical of English in a subword vocabulary.
+const bytesPerToken = 4.5
+
+func (c cost) of(row schemas.Row) (queries, seconds float64) {
+	if row.Fault != "" {
+		return 0, 0
+	}
+	queries = c.Queries + float64(c.QueriesPerToken*float64(len(row.Text)))/bytesPerToken
+	if c.MaxQueries > 0 {
+		queries = min(queries, c.MaxQueries)
+	}
+	return queries, float64(queries * c.seconds(float64(len(row.Text)+len(row.Context))))
+}
+
+// seconds is the price of one query of so many bytes.
+func (c cost) seconds(size float64) float64 {
+	tokens := 2 + size/bytesPerToken
+	if c.MaxTokens > 0 {
+		tokens = min(tokens, float64(c.MaxTokens))
+	}
+	return tokens * c.SecondsPerToken
+}
+
+// announce tells the estimate, with a hint if it is long.
+func (e Estimate) announce(ctx context.Context) {
+	rows := humanize.Comma(e.SelectedRows)
+	if e.SelectedRows != e.InputRows {
+		rows += " of " + humanize.Comma(e.InputRows)
+	}
+	wall := e.CoreSeconds / float64(pool.Size())
+	progress.Notef(ctx, "%s rows, about %s model calls: roughly %s on %s.",
+		rows, humanize.Comma(e.Queries), roughly(wall), english.Plural(pool.Size(), "core", ""))
+	const long, quick = 300, 60
+	if wall > long && e.SelectedRows > 1 {
+		n := max(1, float64(e.SelectedRows)*quick/wall)
+		n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', 1, 64), 64)
+		progress.Notef(ctx, "For a first look, --sample %.0f takes roughly %s.", n, roughly(wall*n/float64(e.SelectedRows)))
+	}
+}
+
+func roughly(seconds float64) string {
+	switch {
+	case seconds < 100:
+		return english.Plural(max(1, int(seconds+0.5)), "second", "")
+	case seconds < 100*60:
+		return fmt.Sprintf("%.0f minutes", seconds/60)
+	case seconds < 48*3600:
+		return fmt.Sprintf("%.1f hours", seconds/3600)
+	}
+	return fmt.Sprintf("%.0f days", seconds/86400)
+}

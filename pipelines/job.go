@@ -1,0 +1,66 @@
+// Package pipelines holds drivel's jobs. Each checks its configuration, wires
+// transforms into Beam pipelines, and leaves a run's folder that a later call
+// with the same Job resumes.
+package pipelines
+
+import (
+	"cmp"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/io/table"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/runners"
+)
+
+// ErrInvalid matches an error that lies in the job, its input or its model, and
+// that trying again cannot cure.
+var ErrInvalid = fault.ErrInvalid
+
+// A Job is what all pipelines are told.
+type Job struct {
+	// Input is a file, folder or glob.
+	Input string
+	Data  dataset.Options
+	// OnlyLabel keeps the rows with this gold label.
+	OnlyLabel string
+	// Sample, if not 0, keeps that many rows: those with the smallest seeded hash
+	// of their id, or else of their text.
+	Sample int
+	Seed   uint64
+	Model  models.Spec
+
+	// Output is the run's folder.
+	Output string
+	// OutputFormat is Parquet by default.
+	OutputFormat table.Format
+	// Tags go into every row of every table.
+	Tags map[string]string
+	// Overwrite replaces a different or finished run in Output.
+	Overwrite bool
+	// DryRun checks the job and estimates its cost, and leaves Output alone.
+	DryRun bool
+	Runner runners.Options
+}
+
+// A Result is what a job came to.
+type Result struct {
+	// Estimate is nil if the run had finished before.
+	Estimate *Estimate
+	// Manifest is nil after a dry run.
+	Manifest *rundir.Manifest
+}
+
+func (j *Job) check() error {
+	j.OutputFormat = cmp.Or(j.OutputFormat, table.Parquet)
+	var c fault.Checks
+	c.Require(j.Input != "", "the input is empty; give a file, folder or glob")
+	c.Require(j.Model.URI != "", "--model is empty; give a Hub name or a folder")
+	c.Require(j.Output != "" || j.DryRun, "--output is empty; give a folder for the run")
+	c.Require(j.OutputFormat == table.Parquet || j.OutputFormat == table.Arrow,
+		"--output-format is %q; it must be parquet or arrow", j.OutputFormat)
+	c.Require(j.Sample >= 0, "--sample is %d; it must not be negative", j.Sample)
+	c.Add(j.Runner.Validate())
+	return c.Err()
+}

@@ -1,0 +1,177 @@
+package pipelines
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// A chunk ends at the first of these.
+const (
+	chunkSeconds = 20
+	chunkRows    = 2048
+	chunkBytes   = 4 << 20
+)
+
+// A chunk refers to consecutive selected rows, staged in the run's folder so
+// that any worker can read them without reading their file up to that point.
+type chunk struct {
+	Name string
+	// Offset is the row_index of its split's first row, and Last that of its own last.
+	Offset, Last     int64
+	Rows, Bytes      int64
+	Queries, Seconds float64
+}
+
+func (c chunk) load(ctx context.Context, dir rundir.Dir) (rows []schemas.Row, err error) {
+	err = dir.Load(ctx, "input/"+c.Name, &rows)
+	for i := range rows {
+		rows[i].RowIndex += c.Offset
+	}
+	return rows, err
+}
+
+type numberedSplit struct {
+	Number int64
+	Split  dataset.Split
+}
+
+func (s numberedSplit) key() string { return fmt.Sprintf("plan/%07d", s.Number) }
+
+// A splitPlan is all that the launcher learns of a split.
+type splitPlan struct {
+	Rows   int64
+	Digest []byte
+	Chunks []chunk
+}
+
+// plan has workers read, check and count the input, and stage its chunks if asked.
+func (r *run) plan(ctx context.Context, dir rundir.Dir, stage bool) error {
+	splits := make([]numberedSplit, len(r.splits))
+	for i, s := range r.splits {
+		splits[i] = numberedSplit{int64(i), s}
+	}
+	done, err := dir.Committed(ctx, "plan/*")
+	if err == nil && len(done) < len(splits) {
+		ctx, end := progress.Begin(ctx, "Reading", "rows", 0, 0)
+		err = r.pipeline(ctx, "plan", func(s beam.Scope) error {
+			all := beam.Reshuffle(s, beam.CreateList(s, splits))
+			last := lastTicket(s, all, r.data, r.selection())
+			beam.ParDo(s, &planFn{dir, r.data, r.selection(), r.cost, stage}, all, beam.SideInput{Input: last})
+			return nil
+		})
+		end()
+	}
+	if err != nil {
+		return err
+	}
+	return r.gather(ctx, dir, splits)
+}
+
+// gather turns the splits' counts into row indexes and an estimate.
+func (r *run) gather(ctx context.Context, dir rundir.Dir, splits []numberedSplit) error {
+	var e Estimate
+	var queries float64
+	r.chunks = nil
+	digest := sha256.New()
+	for _, split := range splits {
+		var p splitPlan
+		if err := dir.Load(ctx, split.key(), &p); err != nil {
+			return err
+		}
+		for _, c := range p.Chunks {
+			c.Offset, c.Last = e.InputRows, e.InputRows+c.Last
+			r.chunks = append(r.chunks, c)
+			e.SelectedRows, e.CoreSeconds, queries = e.SelectedRows+c.Rows, e.CoreSeconds+c.Seconds, queries+c.Queries
+		}
+		e.InputRows += p.Rows
+		digest.Write(p.Digest)
+	}
+	if e.InputRows == 0 {
+		return fault.Invalid("%s has no rows", r.Input)
+	} else if e.SelectedRows == 0 {
+		return fault.Invalid("none of the %d rows has the label %q that --only-label asks for", e.InputRows, r.OnlyLabel)
+	}
+	e.Chunks, e.Queries = len(r.chunks), int64(queries)
+	r.estimate, r.manifest.InputRows, r.manifest.SelectedRows = e, e.InputRows, e.SelectedRows
+	r.manifest.InputDigest = fmt.Sprintf("sha256:%x", digest.Sum(nil))
+	return nil
+}
+
+func init() { beam.RegisterDoFn(&planFn{}) }
+
+type planFn struct {
+	Dir   rundir.Dir
+	Data  *dataset.Dataset
+	By    selection
+	Cost  cost
+	Stage bool
+}
+
+func (f *planFn) ProcessElement(ctx context.Context, split numberedSplit, last []ticket) (string, error) {
+	done, err := f.Dir.Committed(ctx, split.key())
+	if err == nil && len(done) == 0 {
+		err = f.planSplit(ctx, split, last)
+	}
+	return split.key(), fault.Mark(err)
+}
+
+func (f *planFn) planSplit(ctx context.Context, split numberedSplit, last []ticket) error {
+	var p splitPlan
+	var open chunk
+	var rows []schemas.Row
+	closeChunk := func() (err error) {
+		if open.Name = fmt.Sprintf("%07d-%07d", split.Number, len(p.Chunks)); f.Stage {
+			err = f.Dir.Commit(ctx, "input/"+open.Name, rows)
+		}
+		p.Chunks, open, rows = append(p.Chunks, open), chunk{}, rows[:0]
+		return err
+	}
+	digest := sha256.New()
+	hasher := json.NewEncoder(digest)
+	for row, err := range f.Data.Rows(ctx, split.Split) {
+		if err != nil {
+			return err
+		}
+		if err := hasher.Encode(row); err != nil {
+			return err
+		}
+		p.Rows++
+		progress.Add(ctx, 1)
+		if !f.By.admits(row) || slices.ContainsFunc(last, func(t ticket) bool { return t.compare(f.By.ticket(split.Number, row)) < 0 }) {
+			continue
+		}
+		rows = append(rows, row)
+		if open.add(row, f.Cost); open.Seconds >= chunkSeconds || open.Rows >= chunkRows || open.Bytes >= chunkBytes {
+			if err := closeChunk(); err != nil {
+				return err
+			}
+		}
+	}
+	if len(rows) > 0 {
+		if err := closeChunk(); err != nil {
+			return err
+		}
+	}
+	p.Digest = digest.Sum(nil)
+	return f.Dir.Commit(ctx, split.key(), p)
+}
+
+func (c *chunk) add(row schemas.Row, price cost) {
+	queries, seconds := price.of(row)
+	c.Rows, c.Last, c.Queries, c.Seconds = c.Rows+1, row.RowIndex, c.Queries+queries, c.Seconds+seconds
+	c.Bytes += int64(len(row.Text) + len(row.Context))
+	for _, value := range row.Kept {
+		c.Bytes += int64(len(value))
+	}
+}

@@ -1,0 +1,52 @@
+package pipelines
+
+import (
+	"context"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/rubbish"
+)
+
+// Rubbish searches every selected row, and writes the tables rubbish and
+// summary. The job's Model and Seed replace those in p.
+func Rubbish(ctx context.Context, job Job, p rubbish.Params) (*Result, error) {
+	p.Model, p.Seed = job.Model, job.Seed
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	r, err := newRun(ctx, job, "rubbish", p)
+	if err != nil {
+		return nil, err
+	}
+	p.Model = r.Model
+	r.cost.expect(p, r.data.Options.ContextColumn != "")
+	return r.execute(ctx, func() error {
+		err := r.computeRows(ctx, "Searching", func(s beam.Scope, rows beam.PCollection) (beam.PCollection, error) {
+			return rubbish.Search(s, rows, p)
+		})
+		if err != nil {
+			return err
+		}
+		return r.publish(ctx, metrics.Rubbish, rowTable[schemas.Rubbish](r, "rubbish"))
+	})
+}
+
+// expect sets the queries that a search is likely to spend, from runs on SST-2 and SNLI.
+func (c *cost) expect(p rubbish.Params, pairs bool) {
+	substitutes := float64(len(p.Substitutes))
+	switch {
+	case p.Method == "agps":
+		generation := float64(p.Population) * substitutes
+		c.QueriesPerToken, c.MaxQueries = generation/7, generation*float64(p.Generations+1)
+	case pairs:
+		c.Queries = 4.5 * substitutes
+	default:
+		c.Queries = substitutes + 3
+	}
+	if limit := float64(p.MaxQueries); limit > 0 && (c.MaxQueries == 0 || limit < c.MaxQueries) {
+		c.MaxQueries = limit
+	}
+}

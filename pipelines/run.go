@@ -1,0 +1,194 @@
+package pipelines
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/runners"
+)
+
+// A run is a job on its way: checked, claimed, planned, computed, published.
+type run struct {
+	Job
+	dir      rundir.Dir
+	manifest rundir.Manifest
+	data     *dataset.Dataset
+	splits   []dataset.Split
+	cost     cost
+	chunks   []chunk
+	estimate Estimate
+}
+
+// newRun checks a job against its input and model. settings are the command's
+// own, as structs whose JSON goes into the manifest.
+func newRun(ctx context.Context, job Job, command string, settings ...any) (*run, error) {
+	if err := job.check(); err != nil {
+		return nil, err
+	}
+	output, err := store.At(job.Output)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{Job: job, dir: rundir.Dir(output.Location())}
+	// The input comes first, so that a mistake in it costs no download.
+	if r.data, r.splits, err = dataset.Open(ctx, job.Input, job.Data); err != nil {
+		return nil, err
+	}
+	if r.Model, err = models.ResolveClassifier(ctx, job.Model); err != nil {
+		return nil, err
+	}
+	model, err := models.OpenClassifier(ctx, r.Model)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(r.data.SetLabels(model.Labels()), r.resolveOnlyLabel(model.Labels())); err != nil {
+		return nil, err
+	}
+	profile := models.ProfileOf(model)
+	r.cost = cost{SecondsPerToken: profile.SecondsPerToken, MaxTokens: profile.MaxTokens}
+	r.manifest = rundir.Manifest{
+		Labels: model.Labels(), Reproducible: profile.Reproducible, Tables: map[string]rundir.Table{},
+		Claim: rundir.Claim{
+			FormatVersion: rundir.FormatVersion, Command: command, Models: map[string]models.Spec{"model": r.Model},
+			InputFolder: r.data.Folder, Tags: job.Tags, OutputFormat: string(job.OutputFormat),
+		},
+	}
+	for _, s := range r.splits {
+		if s.From == 0 {
+			r.manifest.Inputs = append(r.manifest.Inputs, rundir.Input{Name: s.File, Size: s.Size, Version: s.Version})
+		}
+	}
+	r.manifest.Settings, err = flatten(append(settings, r.data.Options, r.selection()))
+	return r, err
+}
+
+func (r *run) resolveOnlyLabel(labels []string) error {
+	if r.OnlyLabel == "" {
+		return nil
+	}
+	name, ok := dataset.Label(r.OnlyLabel, labels)
+	var c fault.Checks
+	c.Require(ok, "--only-label is %q, but the model's labels are %q", r.OnlyLabel, labels)
+	c.Require(r.data.Options.LabelColumn != "", "--only-label needs gold labels; name their column with --label-column")
+	r.OnlyLabel = name
+	return c.Err()
+}
+
+// flatten merges the JSON of structs, less the models, which the manifest lists apart.
+func flatten(structs []any) (map[string]any, error) {
+	all := map[string]any{}
+	for _, s := range structs {
+		data, err := json.Marshal(s)
+		if err != nil {
+			return nil, err
+		}
+		d := json.NewDecoder(bytes.NewReader(data))
+		d.UseNumber()
+		if err := d.Decode(&all); err != nil {
+			return nil, err
+		}
+	}
+	delete(all, "model")
+	return all, nil
+}
+
+// execute claims the folder and plans the run, then has work compute and publish it.
+func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
+	if r.DryRun {
+		if err := r.rehearse(ctx); err != nil {
+			return nil, err
+		}
+		r.estimate.announce(ctx)
+		return &Result{Estimate: &r.estimate}, nil
+	}
+	state, err := r.dir.Claim(ctx, r.manifest.Claim, false)
+	if r.Overwrite && (err != nil || state == rundir.Finished) {
+		// The old run goes only once the new one's input is known to be good.
+		if err = r.rehearse(ctx); err == nil {
+			state, err = r.dir.Claim(ctx, r.manifest.Claim, true)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if state == rundir.Finished {
+		progress.Notef(ctx, "%s already holds this run, finished. --overwrite would run it again.", r.Output)
+		m, err := r.dir.Manifest(ctx)
+		return &Result{Manifest: m}, err
+	}
+	if err := r.plan(ctx, r.dir, true); err != nil {
+		if errors.Is(err, ErrInvalid) && !r.hasResults(ctx) {
+			err = errors.Join(err, r.dir.Release(ctx))
+		}
+		return nil, err
+	}
+	r.manifest.RunID = r.id()
+	if err := work(); err != nil {
+		return nil, err
+	}
+	return &Result{Estimate: &r.estimate, Manifest: &r.manifest}, r.dir.Finish(ctx, &r.manifest)
+}
+
+func (r *run) hasResults(ctx context.Context) bool {
+	keys, err := r.dir.Committed(ctx, results+"**")
+	return err != nil || len(keys) > 0
+}
+
+// rehearse plans the run in a temporary folder.
+func (r *run) rehearse(ctx context.Context) error {
+	temp, err := os.MkdirTemp("", "drivel-*")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(temp)
+	return r.plan(ctx, rundir.Dir(temp), false)
+}
+
+// id digests what decides the results. Where files lie, tags and the output format do not.
+func (r *run) id() string {
+	h, m := sha256.New(), r.manifest
+	pinned := map[string]models.Spec{}
+	for role, spec := range m.Models {
+		spec.URI = ""
+		pinned[role] = spec
+	}
+	_ = json.NewEncoder(h).Encode([]any{m.Command, m.InputDigest, pinned, m.Settings}) // the claim has encoded them before
+	return fmt.Sprintf("%x", h.Sum(nil)[:8])
+}
+
+// attempts is how often a pipeline is run before its failure is believed. Prism
+// does not retry a bundle, and a second run skips what the first committed.
+const attempts = 3
+
+// pipeline builds a Beam pipeline and runs it.
+func (r *run) pipeline(ctx context.Context, name string, build func(beam.Scope) error) error {
+	p, s := beam.NewPipelineWithRoot()
+	if err := build(s); err != nil {
+		return err
+	}
+	return runners.Run(ctx, "drivel-"+r.manifest.Command+"-"+name, p, r.Runner)
+}
+
+// persist repeats a step that failed for a reason that may pass.
+func persist(ctx context.Context, step func() error) error {
+	for attempt := 1; ; attempt++ {
+		err := step()
+		if err == nil || attempt == attempts || errors.Is(err, ErrInvalid) || ctx.Err() != nil {
+			return err
+		}
+		progress.Notef(ctx, "Trying again after a failure: %v", err)
+	}
+}

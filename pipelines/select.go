@@ -1,0 +1,101 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// A selection says which rows a run is about.
+type selection struct {
+	OnlyLabel string `json:"only_label,omitempty"`
+	Sample    int    `json:"sample,omitempty"`
+	Seed      uint64 `json:"seed"`
+}
+
+func (r *run) selection() selection { return selection{r.OnlyLabel, r.Sample, r.Seed} }
+
+func (s selection) admits(row schemas.Row) bool { return s.OnlyLabel == "" || row.Label == s.OnlyLabel }
+
+// A ticket is a row's place in the queue for a sample. Equal texts queue in their order.
+type ticket struct{ Hash, Split, Row int64 }
+
+func (s selection) ticket(split int64, row schemas.Row) ticket {
+	hash := seed.Hash(s.Seed, "sample", row.Context, row.Text)
+	if row.ID != nil {
+		hash = seed.Hash(s.Seed, "sample", *row.ID)
+	}
+	return ticket{int64(hash >> 1), split, row.RowIndex}
+}
+
+func (t ticket) compare(u ticket) int {
+	return cmp.Or(cmp.Compare(t.Hash, u.Hash), cmp.Compare(t.Split, u.Split), cmp.Compare(t.Row, u.Row))
+}
+
+// A queue is the first tickets seen so far.
+type queue struct{ Tickets []ticket }
+
+func (q queue) first(n int) queue {
+	slices.SortFunc(q.Tickets, ticket.compare)
+	return queue{q.Tickets[:min(n, len(q.Tickets))]}
+}
+
+// lastTicket finds the last ticket that gets into the sample. There is none if all rows do.
+//
+//	numberedSplit → ticket
+func lastTicket(s beam.Scope, splits beam.PCollection, data *dataset.Dataset, by selection) beam.PCollection {
+	s = s.Scope("sample")
+	queues := beam.ParDo(s, &queueFn{data, by}, splits)
+	return beam.ParDo(s, &lastFn{by.Sample}, beam.Combine(s, &mergeQueuesFn{by.Sample}, queues))
+}
+
+func init() {
+	beam.RegisterDoFn(&queueFn{})
+	beam.RegisterDoFn(&mergeQueuesFn{})
+	beam.RegisterDoFn(&lastFn{})
+}
+
+type queueFn struct {
+	Data *dataset.Dataset
+	By   selection
+}
+
+func (f *queueFn) ProcessElement(ctx context.Context, split numberedSplit) (queue, error) {
+	var q queue
+	if f.By.Sample == 0 {
+		return q, nil
+	}
+	for row, err := range f.Data.Rows(ctx, split.Split) {
+		if err != nil {
+			return q, fault.Mark(err)
+		}
+		if f.By.admits(row) {
+			q.Tickets = append(q.Tickets, f.By.ticket(split.Number, row))
+		}
+		if len(q.Tickets)/2 > f.By.Sample {
+			q = q.first(f.By.Sample)
+		}
+	}
+	return q.first(f.By.Sample), nil
+}
+
+type mergeQueuesFn struct{ Size int }
+
+func (f *mergeQueuesFn) MergeAccumulators(a, b queue) queue {
+	return queue{append(a.Tickets, b.Tickets...)}.first(f.Size)
+}
+
+type lastFn struct{ Size int }
+
+func (f *lastFn) ProcessElement(q queue, emit func(ticket)) {
+	if f.Size > 0 && len(q.Tickets) == f.Size {
+		emit(q.Tickets[f.Size-1])
+	}
+}

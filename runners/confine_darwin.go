@@ -1,0 +1,16 @@
+package runners
+
+import (
+	"net"
+
+	"golang.org/x/sys/unix"
+)
+
+const descriptors = "/dev/fd"
+
+func bindToDevice(fd int, v6 bool, device net.Interface) error {
+	if v6 {
+		return unix.SetsockoptInt(fd, unix.IPPROTO_IPV6, unix.IPV6_BOUND_IF, device.Index)
+	}
+	return unix.SetsockoptInt(fd, unix.IPPROTO_IP, unix.IP_BOUND_IF, device.Index)
+}

@@ -1,0 +1,63 @@
+package runners
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+
+	jobpb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/jobmanagement_v1"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
+)
+
+// embeddedPrism starts the process's job service. Prism listens on every
+// interface, unauthenticated, runs commands for whoever asks, and has no option
+// for its address. So its socket is tied to the loopback device at once.
+var embeddedPrism = sync.OnceValues(func() (jobs jobpb.JobServiceClient, err error) {
+	loopback, err := loopbackDevice()
+	if err != nil {
+		return nil, err
+	}
+	// Prism does not tell its port, and panics if the one it is given has been taken meanwhile.
+	for range 3 {
+		if jobs, err = startPrism(loopback); jobs != nil {
+			break
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot start Prism closed to other hosts: %w", err)
+	}
+	return jobs, nil
+})
+
+func startPrism(loopback net.Interface) (jobs jobpb.JobServiceClient, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("%v", p)
+		}
+	}()
+	trial, err := net.Listen("tcp", "localhost:0")
+	if err != nil {
+		return nil, err
+	}
+	port := trial.Addr().(*net.TCPAddr).Port
+	// Prism cannot be stopped, so learn first whether this system can confine a socket.
+	if err := errors.Join(confine(port, loopback), trial.Close()); err != nil {
+		return nil, err
+	}
+	if jobs, err = prism.CreateJobServer(context.Background(), prism.Options{Port: port}); err != nil {
+		return nil, err
+	}
+	return jobs, confine(port, loopback)
+}
+
+func loopbackDevice() (net.Interface, error) {
+	devices, err := net.Interfaces()
+	for _, d := range devices {
+		if d.Flags&net.FlagLoopback != 0 {
+			return d, nil
+		}
+	}
+	return net.Interface{}, errors.Join(errors.New("there is no loopback network device"), err)
+}

@@ -1,0 +1,66 @@
+// Package classify is the Beam transform that runs a classifier over batches of texts.
+package classify
+
+import (
+	"context"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/score"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/internal/batch"
+)
+
+// Params configure Apply.
+type Params struct {
+	// Model should come from models.ResolveClassifier.
+	Model models.Spec
+}
+
+// Apply labels each text of each batch, on all of a worker's cores. A batch
+// keeps its key and its order, and a row that cannot be classified says why.
+//
+//	KV<string, []schemas.Row> → KV<string, []schemas.Prediction>
+func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
+	var c fault.Checks
+	c.Require(p.Model.URI != "", "classify: Model is empty")
+	c.Add(batch.Require[schemas.Row]("classify", in))
+	if err := c.Err(); err != nil {
+		return beam.PCollection{}, err
+	}
+	return beam.ParDo(s.Scope("classify"), &rowsFn{p}, in), nil
+}
+
+func init() { beam.RegisterDoFn(&rowsFn{}) }
+
+type rowsFn struct{ Params }
+
+func (f *rowsFn) ProcessElement(ctx context.Context, key string, rows []schemas.Row) (string, []schemas.Prediction, error) {
+	predictions, err := predict(ctx, f.Model, rows)
+	return key, predictions, fault.Mark(err)
+}
+
+func predict(ctx context.Context, spec models.Spec, rows []schemas.Row) ([]schemas.Prediction, error) {
+	model, err := models.OpenClassifier(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	results, err := score.Rows(ctx, model, rows, func(n int) { progress.Add(ctx, n) })
+	if err != nil {
+		return nil, err
+	}
+	predictions := make([]schemas.Prediction, len(rows))
+	for i, r := range results {
+		p := &predictions[i]
+		if p.Example = r.Example; r.Status == schemas.StatusOK {
+			top := fmath.Argmax(r.Logits)
+			p.Probabilities = fmath.Softmax(r.Logits)
+			p.Predicted, p.Confidence, p.Truncated = new(model.Labels()[top]), new(p.Probabilities[top]), new(r.Truncated)
+		}
+	}
+	return predictions, nil
+}

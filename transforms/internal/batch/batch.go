@@ -1,0 +1,24 @@
+// Package batch checks what a PCollection holds, so that a transform can return
+// an error where Beam would panic.
+package batch
+
+import (
+	"reflect"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/typex"
+
+	"github.com/drivel-go/drivel/internal/fault"
+)
+
+// Require is an error unless in is a KV<string, []T>.
+func Require[T any](transform string, in beam.PCollection) error {
+	want := typex.NewKV(typex.New(reflect.TypeFor[string]()), typex.New(reflect.TypeFor[[]T]()))
+	if !in.IsValid() {
+		return fault.Invalid("%s: the input is not a valid PCollection", transform)
+	}
+	if !typex.IsEqual(in.Type(), want) {
+		return fault.Invalid("%s: the input is %v; it must be %v", transform, in.Type(), want)
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package rubbish
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/score"
+	"github.com/drivel-go/drivel/internal/search"
+	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/internal/words"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// A rowFault is the model's refusal of one of a row's texts. It ends only that row.
+type rowFault struct{ error }
+
+func (p Params) searchRow(ctx context.Context, model models.Classifier, row schemas.Row, original score.Result) (schemas.Rubbish, error) {
+	out := schemas.Rubbish{Example: original.Example}
+	if out.Status != schemas.StatusOK {
+		return out, nil
+	}
+	problem := p.problem(row.Text, original.Unread)
+	predicted := model.Labels()[fmath.Argmax(original.Logits)]
+	out.OriginalPredicted, out.Truncated = &predicted, &original.Truncated
+	out.OriginalConfidence, out.OriginalMargin = top(original.Logits)
+	out.WordCount, out.Modifiable = new(int64(problem.Words)), new(int64(len(problem.Slots)))
+	switch {
+	case row.Label != "" && row.Label != predicted:
+		out.Status, out.Reason = schemas.StatusMisclassified, new("the model says "+predicted)
+	case len(problem.Slots) == 0:
+		out.Status, out.Reason = schemas.StatusNoModifiableWords, new("the model reads no word that --modify "+p.Modify+" allows")
+	}
+	if len(problem.Slots) == 0 {
+		return out, nil
+	}
+	oracle := search.NewOracle(problem, asker(model, row.Context), search.Answer{Logits: original.Logits, Unread: original.Unread}, p.MaxQueries)
+	err := p.fill(ctx, &out, oracle)
+	if refusal, ok := errors.AsType[rowFault](err); ok {
+		out.Status, out.Reason, err = schemas.StatusError, new(refusal.Error()), nil
+	}
+	return out, err
+}
+
+func (p Params) problem(text string, unread int) *search.Problem {
+	// What the model never reads is not worth tagging, and may be most of a megabyte.
+	all, read := words.Split(text), len(text)-unread
+	slots := slices.DeleteFunc(slices.Clone(all), func(w words.Word) bool { return w.End > read })
+	if p.Modify == "content" {
+		slots = words.Content(text[:read], slots)
+	}
+	return &search.Problem{
+		Text: text, Slots: slots, Words: len(all), Substitutes: p.Substitutes, Balance: p.Balance, Scale: p.FitnessScale,
+	}
+}
+
+// fill scores the row's random text, and searches the row if it is still ok.
+func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle) error {
+	random, err := o.Score(ctx, o.Random(seed.Rand(p.Seed, "random", o.Text)))
+	if err != nil {
+		return err
+	}
+	if out.RandomConfidence, out.RandomMargin = top(random[0].Logits); out.Status != schemas.StatusOK {
+		return nil
+	}
+	found, err := p.method()(ctx, o, seed.Rand(p.Seed, "search", o.Text))
+	if err != nil {
+		return err
+	}
+	best, err := o.Confirm(ctx, found)
+	if err != nil {
+		return err
+	}
+	out.Edits = []schemas.Edit{}
+	for slot, s := range best.Candidate {
+		if w := o.Slots[slot]; s != search.Keep {
+			out.Edits = append(out.Edits, schemas.Edit{StartByte: int64(w.Start), EndByte: int64(w.End), Original: w.Text, Replacement: o.Substitutes[s]})
+		}
+	}
+	out.RubbishText, out.Confidence = new(o.Render(best.Candidate)), &best.Probability
+	out.Modified, out.ModificationRate = new(int64(len(out.Edits))), new(float64(len(out.Edits))/float64(len(o.Slots)))
+	out.Queries, out.Capped, out.Truncated = new(int64(o.Queries())), new(o.Capped()), new(*out.Truncated || best.Unread > 0)
+	return nil
+}
+
+// top is the largest probability, and the gap between the two largest logits.
+func top(logits []float32) (confidence, margin *float64) {
+	i := fmath.Argmax(logits)
+	return &fmath.Softmax(logits)[i], new(fmath.Margin(logits, i))
+}
+
+// asker puts texts to the model, each after the pair's first text if there is one.
+func asker(model models.Classifier, first string) search.Model {
+	return func(ctx context.Context, texts []string) ([]search.Answer, error) {
+		inputs := make([]models.Input, len(texts))
+		for i, text := range texts {
+			inputs[i] = models.Input{Context: first, Text: text}
+		}
+		outputs, err := model.Classify(ctx, inputs)
+		if err != nil {
+			return nil, err
+		}
+		answers := make([]search.Answer, len(outputs))
+		for i, o := range outputs {
+			if o.Err != nil {
+				return nil, rowFault{o.Err}
+			}
+			answers[i] = search.Answer{Logits: o.Logits, Unread: o.Unread}
+		}
+		return answers, nil
+	}
+}
