@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -108,7 +109,11 @@ func (r *run) gather(ctx context.Context, dir rundir.Dir, splits []numberedSplit
 	return nil
 }
 
-func init() { beam.RegisterDoFn(&planFn{}) }
+func init() {
+	beam.RegisterType(reflect.TypeFor[chunk]())
+	beam.RegisterType(reflect.TypeFor[numberedSplit]())
+	beam.RegisterDoFn(&planFn{})
+}
 
 type planFn struct {
 	Dir   rundir.Dir

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -153,6 +154,7 @@ func publishPart[T any](ctx context.Context, p publisher, file string, batches i
 }
 
 func init() {
+	beam.RegisterType(reflect.TypeFor[part]())
 	beam.RegisterDoFn(&publishFn[schemas.Prediction]{})
 	beam.RegisterDoFn(&publishFn[schemas.Rubbish]{})
 }

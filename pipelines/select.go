@@ -3,6 +3,7 @@ package pipelines
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -57,6 +58,8 @@ func lastTicket(s beam.Scope, splits beam.PCollection, data *dataset.Dataset, by
 }
 
 func init() {
+	beam.RegisterType(reflect.TypeFor[ticket]())
+	beam.RegisterType(reflect.TypeFor[queue]())
 	beam.RegisterDoFn(&queueFn{})
 	beam.RegisterDoFn(&mergeQueuesFn{})
 	beam.RegisterDoFn(&lastFn{})

@@ -37,7 +37,7 @@ func (o Options) Validate() error {
 
 // Run runs p to its end. The program must have called beam.Init. Prism logs
 // through slog's default logger.
-func Run(ctx context.Context, name string, p *beam.Pipeline, o Options) error {
+func Run(ctx context.Context, name string, p *beam.Pipeline, o Options) (err error) {
 	if !beam.Initialized() {
 		return errors.New("runners: call beam.Init at the start of main")
 	}
@@ -50,11 +50,11 @@ func Run(ctx context.Context, name string, p *beam.Pipeline, o Options) error {
 	}
 	if o.WorkerPool == "" {
 		// DoFns get ctx's values and its cancellation through this worker.
-		worker, err := extworker.StartLoopback(ctx, 0)
-		if err != nil {
+		var worker *extworker.Loopback
+		if worker, err = extworker.StartLoopback(ctx, 0); err != nil {
 			return err
 		}
-		defer func() { _ = worker.Stop(ctx) }() // it has no way to fail
+		defer func() { retire(worker, err == nil) }()
 		o.WorkerPool = worker.EnvironmentConfig(ctx)
 	}
 	err = submit(ctx, jobs, name, p, o.WorkerPool)
@@ -64,6 +64,17 @@ func Run(ctx context.Context, name string, p *beam.Pipeline, o Options) error {
 		return fault.Recover(err)
 	}
 	return nil
+}
+
+// retire stops a worker pool. A job that ended early may not have dialled its
+// pool yet, and Prism panics if it then finds none.
+func retire(worker *extworker.Loopback, jobDone bool) {
+	stop := func() { _ = worker.Stop(context.Background()) } // it has no way to fail
+	if jobDone {
+		stop()
+	} else {
+		time.AfterFunc(time.Minute, stop)
+	}
 }
 
 func submit(ctx context.Context, jobs jobpb.JobServiceClient, name string, p *beam.Pipeline, pool string) error {
@@ -79,8 +90,7 @@ func submit(ctx context.Context, jobs jobpb.JobServiceClient, name string, p *be
 	if err != nil {
 		return err
 	}
-	// Prism panics if a job's worker pool is gone when it dials it, so a job is
-	// always submitted whole, and its end is awaited even after a cancellation.
+	// A job is always submitted whole, so that there is an id to cancel.
 	steady := context.WithoutCancel(ctx)
 	// DoFns spread over the cores themselves, and Prism's splits would only idle them.
 	id, _, token, err := runnerlib.Prepare(steady, jobs, graph, &runnerlib.JobOptions{Name: name, Experiments: []string{"prism_disable_sdf_split"}})

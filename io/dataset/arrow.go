@@ -98,6 +98,8 @@ func arrowText(column arrow.Array, path []int, row int) string {
 		return arrowText(c.Dictionary(), nil, c.GetValueIndex(row))
 	case *array.Float64:
 		return strconv.FormatFloat(c.Value(row), 'f', -1, 64)
+	case *array.Decimal128:
+		return c.Value(row).ToString(c.DataType().(*arrow.Decimal128Type).Scale)
 	case *array.Timestamp:
 		return timeText(c.Value(row).ToTime(c.DataType().(*arrow.TimestampType).Unit))
 	case interface{ Value(int) []byte }:

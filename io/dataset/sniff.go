@@ -31,16 +31,17 @@ func sniff(head []byte, format string, o Options) layout {
 // try finds the header, and scores how well the rows under it fit.
 func (l *layout) try(head []byte, o Options) float64 {
 	d := &delimited{layout: *l, lines: linesOf(head)}
-	rows, fitting := 0, 0
+	rows, fitting, mayBeTitle := 0, 0, false
 	for next, ok := d.lines.next(); ok && rows < 200; next, ok = d.lines.next() {
 		if d.blank(next) {
 			continue
 		}
 		fields := d.fields(next)
 		named := !o.NoHeader && next.number <= titleLines && o.namesText(fields)
-		// A title such as "Reviews" can pass for a header until a wider one turns up.
-		if l.width == 0 || named && (!l.named || l.width == 1 && len(fields) > 1 && rows <= 3) {
-			l.header, l.named, l.width, rows, fitting = next.number, named, len(fields), 0, 0
+		lone := strings.Join(fields[1:], "") == ""
+		// A title such as "Review" can pass for a header until a fuller one turns up.
+		if l.width == 0 || named && (!l.named || mayBeTitle && !lone && rows <= 3) {
+			l.header, l.named, l.width, mayBeTitle, rows, fitting = next.number, named, len(fields), lone, 0, 0
 		}
 		if rows++; len(fields) == l.width {
 			fitting++

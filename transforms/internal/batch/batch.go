@@ -1,5 +1,5 @@
-// Package batch checks what a PCollection holds, so that a transform can return
-// an error where Beam would panic.
+// Package batch registers the transforms' element types, and checks what a
+// PCollection holds so that a transform can return an error where Beam would panic.
 package batch
 
 import (
@@ -9,6 +9,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/typex"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/schemas"
 )
 
 // Require is an error unless in is a KV<string, []T>.
@@ -21,4 +22,11 @@ func Require[T any](transform string, in beam.PCollection) error {
 		return fault.Invalid("%s: the input is %v; it must be %v", transform, in.Type(), want)
 	}
 	return nil
+}
+
+// A worker in another process can decode only the element types that are registered.
+func init() {
+	for _, row := range []any{schemas.Row{}, schemas.Prediction{}, schemas.Rubbish{}} {
+		beam.RegisterType(reflect.TypeOf(row))
+	}
 }

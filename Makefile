@@ -1,0 +1,52 @@
+export CGO_ENABLED ?= 0
+
+MODEL ?= distilbert/distilbert-base-uncased-finetuned-sst-2-english
+TOOLS := $(CURDIR)/.tools
+LINT := $(TOOLS)/golangci-lint-2.12.2
+
+.PHONY: build demo test test-portable lint generate fixtures bench
+
+build:
+	go build -o bin/drivel ./cmd/drivel
+
+demo: build
+	bin/drivel rubbish examples/reviews.csv --model $(MODEL) --output out/demo --overwrite
+
+test:
+	go test ./...
+
+# The plain Go kernels, and NEON under qemu-user, must give the same bits as this CPU.
+PORTABLE := -short ./internal/kernel ./internal/fmath ./internal/metrics ./models
+test-portable:
+	go test -tags purego $(PORTABLE)
+	GOARCH=arm64 go test -exec qemu-aarch64 $(PORTABLE)
+
+lint: $(LINT) $(TOOLS)/check
+	go vet ./...
+	GOARCH=arm64 go vet ./internal/kernel
+	$(LINT) run ./...
+	$(TOOLS)/check/bin/ruff check .
+	$(TOOLS)/check/bin/ruff format --check .
+	$(TOOLS)/check/bin/mypy
+
+generate:
+	go generate ./...
+
+fixtures: $(TOOLS)/torch
+	cd testdata/scripts && for script in columnar tiny_models real_models; do $(TOOLS)/torch/bin/python $$script.py || exit; done
+	go test ./models -update
+
+bench: $(TOOLS)/torch
+	go build -o bin/bench-engine ./bench/engine
+	$(TOOLS)/torch/bin/python bench/engine.py bin/bench-engine
+
+$(LINT):
+	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+	mv $(TOOLS)/golangci-lint $@
+
+# Python environments, each from a dependency group of pyproject.toml.
+$(TOOLS)/check $(TOOLS)/torch: pyproject.toml
+	python3 -m venv $@
+	$@/bin/pip install --quiet uv
+	$@/bin/uv pip install --quiet --python $@/bin/python --group $(@F)
+	touch $@

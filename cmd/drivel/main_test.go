@@ -1,0 +1,108 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/drivel-go/drivel/internal/fixture"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"drivel": main}) }
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("MODELS", fixture.Model(""))
+			env.Setenv("HF_HUB_OFFLINE", "1")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// exits CODE ARGS… runs drivel and checks its exit code.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				code := 0
+				if exit, ok := errors.AsType[*exec.ExitError](ts.Exec("drivel", args[1:]...)); ok {
+					code = exit.ExitCode()
+				}
+				if fmt.Sprint(code) != args[0] {
+					ts.Fatalf("the exit code is %d", code)
+				}
+			},
+		},
+	})
+}
+
+// interrupt starts drivel, and signals it once it has committed a chunk more than there was.
+func interrupt(t *testing.T, command *exec.Cmd, output string, signal os.Signal) (stderr string) {
+	t.Helper()
+	committed := func() int {
+		files, _ := filepath.Glob(filepath.Join(output, "_work", "results", "*"))
+		return len(files)
+	}
+	var log bytes.Buffer
+	before, ended := committed(), make(chan error, 1)
+	command.Stderr = &log
+	fixture.Must(t, command.Start())
+	go func() { ended <- command.Wait() }()
+	for committed() <= before {
+		select {
+		case err := <-ended:
+			t.Fatalf("it ended before the signal: %v\n%s", err, &log)
+		case <-time.After(2 * time.Millisecond):
+		}
+	}
+	fixture.Must(t, command.Process.Signal(signal))
+	if <-ended == nil {
+		t.Fatal("an interrupted run exited 0")
+	}
+	return log.String()
+}
+
+// survives checks that a run on two threads, killed, interrupted and resumed, has the bytes of a calm run on one.
+func survives(t *testing.T, args ...string) {
+	t.Helper()
+	drivel := func(output, threads string) *exec.Cmd {
+		c := exec.CommandContext(t.Context(), "drivel", append(args, "--output", output)...)
+		c.Env = append(os.Environ(), "GOMAXPROCS="+threads)
+		return c
+	}
+	calm, rough := t.TempDir(), t.TempDir()
+	interrupt(t, drivel(rough, "2"), rough, syscall.SIGKILL)
+	if log := interrupt(t, drivel(rough, "2"), rough, os.Interrupt); !strings.Contains(log, "Resuming") || !strings.Contains(log, "same command again") {
+		t.Errorf("Ctrl-C printed:\n%s", log)
+	}
+	for output, threads := range map[string]string{calm: "1", rough: "2"} {
+		if log, err := drivel(output, threads).CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, log)
+		}
+	}
+	if difference, err := exec.CommandContext(t.Context(), "diff", "-r", calm, rough).CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, difference)
+	}
+}
+
+// manyFiles has the example reviews several times over, since no chunk spans two files.
+func manyFiles(t *testing.T) string {
+	t.Helper()
+	data, err := os.ReadFile(fixture.Path("examples/reviews.csv"))
+	fixture.Must(t, err)
+	files := map[string]string{}
+	for i := range 8 {
+		files[fmt.Sprint(i, ".csv")] = string(data)
+	}
+	return fixture.Write(t, files)
+}
+
+func TestRubbishSurvivesSignals(t *testing.T) {
+	survives(t, "rubbish", manyFiles(t), "--model", fixture.Model("distilbert"), "--no-labels", "--patience", "60")
+}
