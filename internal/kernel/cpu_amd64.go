@@ -10,7 +10,7 @@ func available() []*path {
 	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
 		return []*path{plain}
 	case cpu.X86.HasAVX512F:
-		return []*path{avx2, avx512, plain}
+		return []*path{avx512, avx2, plain}
 	default:
 		return []*path{avx2, plain}
 	}
