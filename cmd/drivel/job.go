@@ -50,10 +50,10 @@ func jobCommand(c *cobra.Command, run func(context.Context, pipelines.Job) (*pip
 }
 
 func explain(ctx context.Context, err error) error {
-	const resume = "Run the same command again to go on from the work already saved."
+	const resume = "run the same command again to go on from the work already saved"
 	switch {
 	case ctx.Err() != nil:
-		return errors.New("stopped. " + resume)
+		return errors.New("stopped; " + resume)
 	case errors.Is(err, pipelines.ErrInvalid):
 		return err
 	}

@@ -93,27 +93,30 @@ func (r *Repo) fetch(ctx context.Context, file string, to io.Writer, from int64)
 	defer response.Body.Close()
 	silence := time.AfterFunc(r.client.patience, func() { cancel(errors.New("the transfer stalled")) })
 	defer silence.Stop()
-	body := readerFunc(func(p []byte) (int, error) {
-		silence.Reset(r.client.patience)
-		return response.Body.Read(p)
-	})
 	if response.StatusCode != http.StatusPartialContent {
-		if _, err := io.CopyN(io.Discard, body, from); err != nil {
+		if _, err := io.CopyN(io.Discard, watched{response.Body, func(int) { silence.Reset(r.client.patience) }}, from); err != nil {
 			return 0, true, err
 		}
 	}
-	n, err = io.Copy(to, readerFunc(func(p []byte) (int, error) {
-		n, err := body(p)
+	n, err = io.Copy(to, watched{response.Body, func(n int) {
+		silence.Reset(r.client.patience)
 		progress.Add(ctx, n)
-		return n, err
-	}))
+	}})
 	_, local := errors.AsType[*fs.PathError](err)
 	return n, !local, err
 }
 
-type readerFunc func([]byte) (int, error)
+// watched is a reader that tells of each read.
+type watched struct {
+	io.Reader
+	arrived func(n int)
+}
 
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+func (w watched) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	w.arrived(n)
+	return n, err
+}
 
 // verify checks f against the ETag, which is the SHA-256 of a large file and
 // the Git object id of a small one.

@@ -69,7 +69,10 @@ func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
 				return
 			}
 		}
-		for one, err, ok := next(); ok && yield(one, err); one, err, ok = next() {
+		for one, err, ok := next(); ok; one, err, ok = next() {
+			if !yield(one, err) {
+				return
+			}
 		}
 	}
 	return use(o)

@@ -33,7 +33,10 @@ func encode[T any](t *testing.T, format table.Format, batches ...[]T) string {
 	t.Helper()
 	var b bytes.Buffer
 	fixture.Must(t, table.Write(&b, format, func(yield func([]T, error) bool) {
-		for i := 0; i < len(batches) && yield(batches[i], nil); i++ {
+		for _, batch := range batches {
+			if !yield(batch, nil) {
+				return
+			}
 		}
 	}))
 	return b.String()
