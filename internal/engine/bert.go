@@ -12,6 +12,13 @@ var bert = family{
 				layerThen(w.linear("classifier", w.Hidden, w.outputs("classifier"))),
 			}
 		},
+		FillMask: func(w weights) head {
+			transform := w.in("cls.predictions.transform")
+			return head{
+				layerThen(transform.linear("dense", w.Hidden, w.Hidden), activations[w.Activation], transform.norm("LayerNorm", w.Hidden).apply),
+				w.decoder("cls.predictions.decoder", "cls.predictions.bias", w.Hidden),
+			}
+		},
 	},
 }
 

@@ -82,27 +82,29 @@ func ParseConfig(data []byte, task Task) (*Config, error) {
 		return nil, fault.Invalid("it is a decoder; the engine runs encoders")
 	case cmp.Or(c.PositionKind, "absolute") != "absolute":
 		return nil, fault.Invalid("its positions are %q; the engine has absolute ones for %s", c.PositionKind, c.ModelType)
-	case task == Classify && !c.mayClassify():
+	case task == Classify && !c.mayClassify(), task == FillMask && c.is("ForSequenceClassification"), families[c.ModelType].heads[task] == nil:
 		return nil, c.noHead(task)
 	}
 	return c, nil
 }
 
+func (c *Config) is(suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(s string) bool { return strings.Contains(strings.Join(c.Architectures, " "), s) })
+}
+
 func (c *Config) mayClassify() bool {
-	is := func(suffixes ...string) bool {
-		return slices.ContainsFunc(suffixes, func(s string) bool { return strings.Contains(strings.Join(c.Architectures, " "), s) })
-	}
-	if len(c.Architectures) == 0 || is("ForSequenceClassification") {
+	if len(c.Architectures) == 0 || c.is("ForSequenceClassification") {
 		return true
 	}
 	// Old fine-tunes kept the name of their base, so labels are reason enough to look at the tensors.
-	return !is("ForTokenClassification", "ForQuestionAnswering", "ForMultipleChoice") && (len(c.Labels) > 0 || c.Finetuned != "")
+	return !c.is("ForTokenClassification", "ForQuestionAnswering", "ForMultipleChoice") && (len(c.Labels) > 0 || c.Finetuned != "")
 }
 
 func (c *Config) noHead(task Task) error {
 	found := fmt.Sprintf("it is a %s", cmp.Or(strings.Join(c.Architectures, " and "), c.ModelType+" checkpoint"))
 	return fault.Invalid("%s, with no trained %s", found, map[Task]string{
 		Classify: "sequence-classification head; give a model that was fine-tuned to classify whole texts",
+		FillMask: "masked-LM head; give a base model, such as distilbert/distilbert-base-uncased",
 	}[task])
 }
 

@@ -21,6 +21,12 @@ var distilBERT = family{
 				layerThen(w.linear("classifier", w.Hidden, w.outputs("classifier"))),
 			}
 		},
+		FillMask: func(w weights) head {
+			return head{
+				layerThen(w.linear("vocab_transform", w.Hidden, w.Hidden), activations[w.Activation], w.norm("vocab_layer_norm", w.Hidden).apply),
+				w.decoder("vocab_projector", "vocab_projector.bias", w.Hidden),
+			}
+		},
 	},
 }
 

@@ -18,6 +18,7 @@ type Task int
 // The heads.
 const (
 	Classify Task = iota
+	FillMask
 )
 
 // A Sequence is a tokenised text. Its ids must be below the model's Vocabulary,
@@ -67,7 +68,7 @@ func (m *Model) Operations() float64 {
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // Run hands each text's output to use, which is called from several goroutines
-// and must not keep the slice.
+// and may overwrite the slice but not keep it.
 func (m *Model) Run(ctx context.Context, texts []Sequence, use func(i int, output []float32)) error {
 	cuts := slabs(texts, pool.Size())
 	return pool.Each(ctx, len(cuts)-1, func(n int) error {

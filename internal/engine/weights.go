@@ -33,9 +33,11 @@ func (w weights) in(format string, args ...any) weights {
 	return w
 }
 
+const wordEmbeddings = "embeddings.word_embeddings.weight"
+
 // body is the encoder's module, which holds the pooler of some heads.
 func (w weights) body() weights {
-	if inside := w.in("%s", w.family); inside.has("embeddings.word_embeddings.weight") {
+	if inside := w.in("%s", w.family); inside.has(wordEmbeddings) {
 		return inside
 	}
 	return w
@@ -80,10 +82,29 @@ func (l *loader) read(ctx context.Context) error {
 }
 
 func (w weights) linear(name string, in, out int) *linear {
+	return w.linearOf(name+".weight", name+".bias", in, out)
+}
+
+// linearOf takes its tensors' whole names. An empty bias is none.
+func (w weights) linearOf(weight, bias string, in, out int) *linear {
 	l := new(linear)
-	w.declare(name+".weight", func(v []float32) { l.weight.PackTransposed(kernel.View(v, out, in)) }, out, in)
-	w.declare(name+".bias", func(v []float32) { l.bias = kernel.Bias(v) }, out)
+	w.declare(weight, func(v []float32) { l.weight.PackTransposed(kernel.View(v, out, in)) }, out, in)
+	if bias != "" {
+		w.declare(bias, func(v []float32) { l.bias = kernel.Bias(v) }, out)
+	}
 	return l
+}
+
+// decoder is a masked LM's last layer. One that is tied to the embeddings has no weights of its own.
+func (w weights) decoder(name, bias string, size int) dense {
+	weight := name + ".weight"
+	if !w.has(weight) {
+		weight = w.body().prefix + wordEmbeddings
+	}
+	if w.has(name + ".bias") {
+		bias = name + ".bias"
+	}
+	return layerThen(w.linearOf(weight, bias, size, w.Vocabulary))
 }
 
 func (w weights) norm(name string, size int) *norm {

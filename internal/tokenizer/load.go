@@ -48,6 +48,7 @@ func Load(read func(name string) ([]byte, error)) (*Tokenizer, error) {
 	if err != nil {
 		return nil, fault.Invalid("its tokenizer: %w", err)
 	}
+	t.findMask(d.AddedTokens, s.Mask)
 	if s.MaxTokens > 0 && s.MaxTokens < math.MaxInt32 { // "no limit" is saved as 1e30
 		t.MaxTokens = int(s.MaxTokens)
 	}
@@ -68,7 +69,7 @@ func readJSON(read func(string) ([]byte, error), name string, into any) (found b
 }
 
 func (d *description) build() (*Tokenizer, error) {
-	t := &Tokenizer{raw: added{}, normalized: added{}}
+	t := &Tokenizer{raw: added{}, normalized: added{}, pieces: d.Model.Vocab}
 	var errs [4]error
 	t.normalize, errs[0] = d.Normalizer.build()
 	t.split, errs[1] = d.PreTokenizer.build()

@@ -17,7 +17,11 @@ type Tokenizer struct {
 	split           splitter
 	model           model
 	single, pair    template
+	pieces          vocabulary
+	maskID          int32
 
+	// Mask is the mask token, or empty.
+	Mask string
 	// Size is one more than the largest id.
 	Size int
 	// MaxTokens is the length limit that its configuration gives, or 0.
