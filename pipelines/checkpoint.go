@@ -15,9 +15,6 @@ import (
 // results starts the key of everything that cost model calls.
 const results = "results/"
 
-// A stage turns keyed batches into keyed batches.
-type stage func(beam.Scope, beam.PCollection) (beam.PCollection, error)
-
 // checkpoint wraps a costly stage: it skips the batches that are committed, and
 // commits each of the others as it ends. It gives the keys of both.
 //
@@ -30,12 +27,22 @@ func checkpoint(s beam.Scope, dir rundir.Dir, in beam.PCollection, compute stage
 		return out, err
 	}
 	// Without a shuffle after it, Prism spins a core while it waits for a stage.
-	return beam.Reshuffle(s, beam.Flatten(s, skipped, beam.ParDo(s, &commitFn{dir}, out))), nil
+	return beam.Reshuffle(s, beam.Flatten(s, skipped, beam.ParDo(s, &commitFn{dir, results}, out))), nil
+}
+
+// once runs a step that commits key, unless that is there.
+func once(ctx context.Context, dir rundir.Dir, key string, step func() error) error {
+	return persist(ctx, func() error {
+		if done, err := dir.Committed(ctx, key); err != nil || len(done) > 0 {
+			return err
+		}
+		return step()
+	})
 }
 
 // computeRows runs a stage over the rows of every chunk.
 func (r *run) computeRows(ctx context.Context, doing string, compute stage) error {
-	r.estimate.announce(ctx)
+	r.announce(ctx)
 	return persist(ctx, func() error {
 		committed, err := r.dir.Committed(ctx, results+"*")
 		if err != nil {
@@ -54,7 +61,7 @@ func (r *run) computeRows(ctx context.Context, doing string, compute stage) erro
 		defer end()
 		return r.pipeline(ctx, "compute", func(s beam.Scope) error {
 			_, err := checkpoint(s, r.dir, r.keyedChunks(s), func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
-				return compute(s, beam.ParDo(s, &readFn{r.dir}, todo))
+				return compute(s, beam.ParDo(s, &readFn{Dir: r.dir}, todo))
 			})
 			return err
 		})
@@ -91,15 +98,25 @@ func (f *skipFn) ProcessElement(ctx context.Context, key string, batch beam.V, t
 	return fault.Mark(err)
 }
 
-type commitFn struct{ Dir rundir.Dir }
-
-func (f *commitFn) ProcessElement(ctx context.Context, key string, batch beam.V) (string, error) {
-	return key, fault.Mark(f.Dir.Commit(ctx, results+key, batch))
+type commitFn struct {
+	Dir    rundir.Dir
+	Prefix string
 }
 
-type readFn struct{ Dir rundir.Dir }
+func (f *commitFn) ProcessElement(ctx context.Context, key string, batch beam.V) (string, error) {
+	return key, fault.Mark(f.Dir.Commit(ctx, f.Prefix+key, batch))
+}
+
+type readFn struct {
+	Dir rundir.Dir
+	// Count makes reading the progress.
+	Count bool
+}
 
 func (f *readFn) ProcessElement(ctx context.Context, key string, c chunk) (string, []schemas.Row, error) {
 	rows, err := c.load(ctx, f.Dir)
+	if f.Count {
+		progress.Add(ctx, len(rows))
+	}
 	return key, rows, fault.Mark(err)
 }

@@ -1,6 +1,7 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -53,8 +54,20 @@ func (c cost) seconds(size float64) float64 {
 	return tokens * c.SecondsPerToken
 }
 
+// chunkBytes is how much text the model gets through in the time of a chunk.
+func (c cost) chunkBytes() int64 {
+	return int64(min(chunkBytes, chunkSeconds*bytesPerToken/c.SecondsPerToken))
+}
+
+// A lever is the flag that would shorten a run, as a format, and the value that it has now.
+type lever struct {
+	flag string
+	now  int64
+}
+
 // announce tells the estimate, with a hint if it is long.
-func (e Estimate) announce(ctx context.Context) {
+func (r *run) announce(ctx context.Context) {
+	e, l := r.estimate, cmp.Or(r.lever, lever{"--sample %.0f", r.estimate.SelectedRows})
 	rows := humanize.Comma(e.SelectedRows)
 	if e.SelectedRows != e.InputRows {
 		rows += " of " + humanize.Comma(e.InputRows)
@@ -63,10 +76,10 @@ func (e Estimate) announce(ctx context.Context) {
 	progress.Notef(ctx, "%s rows, about %s model calls: roughly %s on %s.",
 		rows, humanize.Comma(e.Queries), roughly(wall), english.Plural(pool.Size(), "core", ""))
 	const long, quick = 300, 60
-	if wall > long && e.SelectedRows > 1 {
-		n := max(1, float64(e.SelectedRows)*quick/wall)
+	if wall > long && l.now > 1 {
+		n := max(1, float64(l.now)*quick/wall)
 		n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', 1, 64), 64)
-		progress.Notef(ctx, "For a first look, --sample %.0f takes roughly %s.", n, roughly(wall*n/float64(e.SelectedRows)))
+		progress.Notef(ctx, "For a first look, "+l.flag+" takes roughly %s.", n, roughly(wall*n/float64(l.now)))
 	}
 }
 

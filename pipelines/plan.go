@@ -1,12 +1,14 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -24,6 +26,9 @@ const (
 	chunkBytes   = 4 << 20
 )
 
+// chunksKey lists the chunks, for workers that look up single rows.
+const chunksKey = "chunks"
+
 // A chunk refers to consecutive selected rows, staged in the run's folder so
 // that any worker can read them without reading their file up to that point.
 type chunk struct {
@@ -32,6 +37,9 @@ type chunk struct {
 	Offset, Last     int64
 	Rows, Bytes      int64
 	Queries, Seconds float64
+	// Empty and Faults count the rows with no text, and those that cannot be read.
+	Empty, Faults int64
+	FirstFault    string `json:",omitempty"`
 }
 
 func (c chunk) load(ctx context.Context, dir rundir.Dir) (rows []schemas.Row, err error) {
@@ -76,7 +84,13 @@ func (r *run) plan(ctx context.Context, dir rundir.Dir, stage bool) error {
 	if err != nil {
 		return err
 	}
-	return r.gather(ctx, dir, splits)
+	if err := r.gather(ctx, dir, splits); err != nil || !stage || r.prepare == nil {
+		return err
+	}
+	if err := dir.Commit(ctx, chunksKey, r.chunks); err != nil {
+		return err
+	}
+	return r.prepare(ctx, dir)
 }
 
 // gather turns the splits' counts into row indexes and an estimate.
@@ -176,6 +190,11 @@ func (c *chunk) add(row schemas.Row, price cost) {
 	queries, seconds := price.of(row)
 	c.Rows, c.Last, c.Queries, c.Seconds = c.Rows+1, row.RowIndex, c.Queries+queries, c.Seconds+seconds
 	c.Bytes += int64(len(row.Text) + len(row.Context))
+	if row.Fault != "" {
+		c.Faults, c.FirstFault = c.Faults+1, cmp.Or(c.FirstFault, row.Fault)
+	} else if strings.TrimSpace(row.Text) == "" {
+		c.Empty++
+	}
 	for _, value := range row.Kept {
 		c.Bytes += int64(len(value))
 	}

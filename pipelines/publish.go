@@ -29,6 +29,8 @@ const (
 type part struct {
 	File string
 	Keys []string
+	// From and To bound row_index, where a part takes only some of its chunks' rows.
+	From, To int64
 }
 
 // A receipt is what the launcher learns of a published part.
@@ -84,20 +86,19 @@ func (r *run) publish(ctx context.Context, summary []metrics.Definition, tables 
 	if err != nil {
 		return err
 	}
-	tally := metrics.Tally{}
 	for _, t := range tables {
-		if err := r.record(ctx, t, tally); err != nil {
+		if err := r.record(ctx, t); err != nil {
 			return err
 		}
 	}
 	file := r.partName("summary", 0)
-	written, err := writePart(ctx, r.publisher(), file, func(yield func([]schemas.Metric, error) bool) { yield(tally.Summary(summary), nil) })
+	written, err := writePart(ctx, r.publisher(), file, func(yield func([]schemas.Metric, error) bool) { yield(r.tally.Summary(summary), nil) })
 	r.manifest.Tables["summary"] = rundir.Table{Rows: written.Rows, Parts: []string{file}}
 	return err
 }
 
 // record enters a published table in the manifest and the tally.
-func (r *run) record(ctx context.Context, t publication, tally metrics.Tally) error {
+func (r *run) record(ctx context.Context, t publication) error {
 	var entry rundir.Table
 	for _, p := range t.parts {
 		var got receipt
@@ -105,7 +106,7 @@ func (r *run) record(ctx context.Context, t publication, tally metrics.Tally) er
 			return err
 		}
 		entry.Rows, entry.Parts = entry.Rows+got.Rows, append(entry.Parts, p.File)
-		tally.Merge(got.Tally)
+		r.tally.Merge(got.Tally)
 	}
 	if entry.Rows != t.rows {
 		return fmt.Errorf("the table %s came to %d rows, not %d", t.name, entry.Rows, t.rows)
@@ -132,8 +133,8 @@ func writePart[T any](ctx context.Context, p publisher, file string, batches ite
 			for rows, err := range batches {
 				for i := range rows {
 					any(&rows[i]).(interface{ Stamp(schemas.Run) }).Stamp(p.Run)
-					got.Tally.Add(&rows[i])
 				}
+				got.Tally.Add(rows)
 				got.Rows += int64(len(rows))
 				progress.Add(ctx, len(rows))
 				if !yield(rows, cmp.Or(err, ctx.Err())) {

@@ -3,8 +3,6 @@ package pipelines
 import (
 	"context"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-
 	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/rubbish"
@@ -24,10 +22,7 @@ func Rubbish(ctx context.Context, job Job, p rubbish.Params) (*Result, error) {
 	p.Model = r.Model
 	r.cost.expect(p, r.data.Options.ContextColumn != "")
 	return r.execute(ctx, func() error {
-		err := r.computeRows(ctx, "Searching", func(s beam.Scope, rows beam.PCollection) (beam.PCollection, error) {
-			return rubbish.Search(s, rows, p)
-		})
-		if err != nil {
+		if err := r.computeRows(ctx, "Searching", with(rubbish.Search, p)); err != nil {
 			return err
 		}
 		return r.publish(ctx, metrics.Rubbish, rowTable[schemas.Rubbish](r, "rubbish"))

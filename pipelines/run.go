@@ -12,6 +12,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/dataset"
@@ -30,6 +31,10 @@ type run struct {
 	cost     cost
 	chunks   []chunk
 	estimate Estimate
+	lever    lever
+	tally    metrics.Tally
+	// prepare, if set, goes on from the staged chunks to what the estimate needs.
+	prepare func(context.Context, rundir.Dir) error
 }
 
 // newRun checks a job against its input and model. settings are the command's
@@ -42,7 +47,7 @@ func newRun(ctx context.Context, job Job, command string, settings ...any) (*run
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Job: job, dir: rundir.Dir(output.Location())}
+	r := &run{Job: job, dir: rundir.Dir(output.Location()), tally: metrics.Tally{}}
 	// The input comes first, so that a mistake in it costs no download.
 	if r.data, r.splits, err = dataset.Open(ctx, job.Input, job.Data); err != nil {
 		return nil, err
@@ -73,6 +78,23 @@ func newRun(ctx context.Context, job Job, command string, settings ...any) (*run
 	}
 	r.manifest.Settings, err = flatten(append(settings, r.data.Options, r.selection()))
 	return r, err
+}
+
+// addModel pins a further model, and enters it in the manifest under its flag's name.
+func addModel[M any](
+	ctx context.Context, r *run, role string, spec models.Spec,
+	resolve func(context.Context, models.Spec) (models.Spec, error), open func(context.Context, models.Spec) (M, error),
+) (models.Spec, error) {
+	if spec.URI == "" {
+		return spec, fault.Invalid("--%s is empty; give a Hub name or a folder", role)
+	}
+	spec, err := resolve(ctx, spec)
+	if err != nil {
+		return spec, fmt.Errorf("--%s: %w", role, err)
+	}
+	model, err := open(ctx, spec)
+	r.manifest.Models[role], r.manifest.Reproducible = spec, r.manifest.Reproducible && models.ProfileOf(model).Reproducible
+	return spec, err
 }
 
 func (r *run) resolveOnlyLabel(labels []string) error {
@@ -111,7 +133,7 @@ func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
 		if err := r.rehearse(ctx); err != nil {
 			return nil, err
 		}
-		r.estimate.announce(ctx)
+		r.announce(ctx)
 		return &Result{Estimate: &r.estimate}, nil
 	}
 	state, err := r.dir.Claim(ctx, r.manifest.Claim, false)
@@ -154,7 +176,7 @@ func (r *run) rehearse(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(temp)
-	return r.plan(ctx, rundir.Dir(temp), false)
+	return r.plan(ctx, rundir.Dir(temp), r.DryRun && r.prepare != nil)
 }
 
 // id digests what decides the results. Where files lie, tags and the output format do not.

@@ -51,7 +51,7 @@ func execute(ctx context.Context) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(rubbishCommand(), predictCommand())
+	root.AddCommand(rubbishCommand(), sensitivityCommand(), predictCommand())
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0

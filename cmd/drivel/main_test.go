@@ -106,3 +106,7 @@ func manyFiles(t *testing.T) string {
 func TestRubbishSurvivesSignals(t *testing.T) {
 	survives(t, "rubbish", manyFiles(t), "--model", fixture.Model("distilbert"), "--no-labels", "--patience", "60")
 }
+
+func TestSensitivitySurvivesSignals(t *testing.T) {
+	survives(t, "sensitivity", manyFiles(t), "--model", fixture.Model("distilbert"), "--mlm", fixture.Model("distilbert-mlm"), "--budget", "2000")
+}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/drivel-go/drivel/internal/report"
+	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/pipelines"
 	"github.com/drivel-go/drivel/schemas"
@@ -43,7 +45,7 @@ func (f *jobFlags) print(ctx context.Context, result *pipelines.Result) error {
 	}
 	p.Heading("Summary")
 	p.Summary(m.Command, summary)
-	if err := printRows(ctx, p, m.Command, folder); err != nil {
+	if err := printRows(ctx, p, m, folder); err != nil {
 		return err
 	}
 	p.Heading("Tables")
@@ -54,15 +56,35 @@ func (f *jobFlags) print(ctx context.Context, result *pipelines.Result) error {
 }
 
 // printRows shows what stands out in the first rows of a command's main table.
-func printRows(ctx context.Context, p report.Printer, command, folder string) error {
-	name := map[string]string{"predict": "predictions", "rubbish": "rubbish"}[command]
+func printRows(ctx context.Context, p report.Printer, m *rundir.Manifest, folder string) error {
+	if m.Command == "sensitivity" {
+		return printWords(ctx, p, m, folder)
+	}
+	name := map[string]string{"predict": "predictions", "rubbish": "rubbish"}[m.Command]
 	accounts, err := firstRows[schemas.Example](ctx, folder, name, glanceRows)
-	if p.Faults(accounts); err != nil || command == "predict" {
+	if p.Faults(accounts); err != nil || m.Command == "predict" {
 		return err
 	}
 	rows, err := firstRows[schemas.Rubbish](ctx, folder, name, glanceRows)
 	p.Examples(rows)
 	return err
+}
+
+func printWords(ctx context.Context, p report.Printer, m *rundir.Manifest, folder string) error {
+	words, err := firstRows[schemas.Word](ctx, folder, "words", report.MostWords)
+	switch least := fmt.Sprint(m.Settings["min_count"]); {
+	case err != nil:
+		return err
+	case len(words) > 0:
+		return p.Words(words, table.Read[schemas.Perturbation](ctx, folder, "perturbations"))
+	case least != "1":
+		p.Note("The tables are empty, since no usable word is in %s rows or more. Lower --min-count.", least)
+	case m.Settings["words"] != nil:
+		p.Note("The tables are empty, since no text has any of --words.")
+	default:
+		p.Note("The tables are empty, since the texts hold only stop words, single letters and numbers. Shorten the list with --stopwords, or name some with --words.")
+	}
+	return nil
 }
 
 func firstRows[T any](ctx context.Context, folder, name string, n int64) (rows []T, _ error) {

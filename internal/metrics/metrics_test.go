@@ -79,7 +79,7 @@ func TestRubbishSummary(t *testing.T) {
 	whole := Tally{}
 	for _, row := range rows {
 		part, back := Tally{}, Tally{}
-		part.Add(row)
+		part.Add([]schemas.Rubbish{*row})
 		data, err := json.Marshal(part)
 		fixture.Must(t, err)
 		fixture.Must(t, json.Unmarshal(data, &back))
@@ -108,5 +108,18 @@ func TestRubbishSummary(t *testing.T) {
 		if !cmp.Equal(got[name], want, cmpopts.EquateApprox(0, 1e-12), cmpopts.EquateNaNs()) {
 			t.Errorf("%s = %v, want %v", name, got[name], want)
 		}
+	}
+}
+
+func TestFlipRateWeighsSentencesAndCountsRows(t *testing.T) {
+	tally := Tally{}
+	flip := func(row int64, weight float64, flipped bool) schemas.Perturbation {
+		return schemas.Perturbation{Source: schemas.Source{RowIndex: row}, OriginalPredicted: "a", Weight: weight, Flipped: flipped}
+	}
+	tally.Add([]schemas.Perturbation{flip(0, 0.5, true), flip(0, 0.5, false), flip(1, 3, false)})
+	// R is 0.5/4. The residuals are ±0.375, so the variance is 2·0.375²/4² · 2/1.
+	total := tally[""]["flip_rate"]
+	if r, variance := total.ratio(); total.N != 2 || r != 0.125 || variance != 0.03515625 {
+		t.Errorf("got %v ± %v from %+v", r, variance, total)
 	}
 }

@@ -24,15 +24,25 @@ var statuses = []string{
 	schemas.StatusOK, schemas.StatusMisclassified, schemas.StatusNoModifiableWords, schemas.StatusEmpty, schemas.StatusError,
 }
 
-// Add counts a row of any table.
-func (t Tally) Add(row any) {
-	switch r := row.(type) {
-	case *schemas.Prediction:
-		if g := t.example(r.Example, r.Predicted, r.Truncated); r.Confidence != nil {
-			g.add("confidence", *r.Confidence)
+// Add counts a slice of rows of any table. One input row's perturbations must come together.
+func (t Tally) Add(rows any) {
+	switch rows := rows.(type) {
+	case []schemas.Prediction:
+		for _, r := range rows {
+			if g := t.example(r.Example, r.Predicted, r.Truncated); r.Confidence != nil {
+				g.add("confidence", *r.Confidence)
+			}
 		}
-	case *schemas.Rubbish:
-		t.example(r.Example, r.OriginalPredicted, r.Truncated).rubbish(r)
+	case []schemas.Rubbish:
+		for i, r := range rows {
+			t.example(r.Example, r.OriginalPredicted, r.Truncated).rubbish(&rows[i])
+		}
+	case []schemas.Word:
+		for _, w := range rows {
+			t.word(w)
+		}
+	case []schemas.Perturbation:
+		t.perturbations(rows)
 	}
 }
 

@@ -16,6 +16,9 @@ type total struct {
 	N            int64
 	Sum, Squares float64
 	Histogram    histogram `json:",omitempty"`
+
+	// The denominators of a ratio: their sum, their squares, and their products with the numerators.
+	Whole, WholeSquares, Products float64
 }
 
 // A kind says how a metric's interval is found.
@@ -26,6 +29,8 @@ const (
 	rate                 // a share of rows
 	fraction             // a mean of values in 0..1
 	amount               // a mean of positive values
+	grand                // a count that belongs to no label
+	ratio                // a weighted share, whose observations are clusters
 	auroc                // a ranking of two histograms
 )
 
@@ -83,6 +88,7 @@ func (t Tally) Merge(other Tally) {
 		for metric, from := range totals {
 			to := t.at(label, metric)
 			to.N, to.Sum, to.Squares = to.N+from.N, to.Sum+from.Sum, to.Squares+from.Squares
+			to.Whole, to.WholeSquares, to.Products = to.Whole+from.Whole, to.WholeSquares+from.WholeSquares, to.Products+from.Products
 			to.Histogram.merge(from.Histogram)
 		}
 	}
@@ -94,6 +100,9 @@ func (t Tally) Summary(definitions []Definition) (rows []schemas.Metric) {
 	labels := slices.Sorted(maps.Keys(t))
 	for _, d := range definitions {
 		for _, label := range labels {
+			if d.kind == grand && label != "" {
+				continue
+			}
 			m := t.at(label, d.name).estimate(d.kind)
 			if m.Metric = d.name; label != "" {
 				m.Label = &label
@@ -107,7 +116,7 @@ func (t Tally) Summary(definitions []Definition) (rows []schemas.Metric) {
 func (t *total) estimate(k kind) schemas.Metric {
 	m, n := schemas.Metric{N: t.N}, float64(t.N)
 	switch {
-	case k == count:
+	case k == count, k == grand:
 		m.Value = &t.Sum
 		return m
 	case t.N == 0:
@@ -119,13 +128,16 @@ func (t *total) estimate(k kind) schemas.Metric {
 		return m
 	}
 	mean := t.Sum / n
-	m.Value = &mean
 	variance := max(0, t.Squares-float64(t.Sum*mean)) / (n - 1) / n
+	if k == ratio {
+		mean, variance = t.ratio()
+	}
+	m.Value = &mean
 	switch {
 	case k == rate:
 		m.Low, m.High = pointers(wilson(mean, n, normal95))
 	case t.N == 1:
-	case k == fraction:
+	case k == fraction, k == ratio:
 		m.Low, m.High = pointers(fractionInterval(mean, variance, n))
 	default:
 		m.Low, m.High = pointers(amountInterval(mean, variance, n))

@@ -28,6 +28,10 @@ var (
 	}
 	metricLines = map[string][]line{
 		"predict": {{"rows", "Rows"}, {"accuracy", "Accuracy"}, {"confidence", "Confidence"}},
+		"sensitivity": {
+			{"words", "Words"}, {"words_tried", "Words tried"}, {"model_calls", "Model calls"},
+			{"perturbations", "Replacements"}, {"flips", "Flips"}, {"flip_rate", "Flip rate"}, {"meaning_kept_rate", "Flips that keep the meaning"},
+		},
 		"rubbish": {
 			{"rows_ok", "Rows searched"}, {"accuracy", "Accuracy"},
 			{"original_confidence", "Confidence on originals"}, {"confidence", "Confidence on rubbish"},
@@ -37,6 +41,8 @@ var (
 		},
 	}
 )
+
+var counts = []string{"words", "words_tried", "model_calls", "perturbations", "flips"}
 
 type summary []schemas.Metric
 
@@ -50,7 +56,9 @@ func (s summary) find(metric, label string) schemas.Metric {
 
 // labels lists the labels, those with the most rows first if some must be left out.
 func (s summary) labels() (shown []string, hidden int) {
-	rows := slices.DeleteFunc(slices.Clone(s), func(m schemas.Metric) bool { return m.Metric != s[0].Metric || m.Label == nil })
+	rows := slices.DeleteFunc(slices.Clone(s), func(m schemas.Metric) bool {
+		return m.Label == nil || m.Metric != "rows" && m.Metric != "perturbations"
+	})
 	slices.SortStableFunc(rows, func(a, b schemas.Metric) int { return cmp.Compare(b.N, a.N) })
 	for _, m := range rows[:min(len(rows), mostLabels)] {
 		shown = append(shown, *m.Label)
@@ -73,7 +81,11 @@ func (p Printer) Summary(command string, metrics []schemas.Metric) {
 		wider := slices.Clone(rows)
 		wider[0] = append(slices.Clip(wider[0]), text.Snip(Clean(label), 20, "…"))
 		for j, l := range lines {
-			wider[j+1] = append(slices.Clip(wider[j+1]), figure(l.metric, s.find(l.metric, label).Value))
+			var cell string
+			if m := s.find(l.metric, label); m.Metric != "" {
+				cell = figure(l.metric, m.Value)
+			}
+			wider[j+1] = append(slices.Clip(wider[j+1]), cell)
 		}
 		if text.LongestLineLen(grid(wider)) > p.Width {
 			hidden += len(labels) - i
@@ -94,6 +106,9 @@ func (p Printer) Summary(command string, metrics []schemas.Metric) {
 	if len(others) > 0 {
 		p.Note("Of %s rows: %s.", figure("rows", s.find("rows", "").Value), strings.Join(others, ", "))
 	}
+	if n := value(s.find("sentences_skipped", "").Value); n > 0 {
+		p.Note("In %s, the word lay past what the model reads or a model gave no answer.", english.Plural(int(n), "sentence", ""))
+	}
 	if s.find("rubbish_auroc", "").Value != nil {
 		p.Note("Rubbish AUROC is 1 if the model is always surer of real text than of random rubbish, and 0.5 if it cannot tell them apart.")
 	}
@@ -103,7 +118,7 @@ func figure(metric string, v *float64) string {
 	switch {
 	case v == nil:
 		return "–"
-	case strings.HasPrefix(metric, "rows"):
+	case strings.HasPrefix(metric, "rows"), slices.Contains(counts, metric):
 		return humanize.Comma(int64(*v))
 	case metric == "queries":
 		return humanize.FormatFloat("#,###.#", *v)

@@ -20,32 +20,45 @@ type Result struct {
 // Rows classifies rows, and tells finished of each few as they are done.
 func Rows(ctx context.Context, model models.Classifier, rows []schemas.Row, finished func(rows int)) ([]Result, error) {
 	results := make([]Result, len(rows))
-	var asked []int
+	var asked []*Result
+	var inputs []models.Input
 	for i, row := range rows {
 		if results[i].Example = account(row); results[i].Status == schemas.StatusOK {
-			asked = append(asked, i)
+			asked, inputs = append(asked, &results[i]), append(inputs, models.Input{Context: row.Context, Text: row.Text})
 		}
 	}
 	finished(len(rows) - len(asked))
-	// Two calls in flight keep the cores busy through the tail of each.
-	calls := slices.Collect(slices.Chunk(asked, 32*pool.Size()))
-	return results, pool.Spread(ctx, len(calls), 2, func(ctx context.Context, n int) error {
-		inputs := make([]models.Input, len(calls[n]))
-		for j, i := range calls[n] {
-			inputs[j] = models.Input{Context: rows[i].Context, Text: rows[i].Text}
+	outputs, err := Inputs(ctx, model, inputs, finished)
+	for i, o := range outputs {
+		if asked[i].Output = o; o.Err != nil {
+			asked[i].Status, asked[i].Reason = schemas.StatusError, new(o.Err.Error())
 		}
-		outputs, err := model.Classify(ctx, inputs)
-		if err != nil {
-			return err
-		}
-		for j, i := range calls[n] {
-			if results[i].Output = outputs[j]; outputs[j].Err != nil {
-				results[i].Status, results[i].Reason = schemas.StatusError, new(outputs[j].Err.Error())
-			}
-		}
-		finished(len(inputs))
-		return nil
+	}
+	return results, err
+}
+
+// Inputs classifies any number of inputs, and tells finished of each few as they are done.
+func Inputs(ctx context.Context, model models.Classifier, inputs []models.Input, finished func(inputs int)) ([]models.Output, error) {
+	return InParts(ctx, inputs, func(ctx context.Context, part []models.Input) ([]models.Output, error) {
+		outputs, err := model.Classify(ctx, part)
+		finished(len(outputs))
+		return outputs, err
 	})
+}
+
+// InParts puts inputs to a model a few at a time, so that progress can be shown.
+func InParts[In, Out any](ctx context.Context, inputs []In, ask func(context.Context, []In) ([]Out, error)) ([]Out, error) {
+	parts := slices.Collect(slices.Chunk(inputs, 32*pool.Size()))
+	answers := make([][]Out, len(parts))
+	// Two calls in flight keep the cores busy through the tail of each.
+	err := pool.Spread(ctx, len(parts), 2, func(ctx context.Context, n int) (err error) {
+		answers[n], err = ask(ctx, parts[n])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(answers...), nil
 }
 
 func account(row schemas.Row) schemas.Example {

@@ -15,14 +15,15 @@ type Word struct {
 	Start, End int
 }
 
-// markup is what holds letters but is not language: URLs, addresses, mentions, HTML tags and entities.
-var markup = regexp.MustCompile(`(?i)\b(?:https?://|www\.)[^\s<>"]+|[\w.+-]*@[\w-]+(?:\.[\w-]+)*|</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|&#?\w+;`)
+// markup is what holds letters but is not language: URLs, addresses, mentions, HTML tags
+// and entities, and models' special tokens.
+var markup = regexp.MustCompile(`(?i)\b(?:https?://|www\.)[^\s<>"]+|[\w.+-]*@[\w-]+(?:\.[\w-]+)*|</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|&#?\w+;|(?-i:\[(?:MASK|SEP|CLS|UNK|PAD)\])`)
 
 // Split cuts text at Unicode's word boundaries, and keeps the pieces that hold
 // a letter or digit and are not markup.
 func Split(text string) []Word {
 	var skip [][]int
-	if strings.ContainsAny(text, "@<&") || strings.Contains(text, "://") || strings.Contains(text, "www.") {
+	if strings.ContainsAny(text, "@<&[") || strings.Contains(text, "://") || strings.Contains(text, "www.") {
 		skip = markup.FindAllStringIndex(text, -1)
 	}
 	found := make([]Word, 0, len(text)/5+1)

@@ -27,7 +27,7 @@ const (
 
 // owned is all that a run of any command writes beside its claim. The manifest
 // is first, so that a run half removed is never taken for finished.
-var owned = []string{manifestFile, work, "predictions", "rubbish", "summary"}
+var owned = []string{manifestFile, work, "predictions", "rubbish", "words", "perturbations", "summary"}
 
 // Claim takes the folder for c, or finds c's own run in it. With overwrite, it
 // replaces a different or finished run; an unfinished run of c is always resumed.

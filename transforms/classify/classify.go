@@ -23,16 +23,22 @@ type Params struct {
 
 // Apply labels each text of each batch, on all of a worker's cores. A batch
 // keeps its key and its order, and a row that cannot be classified says why.
+// Probes get a verdict on their original and on each trial.
 //
 //	KV<string, []schemas.Row> → KV<string, []schemas.Prediction>
+//	KV<string, []schemas.Probe> → KV<string, []schemas.Probe>
 func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
 	var c fault.Checks
 	c.Require(p.Model.URI != "", "classify: Model is empty")
-	c.Add(batch.Require[schemas.Row]("classify", in))
+	var fn any = &probesFn{p}
+	if batch.Require[schemas.Probe]("classify", in) != nil {
+		fn = &rowsFn{p}
+		c.Add(batch.Require[schemas.Row]("classify", in))
+	}
 	if err := c.Err(); err != nil {
 		return beam.PCollection{}, err
 	}
-	return beam.ParDo(s.Scope("classify"), &rowsFn{p}, in), nil
+	return beam.ParDo(s.Scope("classify"), fn, in), nil
 }
 
 func init() { beam.RegisterDoFn(&rowsFn{}) }

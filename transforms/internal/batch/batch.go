@@ -26,7 +26,7 @@ func Require[T any](transform string, in beam.PCollection) error {
 
 // A worker in another process can decode only the element types that are registered.
 func init() {
-	for _, row := range []any{schemas.Row{}, schemas.Prediction{}, schemas.Rubbish{}} {
+	for _, row := range []any{schemas.Row{}, schemas.Prediction{}, schemas.Rubbish{}, schemas.Occurrence{}, schemas.Arm{}, schemas.Probe{}, schemas.Word{}} {
 		beam.RegisterType(reflect.TypeOf(row))
 	}
 }

@@ -1,0 +1,80 @@
+// Million runs the sensitivity job over made-up rows with fake models, to time
+// everything but the models. Run it under /usr/bin/time -v for its memory.
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/models/modeltest"
+	"github.com/drivel-go/drivel/pipelines"
+)
+
+var rows = flag.Int("rows", 1_000_000, "how many rows of 20 words to make")
+
+func main() {
+	flag.Parse()
+	beam.Init()
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	if err := run(); err != nil {
+		log.New(os.Stderr, "", 0).Fatal(err)
+	}
+}
+
+func run() error {
+	folder, err := os.MkdirTemp("", "drivel-bench-*")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	job := pipelines.Job{Input: filepath.Join(folder, "rows.txt"), Output: filepath.Join(folder, "run")}
+	if err := write(job.Input); err != nil {
+		return err
+	}
+	p := pipelines.SensitivityDefaults()
+	job.Model = modeltest.Classifier{Weights: map[string]float32{spell(1): 1, spell(2): -1, spell(9): 2}}.Spec()
+	p.MLM = modeltest.MaskFiller{Words: strings.Fields("one two three four five six seven eight nine ten")}.Spec()
+	start := time.Now()
+	result, err := pipelines.Sensitivity(context.Background(), job, p)
+	if err == nil {
+		fmt.Printf("%d rows, %d words ranked, in %s\n", *rows, result.Manifest.Tables["words"].Rows, time.Since(start).Round(100*time.Millisecond))
+	}
+	return err
+}
+
+// write draws words by Zipf's law from half a million, after one that is in every row.
+func write(path string) error {
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	w, zipf := bufio.NewWriter(f), rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.05, 2, 500_000)
+	for range *rows {
+		fmt.Fprint(w, "always")
+		for range 19 {
+			fmt.Fprint(w, " ", spell(zipf.Uint64()))
+		}
+		fmt.Fprintln(w)
+	}
+	return errors.Join(w.Flush(), f.Close())
+}
+
+func spell(n uint64) string {
+	word := "wo"
+	for n++; n > 0; n /= 26 {
+		word += string(rune('a' + n%26))
+	}
+	return word
+}

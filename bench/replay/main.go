@@ -1,0 +1,114 @@
+// Replay measures what a budget buys. It plays the bandit against the finished
+// tables of one exhaustive run, and counts how many of that run's top words it finds.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/survey"
+	"github.com/drivel-go/drivel/io/table"
+	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/bandit"
+)
+
+const top, seeds = 20, 20
+
+type place struct {
+	word string
+	row  int64
+}
+
+// A record is an exhaustive run.
+type record struct {
+	words     []schemas.Word
+	rows      map[string][]int64
+	trials    map[place][]schemas.Trial
+	originals map[int64]string
+	calls     int64
+}
+
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: replay RUN, the folder of a drivel sensitivity --exhaustive")
+	}
+	r := load(os.Args[1])
+	fmt.Printf("%d words, %d calls. Recall of the top %d, as the mean ± its standard error over %d seeds.\n\n", len(r.words), r.calls, top, seeds)
+	fmt.Println("| Share of the calls | Thompson | UCB | Uniform |\n|--:|--:|--:|--:|")
+	for _, percent := range []int64{5, 10, 15, 25, 35, 50, 75} {
+		fmt.Printf("| %d%% |", percent)
+		for _, policy := range []string{"thompson", "ucb", "uniform"} {
+			var sum, squares float64
+			for seed := range uint64(seeds) {
+				s := survey.Settings(bandit.Defaults())
+				s.Policy, s.Seed, s.Budget = policy, seed, r.calls*percent/100
+				recall := r.recall(s)
+				sum, squares = sum+recall, squares+recall*recall
+			}
+			fmt.Printf(" %.3f ± %.3f |", sum/seeds, math.Sqrt(max(0, squares-sum*sum/seeds)/(seeds-1)/seeds))
+		}
+		fmt.Println()
+	}
+}
+
+func load(run string) *record {
+	r := &record{rows: map[string][]int64{}, trials: map[place][]schemas.Trial{}, originals: map[int64]string{}}
+	for w, err := range table.Read[schemas.Word](context.Background(), run, "words") {
+		if err != nil {
+			log.Fatal(err)
+		}
+		r.words, r.calls = append(r.words, w), r.calls+w.Calls
+	}
+	for p, err := range table.Read[schemas.Perturbation](context.Background(), run, "perturbations") {
+		if err != nil {
+			log.Fatal(err)
+		}
+		at := place{p.Word, p.RowIndex}
+		if r.trials[at] == nil {
+			r.rows[p.Word] = append(r.rows[p.Word], p.RowIndex)
+		}
+		r.trials[at] = append(r.trials[at], schemas.Trial{Replacement: p.Replacement, Verdict: schemas.Verdict{Asked: true, Label: p.Predicted}})
+		r.originals[p.RowIndex] = p.OriginalPredicted
+	}
+	return r
+}
+
+// arms is the index, in the order of frequency and with each word's sentences shuffled.
+func (r *record) arms(random *rand.Rand) (arms []schemas.Arm) {
+	for _, w := range r.words {
+		arm := schemas.Arm{Word: w.Word, Rows: w.Sentences}
+		for _, i := range random.Perm(len(r.rows[w.Word])) {
+			arm.Sentences = append(arm.Sentences, schemas.Sentence{RowIndex: r.rows[w.Word][i]})
+		}
+		arms = append(arms, arm)
+	}
+	// The table's order is the answer, and must not break ties.
+	random.Shuffle(len(arms), func(i, j int) { arms[i], arms[j] = arms[j], arms[i] })
+	slices.SortStableFunc(arms, func(a, b schemas.Arm) int { return int(b.Rows - a.Rows) })
+	return arms
+}
+
+func (r *record) recall(s survey.Settings) float64 {
+	random := rand.New(rand.NewPCG(s.Seed, 0))
+	ranked := s.Conduct(r.arms(random), func(p *schemas.Probe) {
+		if p.Take > 0 {
+			all := slices.Clone(r.trials[place{p.Word, p.Row.RowIndex}])
+			random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+			n := min(int(p.Take), len(all))
+			p.Trials, p.Spare, p.Calls = all[:n], all[n:], 1
+		}
+		p.Original, p.Calls = schemas.Verdict{Asked: true, Label: r.originals[p.Row.RowIndex]}, p.Calls+int64(len(p.Trials))
+	})
+	var found float64
+	for _, w := range ranked[:top] {
+		if slices.ContainsFunc(r.words[:top], func(truth schemas.Word) bool { return truth.Word == w.Word }) {
+			found++
+		}
+	}
+	return found / top
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drivel-go/drivel/pipelines"
+)
+
+func sensitivityCommand() *cobra.Command {
+	p := pipelines.SensitivityDefaults()
+	c := jobCommand(&cobra.Command{
+		Use:   "sensitivity INPUT --model MODEL --output DIR",
+		Short: "Rank the words that the model's labels hang on",
+		Long: `Replace words in INPUT, a file, folder or glob, with others that fit, and see which flip the
+model's label. It needs no gold labels. Writes the tables words, perturbations and summary.`,
+		Example: "  drivel sensitivity reviews.csv --model " + exampleModel + " --output out/words --budget 5000",
+	}, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+		return pipelines.Sensitivity(ctx, job, p)
+	})
+	flags := c.Flags()
+	flags.StringVar(&p.MLM.URI, "mlm", p.MLM.URI, "the masked language `model` that suggests replacements")
+	flags.Int64Var(&p.Bandit.Budget, "budget", p.Bandit.Budget, "make at most `N` calls to the classifier and the masked LM")
+	flags.BoolVar(&p.Bandit.Exhaustive, "exhaustive", false, "try every sampled sentence of every word, with no budget")
+	flags.StringVar(&p.Bandit.Policy, "policy", p.Bandit.Policy, "the bandit's `policy`: thompson, ucb or uniform")
+	flags.Var(list{to: &p.Words.Only}, "words", "try only the words and phrases in this `file`, one a line")
+	flags.Var(list{to: &p.Words.StopWords, mayBeEmpty: true}, "stopwords", "skip the words in this `file`, in place of the English stop words")
+	flags.Int64Var(&p.Index.MinCount, "min-count", p.Index.MinCount, "skip words found in fewer than `N` rows; with --words the default is 1")
+	flags.IntVar(&p.Index.MaxWords, "max-words", p.Index.MaxWords, "keep only the `N` most frequent words")
+	flags.IntVar(&p.Index.MaxSentences, "max-sentences", p.Index.MaxSentences, "sample `N` sentences for each word")
+	flags.Int64Var(&p.Bandit.Replacements, "replacements", p.Bandit.Replacements, "take the `N` likeliest replacements in each sentence")
+	flags.Int64Var(&p.Bandit.PerPull, "replacements-per-pull", p.Bandit.PerPull, "under a budget, classify `N` of them in one pull")
+	flags.Int64Var(&p.Bandit.Steps, "steps", p.Bandit.Steps, "with --exhaustive, play the bandit for `N` steps")
+	flags.Float64Var(&p.Bandit.Epsilon, "epsilon", p.Bandit.Epsilon, "ε in a pull's reward, ε·(one flips) + (1 − ε)·(any flips)")
+	c.PreRunE = func(*cobra.Command, []string) error {
+		switch {
+		case p.Bandit.Exhaustive && flags.Changed("budget"):
+			return errors.New("--exhaustive has no budget; give one of --exhaustive and --budget")
+		case !p.Bandit.Exhaustive && flags.Changed("steps"):
+			return errors.New("--steps is for --exhaustive; under a budget, --budget decides the pulls")
+		case flags.Changed("words") && !flags.Changed("min-count"):
+			p.Index.MinCount = 1
+		}
+		return nil
+	}
+	return c
+}

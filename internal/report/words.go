@@ -1,0 +1,77 @@
+package report
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// MostWords is how many words the summary lists.
+const MostWords = 10
+
+// Words prints the first words that flipped a label, each with its most telling flip.
+func (p Printer) Words(words []schemas.Word, perturbations iter.Seq2[schemas.Perturbation, error]) error {
+	best := map[string]*schemas.Perturbation{}
+	var left int64
+	for _, w := range words {
+		best[w.Word], left = nil, left+w.Flips
+	}
+	if left == 0 {
+		return nil
+	}
+	for r, err := range perturbations {
+		if err != nil {
+			return err
+		}
+		if old, listed := best[r.Word]; listed && r.Flipped {
+			if old == nil || telling(&r) > telling(old) {
+				best[r.Word] = &r
+			}
+			if left--; left == 0 {
+				break
+			}
+		}
+	}
+	p.Heading("Words that the label hangs on")
+	for _, w := range words {
+		if r := best[w.Word]; r != nil {
+			fmt.Fprintf(p.Out, "  %s  flips %.0f%% (%.0f–%.0f%%) in %s\n", p.paint(Clean(w.Word), text.Bold),
+				100**w.FlipRate, 100**w.FlipRateLow, 100**w.FlipRateHigh, english.Plural(int(w.SentencesTried), "sentence", ""))
+			p.flip(r)
+		}
+	}
+	p.Note("A flip can be the right answer, as from good to bad. Ranges are 95%% intervals, and the lower end sets the order.")
+	return nil
+}
+
+// telling favours a flip that kept the meaning, then a short, confident and natural one.
+func telling(r *schemas.Perturbation) float64 {
+	score := r.Confidence * r.OriginalConfidence * min(1, 80/float64(len(r.Text))) * min(1, 0.5+10*r.MLMProbability)
+	if value(r.MeaningKept) {
+		score++
+	}
+	return score
+}
+
+func (p Printer) flip(r *schemas.Perturbation) {
+	const lead, around = "      ", 70
+	before, after := Clean(r.Text[:r.StartByte]), Clean(r.Text[r.EndByte:])
+	if n := utf8.RuneCountInString(before); n > around {
+		before = "…" + string([]rune(before)[n-around:])
+	}
+	if r.Context != nil {
+		p.wrapped(lead+"after: ", shorten(Clean(*r.Context)))
+	}
+	verdict := Clean(r.OriginalPredicted + " → " + r.Predicted)
+	if value(r.MeaningKept) {
+		verdict += ", with the meaning kept"
+	}
+	edit := p.paint(Clean("["+r.Original+" → "+r.Replacement+"]"), text.FgYellow)
+	p.wrapped(lead, strings.TrimSpace(before+edit+text.Snip(after, around, "…"))+"  "+p.paint("("+verdict+")", text.Faint))
+}

@@ -1,0 +1,166 @@
+package survey
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/drivel-go/drivel/internal/policy"
+	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+const (
+	mostRounds = 16
+	// callsPerWord is the budget for each word in play. With more words than
+	// that, any policy would pull each once and learn nothing of any.
+	callsPerWord = 15
+)
+
+// Rounds is how often the bandit looks at what is known. It is fixed by the budget.
+func (s Settings) Rounds() int {
+	if s.Exhaustive {
+		return 1
+	}
+	return min(mostRounds, max(1, int(math.Sqrt(float64(s.Budget))/5)))
+}
+
+// DearestPull is a call to the masked LM, one for the original, and the replacements.
+func (s Settings) DearestPull() int64 { return 2 + s.take() }
+
+// InPlay is how many of so many words the bandit chooses among at one time.
+func (s Settings) InPlay(words int) int {
+	if s.Exhaustive {
+		return words
+	}
+	return int(min(int64(words), max(1, s.Budget/callsPerWord)))
+}
+
+func (s Settings) take() int64 {
+	if s.Exhaustive {
+		return s.Replacements
+	}
+	return min(s.PerPull, s.Replacements)
+}
+
+// A pull is a probe and the most that it can cost.
+type pull struct {
+	schemas.Probe
+	calls, size int64
+}
+
+type planner struct {
+	Settings
+	originals map[int64]schemas.Verdict
+	// charged are the rows whose originals this round pays for.
+	charged map[int64]bool
+	left    int64
+	pulls   []pull
+}
+
+// Plan chooses the probes of a round, counted from 0, and marks them in the ledger.
+func (s Settings) Plan(l Ledger, round int) []Batch {
+	p := &planner{Settings: s, originals: l.originals(), charged: map[int64]bool{}, left: math.MaxInt64}
+	if s.Exhaustive {
+		for i := range l {
+			for l[i].open() {
+				p.pull(&l[i])
+			}
+		}
+	} else {
+		p.spend(l, round)
+	}
+	return s.batches(p.pulls, round)
+}
+
+// spend pulls until the round's share of what is left of the budget is gone.
+func (p *planner) spend(l Ledger, round int) {
+	var spent, steps int64
+	for _, w := range l {
+		spent, steps = spent+w.Calls, steps+w.Arm.Pulls
+	}
+	p.left = (p.Budget - spent) / int64(p.Rounds()-round)
+	r := seed.Rand(p.Seed, "round", strconv.Itoa(round))
+	var inPlay []*Word
+	for next := 0; ; {
+		inPlay = slices.DeleteFunc(inPlay, func(w *Word) bool { return !w.open() })
+		for ; next < len(l) && len(inPlay) < p.InPlay(len(l)); next++ {
+			if l[next].open() {
+				inPlay = append(inPlay, &l[next])
+			}
+		}
+		if len(inPlay) == 0 {
+			return
+		}
+		arms := make([]*policy.Arm, len(inPlay))
+		for i, w := range inPlay {
+			arms[i] = &w.Arm
+		}
+		for _, i := range policy.ByName[p.Policy].Choose(arms, steps+int64(len(p.pulls)), r) {
+			if !p.pull(inPlay[i]) {
+				return
+			}
+		}
+	}
+}
+
+// open reports whether the word has anything left to try.
+func (w *Word) open() bool { return w.next() >= 0 }
+
+// next is the first untried sentence, or else the one with the most spare
+// replacements. It never looks at flips, which keeps a word's rate unbiased.
+func (w *Word) next() int {
+	if len(w.Tried) < len(w.Index.Sentences) {
+		return len(w.Tried)
+	}
+	best, most := -1, 0
+	for i, t := range w.Tried {
+		if len(t.Spare) > most {
+			best, most = i, len(t.Spare)
+		}
+	}
+	return best
+}
+
+// pull adds the next probe of an open word, unless that could overspend.
+func (p *planner) pull(w *Word) bool {
+	i := w.next()
+	at, fresh := w.Index.Sentences[i], i == len(w.Tried)
+	n := pull{size: at.Size, Probe: schemas.Probe{Word: w.Index.Word, Start: at.Start, End: at.End, Original: p.originals[at.RowIndex]}}
+	if n.Row.RowIndex = at.RowIndex; fresh {
+		n.Take, n.calls = p.take(), 1+p.take()
+	} else {
+		n.calls = min(p.take(), int64(len(w.Tried[i].Spare)))
+	}
+	if !n.Original.Asked && !p.charged[at.RowIndex] {
+		n.calls++
+	}
+	if n.calls > p.left {
+		return false
+	}
+	if fresh {
+		w.Tried = append(w.Tried, Tried{})
+	} else {
+		spare := w.Tried[i].Spare
+		n.Trials, w.Tried[i].Spare = slices.Clone(spare[:n.calls]), spare[n.calls:]
+	}
+	w.Arm.Pending++
+	p.left, p.charged[at.RowIndex], p.pulls = p.left-n.calls, true, append(p.pulls, n)
+	return true
+}
+
+// Conduct plays every round on this goroutine, for simulations. try finishes a probe.
+func (s Settings) Conduct(arms []schemas.Arm, try func(*schemas.Probe)) []schemas.Word {
+	l := s.Open(arms)
+	for round := range s.Rounds() {
+		var outcomes []Outcome
+		for _, b := range s.Plan(l, round) {
+			for _, p := range b.Probes {
+				try(&p)
+				outcomes = append(outcomes, OutcomeOf(p))
+			}
+		}
+		s.Record(l, outcomes)
+	}
+	return s.Rank(l)
+}

@@ -1,0 +1,69 @@
+package pipelines
+
+import (
+	"context"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/survey"
+	"github.com/drivel-go/drivel/internal/words"
+	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+const indexKey = "index"
+
+// index commits the arms that build finds in the rows, and prices the run from them.
+func (r *run) index(ctx context.Context, dir rundir.Dir, p SensitivityParams, build stage) error {
+	err := once(ctx, dir, indexKey, func() error {
+		ctx, end := progress.Begin(ctx, "Indexing", "rows", 0, r.estimate.SelectedRows)
+		defer end()
+		return r.pipeline(ctx, "index", func(s beam.Scope) error {
+			arms, err := build(s, beam.ParDo(s, &readFn{Dir: dir, Count: true}, beam.Reshuffle(s, r.keyedChunks(s))))
+			if err == nil {
+				beam.Reshuffle(s, beam.ParDo(s, &commitFn{Dir: dir}, arms))
+			}
+			return err
+		})
+	})
+	var arms []schemas.Arm
+	if err == nil {
+		err = dir.Load(ctx, indexKey, &arms)
+	}
+	if err != nil {
+		return err
+	}
+	settings := survey.Settings(p.Bandit)
+	calls, size := settings.Forecast(arms)
+	r.estimate.Queries, r.estimate.CoreSeconds = calls, float64(calls)*r.cost.seconds(size)
+	if r.lever = (lever{"--budget %.0f", calls}); settings.Exhaustive {
+		r.lever.flag += " in place of --exhaustive"
+	}
+	r.describeIndex(ctx, p, arms)
+	return nil
+}
+
+func (r *run) describeIndex(ctx context.Context, p SensitivityParams, arms []schemas.Arm) {
+	if i := slices.IndexFunc(r.chunks, func(c chunk) bool { return c.Faults > 0 }); i >= 0 {
+		progress.Notef(ctx, "Rows that cannot be read are left out. The first: %s.", r.chunks[i].FirstFault)
+	}
+	found := map[string]bool{}
+	for _, a := range arms {
+		found[a.Word] = true
+	}
+	missing := slices.DeleteFunc(slices.Clone(p.Words.Only), func(term string) bool { return found[words.TermName(term)] })
+	if len(missing) > 0 {
+		progress.Notef(ctx, "Left out, as not in %s or more: %d of --words, such as %q.",
+			english.Plural(int(p.Index.MinCount), "row", ""), len(missing), missing[:min(5, len(missing))])
+	}
+	settings, count := survey.Settings(p.Bandit), humanize.Comma(int64(len(arms)))
+	if inPlay := settings.InPlay(len(arms)); inPlay < len(arms) {
+		progress.Notef(ctx, "%s words, of which this budget starts on the %s most frequent.", count, humanize.Comma(int64(inPlay)))
+	} else {
+		progress.Notef(ctx, "%s %s.", count, english.PluralWord(len(arms), "word", ""))
+	}
+}

@@ -1,0 +1,81 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/bandit"
+	"github.com/drivel-go/drivel/transforms/classify"
+	"github.com/drivel-go/drivel/transforms/index"
+	"github.com/drivel-go/drivel/transforms/perturb"
+	"github.com/drivel-go/drivel/transforms/preprocess"
+)
+
+// SensitivityParams configure Sensitivity. Start from SensitivityDefaults.
+type SensitivityParams struct {
+	// MLM is the masked language model that suggests replacements.
+	MLM    models.Spec
+	Words  preprocess.Params
+	Index  index.Params
+	Bandit bandit.Params
+}
+
+// SensitivityDefaults are each transform's defaults, and a small English masked LM.
+func SensitivityDefaults() SensitivityParams {
+	return SensitivityParams{MLM: models.Spec{URI: "distilbert/distilbert-base-uncased"}, Index: index.Defaults(), Bandit: bandit.Defaults()}
+}
+
+// Sensitivity ranks the words that the model's labels hang on, and writes the
+// tables words, perturbations and summary. The job's Seed replaces those in p.
+func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, error) {
+	p.Index.Seed, p.Bandit.Seed = job.Seed, job.Seed
+	if err := errors.Join(p.Words.Validate(), p.Index.Validate(), p.Bandit.Validate()); err != nil {
+		return nil, err
+	}
+	// Gold labels only select rows here, so those that the model lacks are no obstacle.
+	job.Data.NoLabels = job.Data.NoLabels || cmp.Or(job.OnlyLabel, job.Data.LabelColumn) == ""
+	r, err := newRun(ctx, job, "sensitivity", p.Words, p.Index, p.Bandit)
+	if err != nil {
+		return nil, err
+	}
+	if p.MLM, err = addModel(ctx, r, "mlm", p.MLM, models.ResolveMaskFiller, models.OpenMaskFiller); err != nil {
+		return nil, err
+	}
+	p.Bandit.BatchBytes = r.cost.chunkBytes()
+
+	r.prepare = func(ctx context.Context, dir rundir.Dir) error {
+		return r.index(ctx, dir, p, chain(
+			with(preprocess.Words, p.Words),
+			with(index.Build, p.Index),
+		))
+	}
+	return r.execute(ctx, func() error {
+		try := r.checkpointProbes(chain(
+			with(perturb.Apply, perturb.Params{Model: p.MLM, Seed: job.Seed, Replacements: int(p.Bandit.Replacements)}),
+			with(classify.Apply, classify.Params{Model: r.Model}),
+		))
+		err := r.playRounds(ctx, func(s beam.Scope, arms beam.PCollection) (beam.PCollection, error) {
+			return bandit.Run(s, arms, p.Bandit, try)
+		})
+		if err != nil {
+			return err
+		}
+		var words []schemas.Word
+		if err := r.dir.Load(ctx, wordsKey, &words); err != nil {
+			return err
+		}
+		perturbations, err := r.perturbationTable(ctx, words, p.Bandit.BatchBytes)
+		if err != nil {
+			return err
+		}
+		r.tallySurvey(p.Bandit, len(words))
+		return r.publish(ctx, metrics.Sensitivity, r.wordTable(words), perturbations)
+	})
+}

@@ -1,0 +1,124 @@
+// Package bandit is the stateful Beam transform that decides which words are
+// worth model calls, and ranks them.
+package bandit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/state"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/timers"
+
+	"github.com/drivel-go/drivel/internal/survey"
+	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/internal/batch"
+)
+
+// Run plays a fixed number of rounds. In each, the bandit reads all that is
+// known and asks for batches of probes, which try works on in parallel: it
+// fills in their rows, then applies perturb and classify. The result is one
+// element, which has every word, the most sensitive first.
+//
+//	KV<string, []schemas.Arm> → KV<string, []schemas.Word>
+//	try: KV<string, []schemas.Probe> → KV<string, []schemas.Probe>
+func Run(s beam.Scope, arms beam.PCollection, p Params, try func(beam.Scope, beam.PCollection) (beam.PCollection, error)) (beam.PCollection, error) {
+	if err := errors.Join(p.Validate(), batch.Require[schemas.Arm]("bandit", arms)); err != nil {
+		return beam.PCollection{}, err
+	}
+	s, settings := s.Scope("bandit"), survey.Settings(p)
+	known := beam.ParDo(s, &openFn{settings}, arms)
+	for round := 0; ; round++ {
+		s := s.Scope(fmt.Sprint("round-", round))
+		ledger, probes, words := beam.ParDo3(s, newRoundFn(settings, round), known)
+		if round == settings.Rounds() {
+			return words, nil
+		}
+		tried, err := try(s, probes)
+		if err = cmp.Or(err, batch.Require[schemas.Probe]("bandit: try", tried)); err != nil {
+			return beam.PCollection{}, err
+		}
+		known = beam.Flatten(s, ledger, beam.ParDo(s, report, tried))
+	}
+}
+
+// onlyKey holds the whole ledger, so that no result depends on a count of shards.
+// It sees no texts, and a few numbers for each model call.
+const onlyKey = "ledger"
+
+// news is the ledger of the round before, or the outcomes of one of its batches.
+type news struct {
+	Ledger   []survey.Word
+	Batch    string
+	Outcomes []survey.Outcome
+}
+
+func init() {
+	beam.RegisterType(reflect.TypeFor[news]())
+	beam.RegisterDoFn(&openFn{})
+	beam.RegisterDoFn(newRoundFn(survey.Settings{}, 0))
+	beam.RegisterFunction(report)
+}
+
+type openFn struct{ Settings survey.Settings }
+
+func (f *openFn) ProcessElement(key string, arms []schemas.Arm) (string, news) {
+	return onlyKey, news{Batch: key, Ledger: f.Settings.Open(arms)}
+}
+
+func report(key string, probes []schemas.Probe) (string, news) {
+	n := news{Batch: key}
+	for _, p := range probes {
+		n.Outcomes = append(n.Outcomes, survey.OutcomeOf(p))
+	}
+	return onlyKey, n
+}
+
+// A roundFn gathers news in a bag, and acts when a timer says that all is in.
+// A bag and one event-time timer are what both Prism and Flink can be trusted with.
+type roundFn struct {
+	Settings survey.Settings
+	Round    int
+	Inbox    state.Bag[news]
+	AllIn    timers.EventTime
+}
+
+func newRoundFn(s survey.Settings, round int) *roundFn {
+	return &roundFn{s, round, state.MakeBagState[news]("inbox"), timers.InEventTime("all-in")}
+}
+
+func (f *roundFn) ProcessElement(
+	w beam.Window, sp state.Provider, tp timers.Provider, _ string, n news,
+	_ func(string, news), _ func(string, []schemas.Probe), _ func(string, []schemas.Word),
+) error {
+	f.AllIn.Set(tp, w.MaxTimestamp().ToTime())
+	return f.Inbox.Add(sp, n)
+}
+
+func (f *roundFn) OnTimer(
+	sp state.Provider, _ timers.Provider, _ string, _ timers.Context,
+	passOn func(string, news), ask func(string, []schemas.Probe), rank func(string, []schemas.Word),
+) error {
+	inbox, _, err := f.Inbox.Read(sp)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(inbox, func(a, b news) int { return cmp.Compare(a.Batch, b.Batch) })
+	var ledger survey.Ledger
+	var outcomes []survey.Outcome
+	for _, n := range inbox {
+		ledger, outcomes = append(ledger, n.Ledger...), append(outcomes, n.Outcomes...)
+	}
+	if f.Settings.Record(ledger, outcomes); f.Round == f.Settings.Rounds() {
+		rank("words", f.Settings.Rank(ledger))
+	} else {
+		for _, b := range f.Settings.Plan(ledger, f.Round) {
+			ask(b.String(), b.Probes)
+		}
+		passOn(onlyKey, news{Ledger: ledger})
+	}
+	return f.Inbox.Clear(sp)
+}

@@ -1,0 +1,88 @@
+package classify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/score"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+func init() { beam.RegisterDoFn(&probesFn{}) }
+
+type probesFn struct{ Params }
+
+func (f *probesFn) ProcessElement(ctx context.Context, key string, probes []schemas.Probe) (string, []schemas.Probe, error) {
+	probes = slices.Clone(probes)
+	model, err := models.OpenClassifier(ctx, f.Model)
+	if err == nil {
+		err = classifyOriginals(ctx, model, probes)
+	}
+	if err == nil {
+		err = classifyTrials(ctx, model, probes)
+	}
+	return key, probes, fault.Mark(err)
+}
+
+// classifyOriginals asks once about each row that has no verdict yet.
+func classifyOriginals(ctx context.Context, model models.Classifier, probes []schemas.Probe) error {
+	var inputs []models.Input
+	place := map[int64]int{}
+	for _, p := range probes {
+		if _, listed := place[p.Row.RowIndex]; !listed && !p.Original.Asked {
+			place[p.Row.RowIndex], inputs = len(inputs), append(inputs, models.Input{Context: p.Row.Context, Text: p.Row.Text})
+		}
+	}
+	all, err := verdicts(ctx, model, inputs)
+	for i := 0; err == nil && i < len(probes); i++ {
+		if p := &probes[i]; !p.Original.Asked {
+			p.Original = all[place[p.Row.RowIndex]]
+		}
+	}
+	return err
+}
+
+// classifyTrials drops the trials that show nothing: those that the model
+// refuses, and those whose word lies past its length limit, before or after.
+func classifyTrials(ctx context.Context, model models.Classifier, probes []schemas.Probe) error {
+	var inputs []models.Input
+	for i := range probes {
+		p := &probes[i]
+		if p.End > p.Original.Read {
+			p.Trials, p.Spare = nil, nil
+		}
+		for _, t := range p.Trials {
+			inputs = append(inputs, models.Input{Context: p.Row.Context, Text: p.With(t.Replacement)})
+		}
+	}
+	all, err := verdicts(ctx, model, inputs)
+	for i := 0; err == nil && i < len(probes); i++ {
+		p := &probes[i]
+		asked := p.Trials
+		p.Trials, p.Calls = nil, p.Calls+int64(len(asked))
+		for _, t := range asked {
+			if t.Verdict, all = all[0], all[1:]; p.Start+int64(len(t.Replacement)) <= t.Verdict.Read {
+				p.Trials = append(p.Trials, t)
+			}
+		}
+	}
+	return err
+}
+
+func verdicts(ctx context.Context, model models.Classifier, inputs []models.Input) ([]schemas.Verdict, error) {
+	outputs, err := score.Inputs(ctx, model, inputs, func(n int) { progress.Add(ctx, n) })
+	all := make([]schemas.Verdict, len(outputs))
+	for i, o := range outputs {
+		if all[i].Asked = true; o.Err == nil {
+			top := fmath.Argmax(o.Logits)
+			all[i].Label, all[i].Confidence, all[i].Read = model.Labels()[top], fmath.Softmax(o.Logits)[top], int64(len(inputs[i].Text)-o.Unread)
+		}
+	}
+	return all, err
+}
