@@ -22,7 +22,8 @@ func (s Settings) Rounds() int {
 	if s.Exhaustive {
 		return 1
 	}
-	return min(mostRounds, max(1, int(math.Sqrt(float64(s.Budget))/5)))
+	// It takes a second round to come back to a sentence.
+	return min(mostRounds, int(s.Budget/s.DearestPull()), max(2, int(math.Sqrt(float64(s.Budget))/5)))
 }
 
 // DearestPull is a call to the masked LM, one for the original, and the replacements.
