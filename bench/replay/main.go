@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/survey"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/schemas"
@@ -29,7 +31,7 @@ type record struct {
 	words     []schemas.Word
 	rows      map[string][]int64
 	trials    map[place][]schemas.Trial
-	originals map[int64]string
+	originals map[int64]schemas.Verdict
 	calls     int64
 }
 
@@ -44,9 +46,9 @@ func main() {
 		fmt.Printf("| %d%% |", percent)
 		for _, policy := range []string{"thompson", "ucb", "uniform"} {
 			var sum, squares float64
-			for seed := range uint64(seeds) {
+			for n := range uint64(seeds) {
 				s := survey.Settings(bandit.Defaults())
-				s.Policy, s.Seed, s.Budget = policy, seed, r.calls*percent/100
+				s.Policy, s.Seed, s.Budget = policy, n, r.calls*percent/100
 				recall := r.recall(s)
 				sum, squares = sum+recall, squares+recall*recall
 			}
@@ -57,7 +59,7 @@ func main() {
 }
 
 func load(run string) *record {
-	r := &record{rows: map[string][]int64{}, trials: map[place][]schemas.Trial{}, originals: map[int64]string{}}
+	r := &record{rows: map[string][]int64{}, trials: map[place][]schemas.Trial{}, originals: map[int64]schemas.Verdict{}}
 	for w, err := range table.Read[schemas.Word](context.Background(), run, "words") {
 		if err != nil {
 			log.Fatal(err)
@@ -73,18 +75,20 @@ func load(run string) *record {
 			r.rows[p.Word] = append(r.rows[p.Word], p.RowIndex)
 		}
 		r.trials[at] = append(r.trials[at], schemas.Trial{Replacement: p.Replacement, Verdict: schemas.Verdict{Asked: true, Label: p.Predicted}})
-		r.originals[p.RowIndex] = p.OriginalPredicted
+		r.originals[p.RowIndex] = schemas.Verdict{Asked: true, Label: p.OriginalPredicted, Confidence: p.OriginalConfidence}
 	}
 	return r
 }
 
-// arms is the index, in the order of frequency and with each word's sentences shuffled.
+// arms is the index, in the order of frequency and with the rows in a new order.
 func (r *record) arms(random *rand.Rand) (arms []schemas.Arm) {
+	salt := random.Uint64()
 	for _, w := range r.words {
 		arm := schemas.Arm{Word: w.Word, Rows: w.Sentences}
-		for _, i := range random.Perm(len(r.rows[w.Word])) {
-			arm.Sentences = append(arm.Sentences, schemas.Sentence{RowIndex: r.rows[w.Word][i]})
+		for _, row := range r.rows[w.Word] {
+			arm.Sentences = append(arm.Sentences, schemas.Sentence{RowIndex: row, Digest: int64(seed.Hash(salt, fmt.Sprint(row)))})
 		}
+		slices.SortFunc(arm.Sentences, func(a, b schemas.Sentence) int { return cmp.Compare(a.Digest, b.Digest) })
 		arms = append(arms, arm)
 	}
 	// The table's order is the answer, and must not break ties.
@@ -102,7 +106,7 @@ func (r *record) recall(s survey.Settings) float64 {
 			n := min(int(p.Take), len(all))
 			p.Trials, p.Spare, p.Calls = all[:n], all[n:], 1
 		}
-		p.Original, p.Calls = schemas.Verdict{Asked: true, Label: r.originals[p.Row.RowIndex]}, p.Calls+int64(len(p.Trials))
+		p.Original, p.Calls = r.originals[p.Row.RowIndex], p.Calls+int64(len(p.Trials))
 	})
 	var found float64
 	for _, w := range ranked[:top] {

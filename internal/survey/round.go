@@ -15,6 +15,10 @@ const (
 	// callsPerWord is the budget for each word in play. With more words than
 	// that, any policy would pull each once and learn nothing of any.
 	callsPerWord = 15
+	// Most flips lie in the originals of which the model is least sure. So a
+	// sentence is settled once its trials, times its original's quantile of
+	// confidence, reach settled. It gets more only when all else is done.
+	settled = 0.8
 )
 
 // Rounds is how often the bandit looks at what is known. It is fixed by the budget.
@@ -55,16 +59,19 @@ type planner struct {
 	originals map[int64]schemas.Verdict
 	// charged are the rows whose originals this round pays for.
 	charged map[int64]bool
-	left    int64
-	pulls   []pull
+	// confidences are those of the originals, in order.
+	confidences []float64
+	enough      float64
+	left        int64
+	pulls       []pull
 }
 
 // Plan chooses the probes of a round, counted from 0, and marks them in the ledger.
 func (s Settings) Plan(l Ledger, round int) []Batch {
-	p := &planner{Settings: s, originals: l.originals(), charged: map[int64]bool{}, left: math.MaxInt64}
+	p := &planner{Settings: s, originals: l.originals(), charged: map[int64]bool{}, left: math.MaxInt64, enough: settled}
 	if s.Exhaustive {
 		for i := range l {
-			for l[i].open() {
+			for p.open(&l[i]) {
 				p.pull(&l[i])
 			}
 		}
@@ -81,17 +88,26 @@ func (p *planner) spend(l Ledger, round int) {
 		spent, steps = spent+w.Calls, steps+w.Arm.Pulls
 	}
 	p.left = (p.Budget - spent) / int64(p.Rounds()-round)
+	for _, v := range p.originals {
+		p.confidences = append(p.confidences, v.Confidence)
+	}
+	slices.Sort(p.confidences)
 	r := seed.Rand(p.Seed, "round", strconv.Itoa(round))
 	var inPlay []*Word
 	for next := 0; ; {
-		inPlay = slices.DeleteFunc(inPlay, func(w *Word) bool { return !w.open() })
+		inPlay = slices.DeleteFunc(inPlay, func(w *Word) bool { return !p.open(w) })
 		for ; next < len(l) && len(inPlay) < p.InPlay(len(l)); next++ {
-			if l[next].open() {
+			if p.open(&l[next]) {
 				inPlay = append(inPlay, &l[next])
 			}
 		}
 		if len(inPlay) == 0 {
-			return
+			// What is pending may yet need the money more, unless this is the last round.
+			if p.enough > settled || len(p.pulls) > 0 && round < p.Rounds()-1 {
+				return
+			}
+			next, p.enough = 0, math.Inf(1)
+			continue
 		}
 		arms := make([]*policy.Arm, len(inPlay))
 		for i, w := range inPlay {
@@ -105,19 +121,23 @@ func (p *planner) spend(l Ledger, round int) {
 	}
 }
 
-// open reports whether the word has anything left to try.
-func (w *Word) open() bool { return w.next() >= 0 }
+// open reports whether the word has anything left that is worth a pull now.
+func (p *planner) open(w *Word) bool { return p.next(w) >= 0 }
 
-// next is the first untried sentence, or else the one with the most spare
-// replacements. It never looks at flips, which keeps a word's rate unbiased.
-func (w *Word) next() int {
+// next is the first untried sentence, or else the one most in need of another
+// replacement. It never looks at flips, which keeps a word's rate unbiased.
+func (p *planner) next(w *Word) int {
 	if len(w.Tried) < len(w.Index.Sentences) {
 		return len(w.Tried)
 	}
-	best, most := -1, 0
+	best, least := -1, p.enough
 	for i, t := range w.Tried {
-		if len(t.Spare) > most {
-			best, most = i, len(t.Spare)
+		if len(t.Spare) > 0 {
+			below, _ := slices.BinarySearch(p.confidences, t.Original.Confidence)
+			trials := max(1, p.Replacements-int64(len(t.Spare)))
+			if known := float64(trials*int64(1+below)) / float64(len(p.confidences)); known < least {
+				best, least = i, known
+			}
 		}
 	}
 	return best
@@ -125,7 +145,7 @@ func (w *Word) next() int {
 
 // pull adds the next probe of an open word, unless that could overspend.
 func (p *planner) pull(w *Word) bool {
-	i := w.next()
+	i := p.next(w)
 	at, fresh := w.Index.Sentences[i], i == len(w.Tried)
 	n := pull{size: at.Size, Probe: schemas.Probe{Word: w.Index.Word, Start: at.Start, End: at.End, Original: p.originals[at.RowIndex]}}
 	if n.Row.RowIndex = at.RowIndex; fresh {

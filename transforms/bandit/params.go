@@ -29,7 +29,7 @@ type Params struct {
 
 // Defaults are Thompson sampling under a budget, and SMAB's values for all that it gives.
 func Defaults() Params {
-	return Params{Policy: "thompson", Steps: 200_000, Budget: 10_000, Replacements: 10, PerPull: 3, Epsilon: 0.9, BatchBytes: 100_000}
+	return Params{Policy: "thompson", Steps: 200_000, Budget: 10_000, Replacements: 10, PerPull: 2, Epsilon: 0.9, BatchBytes: 100_000}
 }
 
 // Validate reports every bad field, by the name of its flag.

@@ -13,28 +13,26 @@ import (
 // in which they are added makes no difference, so samplers can be merged.
 type sampler struct {
 	Params
-	words     map[string]*entry
+	words     map[string]*schemas.Arm
+	salt      uint64
 	sentences int
 }
 
-type entry struct {
-	schemas.Arm
-	salt uint64
+func newSampler(p Params) *sampler {
+	return &sampler{Params: p, salt: seed.Hash(p.Seed, "sentences"), words: map[string]*schemas.Arm{}}
 }
-
-func newSampler(p Params) *sampler { return &sampler{Params: p, words: map[string]*entry{}} }
 
 func (s *sampler) add(word string, occurrences, rows int64, sentences ...schemas.Sentence) {
 	e := s.words[word]
 	if e == nil {
 		word = strings.Clone(word) // or it would keep its whole text alive
-		e = &entry{schemas.Arm{Word: word}, seed.Hash(s.Seed, "sentences", word)}
+		e = &schemas.Arm{Word: word}
 		s.words[word] = e
 	}
 	e.Occurrences, e.Rows = e.Occurrences+occurrences, e.Rows+rows
 	for _, next := range sentences {
-		at, copied := slices.BinarySearchFunc(e.Sentences, e.place(next), func(held schemas.Sentence, place uint64) int {
-			return cmp.Compare(e.place(held), place)
+		at, copied := slices.BinarySearchFunc(e.Sentences, s.place(next), func(held schemas.Sentence, place uint64) int {
+			return cmp.Compare(s.place(held), place)
 		})
 		switch {
 		case copied:
@@ -48,17 +46,18 @@ func (s *sampler) add(word string, occurrences, rows int64, sentences ...schemas
 	}
 }
 
-// place is a sentence's place in this word's order: a one-to-one scrambling of its digest.
-func (e *entry) place(s schemas.Sentence) uint64 {
+// place is a one-to-one scrambling of a sentence's digest. All words have the
+// same order, so their samples share rows, whose originals are classified once.
+func (s *sampler) place(at schemas.Sentence) uint64 {
 	const odd = 0x9e3779b97f4a7c15
-	x := (uint64(s.Digest) ^ e.salt) * odd
+	x := (uint64(at.Digest) ^ s.salt) * odd
 	return (x ^ x>>32) * odd
 }
 
 func (s *sampler) arms() []schemas.Arm {
 	arms := make([]schemas.Arm, 0, len(s.words))
 	for _, e := range s.words {
-		arms = append(arms, e.Arm)
+		arms = append(arms, *e)
 	}
 	return arms
 }
