@@ -12,7 +12,6 @@ type addedToken struct {
 	SingleWord     bool `json:"single_word"`
 	Lstrip, Rstrip bool
 	Normalized     bool
-	Special        bool
 
 	runes []rune
 }

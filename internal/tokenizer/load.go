@@ -3,7 +3,6 @@ package tokenizer
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"math"
 
@@ -19,18 +18,9 @@ type description struct {
 	Model         modelJSON
 }
 
-type modelJSON struct {
-	Type    string
-	Vocab   vocabulary
-	Unknown string `json:"unk_token"`
-	Prefix  string `json:"continuing_subword_prefix"`
-	Longest int    `json:"max_input_chars_per_word"`
-}
-
-type vocabulary map[string]int32
-
 // Load reads a model's tokenizer. read gives one of the model's files, or fs.ErrNotExist.
-func Load(read func(name string) ([]byte, error)) (*Tokenizer, error) {
+// family is its model_type, which older files need.
+func Load(read func(name string) ([]byte, error), family string) (*Tokenizer, error) {
 	s, err := readSettings(read)
 	if err != nil {
 		return nil, err
@@ -38,7 +28,7 @@ func Load(read func(name string) ([]byte, error)) (*Tokenizer, error) {
 	d := new(description)
 	found, err := readJSON(read, "tokenizer.json", d)
 	if err == nil && !found {
-		d, err = describeOlder(read, s)
+		d, err = describeOlder(read, family, s)
 	}
 	if err != nil {
 		return nil, err
@@ -69,7 +59,7 @@ func readJSON(read func(string) ([]byte, error), name string, into any) (found b
 }
 
 func (d *description) build() (*Tokenizer, error) {
-	t := &Tokenizer{raw: added{}, normalized: added{}, pieces: d.Model.Vocab}
+	t := &Tokenizer{raw: added{}, normalized: added{}, pieces: d.Model.Vocab.ids, spelling: d.PreTokenizer.spelling()}
 	var errs [4]error
 	t.normalize, errs[0] = d.Normalizer.build()
 	t.split, errs[1] = d.PreTokenizer.build()
@@ -91,7 +81,7 @@ func (d *description) build() (*Tokenizer, error) {
 			t.raw.add(a, a.Content)
 		}
 	}
-	for _, id := range d.Model.Vocab {
+	for _, id := range d.Model.Vocab.ids {
 		note(id)
 	}
 	for _, p := range append(t.single[:len(t.single):len(t.single)], t.pair...) {
@@ -102,16 +92,4 @@ func (d *description) build() (*Tokenizer, error) {
 		return nil, errors.New("it has a negative id")
 	}
 	return t, nil
-}
-
-func (m *modelJSON) build() (model, error) {
-	unknown, hasUnknown := m.Vocab[m.Unknown]
-	// Early files name no type.
-	if m.Type == "WordPiece" || m.Type == "" && m.Longest > 0 {
-		if !hasUnknown {
-			return nil, fmt.Errorf("the vocabulary lacks the unknown token %q", m.Unknown)
-		}
-		return &wordPiece{m.Vocab, m.Prefix, unknown, m.Longest}, nil
-	}
-	return nil, fmt.Errorf("the model %q is not supported", m.Type)
 }

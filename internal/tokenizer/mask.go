@@ -1,10 +1,7 @@
 package tokenizer
 
 import (
-	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 )
 
 // FrameMask frames the mask token between two texts, within limit tokens around
@@ -31,32 +28,4 @@ func (t *Tokenizer) findMask(all []addedToken, named tokenName) {
 			t.Mask, t.maskID = a.Content, a.ID
 		}
 	}
-}
-
-// A Word is a token of nothing but letters.
-type Word struct {
-	ID   int32
-	Text string
-}
-
-// A Vocabulary lists the tokens that can stand as a word.
-type Vocabulary struct{ words []Word }
-
-// Vocabulary finds them, in the order of their ids.
-func (t *Tokenizer) Vocabulary() *Vocabulary {
-	v := new(Vocabulary)
-	for piece, id := range t.pieces {
-		if isLetters(piece) {
-			v.words = append(v.words, Word{id, piece})
-		}
-	}
-	slices.SortFunc(v.words, func(a, b Word) int { return cmp.Compare(a.ID, b.ID) })
-	return v
-}
-
-// After gives the tokens that would start a word after the text.
-func (v *Vocabulary) After(string) []Word { return v.words }
-
-func isLetters(s string) bool {
-	return strings.IndexFunc(s, unicode.IsLetter) == 0 && !strings.ContainsFunc(s, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M) })
 }

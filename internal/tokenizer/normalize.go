@@ -19,6 +19,11 @@ type normalizerJSON struct {
 	Chinese      bool  `json:"handle_chinese_chars"`
 	StripAccents *bool `json:"strip_accents"`
 	Lowercase    bool
+	Left         bool `json:"strip_left"`
+	Right        bool `json:"strip_right"`
+	Pattern      patternJSON
+	Content      string
+	CharMap      []byte `json:"precompiled_charsmap"`
 }
 
 var forms = map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC, "NFKD": norm.NFKD}
@@ -36,6 +41,12 @@ func (n *normalizerJSON) build() (normalizer, error) {
 		return lowercase, nil
 	case "StripAccents":
 		return without(unicode.M), nil
+	case "Strip":
+		return strip(n.Left, n.Right), nil
+	case "Replace":
+		return replace(n.Pattern, n.Content)
+	case "Precompiled":
+		return precompiled(n.CharMap)
 	case "Sequence":
 		steps := make([]normalizer, len(n.Normalizers))
 		for i, step := range n.Normalizers {

@@ -4,14 +4,20 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+
+	"github.com/drivel-go/drivel/internal/fault"
 )
 
 // settings are tokenizer_config.json and the small files beside it.
 type settings struct {
-	MaxTokens    float64 `json:"model_max_length"`
-	Lowercase    *bool   `json:"do_lower_case"`
-	StripAccents *bool   `json:"strip_accents"`
-	Chinese      *bool   `json:"tokenize_chinese_chars"`
+	MaxTokens          float64 `json:"model_max_length"`
+	Lowercase          *bool   `json:"do_lower_case"`
+	StripAccents       *bool   `json:"strip_accents"`
+	Chinese            *bool   `json:"tokenize_chinese_chars"`
+	PrefixSpace        *bool   `json:"add_prefix_space"`
+	KeepAccents        bool    `json:"keep_accents"`
+	SplitByPunctuation bool    `json:"split_by_punct"`
+	TruncationSide     string  `json:"truncation_side"`
 
 	Unknown tokenName `json:"unk_token"`
 	Cls     tokenName `json:"cls_token"`
@@ -42,6 +48,9 @@ func readSettings(read func(string) ([]byte, error)) (*settings, error) {
 			return nil, err
 		}
 	}
+	if s.TruncationSide == "left" {
+		return nil, fault.Invalid("its tokenizer cuts long texts at their start, which is not supported")
+	}
 	return s, nil
 }
 
@@ -57,6 +66,9 @@ func (s *settings) override(d *description) {
 		if s.Chinese != nil {
 			n.Chinese = *s.Chinese
 		}
+	}
+	if p := d.PreTokenizer; p != nil && p.Type == "ByteLevel" && s.PrefixSpace != nil {
+		p.PrefixSpace = s.PrefixSpace
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.Added)) {
 		t := s.Added[id]

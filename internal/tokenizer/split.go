@@ -1,17 +1,39 @@
 package tokenizer
 
 import (
+	"cmp"
 	"fmt"
 	"unicode"
+	"unicode/utf8"
 )
 
-// A splitter cuts normalised text into the words that the model tokenises. None is empty.
+// A splitter cuts normalised text into the words that the model tokenises. None is empty, and word keeps none.
 type splitter func(text []char, word func([]char))
 
 type splitterJSON struct {
 	Type          string
 	Pretokenizers []*splitterJSON
+	PrefixSpace   *bool  `json:"add_prefix_space"`
+	PrefixScheme  string `json:"prepend_scheme"`
+	UseRegex      *bool  `json:"use_regex"`
+	Split         *bool
+	Replacement   string
 }
+
+// spelling finds the step that writes spaces into the pieces, if there is one.
+func (s *splitterJSON) spelling() *splitterJSON {
+	if s == nil || s.Type == "ByteLevel" || s.Type == "Metaspace" {
+		return s
+	}
+	for _, step := range s.Pretokenizers {
+		if found := step.spelling(); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func unlessFalse(b *bool) bool { return b == nil || *b }
 
 func (s *splitterJSON) build() (splitter, error) {
 	if s == nil {
@@ -24,6 +46,14 @@ func (s *splitterJSON) build() (splitter, error) {
 		return byClass(func(r rune) class { return pick(isWord(r), inWord, inSymbols) }), nil
 	case "WhitespaceSplit":
 		return byClass(func(rune) class { return inWord }), nil
+	case "ByteLevel":
+		return byteLevel(unlessFalse(s.PrefixSpace), unlessFalse(s.UseRegex)), nil
+	case "Metaspace":
+		mark, _ := utf8.DecodeRuneInString(s.Replacement)
+		if !unlessFalse(s.PrefixSpace) {
+			s.PrefixScheme = "never"
+		}
+		return metaspace(mark, cmp.Or(s.PrefixScheme, "always"), unlessFalse(s.Split)), nil
 	case "Sequence":
 		all := splitter(unsplit)
 		for _, step := range s.Pretokenizers {

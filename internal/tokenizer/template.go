@@ -3,6 +3,7 @@ package tokenizer
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // A template lays out a model's input.
@@ -41,7 +42,7 @@ func bertTemplates(cls, sep int32) (single, pair template) {
 }
 
 func (p *processorJSON) build() (single, pair template, err error) {
-	if p == nil {
+	if p == nil || p.Type == "ByteLevel" { // which only trims offsets
 		return template{{}}, template{{}, {part: 1, typeID: 1}}, nil
 	}
 	cls, _ := p.Cls[1].(float64)
@@ -50,6 +51,14 @@ func (p *processorJSON) build() (single, pair template, err error) {
 	case "BertProcessing":
 		single, pair = bertTemplates(int32(cls), int32(sep))
 		return single, pair, nil
+	case "RobertaProcessing":
+		single, _ = bertTemplates(int32(cls), int32(sep))
+		return single, append(single[:3:3], single[2], piece{part: 1}, single[2]), nil
+	case "Sequence":
+		framing := slices.DeleteFunc(p.Processors, func(step *processorJSON) bool { return step == nil || step.Type == "ByteLevel" })
+		if len(framing) <= 1 {
+			return append(framing, nil)[0].build()
+		}
 	case "TemplateProcessing":
 		single, err1 := p.template(p.Single, 1)
 		pair, err2 := p.template(p.Pair, 2)

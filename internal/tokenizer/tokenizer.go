@@ -17,7 +17,8 @@ type Tokenizer struct {
 	split           splitter
 	model           model
 	single, pair    template
-	pieces          vocabulary
+	pieces          map[string]int32
+	spelling        *splitterJSON
 	maskID          int32
 
 	// Mask is the mask token, or empty.
@@ -26,11 +27,6 @@ type Tokenizer struct {
 	Size int
 	// MaxTokens is the length limit that its configuration gives, or 0.
 	MaxTokens int
-}
-
-// A model cuts one word into tokens, which it appends.
-type model interface {
-	encode(tokens []Token, word []char) []Token
 }
 
 // A char is a character of the normalised text and the bytes that it came from.

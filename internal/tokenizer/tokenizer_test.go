@@ -2,11 +2,13 @@ package tokenizer
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -36,7 +38,13 @@ func eachTiny(t *testing.T, test func(t *testing.T, tok *Tokenizer, expected str
 	}
 	for _, file := range files {
 		t.Run(filepath.Base(filepath.Dir(file)), func(t *testing.T) {
-			tok, err := Load(folder(filepath.Dir(file)))
+			var config struct {
+				Family string `json:"model_type"`
+			}
+			if data, err := folder(filepath.Dir(file))("config.json"); err == nil {
+				fixture.Must(t, json.Unmarshal(data, &config))
+			}
+			tok, err := Load(folder(filepath.Dir(file)), config.Family)
 			fixture.Must(t, err)
 			test(t, tok, file)
 		})
@@ -55,7 +63,10 @@ func TestIDsAndOffsetsMatchHuggingFace(t *testing.T) {
 				continue
 			}
 			for i, token := range tok.Tokens(want.Text)[:len(want.Offsets)] {
-				if got := [2]int{token.Start, token.End}; got != want.Offsets[i] {
+				// Ours also owns the space before it, and both of two characters that were normalised to one.
+				got, span := [2]int{token.Start, token.End}, want.Offsets[i]
+				extra := want.Text[min(got[0], span[0]):span[0]] + want.Text[span[1]:max(got[1], span[1])]
+				if _, plain := tok.model.(*wordPiece); plain && got != span || span[0] < got[0] || span[1] > got[1] || len([]rune(strings.TrimSpace(extra))) > 1 {
 					t.Errorf("token %d of %q is at %v, want %v", i, want.Text, got, want.Offsets[i])
 				}
 			}
@@ -90,7 +101,7 @@ func TestBrokenFiles(t *testing.T) {
 		"lacks the token [CLS]":      {"vocab.txt": "a\nb\n"},
 		"negative id":                {"tokenizer.json": `{"model":{"type":"WordPiece","unk_token":"u","vocab":{"u":-1}}}`},
 	} {
-		_, err := Load(folder(fixture.Write(t, files)))
+		_, err := Load(folder(fixture.Write(t, files)), "bert")
 		fixture.Invalid(t, err, want)
 	}
 }
@@ -111,7 +122,7 @@ func TestRealTokenizersOnEveryDataset(t *testing.T) {
 					return nil, err
 				}
 				return os.ReadFile(path)
-			})
+			}, "")
 			fixture.Must(t, err)
 			for _, set := range sets {
 				digest := sha256.New()
