@@ -2,21 +2,21 @@
 package checkpoint
 
 import (
-	"encoding/binary"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
-	"math"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/edsrzf/mmap-go"
-	"github.com/nlpodyssey/safetensors"
 
 	"github.com/drivel-go/drivel/internal/fault"
 )
 
-// A Tensor is read only when asked for, so its shape can be checked first.
+// A Tensor is read only when asked for, so its shape can be checked first. Its
+// file is known to hold as many values as the shape implies.
 type Tensor struct {
 	File  string
 	Shape []int
@@ -29,21 +29,92 @@ type Checkpoint struct {
 	maps    []mmap.MMap
 }
 
-// Open finds the weights. locate gives the local path of one of the model's
-// files, or fs.ErrNotExist.
+// A parser finds the tensors in a file's bytes.
+type parser func(data []byte) (map[string]Tensor, error)
+
+// Open finds the weights, whole or in shards. locate gives the local path of
+// one of the model's files, or fs.ErrNotExist.
 func Open(locate func(name string) (string, error)) (*Checkpoint, error) {
-	path, err := locate("model.safetensors")
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Invalid("it has no model.safetensors; save it with save_pretrained")
-	} else if err != nil {
+	for _, format := range []struct {
+		name  string
+		parse parser
+	}{{"model.safetensors", parseSafetensors}, {"pytorch_model.bin", parseTorch}} {
+		files, err := shards(locate, format.name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		c := &Checkpoint{Tensors: map[string]Tensor{}}
+		for i := 0; err == nil && i < len(files); i++ {
+			err = c.add(locate, files[i], format.parse)
+		}
+		if err != nil {
+			return nil, errors.Join(err, c.Close())
+		}
+		return c, nil
+	}
+	return nil, fault.Invalid("it has no model.safetensors or pytorch_model.bin; save it with save_pretrained")
+}
+
+func shards(locate func(string) (string, error), name string) ([]string, error) {
+	if _, err := locate(name); !errors.Is(err, fs.ErrNotExist) {
+		return []string{name}, err
+	}
+	name += ".index.json"
+	path, err := locate(name)
+	if err != nil {
 		return nil, err
 	}
-	c := &Checkpoint{Tensors: map[string]Tensor{}}
-	if err := c.addSafetensors(path); err != nil {
-		return nil, errors.Join(fault.Invalid("%s is cut short or damaged (%w); fetch or save it again", filepath.Base(path), err), c.Close())
+	var index struct {
+		Files map[string]string `json:"weight_map"`
 	}
-	return c, nil
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &index)
+	}
+	if err != nil {
+		return nil, fault.Invalid("%s: %w", name, err)
+	}
+	files := slices.Compact(slices.Sorted(maps.Values(index.Files)))
+	if i := slices.IndexFunc(files, func(f string) bool { return !filepath.IsLocal(f) }); i >= 0 {
+		return nil, fault.Invalid("%s names %q, which lies outside the model's folder", name, files[i])
+	}
+	return files, nil
 }
+
+func (c *Checkpoint) add(locate func(string) (string, error), name string, parse parser) error {
+	path, err := locate(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault.Invalid("its shard %s is missing", name)
+	} else if err != nil {
+		return err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	var tensors map[string]Tensor
+	data, err := mmap.Map(f, mmap.RDONLY, 0)
+	if err == nil {
+		c.maps = append(c.maps, data)
+		tensors, err = parse(data)
+	}
+	switch {
+	case string(data[:min(len(data), len(lfsPointer))]) == lfsPointer:
+		return fault.Invalid("%s is a Git LFS pointer; run git lfs pull", name)
+	case errors.Is(err, fault.ErrInvalid):
+		return fault.Invalid("%s: %w", name, err)
+	case err != nil:
+		return fault.Invalid("%s is cut short or damaged (%w); fetch or save it again", name, err)
+	}
+	for key, t := range tensors {
+		t.File = name
+		c.Tensors[key] = t
+	}
+	return nil
+}
+
+const lfsPointer = "version https://git-lfs"
 
 // Close releases the files.
 func (c *Checkpoint) Close() (err error) {
@@ -51,41 +122,4 @@ func (c *Checkpoint) Close() (err error) {
 		err = errors.Join(err, m.Unmap())
 	}
 	return err
-}
-
-func (c *Checkpoint) addSafetensors(path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	data, err := mmap.Map(f, mmap.RDONLY, 0)
-	if err != nil {
-		return err
-	}
-	c.maps = append(c.maps, data)
-	file, err := safetensors.Deserialize(data)
-	if err != nil {
-		return err
-	}
-	for _, t := range file.Tensors() {
-		var shape []int
-		for _, n := range t.TensorView.Shape() {
-			shape = append(shape, int(n))
-		}
-		c.Tensors[t.Name] = Tensor{filepath.Base(path), shape, func() ([]float32, error) { return floats(t.TensorView) }}
-	}
-	return nil
-}
-
-func floats(t safetensors.TensorView) ([]float32, error) {
-	if t.DType() != safetensors.F32 {
-		return nil, fmt.Errorf("its type is %v, not F32", t.DType())
-	}
-	data := t.Data()
-	out := make([]float32, len(data)/4)
-	for i := range out {
-		out[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
-	}
-	return out, nil
 }
