@@ -12,36 +12,62 @@ const queryBlock = 48
 type attention struct {
 	heads                     int
 	query, key, value, output *linear
+	// terms is how many products make up a score.
+	terms int
+	// positions is nil if they are all in the embeddings.
+	positions positions
+}
+
+// positions bring the tokens' places into one head of one text. position is that of q's first row.
+type positions interface {
+	// begin may change q and k. col is where the head starts.
+	begin(s *scratch, q, k kernel.Matrix, col, position int)
+	adjust(s *scratch, scores, q kernel.Matrix, position int)
+}
+
+func (w weights) attention(query, key, value, output string) attention {
+	square := func(name string) *linear { return w.linear(name, w.Hidden, w.Hidden) }
+	return attention{heads: w.Heads, terms: 1, query: square(query), key: square(key), value: square(value), output: square(output)}
 }
 
 // forward lets the rows of asking attend to their own texts in x. asking is x
-// itself, or one row of it for each text.
+// itself, or each text's row At.
 func (a *attention) forward(s *scratch, asking, x kernel.Matrix, batch []Sequence) kernel.Matrix {
 	q, k, v := a.query.forward(&s.query, asking), a.key.forward(&s.key, x), a.value.forward(&s.value, x)
 	mixed := s.mixed.Resize(q.Rows(), q.Cols())
 	size := q.Cols() / a.heads
-	sharpness := float32(1 / math.Sqrt(float64(size)))
 	first := 0
 	for i, seq := range batch {
 		n := len(seq.IDs)
-		from, to := first, first+n
+		from, rows, position := first, n, 0
 		if asking.Rows() != x.Rows() {
-			from, to = i, i+1
+			from, rows, position = i, 1, seq.At
 		}
 		// A product spills into the next head's columns, so heads go left to right.
 		for col := 0; col < q.Cols(); col += size {
-			s.keys.PackTransposed(k.Block(first, n, col, size))
-			s.values.Pack(v.Block(first, n, col, size))
-			for row := from; row < to; row += queryBlock {
-				rows := min(queryBlock, to-row)
-				scores := s.scores.Resize(rows, n)
-				kernel.Multiply(scores, q.Block(row, rows, col, size), &s.keys, nil)
-				mix(mixed.Block(row, rows, col, size), scores, &s.values, sharpness)
-			}
+			a.head(s, mixed.Block(from, rows, col, size), q.Block(from, rows, col, size), k.Block(first, n, col, size), v.Block(first, n, col, size), col, position)
 		}
 		first += n
 	}
 	return a.output.forward(&s.middle, mixed)
+}
+
+func (a *attention) head(s *scratch, out, q, k, v kernel.Matrix, col, position int) {
+	if a.positions != nil {
+		a.positions.begin(s, q, k, col, position)
+	}
+	s.keys.PackTransposed(k)
+	s.values.Pack(v)
+	sharpness := float32(1 / math.Sqrt(float64(a.terms*q.Cols())))
+	for row := 0; row < q.Rows(); row += queryBlock {
+		block := q.Block(row, min(queryBlock, q.Rows()-row), 0, q.Cols())
+		scores := s.scores.Resize(block.Rows(), k.Rows())
+		kernel.Multiply(scores, block, &s.keys, nil)
+		if a.positions != nil {
+			a.positions.adjust(s, scores, block, position+row)
+		}
+		mix(out.Block(row, block.Rows(), 0, out.Cols()), scores, &s.values, sharpness)
+	}
 }
 
 // mix sets out to softmax(sharpness·scores)·values.

@@ -6,12 +6,7 @@ var bert = family{
 		return &classic{bertEmbeddings(w.in("embeddings"), w.Hidden), bertLayers(w)}
 	},
 	heads: map[Task]func(weights) head{
-		Classify: func(w weights) head {
-			return head{
-				layerThen(w.body().linear("pooler.dense", w.Hidden, w.Hidden), tanh),
-				layerThen(w.linear("classifier", w.Hidden, w.outputs("classifier"))),
-			}
-		},
+		Classify: func(w weights) head { return pooledHead(w, w.body().linear("pooler.dense", w.Hidden, w.Hidden), tanh) },
 		FillMask: func(w weights) head {
 			transform := w.in("cls.predictions.transform")
 			return head{
@@ -31,22 +26,22 @@ func bertEmbeddings(w weights, size int) embeddings {
 	}
 }
 
+func pooledHead(w weights, pooler *linear, activation func([]float32)) head {
+	return head{layerThen(pooler, activation), layerThen(w.linear("classifier", w.Hidden, w.outputs("classifier")))}
+}
+
 func bertLayers(w weights) []layer {
-	return stack(w, func(i int) layer {
-		w := w.in("encoder.layer.%d", i)
-		return layer{
-			attention: attention{
-				heads:  w.Heads,
-				query:  w.linear("attention.self.query", w.Hidden, w.Hidden),
-				key:    w.linear("attention.self.key", w.Hidden, w.Hidden),
-				value:  w.linear("attention.self.value", w.Hidden, w.Hidden),
-				output: w.linear("attention.output.dense", w.Hidden, w.Hidden),
-			},
-			attentionNorm: w.norm("attention.output.LayerNorm", w.Hidden),
-			up:            w.linear("intermediate.dense", w.Hidden, w.Inner),
-			activation:    activations[w.Activation],
-			down:          w.linear("output.dense", w.Inner, w.Hidden),
-			outputNorm:    w.norm("output.LayerNorm", w.Hidden),
-		}
-	})
+	return stack(w, func(i int) layer { return bertLayer(w.in("encoder.layer.%d", i), "") })
+}
+
+// bertLayer takes the suffix that a family gives the names of its projections.
+func bertLayer(w weights, suffix string) layer {
+	return layer{
+		attention:     w.attention("attention.self.query"+suffix, "attention.self.key"+suffix, "attention.self.value"+suffix, "attention.output.dense"),
+		attentionNorm: w.norm("attention.output.LayerNorm", w.Hidden),
+		up:            w.linear("intermediate.dense", w.Hidden, w.Inner),
+		activation:    activations[w.Activation],
+		down:          w.linear("output.dense", w.Inner, w.Hidden),
+		outputNorm:    w.norm("output.LayerNorm", w.Hidden),
+	}
 }

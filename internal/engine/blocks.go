@@ -8,17 +8,19 @@ import (
 // scratch is the working memory of one forward pass.
 type scratch struct {
 	state, wanted, query, key, value, mixed, middle, inner, scores kernel.Matrix
+	normal, queryScores, keyScores                                 kernel.Matrix
 
-	keys, values kernel.Packed
+	keys, values, distances kernel.Packed
 }
 
 type linear struct {
-	weight kernel.Packed
-	bias   []float32
+	weight  kernel.Packed
+	bias    []float32
+	outputs int
 }
 
 func (l *linear) forward(into *kernel.Matrix, x kernel.Matrix) kernel.Matrix {
-	y := into.Resize(x.Rows(), l.weight.Cols())
+	y := into.Resize(x.Rows(), l.outputs)
 	kernel.Multiply(y, x, &l.weight, l.bias)
 	return y
 }
@@ -35,6 +37,26 @@ func (n *norm) after(x, residual kernel.Matrix) kernel.Matrix {
 	for i := range x.Rows() {
 		kernel.Add(x.Row(i), residual.Row(i))
 		n.apply(x.Row(i))
+	}
+	return x
+}
+
+// copyOf is x normalised, or x itself if there is no norm.
+func (n *norm) copyOf(into *kernel.Matrix, x kernel.Matrix) kernel.Matrix {
+	if n == nil {
+		return x
+	}
+	y := into.Resize(x.Rows(), x.Cols())
+	for i := range x.Rows() {
+		copy(y.Row(i), x.Row(i))
+		n.apply(y.Row(i))
+	}
+	return y
+}
+
+func add(x, y kernel.Matrix) kernel.Matrix {
+	for i := range x.Rows() {
+		kernel.Add(x.Row(i), y.Row(i))
 	}
 	return x
 }

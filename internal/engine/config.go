@@ -14,16 +14,14 @@ import (
 
 // Config is the part of a model's config.json that the engine reads.
 type Config struct {
-	ModelType     string         `json:"model_type"`
-	Architectures []string       `json:"architectures"`
-	Labels        map[int]string `json:"id2label"`
-	ProblemType   string         `json:"problem_type"`
-	Finetuned     string         `json:"finetuning_task"`
+	Description
 
 	Vocabulary   int     `json:"vocab_size"`
 	Positions    int     `json:"max_position_embeddings"`
 	PositionKind string  `json:"position_embedding_type"`
 	Types        int     `json:"type_vocab_size"`
+	Padding      int     `json:"pad_token_id"`
+	Embedding    int     `json:"embedding_size"`
 	Hidden       int     `json:"hidden_size"`
 	Inner        int     `json:"intermediate_size"`
 	Layers       int     `json:"num_hidden_layers"`
@@ -33,19 +31,42 @@ type Config struct {
 	Decoder      bool    `json:"is_decoder"`
 
 	distilBERTConfig
+	albertConfig
+	deBERTaConfig
+	modernBERTConfig
 }
 
-// A family builds one architecture from its tensors.
+// A Description is what config.json says of any model, whatever runs it.
+type Description struct {
+	ModelType     string         `json:"model_type"`
+	Architectures []string       `json:"architectures"`
+	Labels        map[int]string `json:"id2label"`
+	ProblemType   string         `json:"problem_type"`
+	Finetuned     string         `json:"finetuning_task"`
+}
+
+type rawJSON = json.RawMessage
+
+// A family builds one architecture from its tensors. Only prefix, encoder and heads are needed.
 type family struct {
 	// prefix starts the names of the encoder's tensors, unless it was saved without a head.
 	prefix  string
 	encoder func(w weights) encoder
 	heads   map[Task]func(w weights) head
+
+	// defaults comes before config.json is read, and rename after.
+	defaults, rename func(*Config)
+	// refuse names a setting that is not supported.
+	refuse          func(*Config) string
+	unusedPositions func(*Config) int
+	// averages says that the classifier reads the mean of all tokens.
+	averages       func(*Config) bool
+	optionalBiases bool
 }
 
 var families = map[string]family{
-	"bert":       bert,
-	"distilbert": distilBERT,
+	"albert": albert, "bert": bert, "camembert": roBERTa, "deberta-v2": deBERTa, "distilbert": distilBERT,
+	"electra": electra, "modernbert": modernBERT, "roberta": roBERTa, "xlm-roberta": roBERTa,
 }
 
 var activations = map[string]func([]float32){
@@ -56,36 +77,59 @@ var activations = map[string]func([]float32){
 	"relu":              relu,
 }
 
+// These are far above any encoder's. They bound what no tensor's shape vouches for.
+const (
+	mostPositions = 1 << 17
+	mostLayers    = 256
+)
+
 // ParseConfig reads config.json, and refuses a model that cannot do the task
 // before its weights are fetched.
 func ParseConfig(data []byte, task Task) (*Config, error) {
 	c := &Config{Types: 2, Activation: "gelu", Epsilon: 1e-12}
-	var kind struct {
-		ModelType string `json:"model_type"`
-	}
-	if err := json.Unmarshal(data, &kind); err != nil {
+	if err := json.Unmarshal(data, &c.Description); err != nil {
 		return nil, fault.Invalid("config.json: %w", err)
 	}
-	if _, ok := families[kind.ModelType]; !ok {
-		return nil, fault.Invalid("its architecture is %q; the engine runs %s", kind.ModelType, list(families))
+	f, ok := families[c.ModelType]
+	if !ok {
+		return nil, fault.Invalid("its architecture is %q; the engine runs %s. Any other classifier can be exported to ONNX", c.ModelType, list(families))
+	}
+	if f.defaults != nil {
+		f.defaults(c)
 	}
 	if err := json.Unmarshal(data, c); err != nil {
 		return nil, fault.Invalid("config.json: %w", err)
 	}
-	c.renameDistilBERT()
+	if f.rename != nil {
+		f.rename(c)
+	}
+	c.Embedding = cmp.Or(c.Embedding, c.Hidden)
 	switch {
-	case min(c.Vocabulary, c.Positions, c.Hidden, c.Inner, c.Layers, c.Heads) < 1 || c.Hidden%c.Heads != 0:
+	case min(c.Vocabulary, c.Positions, c.Embedding, c.Hidden, c.Inner, c.Layers, c.Heads, c.Padding+1) < 1 || c.Hidden%c.Heads != 0:
 		return nil, fault.Invalid("config.json lacks the model's sizes, or they do not fit together")
+	case c.Positions > mostPositions || c.Layers > mostLayers:
+		return nil, fault.Invalid("config.json claims %d layers and %d positions; the limits are %d and %d", c.Layers, c.Positions, mostLayers, mostPositions)
 	case activations[c.Activation] == nil:
 		return nil, fault.Invalid("its activation is %q; the engine has %s", c.Activation, list(activations))
 	case c.Decoder:
 		return nil, fault.Invalid("it is a decoder; the engine runs encoders")
 	case cmp.Or(c.PositionKind, "absolute") != "absolute":
 		return nil, fault.Invalid("its positions are %q; the engine has absolute ones for %s", c.PositionKind, c.ModelType)
-	case task == Classify && !c.mayClassify(), task == FillMask && c.is("ForSequenceClassification"), families[c.ModelType].heads[task] == nil:
+	case f.refuse != nil && f.refuse(c) != "":
+		return nil, fault.Invalid("it has %s, which the engine lacks for %s; export it to ONNX", f.refuse(c), c.ModelType)
+	case task == Classify && !c.mayClassify(), task == FillMask && c.is("ForSequenceClassification"):
 		return nil, c.noHead(task)
+	case task == FillMask && f.heads[task] == nil:
+		return nil, fault.Invalid("the engine has no masked-LM head for %s; the masked LM need not be of the classifier's family", c.ModelType)
 	}
 	return c, nil
+}
+
+func when(condition bool, s string) string {
+	if condition {
+		return s
+	}
+	return ""
 }
 
 func (c *Config) is(suffixes ...string) bool {

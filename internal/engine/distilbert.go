@@ -4,6 +4,10 @@ import "cmp"
 
 var distilBERT = family{
 	prefix: "distilbert",
+	rename: func(c *Config) {
+		c.Hidden, c.Inner, c.Layers, c.Heads = c.Dim, c.HiddenDim, c.NLayers, c.NHeads
+		c.Activation, c.Epsilon = cmp.Or(c.Act, "gelu"), 1e-12
+	},
 	encoder: func(w weights) encoder {
 		return &classic{
 			embeddings{
@@ -15,12 +19,7 @@ var distilBERT = family{
 		}
 	},
 	heads: map[Task]func(weights) head{
-		Classify: func(w weights) head {
-			return head{
-				layerThen(w.linear("pre_classifier", w.Hidden, w.Hidden), relu),
-				layerThen(w.linear("classifier", w.Hidden, w.outputs("classifier"))),
-			}
-		},
+		Classify: func(w weights) head { return pooledHead(w, w.linear("pre_classifier", w.Hidden, w.Hidden), relu) },
 		FillMask: func(w weights) head {
 			return head{
 				layerThen(w.linear("vocab_transform", w.Hidden, w.Hidden), activations[w.Activation], w.norm("vocab_layer_norm", w.Hidden).apply),
@@ -32,13 +31,7 @@ var distilBERT = family{
 
 func distilBERTLayer(w weights) layer {
 	return layer{
-		attention: attention{
-			heads:  w.Heads,
-			query:  w.linear("attention.q_lin", w.Hidden, w.Hidden),
-			key:    w.linear("attention.k_lin", w.Hidden, w.Hidden),
-			value:  w.linear("attention.v_lin", w.Hidden, w.Hidden),
-			output: w.linear("attention.out_lin", w.Hidden, w.Hidden),
-		},
+		attention:     w.attention("attention.q_lin", "attention.k_lin", "attention.v_lin", "attention.out_lin"),
 		attentionNorm: w.norm("sa_layer_norm", w.Hidden),
 		up:            w.linear("ffn.lin1", w.Hidden, w.Inner),
 		activation:    activations[w.Activation],
@@ -54,11 +47,4 @@ type distilBERTConfig struct {
 	NLayers   int    `json:"n_layers"`
 	NHeads    int    `json:"n_heads"`
 	Act       string `json:"activation"`
-}
-
-func (c *Config) renameDistilBERT() {
-	if c.ModelType == "distilbert" {
-		c.Hidden, c.Inner, c.Layers, c.Heads = c.Dim, c.HiddenDim, c.NLayers, c.NHeads
-		c.Activation, c.Epsilon = cmp.Or(c.Act, "gelu"), 1e-12
-	}
 }

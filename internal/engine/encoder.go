@@ -2,10 +2,10 @@ package engine
 
 import "github.com/drivel-go/drivel/internal/kernel"
 
-// An encoder gives the final hidden state at each text's At. The batch's
-// tokens lie end to end in one matrix, with no padding.
+// An encoder gives the final hidden state at each text's At, or if whole at every
+// token. The batch's tokens lie end to end in one matrix, with no padding.
 type encoder interface {
-	forward(s *scratch, batch []Sequence) kernel.Matrix
+	forward(s *scratch, batch []Sequence, whole bool) kernel.Matrix
 }
 
 // classic is the encoder of BERT and its kin: learned positions, and
@@ -15,38 +15,14 @@ type classic struct {
 	layers []layer
 }
 
-func (c *classic) forward(s *scratch, batch []Sequence) kernel.Matrix {
-	x := c.embed(&s.state, batch)
+func (c *classic) forward(s *scratch, batch []Sequence, whole bool) kernel.Matrix {
+	x := c.embed(s, batch)
 	for i := range c.layers {
 		asking := x
-		if i == len(c.layers)-1 {
+		if i == len(c.layers)-1 && !whole {
 			asking = wanted(&s.wanted, x, batch)
 		}
 		x = c.layers[i].forward(s, asking, x, batch)
-	}
-	return x
-}
-
-type embeddings struct {
-	words, positions *kernel.Matrix
-	types            *kernel.Matrix // nil if the model has none
-	norm             *norm
-}
-
-func (e *embeddings) embed(into *kernel.Matrix, batch []Sequence) kernel.Matrix {
-	x := into.Resize(tokens(batch), e.words.Cols())
-	next := 0
-	for _, seq := range batch {
-		for i, id := range seq.IDs {
-			row := x.Row(next)
-			copy(row, e.words.Row(int(id)))
-			if e.types != nil {
-				kernel.Add(row, e.types.Row(min(int(seq.Types[i]), e.types.Rows()-1)))
-			}
-			kernel.Add(row, e.positions.Row(i))
-			e.norm.apply(row)
-			next++
-		}
 	}
 	return x
 }
@@ -72,6 +48,21 @@ func wanted(into *kernel.Matrix, x kernel.Matrix, batch []Sequence) kernel.Matri
 	for i, seq := range batch {
 		copy(rows.Row(i), x.Row(first+seq.At))
 		first += len(seq.IDs)
+	}
+	return rows
+}
+
+// means averages each text's rows.
+func means(into *kernel.Matrix, x kernel.Matrix, batch []Sequence) kernel.Matrix {
+	rows := into.Resize(len(batch), x.Cols())
+	next := 0
+	for i, seq := range batch {
+		clear(rows.Row(i))
+		for range seq.IDs {
+			kernel.Add(rows.Row(i), x.Row(next))
+			next++
+		}
+		kernel.Scale(rows.Row(i), 1/float32(len(seq.IDs)))
 	}
 	return rows
 }

@@ -19,6 +19,8 @@ type Task int
 const (
 	Classify Task = iota
 	FillMask
+	// Embed has no head, and gives the mean of the last hidden states.
+	Embed
 )
 
 // A Sequence is a tokenised text. Its ids must be below the model's Vocabulary,
@@ -31,8 +33,9 @@ type Sequence struct {
 // A Model is a set of packed weights, safe for concurrent use.
 type Model struct {
 	*Config
-	encoder encoder
-	head    head
+	encoder  encoder
+	head     head
+	averages bool
 }
 
 // Load checks the tensors against the configuration, then reads and packs them.
@@ -41,12 +44,15 @@ func Load(ctx context.Context, c *Config, tensors map[string]checkpoint.Tensor, 
 		return nil, fault.Invalid("%w", err)
 	}
 	f := families[c.ModelType]
-	w := weights{Config: c, loader: &loader{family: f.prefix, tensors: tensors}}
+	w := weights{Config: c, loader: &loader{family: f, tensors: tensors}}
 	m := &Model{Config: c, encoder: f.encoder(w.body())}
 	if w.err != nil {
 		return nil, w.err
 	}
-	if m.head = f.heads[task](w); w.missing {
+	if m.averages = task == Embed || task == Classify && f.averages != nil && f.averages(c); task != Embed {
+		m.head = f.heads[task](w)
+	}
+	if w.missing {
 		return nil, c.noHead(task)
 	} else if w.err != nil {
 		return nil, w.err
@@ -55,10 +61,20 @@ func Load(ctx context.Context, c *Config, tensors map[string]checkpoint.Tensor, 
 }
 
 // Outputs is the length of each text's output.
-func (m *Model) Outputs() int { return m.head[len(m.head)-1].weight.Cols() }
+func (m *Model) Outputs() int {
+	if len(m.head) == 0 {
+		return m.Hidden
+	}
+	return m.head[len(m.head)-1].outputs
+}
 
 // MaxTokens is the longest sequence that the model reads.
-func (m *Model) MaxTokens() int { return m.Positions }
+func (m *Model) MaxTokens() int {
+	if unused := families[m.ModelType].unusedPositions; unused != nil {
+		return m.Positions - unused(m.Config)
+	}
+	return m.Positions
+}
 
 // Operations is about how many floating-point operations one token costs.
 func (m *Model) Operations() float64 {
@@ -74,7 +90,12 @@ func (m *Model) Run(ctx context.Context, texts []Sequence, use func(i int, outpu
 	return pool.Each(ctx, len(cuts)-1, func(n int) error {
 		s := scratches.Get().(*scratch)
 		defer scratches.Put(s)
-		out := m.head.forward(s, m.encoder.forward(s, texts[cuts[n]:cuts[n+1]]))
+		batch := texts[cuts[n]:cuts[n+1]]
+		out := m.encoder.forward(s, batch, m.averages)
+		if m.averages {
+			out = means(&s.wanted, out, batch)
+		}
+		out = m.head.forward(s, out)
 		for i := range out.Rows() {
 			use(cuts[n]+i, out.Row(i))
 		}

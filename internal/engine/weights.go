@@ -20,7 +20,8 @@ type weights struct {
 }
 
 type loader struct {
-	family  string // the prefix of the encoder's tensors
+	family  family
+	derived []func()
 	tensors map[string]checkpoint.Tensor
 	reads   []func() error
 	err     error // the first bad declaration
@@ -33,11 +34,16 @@ func (w weights) in(format string, args ...any) weights {
 	return w
 }
 
-const wordEmbeddings = "embeddings.word_embeddings.weight"
+func (w weights) wordEmbeddings() string {
+	if name := "embeddings.tok_embeddings.weight"; w.has(name) {
+		return name
+	}
+	return "embeddings.word_embeddings.weight"
+}
 
 // body is the encoder's module, which holds the pooler of some heads.
 func (w weights) body() weights {
-	if inside := w.in("%s", w.family); inside.has(wordEmbeddings) {
+	if inside := w.in("%s", w.family.prefix); inside.has(inside.wordEmbeddings()) {
 		return inside
 	}
 	return w
@@ -62,7 +68,7 @@ func (w weights) declare(name string, use func([]float32), shape ...int) {
 	switch {
 	case w.err != nil:
 	case !ok:
-		w.err, w.missing = fault.Invalid("its weights lack the tensor %s", name), true
+		w.err, w.missing = fault.Invalid("%s lacks the tensor %s, which config.json implies", w.files(), name), true
 	case !slices.Equal(t.Shape, shape):
 		w.err = fault.Invalid("%s: tensor %s has the shape %v, but config.json implies %v", t.File, name, t.Shape, shape)
 	default:
@@ -77,34 +83,74 @@ func (w weights) declare(name string, use func([]float32), shape ...int) {
 	}
 }
 
+func (l *loader) files() string {
+	names := map[string]bool{}
+	for _, t := range l.tensors {
+		names[t.File] = true
+	}
+	if len(names) != 1 {
+		return "the checkpoint"
+	}
+	return list(names)
+}
+
 func (l *loader) read(ctx context.Context) error {
-	return pool.Each(ctx, len(l.reads), func(i int) error { return l.reads[i]() })
+	if err := pool.Each(ctx, len(l.reads), func(i int) error { return l.reads[i]() }); err != nil {
+		return err
+	}
+	for _, derive := range l.derived {
+		derive()
+	}
+	return nil
+}
+
+// afterwards has derive run, in its turn, once every tensor has been read.
+func (l *loader) afterwards(derive func()) { l.derived = append(l.derived, derive) }
+
+// declareBias is declare for a bias, which some families leave out.
+func (w weights) declareBias(name string, use func([]float32), size int) {
+	if w.has(name) || !w.family.optionalBiases {
+		w.declare(name, use, size)
+	}
 }
 
 func (w weights) linear(name string, in, out int) *linear {
-	return w.linearOf(name+".weight", name+".bias", in, out)
+	return w.fused(name, in, out, 1)[0]
 }
 
-// linearOf takes its tensors' whole names. An empty bias is none.
-func (w weights) linearOf(weight, bias string, in, out int) *linear {
-	l := new(linear)
-	w.declare(weight, func(v []float32) { l.weight.PackTransposed(kernel.View(v, out, in)) }, out, in)
-	if bias != "" {
-		w.declare(bias, func(v []float32) { l.bias = kernel.Bias(v) }, out)
+// fused is several layers that were saved as one.
+func (w weights) fused(name string, in, out, count int) []*linear {
+	return w.linears(name+".weight", name+".bias", in, out, count)
+}
+
+func (w weights) linears(weight, bias string, in, out, count int) []*linear {
+	layers := make([]*linear, count)
+	for i := range layers {
+		layers[i] = &linear{outputs: out}
 	}
-	return l
+	w.declare(weight, func(v []float32) {
+		for i, l := range layers {
+			l.weight.PackTransposed(kernel.View(v[i*out*in:], out, in))
+		}
+	}, count*out, in)
+	w.declareBias(bias, func(v []float32) {
+		for i, l := range layers {
+			l.bias = kernel.Bias(v[i*out:][:out])
+		}
+	}, count*out)
+	return layers
 }
 
 // decoder is a masked LM's last layer. One that is tied to the embeddings has no weights of its own.
 func (w weights) decoder(name, bias string, size int) dense {
 	weight := name + ".weight"
 	if !w.has(weight) {
-		weight = w.body().prefix + wordEmbeddings
+		weight = w.body().prefix + w.body().wordEmbeddings()
 	}
 	if w.has(name + ".bias") {
 		bias = name + ".bias"
 	}
-	return layerThen(w.linearOf(weight, bias, size, w.Vocabulary))
+	return layerThen(w.linears(weight, bias, size, w.Vocabulary, 1)[0])
 }
 
 func (w weights) norm(name string, size int) *norm {
@@ -114,7 +160,12 @@ func (w weights) norm(name string, size int) *norm {
 		gain, bias = name+".gamma", name+".beta"
 	}
 	w.declare(gain, func(v []float32) { n.gain = v }, size)
-	w.declare(bias, func(v []float32) { n.bias = v }, size)
+	w.declareBias(bias, func(v []float32) { n.bias = v }, size)
+	w.afterwards(func() {
+		if n.bias == nil {
+			n.bias = make([]float32, size)
+		}
+	})
 	return n
 }
 

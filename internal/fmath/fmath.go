@@ -44,6 +44,16 @@ func Log(x float64) float64 {
 	return float64(2*s*sum) + float64(float64(k)*math.Ln2)
 }
 
+// Sincos is the sine and cosine of x, within 1e-10 for x up to 200,000.
+func Sincos(x float64) (sin, cos float64) {
+	r := x - float64(math.RoundToEven(x/(2*math.Pi))*(2*math.Pi))
+	sin, cos = 1, 1
+	for n := 28.0; n > 0; n -= 2 {
+		sin, cos = 1-float64(sin*r*r)/(n*(n+1)), 1-float64(cos*r*r)/(n*(n-1))
+	}
+	return sin * r, cos
+}
+
 // Softmax turns logits into probabilities.
 func Softmax(logits []float32) []float64 {
 	top := float64(logits[Argmax(logits)])
@@ -68,6 +78,14 @@ func Argmax(logits []float32) int {
 		}
 	}
 	return best
+}
+
+// Handicap lowers the second logit by cutoff, so that Argmax and Margin follow a threshold.
+func Handicap(logits []float32, cutoff float32) []float32 {
+	if cutoff == 0 {
+		return logits
+	}
+	return []float32{logits[0], logits[1] - cutoff}
 }
 
 // Margin is how far logit i lies above the largest of the others.

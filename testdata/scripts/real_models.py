@@ -6,12 +6,25 @@ The datasets cannot be shipped, so only digests of their texts and ids are kept.
 import hashlib
 from collections.abc import Iterable
 
+import record
 import torch
 import transformers as hf
 from texts import CASES, DATASETS, TESTDATA, write_lines
 
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-TOKENIZERS = [SST2, "google-bert/bert-base-cased", "google-bert/bert-base-multilingual-cased"]
+CLASSIFIERS = ["cross-encoder/nli-MiniLM2-L6-H768", "unitary/toxic-bert"]
+EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+FILLERS = [
+    "distilbert/distilbert-base-uncased",
+    "google-bert/bert-base-uncased",
+    "google-bert/bert-base-cased",
+    "google-bert/bert-base-multilingual-cased",
+    "FacebookAI/roberta-base",
+    "FacebookAI/xlm-roberta-base",
+    "albert/albert-base-v2",
+    "answerdotai/ModernBERT-base",
+]
+TOKENIZERS = [SST2, *FILLERS[2:]]
 LIMIT = 512
 
 
@@ -49,11 +62,25 @@ def record_sst2() -> None:
     write_lines(TESTDATA / "real" / "sst2-dev.jsonl", [{"positive": round(p, 7)} for p in positive])
 
 
+def record_models() -> None:
+    def write(name: str, file: str, records: record.Records) -> None:
+        (TESTDATA / "real" / name).mkdir(parents=True, exist_ok=True)
+        kept = [{key: value for key, value in r.items() if key not in ("ids", "offsets")} for r in records]
+        write_lines(TESTDATA / "real" / name / file, kept)
+
+    for name in CLASSIFIERS:
+        write(name, "expected.jsonl", record.classifications(name))
+    for name in FILLERS:
+        write(name, "fills.jsonl", record.fills(name))
+    write(EMBEDDER, "means.jsonl", record.embeddings(EMBEDDER))
+
+
 def main() -> None:
     torch.set_grad_enabled(False)
     (TESTDATA / "real").mkdir(exist_ok=True)
     record_datasets()
     record_sst2()
+    record_models()
 
 
 if __name__ == "__main__":
