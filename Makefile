@@ -4,16 +4,35 @@ MODEL ?= distilbert/distilbert-base-uncased-finetuned-sst-2-english
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-2.12.2
 
-.PHONY: build demo test test-portable lint generate fixtures bench
+.PHONY: build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench
 
 build:
 	go build -o bin/drivel ./cmd/drivel
+
+# The library comes from Microsoft's own wheel. For --device cuda, set ONNXRUNTIME=onnxruntime-gpu.
+ONNXRUNTIME ?= onnxruntime
+build-onnx: bin/onnxruntime/$(ONNXRUNTIME).txt
+	CGO_ENABLED=1 go build -tags onnx -o bin/drivel-onnx ./cmd/drivel
+
+bin/onnxruntime/%.txt:
+	rm -rf $(@D) $(TOOLS)/wheel
+	python3 -m pip install --quiet --no-deps --only-binary :all: --target $(TOOLS)/wheel $*==1.32.0
+	mkdir -p $(@D)
+	cp $(TOOLS)/wheel/onnxruntime/capi/libonnxruntime* $(@D)
+	cp $(TOOLS)/wheel/onnxruntime/LICENSE $@
 
 demo: build
 	bin/drivel rubbish examples/reviews.csv --model $(MODEL) --output out/demo --overwrite
 
 test:
 	go test ./...
+
+# Every family on real weights, which are 5 GB.
+test-real:
+	go test ./models -run MatchTransformers -real
+
+test-onnx: bin/onnxruntime/$(ONNXRUNTIME).txt
+	DRIVEL_ONNXRUNTIME=$$(ls $(CURDIR)/bin/onnxruntime/libonnxruntime.*) CGO_ENABLED=1 go test -tags onnx -run ONNX ./models
 
 # The plain Go kernels, and NEON under qemu-user, must give the same bits as this CPU.
 PORTABLE := -short ./internal/kernel ./internal/fmath ./internal/metrics ./models
@@ -25,6 +44,7 @@ lint: $(LINT) $(TOOLS)/check
 	go vet ./...
 	GOARCH=arm64 go vet ./internal/kernel
 	$(LINT) run ./...
+	CGO_ENABLED=1 $(LINT) run --build-tags onnx ./internal/onnx ./models
 	$(TOOLS)/check/bin/ruff check .
 	$(TOOLS)/check/bin/ruff format --check .
 	$(TOOLS)/check/bin/mypy
@@ -34,7 +54,7 @@ generate:
 
 fixtures: $(TOOLS)/torch
 	cd testdata/scripts && for script in columnar tiny_models real_models; do $(TOOLS)/torch/bin/python $$script.py || exit; done
-	go test ./models -update
+	go test ./models -update -real
 
 bench: $(TOOLS)/torch
 	go build -o bin/bench-engine ./bench/engine

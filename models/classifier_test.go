@@ -2,10 +2,7 @@ package models_test
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"flag"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"github.com/drivel-go/drivel/internal/fixture"
@@ -49,37 +45,7 @@ func cases(t *testing.T, name string) (inputs []models.Input, all []expected) {
 	return inputs, all
 }
 
-var (
-	tiny   = []string{"bert", "distilbert"}
-	update = flag.Bool("update", false, "record the digests of the tiny models' outputs")
-)
-
-// sameBits holds outputs to a digest taken on one CPU. CI checks it on the other kernels too.
-func sameBits(t *testing.T, name string, outputs any) {
-	t.Helper()
-	path, got := fixture.Model(name+"/bits.txt"), fmt.Sprintf("%x\n", sha256.Sum256(fmt.Append(nil, outputs)))
-	if *update {
-		fixture.Must(t, os.WriteFile(path, []byte(got), 0o644))
-	}
-	if want, err := os.ReadFile(path); got != string(want) {
-		t.Errorf("the outputs' bits have changed (%v)", err)
-	}
-}
-
-func TestTinyClassifiersMatchTransformers(t *testing.T) {
-	for _, name := range tiny {
-		t.Run(name, func(t *testing.T) {
-			inputs, want := cases(t, name)
-			outputs := classify(t, open(t, fixture.Model(name)), inputs...)
-			for i, got := range outputs {
-				if !cmp.Equal(got.Logits, want[i].Logits, cmpopts.EquateApprox(0, 2e-5)) {
-					t.Errorf("%q: got %v, want %v", inputs[i], got.Logits, want[i].Logits)
-				}
-			}
-			sameBits(t, name, outputs)
-		})
-	}
-}
+var tiny = []string{"bert", "distilbert", "roberta", "albert", "deberta", "modernbert"}
 
 func TestLogitsNeverDependOnTheBatch(t *testing.T) {
 	for _, name := range tiny {
@@ -148,7 +114,8 @@ func TestUnusableModels(t *testing.T) {
 		config(`"2": "neutral"`, `"1": "x"`): "names 2 labels, but its head has 3",
 
 		config(`"intermediate_size": 40`, `"intermediate_size": 4000000000`): "model.safetensors: tensor bert.encoder.layer.0.intermediate.dense.weight has the shape [40 24]",
-		config(`"num_hidden_layers": 2`, `"num_hidden_layers": 2000000000`):  "lack the tensor bert.encoder.layer.2.",
+		config(`"num_hidden_layers": 2`, `"num_hidden_layers": 200`):         "model.safetensors lacks the tensor bert.encoder.layer.2.",
+		config(`"num_hidden_layers": 2`, `"num_hidden_layers": 2000000000`):  "the limits are",
 		config(`"vocab_size": 600`, `"vocab_size": 100`):                     "from different models",
 
 		altered(t, "bert", "model.safetensors", "", ""):                                   "no model.safetensors",
@@ -157,6 +124,19 @@ func TestUnusableModels(t *testing.T) {
 		_, err := models.ResolveClassifier(t.Context(), models.Spec{URI: uri})
 		fixture.Invalid(t, err, want)
 	}
+}
+
+func TestATrainersFolder(t *testing.T) {
+	folder := t.TempDir()
+	step := filepath.Join(folder, "checkpoint-500")
+	fixture.Must(t, os.CopyFS(step, os.DirFS(fixture.Model("bert"))))
+	for _, name := range []string{"tokenizer.json", "tokenizer_config.json"} {
+		fixture.Must(t, os.Rename(filepath.Join(step, name), filepath.Join(folder, name)))
+	}
+	_, err := models.ResolveClassifier(t.Context(), models.Spec{URI: folder})
+	fixture.Invalid(t, err, "give one of them: checkpoint-500")
+	_, want := cases(t, "bert")
+	matchLogits(t, step, want)
 }
 
 func TestResolvePinsTheFiles(t *testing.T) {

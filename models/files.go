@@ -5,10 +5,12 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/hub"
@@ -35,7 +37,7 @@ func openFiles(ctx context.Context, uri string) (*files, error) {
 		}
 		return f, err
 	case err == nil:
-		return nil, fault.Invalid("it is a file; give the folder that holds config.json")
+		return nil, fault.Invalid("it is a file; give the folder that holds config.json, or an .onnx file")
 	case !hub.IsName(uri):
 		return nil, fault.Invalid("there is no such folder, and a Hub name looks like owner/name or owner/name@revision")
 	}
@@ -62,6 +64,18 @@ func (f *files) read(name string) ([]byte, error) {
 		return nil, err
 	}
 	return os.ReadFile(path)
+}
+
+// readTokenizer also looks above a Trainer's checkpoint, which may have been saved without one.
+func (f *files) readTokenizer(name string) ([]byte, error) {
+	if own, _ := fs.Glob(os.DirFS(f.uri), "tokenizer*.json"); len(own) == 0 && strings.HasPrefix(filepath.Base(f.uri), "checkpoint-") {
+		above := filepath.Join(f.uri, "..", name)
+		if data, err := os.ReadFile(above); err == nil {
+			f.used[name] = above
+			return data, nil
+		}
+	}
+	return f.read(name)
 }
 
 // pin completes spec with the digest of the files used: the SHA-256 of what

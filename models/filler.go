@@ -30,7 +30,7 @@ type MaskFiller interface {
 	FillMask(ctx context.Context, blanks []Blank, n int) ([][]Fill, error)
 }
 
-var fillers = &kind[MaskFiller]{builtIn: openFiller, guard: func(m MaskFiller) (MaskFiller, error) { return guardedFiller{m}, nil }}
+var fillers = &kind[MaskFiller]{builtIn: openFiller, guard: func(m MaskFiller, _ Spec) (MaskFiller, error) { return guardedFiller{m}, nil }}
 
 // RegisterMaskFiller is RegisterClassifier for masked language models.
 func RegisterMaskFiller(scheme string, open func(context.Context, Spec) (MaskFiller, error)) {

@@ -6,21 +6,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/drivel-go/drivel/internal/fault"
 )
 
 // guarded holds any back end to the Classifier contract, so that nothing
 // downstream checks it again.
 type guarded struct{ Classifier }
-
-func guardClassifier(c Classifier) (Classifier, error) {
-	labels := c.Labels()
-	if distinct := slices.Compact(slices.Sorted(slices.Values(labels))); len(labels) < 2 || len(distinct) < len(labels) {
-		return nil, fault.Invalid("its labels are %q; a classifier needs two or more, all different", labels)
-	}
-	return guarded{c}, nil
-}
 
 func (g guarded) Profile() Profile { return ProfileOf(g.Classifier) }
 
@@ -41,7 +31,7 @@ func (g guarded) Classify(ctx context.Context, inputs []Input) ([]Output, error)
 		case o.Err != nil:
 		case len(o.Logits) != labels:
 			return nil, fmt.Errorf("the model gave %d scores for %d labels", len(o.Logits), labels)
-		case slices.ContainsFunc(o.Logits, func(z float32) bool { return !(math.Abs(float64(z)) <= math.MaxFloat32) }):
+		case !finite(o.Logits):
 			*o = Output{Err: errors.New("the model gave a score that is NaN or infinite")}
 		default:
 			o.Unread = min(max(o.Unread, 0), len(inputs[i].Text))
@@ -49,4 +39,8 @@ func (g guarded) Classify(ctx context.Context, inputs []Input) ([]Output, error)
 		}
 	}
 	return outputs, nil
+}
+
+func finite(values []float32) bool {
+	return !slices.ContainsFunc(values, func(z float32) bool { return !(math.Abs(float64(z)) <= math.MaxFloat32) })
 }

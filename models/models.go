@@ -4,21 +4,43 @@
 // Every model is safe for concurrent use. The interfaces here never gain methods.
 package models
 
-import "context"
+import (
+	"context"
+
+	"github.com/drivel-go/drivel/internal/fmath"
+)
 
 // A Spec names a model. It travels in job graphs and manifests, so it never
 // holds a secret.
 type Spec struct {
-	// URI is a Hub name with an optional @revision, a folder, or scheme://….
+	// URI is a Hub name with an optional @revision, a folder, an .onnx file, an
+	// HTTP URL, or a registered scheme://….
 	URI string `json:"uri"`
 	// Digest identifies what the model computes. Resolve sets it, and opening a
 	// model whose files no longer match it fails.
 	Digest string `json:"digest,omitempty"`
 	// Precision is "fp32", the default.
 	Precision string `json:"precision,omitempty"`
-	// Options are for the back end.
+	// Options may change results. They have the keys below, and any that a registered back end reads.
 	Options map[string]string `json:"options,omitempty"`
+	HTTP    HTTPLimits        `json:"http,omitzero"`
 }
+
+// Keys of Options. The first three apply to every classifier.
+const (
+	// OptionLabelNames renames the outputs, in order, with commas between. An endpoint's own names only set their order.
+	OptionLabelNames = "label_names"
+	// OptionTargetLabel makes the labels "not NAME" and "NAME", unless the model chooses between just two.
+	OptionTargetLabel = "target_label"
+	// OptionThreshold is the probability above which the target label is predicted.
+	OptionThreshold = "threshold"
+	// OptionDevice is where an ONNX graph runs: "cpu" or "cuda".
+	OptionDevice = "device"
+	// OptionAPI is an endpoint's format: "hf" or "tei".
+	OptionAPI = "api"
+	// OptionMaxWords is how many words of a text an endpoint is sent.
+	OptionMaxWords = "max_words"
+)
 
 // An Input is a text, or a pair whose first text is Context.
 type Input struct {
@@ -30,6 +52,8 @@ type Output struct {
 	// Logits has one entry for each label. A back end that has only
 	// probabilities gives their logarithms.
 	Logits []float32
+	// Cutoff, for two labels, is how far the second logit must exceed the first for its label to be predicted.
+	Cutoff float32
 	// Unread is the number of bytes at the end of Text that the model never saw.
 	Unread int
 	// Truncated is set if any of Text or Context was left out.
@@ -37,6 +61,9 @@ type Output struct {
 	// Err is a fault in this input alone.
 	Err error
 }
+
+// Predicted is the index of the label that the model gives.
+func (o Output) Predicted() int { return fmath.Argmax(fmath.Handicap(o.Logits, o.Cutoff)) }
 
 // A Classifier labels texts.
 type Classifier interface {
@@ -51,6 +78,8 @@ type Profile struct {
 	SecondsPerToken float64
 	// MaxTokens is the most that it reads of an input, or 0 if there is no limit.
 	MaxTokens int
+	// Concurrency is how many calls of a few dozen inputs keep it busy, if that is more than there are cores.
+	Concurrency int
 	// Reproducible promises the same bits for an input in any batch, on any machine.
 	Reproducible bool
 }

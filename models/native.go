@@ -1,9 +1,13 @@
 package models
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
+	"os"
+	"strings"
 
 	"github.com/drivel-go/drivel/internal/checkpoint"
 	"github.com/drivel-go/drivel/internal/engine"
@@ -16,14 +20,16 @@ const referenceSpeed = 85e9
 
 // native is a Hugging Face checkpoint on our own engine.
 type native struct {
-	model     *engine.Model
-	tokenizer *tokenizer.Tokenizer
-	limit     int
+	model *engine.Model
+	encoder
 }
 
 func openNative(ctx context.Context, spec Spec, task engine.Task) (*native, Spec, error) {
 	if spec.Precision != "fp32" {
 		return nil, spec, fault.Invalid("the precision is %q; the engine computes in fp32", spec.Precision)
+	}
+	if cmp.Or(spec.Options[OptionDevice], "cpu") != "cpu" {
+		return nil, spec, fault.Invalid("drivel's own engine runs on CPUs; for --device %s, export the model to ONNX", spec.Options[OptionDevice])
 	}
 	f, err := openFiles(ctx, spec.URI)
 	if err != nil {
@@ -40,16 +46,22 @@ func openNative(ctx context.Context, spec Spec, task engine.Task) (*native, Spec
 func loadNative(ctx context.Context, f *files, task engine.Task) (*native, error) {
 	data, err := f.read("config.json")
 	if errors.Is(err, fs.ErrNotExist) {
+		if saved, _ := fs.Glob(os.DirFS(f.uri), "checkpoint-*"); len(saved) > 0 {
+			return nil, fault.Invalid("it has no config.json, but holds a Trainer's checkpoints; give one of them: %s", strings.Join(saved, ", "))
+		}
 		return nil, fault.Invalid("it has no config.json; give a folder that save_pretrained wrote")
 	} else if err != nil {
 		return nil, err
 	}
 	config, err := engine.ParseConfig(data, task)
+	if err == nil && task == engine.Classify {
+		err = checkTask(config.Description)
+	}
 	if err != nil {
 		return nil, err
 	}
 	n := new(native)
-	if n.tokenizer, err = tokenizer.Load(f.read); err != nil {
+	if n.tokenizer, err = tokenizer.Load(f.readTokenizer, config.ModelType); err != nil {
 		return nil, err
 	}
 	if n.tokenizer.Size > config.Vocabulary {
@@ -67,6 +79,14 @@ func loadNative(ctx context.Context, f *files, task engine.Task) (*native, error
 	if n.limit = n.model.MaxTokens(); n.tokenizer.MaxTokens > 0 {
 		n.limit = min(n.limit, n.tokenizer.MaxTokens)
 	}
+	if task == engine.Embed {
+		var trained struct {
+			Limit int `json:"max_seq_length"`
+		}
+		if data, err := f.read("sentence_bert_config.json"); err == nil && json.Unmarshal(data, &trained) == nil && trained.Limit > 0 {
+			n.limit = min(n.limit, trained.Limit)
+		}
+	}
 	if n.limit < 8 {
 		return nil, fault.Invalid("it reads only %d tokens of a text", n.limit)
 	}
@@ -75,23 +95,4 @@ func loadNative(ctx context.Context, f *files, task engine.Task) (*native, error
 
 func (n *native) Profile() Profile {
 	return Profile{SecondsPerToken: n.model.Operations() / referenceSpeed, MaxTokens: n.limit, Reproducible: true}
-}
-
-// encode frames an input, and says in an Output what was left out of it.
-func (n *native) encode(in Input) (engine.Sequence, Output) {
-	var context []tokenizer.Token
-	if in.Context != "" {
-		context = n.tokenizer.Tokens(in.Context)
-	}
-	text := n.tokenizer.Tokens(in.Text)
-	e := n.tokenizer.Frame(context, text, n.limit)
-	out := Output{Truncated: e.Truncated}
-	if e.TextKept < len(text) {
-		out.Unread = len(in.Text) - text[e.TextKept].Start
-	}
-	if len(e.IDs) == 0 {
-		out.Err = errors.New("the tokenizer finds nothing in the text")
-		e.IDs, e.Types = []int32{0}, []int32{0}
-	}
-	return engine.Sequence{IDs: e.IDs, Types: e.Types}, out
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 )
 
-var classifiers = &kind[Classifier]{builtIn: openClassifier, guard: guardClassifier}
+var classifiers = &kind[Classifier]{builtIn: openClassifier, guard: decide}
 
 // RegisterClassifier makes open the back end of URIs that start with scheme://.
 // Call it from init, so that workers, which run the same binary, have it too.
@@ -41,7 +41,7 @@ func OpenClassifier(ctx context.Context, spec Spec) (Classifier, error) {
 // A kind holds the back ends and the open models of one interface.
 type kind[M any] struct {
 	builtIn func(context.Context, Spec) (M, Spec, error)
-	guard   func(M) (M, error)
+	guard   func(M, Spec) (M, error)
 
 	mu      sync.Mutex
 	schemes map[string]func(context.Context, Spec) (M, error)
@@ -75,10 +75,10 @@ func (k *kind[M]) open(ctx context.Context, spec Spec, afresh bool) (pinned[M], 
 	}
 	m, err := k.load(ctx, spec)
 	if err == nil {
-		m.model, err = k.guard(m.model)
+		m.model, err = k.guard(m.model, spec)
 	}
 	if err != nil {
-		return pinned[M]{}, fmt.Errorf("model %s: %w", spec.URI, err)
+		return pinned[M]{}, fmt.Errorf("model %s: %w", withoutSecrets(spec.URI), err)
 	}
 	if same, ok := k.opened[m.spec.key()]; ok {
 		m = same
@@ -91,7 +91,7 @@ func (k *kind[M]) open(ctx context.Context, spec Spec, afresh bool) (pinned[M], 
 
 func (k *kind[M]) load(ctx context.Context, spec Spec) (m pinned[M], err error) {
 	scheme, _, has := strings.Cut(spec.URI, "://")
-	if !has {
+	if !has || isURL(spec.URI) && k.schemes[scheme] == nil {
 		m.model, m.spec, err = k.builtIn(ctx, spec)
 		return m, err
 	}
@@ -102,8 +102,13 @@ func (k *kind[M]) load(ctx context.Context, spec Spec) (m pinned[M], err error) 
 	}
 	m.model, err = open(ctx, spec)
 	m.spec = spec
-	m.spec.Digest = cmp.Or(spec.Digest, fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(spec.key()))))
+	m.spec.Digest = cmp.Or(spec.Digest, spec.nameDigest())
 	return m, err
+}
+
+// nameDigest stands for a model whose files cannot be seen.
+func (s Spec) nameDigest(labels ...string) string {
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Appendf(nil, "%s %q", Spec{URI: s.URI, Options: s.Options}.key(), labels)))
 }
 
 func (s Spec) key() string {

@@ -56,7 +56,7 @@ func (j *Job) check() error {
 	j.OutputFormat = cmp.Or(j.OutputFormat, table.Parquet)
 	var c fault.Checks
 	c.Require(j.Input != "", "the input is empty; give a file, folder or glob")
-	c.Require(j.Model.URI != "", "--model is empty; give a Hub name or a folder")
+	c.Require(j.Model.URI != "", "--model is empty; give a Hub name, a folder, an .onnx file or a URL")
 	c.Require(j.Output != "" || j.DryRun, "--output is empty; give a folder for the run")
 	c.Require(j.OutputFormat == table.Parquet || j.OutputFormat == table.Arrow,
 		"--output-format is %q; it must be parquet or arrow", j.OutputFormat)

@@ -37,6 +37,7 @@ type chunk struct {
 	Offset, Last     int64
 	Rows, Bytes      int64
 	Queries, Seconds float64
+	Glimpse          glimpse
 	// Empty and Faults count the rows with no text, and those that cannot be read.
 	Empty, Faults int64
 	FirstFault    string `json:",omitempty"`
@@ -195,6 +196,7 @@ func (c *chunk) add(row schemas.Row, price cost) {
 	} else if strings.TrimSpace(row.Text) == "" {
 		c.Empty++
 	}
+	c.Glimpse.add(row.Text)
 	for _, value := range row.Kept {
 		c.Bytes += int64(len(value))
 	}

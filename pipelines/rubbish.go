@@ -2,6 +2,7 @@ package pipelines
 
 import (
 	"context"
+	"slices"
 
 	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/schemas"
@@ -20,6 +21,9 @@ func Rubbish(ctx context.Context, job Job, p rubbish.Params) (*Result, error) {
 		return nil, err
 	}
 	p.Model = r.Model
+	if p.Modify == "content" || slices.Equal(p.Substitutes, rubbish.Defaults().Substitutes) {
+		r.ifForeign = "but the tagger and the prepositions are; use --modify all, and --substitutes with function words of their language"
+	}
 	r.cost.expect(p, r.data.Options.ContextColumn != "")
 	return r.execute(ctx, func() error {
 		if err := r.computeRows(ctx, "Searching", with(rubbish.Search, p)); err != nil {

@@ -31,8 +31,10 @@ type run struct {
 	cost     cost
 	chunks   []chunk
 	estimate Estimate
-	lever    lever
-	tally    metrics.Tally
+	// ifForeign is the warning for texts that are not English.
+	ifForeign string
+	lever     lever
+	tally     metrics.Tally
 	// prepare, if set, goes on from the staged chunks to what the estimate needs.
 	prepare func(context.Context, rundir.Dir) error
 }
@@ -184,7 +186,7 @@ func (r *run) id() string {
 	h, m := sha256.New(), r.manifest
 	pinned := map[string]models.Spec{}
 	for role, spec := range m.Models {
-		spec.URI = ""
+		spec.URI, spec.HTTP = "", models.HTTPLimits{}
 		pinned[role] = spec
 	}
 	_ = json.NewEncoder(h).Encode([]any{m.Command, m.InputDigest, pinned, m.Settings}) // the claim has encoded them before

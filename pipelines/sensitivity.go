@@ -14,6 +14,7 @@ import (
 	"github.com/drivel-go/drivel/transforms/bandit"
 	"github.com/drivel-go/drivel/transforms/classify"
 	"github.com/drivel-go/drivel/transforms/index"
+	"github.com/drivel-go/drivel/transforms/judge"
 	"github.com/drivel-go/drivel/transforms/perturb"
 	"github.com/drivel-go/drivel/transforms/preprocess"
 )
@@ -21,7 +22,9 @@ import (
 // SensitivityParams configure Sensitivity. Start from SensitivityDefaults.
 type SensitivityParams struct {
 	// MLM is the masked language model that suggests replacements.
-	MLM    models.Spec
+	MLM models.Spec
+	// Judge, if it has a URI, is an NLI model that says which flips kept the meaning. Its calls are outside the budget.
+	Judge  models.Spec
 	Words  preprocess.Params
 	Index  index.Params
 	Bandit bandit.Params
@@ -45,6 +48,19 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	if err != nil {
 		return nil, err
 	}
+	if p.MLM.URI == SensitivityDefaults().MLM.URI {
+		r.ifForeign = "but the masked LM is; give a multilingual --mlm, and --stopwords for their language"
+	}
+	judging := chain()
+	if p.Judge.URI != "" {
+		p.Judge, err = addModel(ctx, r, "judge", p.Judge, models.ResolveClassifier, models.OpenClassifier)
+		if err == nil {
+			err = judge.Params{Model: p.Judge}.Validate(ctx)
+		}
+		if judging = with(judge.Apply, judge.Params{Model: p.Judge}); err != nil {
+			return nil, err
+		}
+	}
 	if p.MLM, err = addModel(ctx, r, "mlm", p.MLM, models.ResolveMaskFiller, models.OpenMaskFiller); err != nil {
 		return nil, err
 	}
@@ -60,6 +76,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 		try := r.checkpointProbes(chain(
 			with(perturb.Apply, perturb.Params{Model: p.MLM, Seed: job.Seed, Replacements: int(p.Bandit.Replacements)}),
 			with(classify.Apply, classify.Params{Model: r.Model}),
+			judging,
 		))
 		err := r.playRounds(ctx, func(s beam.Scope, arms beam.PCollection) (beam.PCollection, error) {
 			return bandit.Run(s, arms, p.Bandit, try)

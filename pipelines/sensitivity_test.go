@@ -1,6 +1,7 @@
 package pipelines
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -173,7 +174,7 @@ func TestSensitivityInAnotherProcess(t *testing.T) {
 
 func TestBadSensitivityJobs(t *testing.T) {
 	for want, change := range map[string]func(*SensitivityParams){
-		"one round needs at least 5":     func(p *SensitivityParams) { p.Bandit.Budget = 4 },
+		"one round needs at least 4":     func(p *SensitivityParams) { p.Bandit.Budget = 3 },
 		"with no trained masked-LM head": func(p *SensitivityParams) { p.MLM = models.Spec{URI: fixture.Model("distilbert")} },
 		"holds no word":                  func(p *SensitivityParams) { p.Words.Only = []string{"@acme"} },
 		"--policy":                       func(p *SensitivityParams) { p.Bandit.Policy = "greedy" },
@@ -183,4 +184,43 @@ func TestBadSensitivityJobs(t *testing.T) {
 		_, err := Sensitivity(t.Context(), tinyJob(t), p)
 		fixture.Invalid(t, err, want)
 	}
+}
+
+// likeness finds that a text entails another unless only the second has "bad", or only the first "long".
+type likeness struct{}
+
+func (likeness) Labels() []string { return []string{"other", "ENTAILMENT"} }
+
+func (likeness) Classify(_ context.Context, inputs []models.Input) (outputs []models.Output, _ error) {
+	for _, in := range inputs {
+		z := float32(1)
+		if strings.Contains(in.Text, "bad") || strings.Contains(in.Context, "long") {
+			z = -1
+		}
+		outputs = append(outputs, models.Output{Logits: []float32{0, z}})
+	}
+	return outputs, nil
+}
+
+func init() {
+	models.RegisterClassifier("likeness", func(context.Context, models.Spec) (models.Classifier, error) { return likeness{}, nil })
+}
+
+func TestAJudgeNeedsEntailmentBothWays(t *testing.T) {
+	job, p := newJob(t, map[string]string{"a.txt": "so great"}), fakeSensitivity()
+	p.Judge, p.Bandit.Exhaustive = models.Spec{URI: "likeness://"}, true
+	_, rows := rank(t, job, p)
+	got := map[string]*bool{}
+	for _, r := range rows {
+		got[r.Replacement] = r.MeaningKept
+	}
+	if diff := cmp.Diff(map[string]*bool{"good": nil, "bad": new(false), "long": new(false), "cafe": new(true)}, got); diff != "" {
+		t.Error(diff)
+	}
+	if rate := metricsOf(t, job)["meaning_kept_rate"]; rate != 1.0/3 {
+		t.Errorf("the rate is %v", rate)
+	}
+	p.Judge = lexicon.Spec()
+	_, err := Sensitivity(t.Context(), job, p)
+	fixture.Invalid(t, err, "give an NLI model")
 }

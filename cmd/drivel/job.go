@@ -63,7 +63,7 @@ func explain(ctx context.Context, err error) error {
 func (f *jobFlags) declare(c *cobra.Command) {
 	flags, job, data := c.Flags(), &f.job, &f.job.Data
 	flags.SortFlags = false
-	flags.StringVar(&job.Model.URI, "model", "", "the classifier: a Hub `name`, with an optional @revision, or a folder")
+	flags.StringVar(&job.Model.URI, "model", "", "the classifier: a Hub `name` with an optional @revision, a folder, an .onnx file or a URL")
 	flags.StringVar(&job.Output, "output", "", "the run's `folder`; the same command resumes in it")
 	flags.IntVar(&job.Sample, "sample", 0, "use only `N` rows, chosen by a seeded hash of their id or text")
 	flags.Uint64Var(&job.Seed, "seed", 0, "the seed of every random choice")
@@ -82,6 +82,7 @@ func (f *jobFlags) declare(c *cobra.Command) {
 	flags.BoolVar(&data.NoQuotes, "no-quotes", false, "quotation marks in the CSV or TSV are text")
 	flags.StringVar((*string)(&job.OutputFormat), "output-format", "parquet", "the tables' `format`: parquet or arrow")
 	flags.StringVar(&job.Model.Precision, "precision", "fp32", "the model's `arithmetic`")
+	declareModel(flags, &job.Model)
 	flags.StringVar(&job.Runner.Runner, "runner", "prism", "the Beam `runner`")
 	flags.BoolVar(&job.DryRun, "dry-run", false, "check everything, print the plan and its cost, and write nothing")
 	flags.BoolVar(&job.Overwrite, "overwrite", false, "replace a different or finished run in the folder")

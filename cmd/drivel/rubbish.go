@@ -23,6 +23,7 @@ while the model keeps its label. Writes the tables rubbish and summary.`,
 	flags := c.Flags()
 	flags.StringVar(&p.Method, "method", p.Method, "the `search`: fast, or agps, the paper's, at about 100 times the cost")
 	flags.StringVar(&p.Modify, "modify", p.Modify, "which `words` may change: content or all")
+	flags.Var(list{to: &p.Substitutes}, "substitutes", "replace words with those in this `file`, one a line (default: 37 English prepositions)")
 	flags.IntVar(&p.MaxQueries, "max-queries-per-row", 0, "stop a row's search after `N` texts (default: no cap)")
 	flags.Float64Var(&p.Balance, "balance", p.Balance, "δ in the fitness v·(Δ + δ·p)/n")
 	flags.Float64Var(&p.FitnessScale, "fitness-scale", p.FitnessScale, "v in the fitness")

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -39,6 +40,14 @@ func (p Printer) Words(words []schemas.Word, perturbations iter.Seq2[schemas.Per
 		}
 	}
 	p.Heading("Words that the label hangs on")
+	// Flips that kept the meaning are the likely faults.
+	rank := func(w schemas.Word) int {
+		if r := best[w.Word]; r != nil && value(r.MeaningKept) {
+			return 0
+		}
+		return 1
+	}
+	words = slices.SortedStableFunc(slices.Values(words), func(a, b schemas.Word) int { return rank(a) - rank(b) })
 	for _, w := range words {
 		if r := best[w.Word]; r != nil {
 			fmt.Fprintf(p.Out, "  %s  flips %.0f%% (%.0f–%.0f%%) in %s\n", p.paint(Clean(w.Word), text.Bold),
@@ -47,6 +56,9 @@ func (p Printer) Words(words []schemas.Word, perturbations iter.Seq2[schemas.Per
 		}
 	}
 	p.Note("A flip can be the right answer, as from good to bad. Ranges are 95%% intervals, and the lower end sets the order.")
+	if rank(words[0]) == 0 {
+		p.Note("Words with a flip that the judge thinks kept the meaning come first, as likely faults. The judge is often wrong.")
+	}
 	return nil
 }
 

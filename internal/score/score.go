@@ -39,16 +39,19 @@ func Rows(ctx context.Context, model models.Classifier, rows []schemas.Row, fini
 
 // Inputs classifies any number of inputs, and tells finished of each few as they are done.
 func Inputs(ctx context.Context, model models.Classifier, inputs []models.Input, finished func(inputs int)) ([]models.Output, error) {
-	return InParts(ctx, inputs, func(ctx context.Context, part []models.Input) ([]models.Output, error) {
+	return InParts(ctx, model, inputs, func(ctx context.Context, part []models.Input) ([]models.Output, error) {
 		outputs, err := model.Classify(ctx, part)
 		finished(len(outputs))
 		return outputs, err
 	})
 }
 
+// Width is how many small calls at once keep a model busy.
+func Width(model any) int { return max(pool.Size(), models.ProfileOf(model).Concurrency) }
+
 // InParts puts inputs to a model a few at a time, so that progress can be shown.
-func InParts[In, Out any](ctx context.Context, inputs []In, ask func(context.Context, []In) ([]Out, error)) ([]Out, error) {
-	parts := slices.Collect(slices.Chunk(inputs, 32*pool.Size()))
+func InParts[In, Out any](ctx context.Context, model any, inputs []In, ask func(context.Context, []In) ([]Out, error)) ([]Out, error) {
+	parts := slices.Collect(slices.Chunk(inputs, 32*Width(model)))
 	answers := make([][]Out, len(parts))
 	// Two calls in flight keep the cores busy through the tail of each.
 	err := pool.Spread(ctx, len(parts), 2, func(ctx context.Context, n int) (err error) {

@@ -12,7 +12,8 @@ import (
 // An Answer is what the model said of a text.
 type Answer struct {
 	Logits []float32
-	Unread int // bytes at the end that it never saw
+	Cutoff float32 // see fmath.Handicap
+	Unread int     // bytes at the end that it never saw
 }
 
 // A Model answers each of a batch of texts.
@@ -43,7 +44,7 @@ type Oracle struct {
 // NewOracle starts from the answer for the original text, which is the first
 // query and gives the target label. A limit of 0 is none.
 func NewOracle(p *Problem, model Model, original Answer, limit int) *Oracle {
-	o := &Oracle{Problem: p, model: model, target: fmath.Argmax(original.Logits), limit: limit}
+	o := &Oracle{Problem: p, model: model, target: fmath.Argmax(fmath.Handicap(original.Logits, original.Cutoff)), limit: limit}
 	o.answers = map[[sha256.Size]byte]Answer{sha256.Sum256([]byte(p.Text)): original}
 	o.best = o.judge(p.Original(), original)
 	return o
@@ -111,9 +112,10 @@ func (o *Oracle) judge(c Candidate, a Answer) Score {
 		// Putting back words that the model never saw cannot change its answer.
 		c = o.Visible(c, a.Unread)
 	}
+	scores := fmath.Handicap(a.Logits, a.Cutoff)
 	s := Score{
-		Candidate: c, Answer: a, Holds: fmath.Argmax(a.Logits) == o.target,
-		Probability: fmath.Softmax(a.Logits)[o.target], Margin: fmath.Margin(a.Logits, o.target),
+		Candidate: c, Answer: a, Holds: fmath.Argmax(scores) == o.target,
+		Probability: fmath.Softmax(a.Logits)[o.target], Margin: fmath.Margin(scores, o.target),
 	}
 	if s.Holds {
 		s.Fitness = o.Scale * (float64(c.Modified()) + float64(o.Balance*s.Probability)) / float64(o.Words)

@@ -63,7 +63,7 @@ func predict(ctx context.Context, spec models.Spec, rows []schemas.Row) ([]schem
 	for i, r := range results {
 		p := &predictions[i]
 		if p.Example = r.Example; r.Status == schemas.StatusOK {
-			top := fmath.Argmax(r.Logits)
+			top := r.Predicted()
 			p.Probabilities = fmath.Softmax(r.Logits)
 			p.Predicted, p.Confidence, p.Truncated = new(model.Labels()[top]), new(p.Probabilities[top]), new(r.Truncated)
 		}

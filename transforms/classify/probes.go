@@ -80,7 +80,7 @@ func verdicts(ctx context.Context, model models.Classifier, inputs []models.Inpu
 	all := make([]schemas.Verdict, len(outputs))
 	for i, o := range outputs {
 		if all[i].Asked = true; o.Err == nil {
-			top := fmath.Argmax(o.Logits)
+			top := o.Predicted()
 			all[i].Label, all[i].Confidence, all[i].Read = model.Labels()[top], fmath.Softmax(o.Logits)[top], int64(len(inputs[i].Text)-o.Unread)
 		}
 	}

@@ -65,7 +65,7 @@ func (p Params) fill(ctx context.Context, probes []schemas.Probe) error {
 			asking, blanks = append(asking, probe), append(blanks, models.Blank{Text: probe.Row.Text, Start: int(probe.Start), End: int(probe.End)})
 		}
 	}
-	fills, err := score.InParts(ctx, blanks, func(ctx context.Context, part []models.Blank) ([][]models.Fill, error) {
+	fills, err := score.InParts(ctx, model, blanks, func(ctx context.Context, part []models.Blank) ([][]models.Fill, error) {
 		defer progress.Add(ctx, len(part))
 		// Some will be the original, or another of them in a different case.
 		return model.FillMask(ctx, part, 4*p.Replacements+4)

@@ -23,9 +23,9 @@ func (p Params) searchRow(ctx context.Context, model models.Classifier, row sche
 		return out, nil
 	}
 	problem := p.problem(row.Text, original.Unread)
-	predicted := model.Labels()[fmath.Argmax(original.Logits)]
+	predicted := model.Labels()[original.Predicted()]
 	out.OriginalPredicted, out.Truncated = &predicted, &original.Truncated
-	out.OriginalConfidence, out.OriginalMargin = top(original.Logits)
+	out.OriginalConfidence, out.OriginalMargin = top(answerOf(original.Output))
 	out.WordCount, out.Modifiable = new(int64(problem.Words)), new(int64(len(problem.Slots)))
 	switch {
 	case row.Label != "" && row.Label != predicted:
@@ -36,7 +36,7 @@ func (p Params) searchRow(ctx context.Context, model models.Classifier, row sche
 	if len(problem.Slots) == 0 {
 		return out, nil
 	}
-	oracle := search.NewOracle(problem, asker(model, row.Context), search.Answer{Logits: original.Logits, Unread: original.Unread}, p.MaxQueries)
+	oracle := search.NewOracle(problem, asker(model, row.Context), answerOf(original.Output), p.MaxQueries)
 	err := p.fill(ctx, &out, oracle)
 	if refusal, ok := errors.AsType[rowFault](err); ok {
 		out.Status, out.Reason, err = schemas.StatusError, new(refusal.Error()), nil
@@ -62,7 +62,7 @@ func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle
 	if err != nil {
 		return err
 	}
-	if out.RandomConfidence, out.RandomMargin = top(random[0].Logits); out.Status != schemas.StatusOK {
+	if out.RandomConfidence, out.RandomMargin = top(random[0].Answer); out.Status != schemas.StatusOK {
 		return nil
 	}
 	found, err := p.method()(ctx, o, seed.Rand(p.Seed, "search", o.Text))
@@ -85,10 +85,15 @@ func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle
 	return nil
 }
 
-// top is the largest probability, and the gap between the two largest logits.
-func top(logits []float32) (confidence, margin *float64) {
-	i := fmath.Argmax(logits)
-	return &fmath.Softmax(logits)[i], new(fmath.Margin(logits, i))
+// top is the predicted label's probability, and its logit's lead.
+func top(a search.Answer) (confidence, margin *float64) {
+	scores := fmath.Handicap(a.Logits, a.Cutoff)
+	i := fmath.Argmax(scores)
+	return &fmath.Softmax(a.Logits)[i], new(fmath.Margin(scores, i))
+}
+
+func answerOf(o models.Output) search.Answer {
+	return search.Answer{Logits: o.Logits, Cutoff: o.Cutoff, Unread: o.Unread}
 }
 
 // asker puts texts to the model, each after the pair's first text if there is one.
@@ -107,7 +112,7 @@ func asker(model models.Classifier, first string) search.Model {
 			if o.Err != nil {
 				return nil, rowFault{o.Err}
 			}
-			answers[i] = search.Answer{Logits: o.Logits, Unread: o.Unread}
+			answers[i] = answerOf(o)
 		}
 		return answers, nil
 	}

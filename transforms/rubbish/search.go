@@ -48,7 +48,7 @@ func (p Params) searchAll(ctx context.Context, rows []schemas.Row) ([]schemas.Ru
 	}
 	found := make([]schemas.Rubbish, len(rows))
 	// More rows than cores, since a search often asks too little at once to fill them.
-	return found, pool.Spread(ctx, len(rows), 2*pool.Size(), func(ctx context.Context, i int) (err error) {
+	return found, pool.Spread(ctx, len(rows), 2*score.Width(model), func(ctx context.Context, i int) (err error) {
 		if found[i], err = p.searchRow(ctx, model, rows[i], originals[i]); err == nil {
 			progress.Add(ctx, 1)
 		}

@@ -1,0 +1,98 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/drivel-go/drivel/internal/engine"
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/onnx"
+	"github.com/drivel-go/drivel/internal/tokenizer"
+)
+
+type onnxClassifier struct {
+	encoder
+	head
+	session *onnx.Session
+}
+
+func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
+	if spec.Precision != "fp32" {
+		return nil, spec, fault.Invalid("--precision is for drivel's own engine; an ONNX graph has the precision that it was exported in")
+	}
+	f, path, err := filesBeside(spec.URI)
+	if err != nil {
+		return nil, spec, err
+	}
+	c := new(onnxClassifier)
+	if c.session, err = onnx.Open(path, cmp.Or(spec.Options[OptionDevice], "cpu")); err != nil {
+		return nil, spec, err
+	}
+	var config struct {
+		engine.Description
+		Positions int `json:"max_position_embeddings"`
+	}
+	if data, err := f.read("config.json"); err == nil {
+		if err := json.Unmarshal(data, &config); err != nil {
+			return nil, spec, fault.Invalid("config.json: %w", err)
+		}
+	}
+	c.tokenizer, err = tokenizer.Load(f.read, config.ModelType)
+	if err = cmp.Or(err, checkTask(config.Description)); err != nil {
+		return nil, spec, err
+	}
+	// RoBERTa and its kin cannot use their first two positions.
+	if c.limit = cmp.Or(c.tokenizer.MaxTokens, 512); config.Positions > 8 && c.limit > config.Positions {
+		c.limit = config.Positions - 2
+	}
+	outputs, err := c.Classify(ctx, []Input{{Text: "This is a test."}})
+	if err != nil {
+		return nil, spec, fault.Invalid("%w", err)
+	}
+	if c.head, err = describeHead(config.Description, len(outputs[0].Logits)); err != nil {
+		return nil, spec, err
+	}
+	spec, err = f.pin(spec)
+	return c, spec, err
+}
+
+// filesBeside looks in a graph's folder and, for the Hub's onnx/model.onnx, in the one above.
+func filesBeside(graph string) (*files, string, error) {
+	path, err := filepath.Abs(graph)
+	if err != nil {
+		return nil, "", err
+	}
+	folder := filepath.Dir(path)
+	f := &files{uri: path, used: map[string]string{}, find: func(name string) (string, error) {
+		found := filepath.Join(folder, name)
+		_, err := os.Stat(found)
+		if err != nil && filepath.Base(folder) == "onnx" {
+			found = filepath.Join(folder, "..", name)
+			_, err = os.Stat(found)
+		}
+		return found, err
+	}}
+	for _, suffix := range []string{".data", "_data", ""} { // large graphs keep their weights apart
+		_, err = f.locate(filepath.Base(path) + suffix)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fault.Invalid("there is no such file")
+	}
+	return f, path, err
+}
+
+func (c *onnxClassifier) Profile() Profile {
+	p := ProfileOf(nil)
+	p.MaxTokens = c.limit
+	return p
+}
+
+func (c *onnxClassifier) Classify(ctx context.Context, inputs []Input) ([]Output, error) {
+	texts, outputs := c.encodeAll(inputs)
+	return outputs, c.session.Run(ctx, texts, func(i int, logits []float32) { outputs[i].Logits = logits })
+}

@@ -1,0 +1,113 @@
+// Package judge is the Beam transform that asks an inference (NLI) model
+// whether a replacement that flipped a label kept the text's meaning.
+package judge
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/score"
+	"github.com/drivel-go/drivel/internal/words"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/internal/batch"
+)
+
+// Params configure Apply.
+type Params struct {
+	// Model should come from models.ResolveClassifier, and have a label named entailment.
+	Model models.Spec
+}
+
+// Validate opens the model, and checks that it is a judge.
+func (p Params) Validate(ctx context.Context) error {
+	_, _, err := p.open(ctx)
+	return err
+}
+
+func (p Params) open(ctx context.Context) (model models.Classifier, entailment int, err error) {
+	if model, err = models.OpenClassifier(ctx, p.Model); err != nil {
+		return nil, 0, err
+	}
+	entailment = slices.IndexFunc(model.Labels(), func(label string) bool { return strings.HasPrefix(strings.ToLower(label), "entail") })
+	if entailment < 0 {
+		return nil, 0, fault.Invalid("--judge has the labels %q; give an NLI model, which has one named entailment", model.Labels())
+	}
+	return model, entailment, nil
+}
+
+// Apply sets MeaningKept on each flip: true if the two texts entail each other.
+// That is up to two calls for each flip.
+//
+//	KV<string, []schemas.Probe> → KV<string, []schemas.Probe>
+func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
+	if err := batch.Require[schemas.Probe]("judge", in); err != nil {
+		return beam.PCollection{}, err
+	}
+	return beam.ParDo(s.Scope("judge"), &judgeFn{p}, in), nil
+}
+
+func init() { beam.RegisterDoFn(&judgeFn{}) }
+
+type judgeFn struct{ Params }
+
+func (f *judgeFn) ProcessElement(ctx context.Context, key string, probes []schemas.Probe) (string, []schemas.Probe, error) {
+	probes = slices.Clone(probes)
+	return key, probes, fault.Mark(f.judge(ctx, probes))
+}
+
+// reach is how many words on either side the judge reads. Two long texts would
+// not fit it, and would look alike whatever one word says.
+const reach = 40
+
+func (p Params) judge(ctx context.Context, probes []schemas.Probe) error {
+	model, entailment, err := p.open(ctx)
+	if err != nil {
+		return err
+	}
+	var flips []*schemas.Trial
+	var pairs []models.Input
+	for i := range probes {
+		probe := &probes[i]
+		probe.Trials = slices.Clone(probe.Trials)
+		for j, t := range probe.Trials {
+			if t.Verdict.Label != probe.Original.Label {
+				before, after := around(probe.Row.Text[:probe.Start], probe.Row.Text[probe.End:])
+				flips = append(flips, &probe.Trials[j])
+				pairs = append(pairs, models.Input{Context: before + probe.Row.Text[probe.Start:probe.End] + after, Text: before + t.Replacement + after})
+			}
+		}
+	}
+	for range 2 { // one way, and then back for those that passed
+		outputs, err := score.Inputs(ctx, model, pairs, func(int) {})
+		if err != nil {
+			return err
+		}
+		passed := 0
+		for i, o := range outputs {
+			if flips[i].MeaningKept = nil; o.Err != nil {
+				continue
+			}
+			if flips[i].MeaningKept = new(o.Predicted() == entailment); *flips[i].MeaningKept {
+				flips[passed], pairs[passed] = flips[i], models.Input{Context: pairs[i].Text, Text: pairs[i].Context}
+				passed++
+			}
+		}
+		pairs = pairs[:passed]
+	}
+	return nil
+}
+
+func around(before, after string) (_, _ string) {
+	if all := words.Split(before); len(all) > reach {
+		before = before[all[len(all)-reach].Start:]
+	}
+	if all := words.Split(after); len(all) > reach {
+		after = after[:all[reach-1].End]
+	}
+	return before, after
+}
