@@ -2,4 +2,11 @@
 
 package kernel
 
-func available() []*path { return []*path{neon, plain} }
+import "golang.org/x/sys/cpu"
+
+func available() []*path {
+	if !cpu.ARM64.HasASIMDDP {
+		neon.integers = plain.integers
+	}
+	return []*path{neon, plain}
+}

@@ -38,7 +38,10 @@ type path struct {
 	name   string
 	tilers []tiler // widest first; the last takes one panel
 
-	add, mul, scale, sum, peak, spread, normalize, exp, gelu rowFunc
+	add, mul, scale, sum, peak, trough, spread, normalize, exp, gelu rowFunc
+
+	quantize func(x []float32, y []byte, z []float32, s, t float32) lanes
+	integers integers
 }
 
 var active, errChoice = choose(os.Getenv("DRIVEL_KERNEL"))

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // plain is the Go twin of the assembly. A product is always wrapped in
 // float32(), which stops the compiler from fusing it into a following sum.
@@ -37,6 +40,19 @@ var plain = &path{
 		}
 		return l
 	},
+	trough: func(x, _, _ []float32, s, _ float32) (l lanes) {
+		for i, v := range x {
+			l[i%width] = max(l[i%width], s-v)
+		}
+		return l
+	},
+	quantize: func(x []float32, y []byte, _ []float32, s, t float32) (l lanes) {
+		for i, v := range x {
+			y[i] = byte(math.Float32bits(fma(v, t, s)))
+		}
+		return l
+	},
+	integers: integers{tilers: []integerTiler{{1, bytesGo}}, height: 1},
 	spread: func(x, _, _ []float32, s, _ float32) (l lanes) {
 		for i, v := range x {
 			l[i%width] = fma(v-s, v-s, l[i%width])
@@ -74,6 +90,20 @@ func tilesGo(c, start, a, b, _ []float32, ldc, lds, lda, rows, depth, _ int) {
 			}
 		}
 		copy(c[r*ldc/4:], sums[:])
+	}
+}
+
+func bytesGo(c []float32, start []columns, a, b, _ []byte, ldc, _, lda, rows, depth, _ int) {
+	for r := range rows {
+		row := a[r*lda:][:4*depth]
+		header := (*[2]uint32)(unsafe.Add(unsafe.Pointer(&row[0]), -8))
+		for j := range width {
+			sum := int32(header[0]) * start[0].sums[j]
+			for k, x := range row {
+				sum += int32(x) * int32(int8(b[k&^3*width+4*j+k&3]))
+			}
+			c[r*ldc/4+j] = fma(float32(float32(sum)*math.Float32frombits(header[1])), start[0].scales[j], start[0].bias[j])
+		}
 	}
 }
 

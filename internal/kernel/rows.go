@@ -85,18 +85,22 @@ func Exponentiate(x []float32, sharpness float32) float32 {
 		padded[i] = -math.MaxFloat32
 	}
 	// The lanes start at zero, so the peak is found as a height above x[0].
-	var height float32
-	for _, h := range active.peak(padded, nil, nil, x[0], 0) {
-		if h > height {
-			height = h
-		}
-	}
+	height := active.peak(padded, nil, nil, x[0], 0).largest()
 	return 1 / active.exp(padded, nil, constants, x[0]+height, sharpness*math.Log2E).total()
 }
 
 func (l lanes) total() float32 {
 	return ((l[0] + l[1]) + (l[2] + l[3])) + ((l[4] + l[5]) + (l[6] + l[7])) +
 		(((l[8] + l[9]) + (l[10] + l[11])) + ((l[12] + l[13]) + (l[14] + l[15])))
+}
+
+// largest is of lanes that are not negative, whose bits are in the order of their values.
+func (l lanes) largest() float32 {
+	var top int32
+	for _, v := range &l {
+		top = max(top, int32(math.Float32bits(v)))
+	}
+	return math.Float32frombits(uint32(top))
 }
 
 func whole(x []float32) int { return len(x) &^ (width - 1) }

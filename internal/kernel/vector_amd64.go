@@ -8,6 +8,9 @@ package kernel
 func tilesAVX2(c, start, a, b, next []float32, ldc, lds, lda, rows, depth, step int)
 
 //go:noescape
+func bytesAVX2(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+
+//go:noescape
 func addAVX2(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
@@ -21,6 +24,12 @@ func sumAVX2(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
 func peakAVX2(x, y, z []float32, s, t float32) (ret lanes)
+
+//go:noescape
+func troughAVX2(x, y, z []float32, s, t float32) (ret lanes)
+
+//go:noescape
+func quantizeAVX2(x []float32, y []byte, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
 func spreadAVX2(x, y, z []float32, s, t float32) (ret lanes)
@@ -42,20 +51,32 @@ var avx2 = &path{
 	scale:     scaleAVX2,
 	sum:       sumAVX2,
 	peak:      peakAVX2,
+	trough:    troughAVX2,
+	quantize:  quantizeAVX2,
 	spread:    spreadAVX2,
 	normalize: normalizeAVX2,
 	exp:       expAVX2,
 	gelu:      geluAVX2,
+	integers:  integers{[]integerTiler{{1, bytesAVX2}}, 3, false},
 }
 
 //go:noescape
 func tilesAVX512x4(c, start, a, b, next []float32, ldc, lds, lda, rows, depth, step int)
 
 //go:noescape
+func bytesAVX512x4(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+
+//go:noescape
 func tilesAVX512x2(c, start, a, b, next []float32, ldc, lds, lda, rows, depth, step int)
 
 //go:noescape
+func bytesAVX512x2(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+
+//go:noescape
 func tilesAVX512(c, start, a, b, next []float32, ldc, lds, lda, rows, depth, step int)
+
+//go:noescape
+func bytesAVX512(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
 
 //go:noescape
 func addAVX512(x, y, z []float32, s, t float32) (ret lanes)
@@ -71,6 +92,12 @@ func sumAVX512(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
 func peakAVX512(x, y, z []float32, s, t float32) (ret lanes)
+
+//go:noescape
+func troughAVX512(x, y, z []float32, s, t float32) (ret lanes)
+
+//go:noescape
+func quantizeAVX512(x []float32, y []byte, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
 func spreadAVX512(x, y, z []float32, s, t float32) (ret lanes)
@@ -92,8 +119,11 @@ var avx512 = &path{
 	scale:     scaleAVX512,
 	sum:       sumAVX512,
 	peak:      peakAVX512,
+	trough:    troughAVX512,
+	quantize:  quantizeAVX512,
 	spread:    spreadAVX512,
 	normalize: normalizeAVX512,
 	exp:       expAVX512,
 	gelu:      geluAVX512,
+	integers:  integers{[]integerTiler{{4, bytesAVX512x4}, {2, bytesAVX512x2}, {1, bytesAVX512}}, 6, false},
 }

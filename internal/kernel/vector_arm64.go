@@ -8,6 +8,9 @@ package kernel
 func tilesNEON(c, start, a, b, next []float32, ldc, lds, lda, rows, depth, step int)
 
 //go:noescape
+func bytesNEON(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+
+//go:noescape
 func addNEON(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
@@ -21,6 +24,12 @@ func sumNEON(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
 func peakNEON(x, y, z []float32, s, t float32) (ret lanes)
+
+//go:noescape
+func troughNEON(x, y, z []float32, s, t float32) (ret lanes)
+
+//go:noescape
+func quantizeNEON(x []float32, y []byte, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
 func spreadNEON(x, y, z []float32, s, t float32) (ret lanes)
@@ -42,8 +51,11 @@ var neon = &path{
 	scale:     scaleNEON,
 	sum:       sumNEON,
 	peak:      peakNEON,
+	trough:    troughNEON,
+	quantize:  quantizeNEON,
 	spread:    spreadNEON,
 	normalize: normalizeNEON,
 	exp:       expNEON,
 	gelu:      geluNEON,
+	integers:  integers{[]integerTiler{{1, bytesNEON}}, 6, true},
 }

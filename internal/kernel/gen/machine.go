@@ -23,6 +23,8 @@ type shape struct {
 	name   string
 	lanes  int   // float32s in a register
 	panels []int // tile widths, in 16-column panels, widest first
+	// dot says that it can add four products of bytes to a lane. signed says that all must be signed.
+	dot, signed bool
 }
 
 // A machine spells abstract instructions for one vector unit. The destination
@@ -36,6 +38,8 @@ type machine interface {
 	label(name string)
 	jump(label string)
 	jumpBelow(r reg, n int, label string)
+
+	repeat(r reg, n int, label string) // lowers r by n, and jumps while it is above 0
 
 	loadArg(r reg, a arg)
 	addressOf(r reg, a arg)
@@ -51,6 +55,8 @@ type machine interface {
 	binary(op binaryOp, dst, a, b vec)
 	fma(dst, a, b vec) // dst += a*b, rounded once
 	toExponent(v vec)  // shifts each lane left by 23 bits
+	toFloat(v vec)
+	storeBytes(v, spare vec, p reg, offset int) // the low byte of each lane; it overwrites both
 
 	// The operands of a tile: six rows of A and some panels of B, walked along k.
 	startOperands(a reg, lda, b, depth arg, panels int)
@@ -69,6 +75,11 @@ const (
 	lesser
 	and
 	addInt
+	mulInt
+	dot       // adds to dst
+	bytePairs // unsigned a by signed b, into 16 bits
+	shortPairs
+	addShort
 )
 
 // A listing collects assembly text.

@@ -30,19 +30,24 @@ func generate(arch string, machines []machine) error {
 	decls.WriteString(header + "package kernel\n")
 	for _, m := range machines {
 		shape := m.shape()
-		var fields, tiles []string
+		var fields, tiles, integers []string
 		for _, panels := range shape.panels {
 			name := fmt.Sprintf("tiles%s%s", shape.name, map[int]string{1: "", 2: "x2", 4: "x4"}[panels])
 			tilesKernel(m, name, panels)
 			fmt.Fprintf(&decls, "\n//go:noescape\nfunc %s%s\n", name, tilesSignature)
 			tiles = append(tiles, fmt.Sprintf("{%d, %s}", panels, name))
+			name = strings.Replace(name, "tiles", "bytes", 1)
+			integerKernel(m, name, panels)
+			fmt.Fprintf(&decls, "\n//go:noescape\nfunc %s%s\n", name, integerSignature)
+			integers = append(integers, fmt.Sprintf("{%d, %s}", panels, name))
 		}
 		for _, op := range rowOps {
 			name := op.name + shape.name
 			rowKernel(m, name, op)
-			fmt.Fprintf(&decls, "\n//go:noescape\nfunc %s%s\n", name, rowSignature)
+			fmt.Fprintf(&decls, "\n//go:noescape\nfunc %s%s\n", name, map[bool]string{false: rowSignature, true: quantizeSignature}[op.bytes])
 			fields = append(fields, op.name+": "+name+",\n")
 		}
+		fields = append(fields, fmt.Sprintf("integers: integers{[]integerTiler{%s}, %d, %t},\n", strings.Join(integers, ", "), shape.integerRows(), shape.signed))
 		id := strings.ToLower(shape.name)
 		fmt.Fprintf(&decls, "\nvar %s = &path{\nname: %q,\ntilers: []tiler{%s},\n%s}\n",
 			id, id, strings.Join(tiles, ", "), strings.Join(fields, ""))

@@ -4,7 +4,7 @@ package main
 // of A, R14 walks B and R15 is a temporary.
 type neon struct{ listing }
 
-func (*neon) shape() shape { return shape{"NEON", 4, []int{1}} }
+func (*neon) shape() shape { return shape{"NEON", 4, []int{1}, true, true} }
 
 func (m *neon) end() { m.emit("RET") }
 
@@ -38,12 +38,30 @@ func (m *neon) binary(op binaryOp, dst, a, b vec) {
 		add: {0x4e20d400, "fadd"}, sub: {0x4ea0d400, "fsub"}, mul: {0x6e20dc00, "fmul"},
 		greater: {0x4e20f400, "fmax"}, lesser: {0x4ea0f400, "fmin"},
 		and: {0x4e201c00, "and"}, addInt: {0x4ea08400, "add"},
+		mulInt: {0x4ea09c00, "mul"}, dot: {0x4e809400, "sdot"},
 	}[op]
 	m.emit("WORD $%#x // %s v%d, v%d, v%d", code.bits|uint32(b<<16|a<<5|dst), code.name, dst, a, b)
 }
 
 func (m *neon) fma(dst, a, b vec) { m.emit("VFMLA V%d.S4, V%d.S4, V%d.S4", b, a, dst) }
 func (m *neon) toExponent(v vec)  { m.emit("VSHL $23, V%[1]d.S4, V%[1]d.S4", v) }
+
+func (m *neon) unary(bits uint32, name string, v vec) {
+	m.emit("WORD $%#x // %s v%d, v%[3]d", bits|uint32(v<<5|v), name, v)
+}
+
+func (m *neon) toFloat(v vec) { m.unary(0x4e21d800, "scvtf", v) }
+
+func (m *neon) storeBytes(v, _ vec, p reg, offset int) {
+	m.unary(0x0e612800, "xtn", v)
+	m.unary(0x0e212800, "xtn", v)
+	m.emit("FMOVS F%d, %d(R%d)", v, offset, p)
+}
+
+func (m *neon) repeat(r reg, n int, label string) {
+	m.emit("SUBS $%d, R%d", n, r)
+	m.emit("BGT %s", label)
+}
 
 func (m *neon) startOperands(a reg, lda, b, _ arg, _ int) {
 	m.emit("MOVD %s, R15", lda)

@@ -39,6 +39,7 @@ const (
 type rowOp struct {
 	name   string
 	tables bool // y and z are constants, not rows that move along with x
+	bytes  bool // y is bytes, one for each of x
 	body   func(m machine, lane vec, offset int) vec
 }
 
@@ -60,6 +61,12 @@ var rowOps = []rowOp{
 		m.binary(greater, lane, vX, lane)
 		return unchanged
 	}},
+	{name: "trough", body: func(m machine, lane vec, _ int) vec {
+		m.binary(sub, vX, vS, vX)
+		m.binary(greater, lane, vX, lane)
+		return unchanged
+	}},
+	quantize,
 	{name: "spread", body: func(m machine, lane vec, _ int) vec {
 		m.binary(sub, vX, vX, vS)
 		m.fma(lane, vX, vX)
@@ -150,7 +157,9 @@ func rowKernel(m machine, name string, op rowOp) {
 		}
 	}
 	m.addConst(rX, 4*panelWidth)
-	if !op.tables {
+	if op.bytes {
+		m.addConst(rY, panelWidth)
+	} else if !op.tables {
 		m.addConst(rY, 4*panelWidth)
 		m.addConst(rZ, 4*panelWidth)
 	}

@@ -34,14 +34,19 @@ const (
 
 // tilesKernel walks down the rows of A, six at a time, against one group of panels.
 func tilesKernel(m machine, name string, panels int) {
+	eachTile(m, name, tileRows, func(rows int) { tile{m, rows, panels}.emit() })
+}
+
+// eachTile uses the tallest tile that fits the rows that are left.
+func eachTile(m machine, name string, height int, emit func(rows int)) {
 	m.begin(name, 168)
 	for r, a := range []arg{rC: argC, rStart: argStart, rA: argA, rNext: argNext, rRows: argRows} {
 		m.loadArg(reg(r), a)
 	}
-	for rows := tileRows; rows > 0; rows-- {
+	for rows := height; rows > 0; rows-- {
 		m.label(fmt.Sprintf("rows%d", rows))
 		m.jumpBelow(rRows, rows, fmt.Sprintf("rows%d", rows-1))
-		tile{m, rows, panels}.emit()
+		emit(rows)
 		m.addConst(rRows, -rows)
 		m.jump(fmt.Sprintf("rows%d", rows))
 	}

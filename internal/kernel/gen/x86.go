@@ -2,15 +2,17 @@ package main
 
 import "fmt"
 
-// x86 spells AVX2 and AVX-512. The latter uses only the F subset.
+// x86 spells AVX2 and AVX-512. The latter uses only the F subset, and VNNI for bytes.
 type x86 struct {
 	listing
 	unit shape
 	wide bool
 }
 
-func avx2() machine   { return &x86{unit: shape{"AVX2", 8, []int{1}}} }
-func avx512() machine { return &x86{unit: shape{"AVX512", 16, []int{4, 2, 1}}, wide: true} }
+func avx2() machine { return &x86{unit: shape{"AVX2", 8, []int{1}, false, false}} }
+func avx512() machine {
+	return &x86{unit: shape{"AVX512", 16, []int{4, 2, 1}, true, false}, wide: true}
+}
 
 // Tile operands live in the other six: SI and DI are rows 0 and 3 of A, DX is
 // its stride, BX walks B, and CX and AX are one and three panels' lengths.
@@ -66,13 +68,34 @@ func (m *x86) zero(v vec) { m.emit("%s %[2]s, %[2]s, %[2]s", m.bitwise("VPXOR"),
 func (m *x86) binary(op binaryOp, dst, a, b vec) {
 	name := [...]string{
 		add: "VADDPS", sub: "VSUBPS", mul: "VMULPS", greater: "VMAXPS", lesser: "VMINPS",
-		and: m.bitwise("VPAND"), addInt: "VPADDD",
+		and: m.bitwise("VPAND"), addInt: "VPADDD", mulInt: "VPMULLD",
+		dot: "VPDPBUSD", bytePairs: "VPMADDUBSW", shortPairs: "VPMADDWD", addShort: "VPADDW",
 	}[op]
 	m.emit("%s %s, %s, %s", name, m.v(b), m.v(a), m.v(dst))
 }
 
 func (m *x86) fma(dst, a, b vec) { m.emit("VFMADD231PS %s, %s, %s", m.v(b), m.v(a), m.v(dst)) }
 func (m *x86) toExponent(v vec)  { m.emit("VPSLLD $23, %[1]s, %[1]s", m.v(v)) }
+
+func (m *x86) toFloat(v vec) { m.emit("VCVTDQ2PS %[1]s, %[1]s", m.v(v)) }
+
+func (m *x86) storeBytes(v, spare vec, p reg, offset int) {
+	if m.wide {
+		m.emit("VPMOVDB %s, %d(%s)", m.v(v), offset, x86Regs[p])
+		return
+	}
+	m.emit("VPSLLD $24, Y%[1]d, Y%[1]d", v)
+	m.emit("VPSRLD $24, Y%[1]d, Y%[1]d", v)
+	m.emit("VEXTRACTI128 $1, Y%d, X%d", v, spare)
+	m.emit("VPACKUSDW X%d, X%[2]d, X%[2]d", spare, v)
+	m.emit("VPACKUSWB X%[1]d, X%[1]d, X%[1]d", v)
+	m.emit("VMOVQ X%d, %d(%s)", v, offset, x86Regs[p])
+}
+
+func (m *x86) repeat(r reg, n int, label string) {
+	m.emit("SUBQ $%d, %s", n, x86Regs[r])
+	m.emit("JGT %s", label)
+}
 
 func (m *x86) startOperands(a reg, lda, b, depth arg, panels int) {
 	m.emit("MOVQ %s, SI", x86Regs[a])

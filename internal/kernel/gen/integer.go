@@ -1,0 +1,126 @@
+package main
+
+const (
+	integerSignature  = "(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)"
+	quantizeSignature = "(x []float32, y []byte, z []float32, s, t float32) (ret lanes)"
+)
+
+// Offsets in package kernel's type columns, and of the two words before a quantised row.
+const (
+	atSums, atScales, atBias, atOnes, columnsSize = 0, 64, 128, 192, 256
+
+	atZero, atScale = -8, -4
+)
+
+// group is how many steps of four bytes the weights allow to be summed in 16 bits.
+const group = 4
+
+// integerKernel is tilesKernel for bytes. Four of them along k take the place of
+// one float, so the operands are walked in the same way.
+func integerKernel(m machine, name string, panels int) {
+	height := m.shape().integerRows()
+	eachTile(m, name, height, func(rows int) { integerTile{tile{m, rows, panels}, height}.emit() })
+}
+
+func (s shape) integerRows() int {
+	if s.dot {
+		return tileRows
+	}
+	return tileRows / 2 // half the registers hold 16-bit sums
+}
+
+type integerTile struct {
+	tile
+	height int
+}
+
+// spare are the registers after the sums of the tallest tile, or of two of them.
+func (t integerTile) spare() (b, a vec) { return t.sum(tileRows, 0), t.sum(tileRows+1, 0) }
+
+// column is where vector i finds one of its constants.
+func (t integerTile) column(at, i int) int {
+	n := i * t.shape().lanes
+	return n/panelWidth*columnsSize + at + 4*(n%panelWidth)
+}
+
+// eachSum gives f each sum, with its row's word in x.
+func (t integerTile) eachSum(word int, f func(sum, x vec, i int)) {
+	_, x := t.spare()
+	t.copyReg(rAhead, rA)
+	t.loadArg(rTemp, argLda)
+	for row := range t.rows {
+		t.splat(x, rAhead, word)
+		t.addReg(rAhead, rTemp)
+		for i := range t.vectors() {
+			f(t.sum(row, i), x, i)
+		}
+	}
+}
+
+func (t integerTile) emit() {
+	b, a := t.spare()
+	t.eachSum(atZero, func(sum, zero vec, i int) {
+		t.load(b, rStart, t.column(atSums, i))
+		t.binary(mulInt, sum, zero, b)
+	})
+	t.startOperands(rA, argLda, argB, argDepth, t.panels)
+	t.loadArg(rCount, argDepth)
+	t.loadArg(rTemp, argStep)
+	t.label(t.name("many"))
+	t.group()
+	t.prefetch(rNext, 0)
+	t.addReg(rNext, rTemp)
+	t.advanceOperands(group)
+	t.repeat(rCount, group, t.name("many"))
+	t.eachSum(atScale, func(sum, scale vec, i int) {
+		t.toFloat(sum)
+		t.binary(mul, b, sum, scale)
+		t.load(a+1, rStart, t.column(atScales, i))
+		t.load(sum, rStart, t.column(atBias, i))
+		t.fma(sum, b, a+1)
+	})
+	t.copyReg(rA, rAhead)
+	t.move(t.store, rC, argLdc)
+}
+
+func (t integerTile) group() {
+	b, a := t.spare()
+	for k := range group {
+		for i := range t.vectors() {
+			t.loadB(b+vec(i), i*t.shape().lanes, k)
+		}
+		for row := range t.rows {
+			t.splatA(a, row, k)
+			for i := range t.vectors() {
+				switch short := t.sum(t.height+row, i); {
+				case t.shape().dot:
+					t.binary(dot, t.sum(row, i), a, b+vec(i))
+				case k == 0:
+					t.binary(bytePairs, short, a, b+vec(i))
+				default:
+					t.binary(bytePairs, a+1, a, b+vec(i))
+					t.binary(addShort, short, short, a+1)
+				}
+			}
+		}
+	}
+	if t.shape().dot {
+		return
+	}
+	t.splat(a, rStart, atOnes)
+	for row := range t.rows {
+		for i := range t.vectors() {
+			short := t.sum(t.height+row, i)
+			t.binary(shortPairs, short, short, a)
+			t.binary(addInt, t.sum(row, i), t.sum(row, i), short)
+		}
+	}
+}
+
+// quantize stores the low byte of the bits of x·t + s.
+var quantize = rowOp{name: "quantize", bytes: true, body: func(m machine, _ vec, offset int) vec {
+	m.splat(v1, rScalar, 0)
+	m.fma(v1, vX, vT)
+	m.storeBytes(v1, v2, rY, offset/4)
+	return unchanged
+}}
