@@ -22,9 +22,9 @@ var (
 )
 
 // sameBits holds outputs to a digest taken on one CPU. CI checks it on the other kernels too.
-func sameBits(t *testing.T, folder string, outputs any) {
+func sameBits(t *testing.T, path string, outputs any) {
 	t.Helper()
-	path, got := filepath.Join(folder, "bits.txt"), fmt.Sprintf("%x\n", sha256.Sum256(fmt.Append(nil, outputs)))
+	got := fmt.Sprintf("%x\n", sha256.Sum256(fmt.Append(nil, outputs)))
 	if *update {
 		fixture.Must(t, os.WriteFile(path, []byte(got), 0o644))
 	}
@@ -53,6 +53,7 @@ func eachRecord[T any](t *testing.T, file string, test func(t *testing.T, uri, f
 					t.Skip("needs large models; make test-real runs it")
 				}
 				uri = filepath.Base(filepath.Dir(folder)) + "/" + filepath.Base(folder)
+fixture.Hub(t, uri)
 			}
 			test(t, uri, folder, fixture.Lines[T](t, path))
 		})
@@ -90,7 +91,7 @@ func matchLogits(t *testing.T, uri string, want []expected) []models.Output {
 
 func TestClassifiersMatchTransformers(t *testing.T) {
 	eachRecord(t, "expected.jsonl", func(t *testing.T, uri, folder string, want []expected) {
-		sameBits(t, folder, matchLogits(t, uri, want))
+		sameBits(t, filepath.Join(folder, "bits.txt"), matchLogits(t, uri, want))
 	})
 }
 
@@ -114,7 +115,7 @@ func TestMaskedLMsMatchTransformers(t *testing.T) {
 				t.Errorf("%q: %s", w.Text, diff)
 			}
 		}
-		sameBits(t, folder, got)
+		sameBits(t, filepath.Join(folder, "bits.txt"), got)
 	})
 }
 

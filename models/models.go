@@ -19,7 +19,7 @@ type Spec struct {
 	// Digest identifies what the model computes. Resolve sets it, and opening a
 	// model whose files no longer match it fails.
 	Digest string `json:"digest,omitempty"`
-	// Precision is "fp32", the default.
+	// Precision is "fp32", the default, or "int8" on drivel's own engine.
 	Precision string `json:"precision,omitempty"`
 	// Options may change results. They have the keys below, and any that a registered back end reads.
 	Options map[string]string `json:"options,omitempty"`
@@ -80,6 +80,8 @@ type Profile struct {
 	MaxTokens int
 	// Concurrency is how many calls of a few dozen inputs keep it busy, if that is more than there are cores.
 	Concurrency int
+	// Int8 says that it can be opened with that Precision.
+	Int8 bool
 	// Reproducible promises the same bits for an input in any batch, on any machine.
 	Reproducible bool
 }

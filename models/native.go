@@ -16,17 +16,21 @@ import (
 )
 
 // referenceSpeed is the operations a second of the core that estimates assume.
-const referenceSpeed = 85e9
+const (
+	referenceSpeed = 85e9
+	int8Speedup    = 2.5
+)
 
 // native is a Hugging Face checkpoint on our own engine.
 type native struct {
 	model *engine.Model
 	encoder
+	speed float64
 }
 
 func openNative(ctx context.Context, spec Spec, task engine.Task) (*native, Spec, error) {
-	if spec.Precision != "fp32" {
-		return nil, spec, fault.Invalid("the precision is %q; the engine computes in fp32", spec.Precision)
+	if spec.Precision != "fp32" && spec.Precision != "int8" {
+		return nil, spec, fault.Invalid("--precision is %q; it must be fp32 or int8", spec.Precision)
 	}
 	if cmp.Or(spec.Options[OptionDevice], "cpu") != "cpu" {
 		return nil, spec, fault.Invalid("drivel's own engine runs on CPUs; for --device %s, export the model to ONNX", spec.Options[OptionDevice])
@@ -35,7 +39,7 @@ func openNative(ctx context.Context, spec Spec, task engine.Task) (*native, Spec
 	if err != nil {
 		return nil, spec, err
 	}
-	n, err := loadNative(ctx, f, task)
+	n, err := loadNative(ctx, f, task, spec.Precision == "int8")
 	if err != nil {
 		return nil, spec, err
 	}
@@ -43,7 +47,7 @@ func openNative(ctx context.Context, spec Spec, task engine.Task) (*native, Spec
 	return n, spec, err
 }
 
-func loadNative(ctx context.Context, f *files, task engine.Task) (*native, error) {
+func loadNative(ctx context.Context, f *files, task engine.Task, int8 bool) (*native, error) {
 	data, err := f.read("config.json")
 	if errors.Is(err, fs.ErrNotExist) {
 		if saved, _ := fs.Glob(os.DirFS(f.uri), "checkpoint-*"); len(saved) > 0 {
@@ -60,7 +64,10 @@ func loadNative(ctx context.Context, f *files, task engine.Task) (*native, error
 	if err != nil {
 		return nil, err
 	}
-	n := new(native)
+	n := &native{speed: referenceSpeed}
+	if int8 {
+		n.speed *= int8Speedup
+	}
 	if n.tokenizer, err = tokenizer.Load(f.readTokenizer, config.ModelType); err != nil {
 		return nil, err
 	}
@@ -73,7 +80,7 @@ func loadNative(ctx context.Context, f *files, task engine.Task) (*native, error
 		return nil, err
 	}
 	defer weights.Close()
-	if n.model, err = engine.Load(ctx, config, weights.Tensors, task); err != nil {
+	if n.model, err = engine.Load(ctx, config, weights.Tensors, task, int8); err != nil {
 		return nil, err
 	}
 	if n.limit = n.model.MaxTokens(); n.tokenizer.MaxTokens > 0 {
@@ -94,5 +101,5 @@ func loadNative(ctx context.Context, f *files, task engine.Task) (*native, error
 }
 
 func (n *native) Profile() Profile {
-	return Profile{SecondsPerToken: n.model.Operations() / referenceSpeed, MaxTokens: n.limit, Reproducible: true}
+	return Profile{SecondsPerToken: n.model.Operations() / n.speed, Int8: true, MaxTokens: n.limit, Reproducible: true}
 }

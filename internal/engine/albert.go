@@ -11,13 +11,16 @@ var albert = family{
 		e := bertEmbeddings(w.in("embeddings"), w.Embedding)
 		e.widen = w.linear("encoder.embedding_hidden_mapping_in", w.Embedding, w.Hidden)
 		groups := map[int]layer{}
-		return &classic{e, stack(w, func(i int) layer {
+		return newClassic(e, stack(w, func(w weights, i int) layer {
 			n := i * w.Groups / w.Layers
+			if w.last && !w.whole { // it has a form of its own
+				delete(groups, n)
+			}
 			if _, loaded := groups[n]; !loaded {
 				groups[n] = albertLayer(w.in("encoder.albert_layer_groups.%d.albert_layers.0", n))
 			}
 			return groups[n]
-		})}
+		}))
 	},
 	heads: map[Task]func(weights) head{
 		Classify: func(w weights) head { return pooledHead(w, w.body().linear("pooler", w.Hidden, w.Hidden), tanh) },

@@ -16,6 +16,9 @@ type attention struct {
 	terms int
 	// positions is nil if they are all in the embeddings.
 	positions positions
+	// memo is set in a first layer, and folded in place of all else in a last one.
+	memo   *memo
+	folded *folded
 }
 
 // positions bring the tokens' places into one head of one text. position is that of q's first row.
@@ -26,6 +29,9 @@ type positions interface {
 }
 
 func (w weights) attention(query, key, value, output string) attention {
+	if w.last && !w.whole {
+		return attention{folded: w.folded(query, key, value, output)}
+	}
 	square := func(name string) *linear { return w.linear(name, w.Hidden, w.Hidden) }
 	return attention{heads: w.Heads, terms: 1, query: square(query), key: square(key), value: square(value), output: square(output)}
 }
@@ -33,7 +39,17 @@ func (w weights) attention(query, key, value, output string) attention {
 // forward lets the rows of asking attend to their own texts in x. asking is x
 // itself, or each text's row At.
 func (a *attention) forward(s *scratch, asking, x kernel.Matrix, batch []Sequence) kernel.Matrix {
-	q, k, v := a.query.forward(&s.query, asking), a.key.forward(&s.key, x), a.value.forward(&s.value, x)
+	var q, k, v kernel.Matrix
+	switch {
+	case a.folded != nil:
+		return a.folded.forward(s, asking, x, batch)
+	case asking.Rows() != x.Rows():
+		q, k, v = a.query.forward(s, &s.query, asking), a.key.forward(s, &s.key, x), a.value.again(s, &s.value, x)
+	case a.memo != nil:
+		q, k, v = a.memo.project(s, a, x)
+	default:
+		q, k, v = a.query.forward(s, &s.query, x), a.key.again(s, &s.key, x), a.value.again(s, &s.value, x)
+	}
 	mixed := s.mixed.Resize(q.Rows(), q.Cols())
 	size := q.Cols() / a.heads
 	first := 0
@@ -49,7 +65,7 @@ func (a *attention) forward(s *scratch, asking, x kernel.Matrix, batch []Sequenc
 		}
 		first += n
 	}
-	return a.output.forward(&s.middle, mixed)
+	return a.output.forward(s, &s.middle, mixed)
 }
 
 func (a *attention) head(s *scratch, out, q, k, v kernel.Matrix, col, position int) {
@@ -66,18 +82,18 @@ func (a *attention) head(s *scratch, out, q, k, v kernel.Matrix, col, position i
 		if a.positions != nil {
 			a.positions.adjust(s, scores, block, position+row)
 		}
-		mix(out.Block(row, block.Rows(), 0, out.Cols()), scores, &s.values, sharpness)
+		mix(s, out.Block(row, block.Rows(), 0, out.Cols()), scores, sharpness)
 	}
 }
 
-// mix sets out to softmax(sharpness·scores)·values.
-func mix(out, scores kernel.Matrix, values *kernel.Packed, sharpness float32) {
-	var factors [queryBlock]float32
+// mix sets out to softmax(sharpness·scores)·s.values.
+func mix(s *scratch, out, scores kernel.Matrix, sharpness float32) {
+	s.factors = s.factors[:0]
 	for i := range scores.Rows() {
-		factors[i] = kernel.Exponentiate(scores.Row(i), sharpness)
+		s.factors = append(s.factors, kernel.Exponentiate(scores.Row(i), sharpness))
 	}
-	kernel.Multiply(out, scores, values, nil)
+	kernel.Multiply(out, scores, &s.values, nil)
 	for i := range out.Rows() {
-		kernel.Scale(out.Row(i), factors[i])
+		kernel.Scale(out.Row(i), s.factors[i])
 	}
 }

@@ -3,7 +3,7 @@ package engine
 var bert = family{
 	prefix: "bert",
 	encoder: func(w weights) encoder {
-		return &classic{bertEmbeddings(w.in("embeddings"), w.Hidden), bertLayers(w)}
+		return newClassic(bertEmbeddings(w.in("embeddings"), w.Hidden), bertLayers(w))
 	},
 	heads: map[Task]func(weights) head{
 		Classify: func(w weights) head { return pooledHead(w, w.body().linear("pooler.dense", w.Hidden, w.Hidden), tanh) },
@@ -31,7 +31,7 @@ func pooledHead(w weights, pooler *linear, activation func([]float32)) head {
 }
 
 func bertLayers(w weights) []layer {
-	return stack(w, func(i int) layer { return bertLayer(w.in("encoder.layer.%d", i), "") })
+	return stack(w, func(w weights, i int) layer { return bertLayer(w.in("encoder.layer.%d", i), "") })
 }
 
 // bertLayer takes the suffix that a family gives the names of its projections.

@@ -11,18 +11,12 @@ type scratch struct {
 	normal, queryScores, keyScores                                 kernel.Matrix
 
 	keys, values, distances kernel.Packed
-}
+	bytes                   kernel.Bytes
 
-type linear struct {
-	weight  kernel.Packed
-	bias    []float32
-	outputs int
-}
-
-func (l *linear) forward(into *kernel.Matrix, x kernel.Matrix) kernel.Matrix {
-	y := into.Resize(x.Rows(), l.outputs)
-	kernel.Multiply(y, x, &l.weight, l.bias)
-	return y
+	batch   []Sequence
+	places  []place
+	missing []int
+	factors []float32
 }
 
 type norm struct {
@@ -82,7 +76,7 @@ func layerThen(l *linear, then ...func([]float32)) dense { return dense{l, then}
 func (h head) forward(s *scratch, x kernel.Matrix) kernel.Matrix {
 	into, spare := &s.inner, &s.middle
 	for _, d := range h {
-		x = d.forward(into, x)
+		x = d.forward(s, into, x)
 		for _, f := range d.then {
 			eachRow(x, f)
 		}

@@ -33,15 +33,16 @@ var deBERTa = family{
 			e.types = w.table("embeddings.token_type_embeddings", w.Types, w.Hidden)
 		}
 		buckets, distances := distanceEmbeddings(w)
-		return &classic{e, stack(w, func(i int) layer {
+		return newClassic(e, stack(w, func(w weights, i int) layer {
+			w.whole = true // its keys meet the distances too, so they cannot be folded away
 			l, d := bertLayer(w.in("encoder.layer.%d", i), "_proj"), &disentangled{buckets: buckets}
 			l.attention.terms, l.attention.positions = 3, d
 			w.afterwards(func() {
-				l.attention.query.forward(&d.queries, *distances)
-				l.attention.key.forward(&d.keys, *distances)
+				l.attention.query.forward(new(scratch), &d.queries, *distances)
+				l.attention.key.forward(new(scratch), &d.keys, *distances)
 			})
 			return l
-		})}
+		}))
 	},
 	heads: map[Task]func(weights) head{
 		Classify: func(w weights) head {

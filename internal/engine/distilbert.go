@@ -9,14 +9,14 @@ var distilBERT = family{
 		c.Activation, c.Epsilon = cmp.Or(c.Act, "gelu"), 1e-12
 	},
 	encoder: func(w weights) encoder {
-		return &classic{
+		return newClassic(
 			embeddings{
 				words:     w.table("embeddings.word_embeddings", w.Vocabulary, w.Hidden),
 				positions: w.table("embeddings.position_embeddings", w.Positions, w.Hidden),
 				norm:      w.norm("embeddings.LayerNorm", w.Hidden),
 			},
-			stack(w, func(i int) layer { return distilBERTLayer(w.in("transformer.layer.%d", i)) }),
-		}
+			stack(w, func(w weights, i int) layer { return distilBERTLayer(w.in("transformer.layer.%d", i)) }),
+		)
 	},
 	heads: map[Task]func(weights) head{
 		Classify: func(w weights) head { return pooledHead(w, w.linear("pre_classifier", w.Hidden, w.Hidden), relu) },

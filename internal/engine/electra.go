@@ -8,7 +8,7 @@ var electra = family{
 		if w.Embedding != w.Hidden {
 			e.widen = w.linear("embeddings_project", w.Embedding, w.Hidden)
 		}
-		return &classic{e, bertLayers(w)}
+		return newClassic(e, bertLayers(w))
 	},
 	heads: map[Task]func(weights) head{
 		Classify: func(w weights) head { return twoLayerHead(w, activations["gelu"]) },

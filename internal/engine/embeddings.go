@@ -17,7 +17,7 @@ func (e *embeddings) embed(s *scratch, batch []Sequence) kernel.Matrix {
 		into = &s.inner
 	}
 	x := into.Resize(tokens(batch), e.words.Cols())
-	next := 0
+	s.places = s.places[:0]
 	for _, seq := range batch {
 		last := -1
 		if e.padding != nil {
@@ -28,23 +28,27 @@ func (e *embeddings) embed(s *scratch, batch []Sequence) kernel.Matrix {
 			if e.padding != nil && int(id) == *e.padding {
 				position = *e.padding
 			}
-			e.token(x.Row(next), int(id), int(seq.Types[i]), position)
-			next, last = next+1, max(last, position)
+			p := place{id, seq.Types[i], int32(position)}
+			if e.positions == nil {
+				p.position = 0
+			}
+			e.token(x.Row(len(s.places)), p)
+			s.places, last = append(s.places, p), max(last, position)
 		}
 	}
 	if e.widen != nil {
-		return e.widen.forward(&s.state, x)
+		return e.widen.forward(s, &s.state, x)
 	}
 	return x
 }
 
-func (e *embeddings) token(row []float32, id, kind, position int) {
-	copy(row, e.words.Row(id))
+func (e *embeddings) token(row []float32, p place) {
+	copy(row, e.words.Row(int(p.id)))
 	if e.types != nil {
-		kernel.Add(row, e.types.Row(min(kind, e.types.Rows()-1)))
+		kernel.Add(row, e.types.Row(min(int(p.kind), e.types.Rows()-1)))
 	}
 	if e.positions != nil {
-		kernel.Add(row, e.positions.Row(position))
+		kernel.Add(row, e.positions.Row(int(p.position)))
 	}
 	e.norm.apply(row)
 }

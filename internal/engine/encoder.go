@@ -15,6 +15,13 @@ type classic struct {
 	layers []layer
 }
 
+func newClassic(e embeddings, layers []layer) *classic {
+	if len(layers) > 0 {
+		layers[0].attention.memo = new(memo)
+	}
+	return &classic{e, layers}
+}
+
 func (c *classic) forward(s *scratch, batch []Sequence, whole bool) kernel.Matrix {
 	x := c.embed(s, batch)
 	for i := range c.layers {
@@ -37,8 +44,8 @@ type layer struct {
 
 func (l *layer) forward(s *scratch, asking, x kernel.Matrix, batch []Sequence) kernel.Matrix {
 	y := l.attentionNorm.after(l.attention.forward(s, asking, x, batch), asking)
-	inner := eachRow(l.up.forward(&s.inner, y), l.activation)
-	return l.outputNorm.after(l.down.forward(&s.state, inner), y)
+	inner := eachRow(l.up.forward(s, &s.inner, y), l.activation)
+	return l.outputNorm.after(l.down.forward(s, &s.state, inner), y)
 }
 
 // wanted copies out each text's row At. Nothing reads the last layer's other rows.

@@ -4,12 +4,10 @@ package engine
 
 import (
 	"context"
-	"sync"
 
 	"github.com/drivel-go/drivel/internal/checkpoint"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/kernel"
-	"github.com/drivel-go/drivel/internal/pool"
 )
 
 // A Task says which head to put on the encoder.
@@ -34,22 +32,27 @@ type Sequence struct {
 type Model struct {
 	*Config
 	encoder  encoder
+	queue    queue
 	head     head
 	averages bool
 }
 
 // Load checks the tensors against the configuration, then reads and packs them.
-func Load(ctx context.Context, c *Config, tensors map[string]checkpoint.Tensor, task Task) (*Model, error) {
+// With int8, the products of the encoder's layers are of bytes, and all else stays fp32.
+func Load(ctx context.Context, c *Config, tensors map[string]checkpoint.Tensor, task Task, int8 bool) (*Model, error) {
 	if _, err := kernel.Active(); err != nil {
 		return nil, fault.Invalid("%w", err)
 	}
 	f := families[c.ModelType]
 	w := weights{Config: c, loader: &loader{family: f, tensors: tensors}}
-	m := &Model{Config: c, encoder: f.encoder(w.body())}
+	m := &Model{Config: c, averages: task == Embed || task == Classify && f.averages != nil && f.averages(c)}
+	body := w.body()
+	body.int8, body.whole = int8, m.averages
+	m.encoder = f.encoder(body)
 	if w.err != nil {
 		return nil, w.err
 	}
-	if m.averages = task == Embed || task == Classify && f.averages != nil && f.averages(c); task != Embed {
+	if task != Embed {
 		m.head = f.heads[task](w)
 	}
 	if w.missing {
@@ -78,50 +81,13 @@ func (m *Model) MaxTokens() int {
 
 // Operations is about how many floating-point operations one token costs.
 func (m *Model) Operations() float64 {
-	return 2 * (float64(m.Layers) - 0.8) * float64(m.Hidden) * float64(4*m.Hidden+2*m.Inner)
+	return 2 * (float64(m.Layers) - 0.95) * float64(m.Hidden) * float64(4*m.Hidden+2*m.Inner)
 }
 
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-// Run hands each text's output to use, which is called from several goroutines
-// and may overwrite the slice but not keep it.
-func (m *Model) Run(ctx context.Context, texts []Sequence, use func(i int, output []float32)) error {
-	cuts := slabs(texts, pool.Size())
-	return pool.Each(ctx, len(cuts)-1, func(n int) error {
-		s := scratches.Get().(*scratch)
-		defer scratches.Put(s)
-		batch := texts[cuts[n]:cuts[n+1]]
-		out := m.encoder.forward(s, batch, m.averages)
-		if m.averages {
-			out = means(&s.wanted, out, batch)
-		}
-		out = m.head.forward(s, out)
-		for i := range out.Rows() {
-			use(cuts[n]+i, out.Row(i))
-		}
-		return nil
-	})
-}
-
-// A slab of texts goes through every layer on one core, so cores never wait on
-// each other. Large slabs share the cost of streaming the weights from memory.
-const (
-	largestSlab  = 192
-	smallestSlab = 48
-)
-
-// slabs returns the indexes at which to cut texts, from 0 to its length.
-func slabs(texts []Sequence, cores int) []int {
-	left := tokens(texts)
-	count := (left + largestSlab - 1) / largestSlab
-	count = min((count+cores-1)/cores*cores, max(1, left/smallestSlab))
-	cuts, size := []int{0}, 0
-	for i, text := range texts {
-		size += len(text.IDs)
-		if size*count >= left || i == len(texts)-1 {
-			cuts = append(cuts, i+1)
-			left, size, count = left-size, 0, max(1, count-1)
-		}
+func (m *Model) forward(s *scratch, batch []Sequence) kernel.Matrix {
+	out := m.encoder.forward(s, batch, m.averages)
+	if m.averages {
+		out = means(&s.wanted, out, batch)
 	}
-	return cuts
+	return m.head.forward(s, out)
 }

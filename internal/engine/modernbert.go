@@ -33,10 +33,13 @@ var modernBERT = family{
 		global, local := newRotary(w, w.GlobalTheta, 0), newRotary(w, w.LocalTheta, w.Window/2)
 		return &modern{
 			embeddings{words: w.table("embeddings.tok_embeddings", w.Vocabulary, w.Hidden), norm: w.norm("embeddings.norm", w.Hidden)},
-			stack(w, func(i int) modernLayer {
+			stack(w, func(w weights, i int) modernLayer {
 				l := newModernLayer(w.in("layers.%d", i), i > 0)
 				if l.attention.positions = local; i%w.GlobalEvery == 0 {
 					l.attention.positions = global
+				}
+				if i == 0 {
+					l.attention.memo = new(memo)
 				}
 				return l
 			}),
@@ -119,12 +122,12 @@ func (l *modernLayer) forward(s *scratch, x kernel.Matrix, batch []Sequence, who
 		asking, x = wanted(&s.inner, normal, batch), wanted(&s.wanted, x, batch)
 	}
 	add(x, l.attention.forward(s, asking, normal, batch))
-	inner, half := l.up.forward(&s.inner, l.mlpNorm.copyOf(&s.normal, x)), l.up.outputs/2
+	inner, half := l.up.forward(s, &s.inner, l.mlpNorm.copyOf(&s.normal, x)), l.up.outputs/2
 	eachRow(inner, func(row []float32) {
 		l.activation(row[:half])
 		kernel.Mul(row[:half], row[half:])
 	})
-	return add(x, l.down.forward(&s.middle, inner.Block(0, inner.Rows(), 0, half)))
+	return add(x, l.down.forward(s, &s.middle, inner.Block(0, inner.Rows(), 0, half)))
 }
 
 // rotary turns each pair of a head's columns through an angle that grows with the position.

@@ -7,7 +7,7 @@ var roBERTa = family{
 	encoder: func(w weights) encoder {
 		e := bertEmbeddings(w.in("embeddings"), w.Hidden)
 		e.padding = &w.Padding
-		return &classic{e, bertLayers(w)}
+		return newClassic(e, bertLayers(w))
 	},
 	unusedPositions: func(c *Config) int { return c.Padding + 1 },
 	heads: map[Task]func(weights) head{

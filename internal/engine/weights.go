@@ -17,6 +17,9 @@ type weights struct {
 	*Config
 	*loader
 	prefix string
+	int8   bool
+	// whole says that every token's last state is read. last is set within the last layer.
+	whole, last bool
 }
 
 type loader struct {
@@ -126,16 +129,16 @@ func (w weights) fused(name string, in, out, count int) []*linear {
 func (w weights) linears(weight, bias string, in, out, count int) []*linear {
 	layers := make([]*linear, count)
 	for i := range layers {
-		layers[i] = &linear{outputs: out}
+		layers[i] = newLinear(out, w.int8)
 	}
 	w.declare(weight, func(v []float32) {
 		for i, l := range layers {
-			l.weight.PackTransposed(kernel.View(v[i*out*in:], out, in))
+			l.setWeight(kernel.View(v[i*out*in:], out, in))
 		}
 	}, count*out, in)
 	w.declareBias(bias, func(v []float32) {
 		for i, l := range layers {
-			l.bias = kernel.Bias(v[i*out:][:out])
+			l.setBias(v[i*out:][:out])
 		}
 	}, count*out)
 	return layers
@@ -176,10 +179,11 @@ func (w weights) table(name string, rows, cols int) *kernel.Matrix {
 }
 
 // stack declares the layers, and stops at a bad one, however many the configuration claims.
-func stack[L any](w weights, layer func(i int) L) []L {
+func stack[L any](w weights, layer func(w weights, i int) L) []L {
 	var layers []L
 	for i := 0; i < w.Layers && w.err == nil; i++ {
-		layers = append(layers, layer(i))
+		w.last = i == w.Layers-1
+		layers = append(layers, layer(w, i))
 	}
 	return layers
 }

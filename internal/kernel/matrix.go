@@ -37,6 +37,11 @@ func (m Matrix) Block(row, rows, col, cols int) Matrix {
 	return Matrix{m.data[row*m.stride+col:], rows, cols, m.stride}
 }
 
+// Every is every nth row of m from first on, sharing memory with it.
+func (m Matrix) Every(first, n int) Matrix {
+	return Matrix{m.data[first*m.stride:], (m.rows - first + n - 1) / n, m.cols, n * m.stride}
+}
+
 func grow(s []float32, n int) []float32 {
 	if cap(s) < n {
 		return make([]float32, n, n+n/8)

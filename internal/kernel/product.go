@@ -20,8 +20,14 @@ func (p *Packed) Cols() int { return p.cols }
 // Pack fills p with b, reusing its memory when it can.
 func (p *Packed) Pack(b Matrix) {
 	p.fill(b.rows, b.cols, func(panel []float32, k0, depth, col, cols int) {
+		from := b.data[k0*b.stride+col:]
 		for k := range depth {
-			copy(panel[k*width:], b.Row(k0 + k)[col:col+cols])
+			if cols == width {
+				row := lanes(from[k*b.stride:]) // a copy of known size needs no call
+				*(*lanes)(panel[k*width:]) = row
+			} else {
+				copy(panel[k*width:], from[k*b.stride:][:cols])
+			}
 		}
 	})
 }
@@ -29,7 +35,15 @@ func (p *Packed) Pack(b Matrix) {
 // PackTransposed fills p with the transpose of b, which is how PyTorch stores a layer.
 func (p *Packed) PackTransposed(b Matrix) {
 	p.fill(b.cols, b.rows, func(panel []float32, k0, depth, col, cols int) {
-		for j := range cols {
+		j := 0
+		for ; j+4 <= cols; j += 4 {
+			r0, r1, r2, r3 := b.Row(col + j)[k0:][:depth], b.Row(col + j + 1)[k0:][:depth], b.Row(col + j + 2)[k0:][:depth], b.Row(col + j + 3)[k0:][:depth]
+			for k, w := range r0 {
+				to := (*[4]float32)(panel[k*width+j:])
+				to[0], to[1], to[2], to[3] = w, r1[k], r2[k], r3[k]
+			}
+		}
+		for ; j < cols; j++ {
 			for k, w := range b.Row(col + j)[k0 : k0+depth] {
 				panel[k*width+j] = w
 			}
