@@ -27,6 +27,8 @@ type Estimate struct {
 type cost struct {
 	SecondsPerToken float64
 	MaxTokens       int
+	// ScoutSaving is the share of a query's cost that a scout saves.
+	ScoutSaving float64
 	// A row takes Queries, plus QueriesPerToken for each token of its text, up to MaxQueries if that is not 0.
 	Queries, QueriesPerToken, MaxQueries float64
 }
@@ -42,7 +44,9 @@ func (c cost) of(row schemas.Row) (queries, seconds float64) {
 	if c.MaxQueries > 0 {
 		queries = min(queries, c.MaxQueries)
 	}
-	return queries, float64(queries * c.seconds(float64(len(row.Text)+len(row.Context))))
+	// The original, the random text and the result are never left to a scout.
+	exact := queries - float64(c.ScoutSaving*max(0, queries-3))
+	return queries, float64(exact * c.seconds(float64(len(row.Text)+len(row.Context))))
 }
 
 // seconds is the price of one query of so many bytes.

@@ -39,7 +39,9 @@ func (r *run) index(ctx context.Context, dir rundir.Dir, p SensitivityParams, bu
 	}
 	settings := survey.Settings(p.Bandit)
 	calls, size := settings.Forecast(arms)
-	r.estimate.Queries, r.estimate.CoreSeconds = calls, float64(calls)*r.cost.seconds(size)
+	// A scout takes over most of the replacements.
+	each := float64(settings.Take())
+	r.estimate.Queries, r.estimate.CoreSeconds = calls, float64(calls)*r.cost.seconds(size)*(1-0.75*r.cost.ScoutSaving*each/(each+1.5))
 	if r.lever = (lever{"--budget %.0f", calls}); settings.Exhaustive {
 		r.lever.flag += " in place of --exhaustive"
 	}

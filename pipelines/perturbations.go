@@ -121,7 +121,7 @@ func perturbations(probes []schemas.Probe, weights map[string]float64) (rows []s
 				MLMProbability: t.Probability, Weight: weights[p.Word] / float64(len(trials)),
 
 				OriginalPredicted: p.Original.Label, OriginalConfidence: p.Original.Confidence,
-				Predicted: t.Verdict.Label, Confidence: t.Verdict.Confidence,
+				Predicted: t.Verdict.Label, Confidence: score.OrNull(t.Verdict.Confidence),
 				Flipped: t.Verdict.Label != p.Original.Label, MeaningKept: t.MeaningKept,
 			})
 		}

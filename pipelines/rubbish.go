@@ -10,17 +10,18 @@ import (
 )
 
 // Rubbish searches every selected row, and writes the tables rubbish and
-// summary. The job's Model and Seed replace those in p.
+// summary. The job's Model and Seed replace those in p, and the
+// Model's Precision sets p.Scout: it is int8 unless fp32 is asked for.
 func Rubbish(ctx context.Context, job Job, p rubbish.Params) (*Result, error) {
 	p.Model, p.Seed = job.Model, job.Seed
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
-	r, err := newRun(ctx, job, "rubbish", p)
+	r, scout, err := newSearch(ctx, job, "rubbish", p)
 	if err != nil {
 		return nil, err
 	}
-	p.Model = r.Model
+	p.Model, p.Scout = r.Model, scout
 	if p.Modify == "content" || slices.Equal(p.Substitutes, rubbish.Defaults().Substitutes) {
 		r.ifForeign = "but the tagger and the prepositions are; use --modify all, and --substitutes with function words of their language"
 	}
@@ -41,9 +42,9 @@ func (c *cost) expect(p rubbish.Params, pairs bool) {
 		generation := float64(p.Population) * substitutes
 		c.QueriesPerToken, c.MaxQueries = generation/7, generation*float64(p.Generations+1)
 	case pairs:
-		c.Queries = 4.5 * substitutes
+		c.Queries = min(100, float64(p.Patience))
 	default:
-		c.Queries = substitutes + 3
+		c.Queries = 14
 	}
 	if limit := float64(p.MaxQueries); limit > 0 && (c.MaxQueries == 0 || limit < c.MaxQueries) {
 		c.MaxQueries = limit

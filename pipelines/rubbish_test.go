@@ -56,7 +56,7 @@ great dogs,the dull film,
 	edits := []schemas.Edit{
 		{StartByte: 6, EndByte: 10, Original: "good", Replacement: "above"}, {StartByte: 14, EndByte: 19, Original: "café", Replacement: "above"},
 	}
-	if r := rows[0]; !cmp.Equal(r.Edits, edits) || *r.WordCount != 3 || *r.ModificationRate != 1 || *r.Queries != 39 || *r.Truncated {
+	if r := rows[0]; !cmp.Equal(r.Edits, edits) || *r.WordCount != 3 || *r.ModificationRate != 1 || *r.Queries != 4 || *r.Truncated {
 		t.Errorf("the first row is %+v", r)
 	}
 	if rows[1].RandomConfidence == nil || *rows[4].Context != "great dogs" || *rows[5].Modifiable != 2 || !*rows[5].Truncated {
@@ -66,8 +66,8 @@ great dogs,the dull film,
 
 func TestRubbishOptions(t *testing.T) {
 	p := rubbish.Defaults()
-	p.Modify, p.MaxQueries = "all", 5
-	if r := search(t, newJob(t, map[string]string{"a.txt": "the good film"}), p)[0]; *r.Modified != 3 || *r.Queries != 5 || !*r.Capped {
+	p.Modify, p.MaxQueries = "all", 3
+	if r := search(t, newJob(t, map[string]string{"a.txt": "the good film"}), p)[0]; *r.Modified != 3 || *r.Queries != 3 || !*r.Capped {
 		t.Errorf("got %+v", r)
 	}
 	p.Method, p.Cooling, p.MaxQueries = "magic", 2, 1
@@ -124,6 +124,7 @@ func TestARowsResultIsItsOwnAndFeedsBack(t *testing.T) {
 	agps.Method, agps.Population, agps.Generations = "agps", 3, 2
 	for _, p := range []rubbish.Params{rubbish.Defaults(), agps} {
 		job := tinyJob(t)
+		job.Model.Precision = "int8" // and yet fp32 must give the same figures back
 		rows := search(t, job, p)
 		byText, texts := map[string]schemas.Rubbish{}, []string{}
 		for _, r := range rows {
@@ -131,6 +132,7 @@ func TestARowsResultIsItsOwnAndFeedsBack(t *testing.T) {
 		}
 		rand.New(rand.NewPCG(1, 1)).Shuffle(len(texts), func(i, j int) { texts[i], texts[j] = texts[j], texts[i] })
 		shuffled := tinyJob(t)
+		shuffled.Model = job.Model
 		shuffled.Input = fixture.Write(t, map[string]string{"a.txt": strings.Join(texts[:12], "\n")})
 		for _, r := range search(t, shuffled, p) {
 			want := byText[*r.Text]
@@ -146,5 +148,16 @@ func TestARowsResultIsItsOwnAndFeedsBack(t *testing.T) {
 				t.Errorf("%s: %q gets %s at %v", p.Method, *got.Text, *got.Predicted, *got.Confidence)
 			}
 		}
+	}
+}
+
+func TestADuplicateRowCostsNothing(t *testing.T) {
+	model, spec := newSpy(t)
+	model.SecondsPerToken = 100 // a chunk for each row
+	job := newJob(t, map[string]string{"a.txt": strings.Repeat("a good film\n", 5)})
+	job.Model = spec
+	rows := search(t, job, rubbish.Defaults())
+	if distinct := slices.Compact(slices.Sorted(slices.Values(model.asked))); len(distinct) != len(model.asked) || *rows[4].Queries != *rows[0].Queries {
+		t.Errorf("%d texts were asked, of which %d differ", len(model.asked), len(distinct))
 	}
 }

@@ -126,6 +126,7 @@ func flatten(structs []any) (map[string]any, error) {
 		}
 	}
 	delete(all, "model")
+	delete(all, "scout")
 	return all, nil
 }
 

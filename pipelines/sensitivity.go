@@ -44,7 +44,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	}
 	// Gold labels only select rows here, so those that the model lacks are no obstacle.
 	job.Data.NoLabels = job.Data.NoLabels || cmp.Or(job.OnlyLabel, job.Data.LabelColumn) == ""
-	r, err := newRun(ctx, job, "sensitivity", p.Words, p.Index, p.Bandit)
+	r, scout, err := newSearch(ctx, job, "sensitivity", p.Words, p.Index, p.Bandit)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	return r.execute(ctx, func() error {
 		try := r.checkpointProbes(chain(
 			with(perturb.Apply, perturb.Params{Model: p.MLM, Seed: job.Seed, Replacements: int(p.Bandit.Replacements)}),
-			with(classify.Apply, classify.Params{Model: r.Model}),
+			with(classify.Apply, classify.Params{Model: r.Model, Scout: scout}),
 			judging,
 		))
 		err := r.playRounds(ctx, func(s beam.Scope, arms beam.PCollection) (beam.PCollection, error) {

@@ -224,3 +224,22 @@ func TestAJudgeNeedsEntailmentBothWays(t *testing.T) {
 	_, err := Sensitivity(t.Context(), job, p)
 	fixture.Invalid(t, err, "give an NLI model")
 }
+
+func TestInt8ReportsOnlyWhatFP32Says(t *testing.T) {
+	exact, rough, p := tinyJob(t), tinyJob(t), fakeSensitivity()
+	exact.Model = models.Spec{URI: fixture.Model("bert"), Precision: "fp32"}
+	rough.Model, p.Bandit.Exhaustive = models.Spec{URI: exact.Model.URI, Precision: "int8"}, true
+	_, want := rank(t, exact, p)
+	_, got := rank(t, rough, p)
+	var screened, flips int
+	for i := range got {
+		if want[i].Run = got[i].Run; got[i].Confidence == nil && !got[i].Flipped {
+			want[i].Confidence, screened = nil, screened+1
+		} else if got[i].Flipped {
+			flips++
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" || screened == 0 || flips == 0 {
+		t.Errorf("%d screened and %d flips of %d: %s", screened, flips, len(got), diff)
+	}
+}

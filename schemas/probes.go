@@ -59,7 +59,8 @@ type Trial struct {
 type Verdict struct {
 	Asked bool
 	// Label is empty if the model refused the text.
-	Label      string
+	Label string
+	// Confidence is 0 if only a scout saw the text.
 	Confidence float64
 	// Read is how many bytes of the text the model saw.
 	Read int64

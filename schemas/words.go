@@ -27,12 +27,12 @@ type Perturbation struct {
 	Text    string  `parquet:"text"`
 	Context *string `parquet:"context"`
 	Edit
-	MLMProbability     float64 `parquet:"mlm_probability"`
-	OriginalPredicted  string  `parquet:"original_predicted,dict"`
-	OriginalConfidence float64 `parquet:"original_confidence"`
-	Predicted          string  `parquet:"predicted,dict"`
-	Confidence         float64 `parquet:"confidence"`
-	Flipped            bool    `parquet:"flipped"`
-	MeaningKept        *bool   `parquet:"meaning_kept"`
-	Weight             float64 `parquet:"weight"`
+	MLMProbability     float64  `parquet:"mlm_probability"`
+	OriginalPredicted  string   `parquet:"original_predicted,dict"`
+	OriginalConfidence float64  `parquet:"original_confidence"`
+	Predicted          string   `parquet:"predicted,dict"`
+	Confidence         *float64 `parquet:"confidence"`
+	Flipped            bool     `parquet:"flipped"`
+	MeaningKept        *bool    `parquet:"meaning_kept"`
+	Weight             float64  `parquet:"weight"`
 }

@@ -81,7 +81,7 @@ func (f *jobFlags) declare(c *cobra.Command) {
 	flags.BoolVar(&data.NoHeader, "no-header", false, "the CSV or TSV has no header; its columns are 1, 2, 3…")
 	flags.BoolVar(&data.NoQuotes, "no-quotes", false, "quotation marks in the CSV or TSV are text")
 	flags.StringVar((*string)(&job.OutputFormat), "output-format", "parquet", "the tables' `format`: parquet or arrow")
-	flags.StringVar(&job.Model.Precision, "precision", "fp32", "the model's `arithmetic`")
+	flags.StringVar(&job.Model.Precision, "precision", "", "the engine's `arithmetic`: fp32, or int8, whose findings a search confirms in fp32 (default: int8 for searches, fp32 for predict)")
 	declareModel(flags, &job.Model)
 	flags.StringVar(&job.Runner.Runner, "runner", "prism", "the Beam `runner`")
 	flags.BoolVar(&job.DryRun, "dry-run", false, "check everything, print the plan and its cost, and write nothing")

@@ -64,7 +64,7 @@ func (p Printer) Words(words []schemas.Word, perturbations iter.Seq2[schemas.Per
 
 // telling favours a flip that kept the meaning, then a short, confident and natural one.
 func telling(r *schemas.Perturbation) float64 {
-	score := r.Confidence * r.OriginalConfidence * min(1, 80/float64(len(r.Text))) * min(1, 0.5+10*r.MLMProbability)
+	score := value(r.Confidence) * r.OriginalConfidence * min(1, 80/float64(len(r.Text))) * min(1, 0.5+10*r.MLMProbability)
 	if value(r.MeaningKept) {
 		score++
 	}

@@ -77,10 +77,10 @@ func account(row schemas.Row) schemas.Example {
 	return e
 }
 
-// OrNull is nil for the empty string.
-func OrNull(s string) *string {
-	if s == "" {
+// OrNull is nil for the zero value.
+func OrNull[T comparable](v T) *T {
+	if v == *new(T) {
 		return nil
 	}
-	return &s
+	return &v
 }

@@ -12,17 +12,19 @@ import (
 type Fast struct {
 	// Enough is the confidence at which to stop.
 	Enough float64
-	// Patience is the number of queries after which to settle for less. A text
-	// that has lost its label gets four times as many.
+	// Patience is the queries after which to settle for a confidence of 95%. A surer
+	// text gets fewer, and one less sure, or that has lost its label, up to four times as many.
 	Patience int
+	// Leanings say which substitutes to try first. Without them, all are flooded.
+	Leanings Leanings
 }
 
-// firstWidth is how many substitutes the first pass of repair tries in a slot.
-const firstWidth = 6
+// mostFloods are tried while one holds the label. Later ones hardly ever win.
+const mostFloods = 12
 
 // Search is a Method.
 func (f Fast) Search(ctx context.Context, o *Oracle, r *rand.Rand) (Candidate, error) {
-	current, ranked, err := flood(ctx, o)
+	current, ranked, err := f.flood(ctx, o)
 	if err == nil {
 		current, err = f.repair(ctx, o, r, current, ranked)
 	}
@@ -34,24 +36,35 @@ func (f Fast) Search(ctx context.Context, o *Oracle, r *rand.Rand) (Candidate, e
 	return o.best.Candidate, err
 }
 
-// flood puts each substitute in every slot. It returns the best such text, and
-// the substitutes from best to worst.
-func flood(ctx context.Context, o *Oracle) (Score, []int, error) {
-	floods := make([]Candidate, len(o.Substitutes))
-	for s := range floods {
-		floods[s] = slices.Repeat(Candidate{s}, len(o.Slots))
-		for slot := range o.Slots {
-			if !o.changes(slot, s) {
-				floods[s][slot] = (s + 1) % len(floods)
-			}
-		}
+// flood puts one substitute after another in every slot, until one is good
+// enough. It returns the best such text, and the substitutes from best to worst.
+func (f Fast) flood(ctx context.Context, o *Oracle) (Score, []int, error) {
+	order, wave := o.everySubstitute(), len(o.Substitutes)
+	if f.Leanings != nil {
+		order, wave = f.Leanings.towards(o.target), 2
 	}
-	scores, err := o.Score(ctx, floods...)
-	if err != nil {
-		return Score{}, nil, err
+	var scores []Score
+	for len(scores) < len(order) {
+		var floods []Candidate
+		for _, s := range order[len(scores):min(len(order), len(scores)+wave)] {
+			floods = append(floods, o.filled(o.Original(), 0, len(o.Slots), s))
+		}
+		more, err := o.Score(ctx, floods...)
+		if err != nil {
+			return Score{}, nil, err
+		}
+		scores = append(scores, more...)
+		if best := highest(scores, byMargin); best.Holds && (best.Probability >= f.Enough || len(scores) >= mostFloods) {
+			break
+		}
+		wave = min(len(scores), 4)
 	}
 	ranked := rank(scores)
-	return scores[ranked[0]], ranked, nil
+	best := scores[ranked[0]]
+	for i, n := range ranked {
+		ranked[i] = order[n]
+	}
+	return best, append(ranked, order[len(scores):]...), nil
 }
 
 // rank orders the indexes of scores by falling margin.
@@ -62,33 +75,6 @@ func rank(scores []Score) []int {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b].Margin, scores[a].Margin) })
 	return order
-}
-
-// repair climbs one slot at a time, with twice the substitutes on each pass.
-func (f Fast) repair(ctx context.Context, o *Oracle, r *rand.Rand, current Score, ranked []int) (Score, error) {
-	for width := firstWidth; ; width = min(2*width, len(ranked)) {
-		before := current.Margin
-		for _, slot := range r.Perm(len(o.Slots)) {
-			if f.done(o, current) {
-				return current, nil
-			}
-			scores, err := o.Score(ctx, o.variants(current.Candidate, slot, ranked[:min(width, len(ranked))])...)
-			if err != nil {
-				return current, err
-			}
-			current = highest(append([]Score{current}, scores...), byMargin)
-		}
-		if current.Margin == before && (current.Holds || width >= len(ranked)) {
-			return current, nil
-		}
-	}
-}
-
-func (f Fast) done(o *Oracle, current Score) bool {
-	if !current.Holds {
-		return o.Capped() || o.Queries() >= 4*f.Patience
-	}
-	return o.Capped() || o.Queries() >= f.Patience || current.Probability >= f.Enough
 }
 
 // restore puts original words back, the most helpful first, until the label holds.

@@ -33,25 +33,30 @@ type Score struct {
 // those queries, and stops asking at a cap.
 type Oracle struct {
 	*Problem
-	model   Model
-	target  int
-	limit   int
-	answers map[[sha256.Size]byte]Answer
-	best    Score
-	capped  bool
+	model    Model
+	target   int
+	limit    int
+	answers  map[[sha256.Size]byte]Answer
+	best     Score
+	capped   bool
+	original Answer
+	scouted  int // queries that a scout answered
 }
 
 // NewOracle starts from the answer for the original text, which is the first
 // query and gives the target label. A limit of 0 is none.
 func NewOracle(p *Problem, model Model, original Answer, limit int) *Oracle {
-	o := &Oracle{Problem: p, model: model, target: fmath.Argmax(fmath.Handicap(original.Logits, original.Cutoff)), limit: limit}
+	o := &Oracle{Problem: p, model: model, target: fmath.Argmax(fmath.Handicap(original.Logits, original.Cutoff)), limit: limit, original: original}
 	o.answers = map[[sha256.Size]byte]Answer{sha256.Sum256([]byte(p.Text)): original}
 	o.best = o.judge(p.Original(), original)
 	return o
 }
 
-// Queries is the number of distinct texts that the model has answered.
-func (o *Oracle) Queries() int { return len(o.answers) }
+// Queries is the number of distinct texts that the model has answered, and those that a scout has.
+func (o *Oracle) Queries() int { return len(o.answers) + o.scouted }
+
+// asked leaves out the scout's.
+func (o *Oracle) asked() int { return len(o.answers) }
 
 // Capped reports whether a query was refused.
 func (o *Oracle) Capped() bool { return o.capped }
@@ -87,7 +92,7 @@ func (o *Oracle) ask(ctx context.Context, batch []Candidate) ([][sha256.Size]byt
 		if _, known := o.answers[keys[i]]; known {
 			continue
 		}
-		if o.limit > 0 && len(o.answers) >= o.limit {
+		if o.limit > 0 && o.Queries() >= o.limit {
 			o.capped = true
 			continue
 		}
@@ -121,25 +126,6 @@ func (o *Oracle) judge(c Candidate, a Answer) Score {
 		s.Fitness = o.Scale * (float64(c.Modified()) + float64(o.Balance*s.Probability)) / float64(o.Words)
 	}
 	return s
-}
-
-// Confirm scores the very text of a method's result, past the cap if need be.
-// It falls back on the original if the label does not hold on that text.
-func (o *Oracle) Confirm(ctx context.Context, c Candidate) (Score, error) {
-	o.limit = 0
-	for {
-		scores, err := o.Score(ctx, c)
-		switch {
-		case err != nil:
-			return Score{}, err
-		case c.Modified() == 0 || scores[0].Holds && slices.Equal(scores[0].Candidate, c):
-			return scores[0], nil
-		case scores[0].Holds:
-			c = scores[0].Candidate
-		default:
-			c = o.Original()
-		}
-	}
 }
 
 func highest(scores []Score, by func(Score) float64) Score {

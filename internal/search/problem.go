@@ -99,6 +99,17 @@ func (c Candidate) with(slot, substitute int) Candidate {
 	return c
 }
 
+// filled is c with a substitute in a range of slots, or with the next one where it would be no change.
+func (p *Problem) filled(c Candidate, from, to, substitute int) Candidate {
+	c = slices.Clone(c)
+	for slot := from; slot < to; slot++ {
+		if c[slot] = substitute; !p.changes(slot, substitute) {
+			c[slot] = (substitute + 1) % len(p.Substitutes)
+		}
+	}
+	return c
+}
+
 func (p *Problem) changes(slot, substitute int) bool {
 	return !strings.EqualFold(p.Slots[slot].Text, p.Substitutes[substitute])
 }

@@ -282,3 +282,44 @@ func TestResultsAreHonest(t *testing.T) {
 		}
 	})
 }
+
+func TestLeaningsSpareTheFloods(t *testing.T) {
+	f := &fake{weigh: func(_ int, word string) float32 {
+		return map[string]float32{"good": 1, "bad": -1, "with": 3, "off": -3}[word]
+	}}
+	for text, want := range map[string]string{"good film": "with with", "bad film": "off off"} {
+		o, leaning := f.oracle(text, 0), fast
+		var err error
+		leaning.Leanings, err = Lean(t.Context(), o.model, Prepositions)
+		if fixture.Must(t, err); o.Render(solve(t, leaning.Search, o, 1).Candidate) != want || o.Queries() != 1+2 {
+			t.Errorf("%q took %d queries", text, o.Queries())
+		}
+	}
+}
+
+func TestTheModelHasTheLastWordOverAScout(t *testing.T) {
+	liking := func(liked string, by float32) *fake {
+		return &fake{weigh: func(_ int, word string) float32 { return map[string]float32{"good": 9, liked: by}[word] - 1 }}
+	}
+	// The first scout is nearly right, and the second is misled.
+	for scout, asked := range map[*fake]int{liking("with", 5.1): 1, liking("off", 5): 37} {
+		model := liking("with", 5)
+		o := model.oracle("good film", 0)
+		got, err := o.Search(t.Context(), fast.Search, scout.oracle("", 0).model, rand.New(rand.NewPCG(1, 1)))
+		fixture.Must(t, err)
+		if n := len(slices.Concat(model.batches...)); !cmp.Equal(got.Answer, model.answer("with with")) || n != asked || o.Queries() != 1+37+n {
+			t.Errorf("got %+v after %d queries, %d of them the model's", got, o.Queries(), n)
+		}
+	}
+}
+
+func TestACapCoversTheScoutToo(t *testing.T) {
+	for _, limit := range []int{2, 3, 10, 39} {
+		o := picky("about above across").oracle("one two three", limit)
+		o.original.Logits[1], o.target = 1, 1
+		_, err := o.Search(t.Context(), fast.Search, picky("off on onto").oracle("", 0).model, rand.New(rand.NewPCG(1, 1)))
+		if fixture.Must(t, err); o.Queries() > limit || !o.Capped() {
+			t.Errorf("%d queries under a cap of %d", o.Queries(), limit)
+		}
+	}
+}

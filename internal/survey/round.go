@@ -31,7 +31,7 @@ func (s Settings) Rounds() int {
 }
 
 // DearestPull is a call to the masked LM, one for the original, and the replacements.
-func (s Settings) DearestPull() int64 { return 2 + s.take() }
+func (s Settings) DearestPull() int64 { return 2 + s.Take() }
 
 // InPlay is how many of so many words the bandit chooses among at one time.
 func (s Settings) InPlay(words int) int {
@@ -41,7 +41,8 @@ func (s Settings) InPlay(words int) int {
 	return int(min(int64(words), max(1, s.Budget/callsPerWord)))
 }
 
-func (s Settings) take() int64 {
+// Take is how many replacements a pull classifies.
+func (s Settings) Take() int64 {
 	if s.Exhaustive {
 		return s.Replacements
 	}
@@ -149,9 +150,9 @@ func (p *planner) pull(w *Word) bool {
 	at, fresh := w.Index.Sentences[i], i == len(w.Tried)
 	n := pull{size: at.Size, Probe: schemas.Probe{Word: w.Index.Word, Start: at.Start, End: at.End, Original: p.originals[at.RowIndex]}}
 	if n.Row.RowIndex = at.RowIndex; fresh {
-		n.Take, n.calls = p.take(), 1+p.take()
+		n.Take, n.calls = p.Take(), 1+p.Take()
 	} else {
-		n.calls = min(p.take(), int64(len(w.Tried[i].Spare)))
+		n.calls = min(p.Take(), int64(len(w.Tried[i].Spare)))
 	}
 	if !n.Original.Asked && !p.charged[at.RowIndex] {
 		n.calls++

@@ -19,6 +19,9 @@ import (
 type Params struct {
 	// Model should come from models.ResolveClassifier.
 	Model models.Spec
+	// Scout, if it has a URI, is a cheaper form of Model that screens the trials of
+	// probes. Those that it finds far from flipping get no Confidence.
+	Scout models.Spec
 }
 
 // Apply labels each text of each batch, on all of a worker's cores. A batch
@@ -32,7 +35,7 @@ func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error
 	c.Require(p.Model.URI != "", "classify: Model is empty")
 	var fn any = &probesFn{p}
 	if batch.Require[schemas.Probe]("classify", in) != nil {
-		fn = &rowsFn{p}
+		fn = &rowsFn{Params: p}
 		c.Add(batch.Require[schemas.Row]("classify", in))
 	}
 	if err := c.Err(); err != nil {
@@ -43,19 +46,25 @@ func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error
 
 func init() { beam.RegisterDoFn(&rowsFn{}) }
 
-type rowsFn struct{ Params }
+type rowsFn struct {
+	Params
+	model models.Classifier
+}
 
 func (f *rowsFn) ProcessElement(ctx context.Context, key string, rows []schemas.Row) (string, []schemas.Prediction, error) {
-	predictions, err := predict(ctx, f.Model, rows)
+	predictions, err := f.predict(ctx, rows)
 	return key, predictions, fault.Mark(err)
 }
 
-func predict(ctx context.Context, spec models.Spec, rows []schemas.Row) ([]schemas.Prediction, error) {
-	model, err := models.OpenClassifier(ctx, spec)
-	if err != nil {
-		return nil, err
+func (f *rowsFn) predict(ctx context.Context, rows []schemas.Row) ([]schemas.Prediction, error) {
+	if f.model == nil {
+		model, err := models.OpenClassifier(ctx, f.Model)
+		if err != nil {
+			return nil, err
+		}
+		f.model = score.Remember(model)
 	}
-	results, err := score.Rows(ctx, model, rows, func(n int) { progress.Add(ctx, n) })
+	results, err := score.Rows(ctx, f.model, rows, func(n int) { progress.Add(ctx, n) })
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +74,7 @@ func predict(ctx context.Context, spec models.Spec, rows []schemas.Row) ([]schem
 		if p.Example = r.Example; r.Status == schemas.StatusOK {
 			top := r.Predicted()
 			p.Probabilities = fmath.Softmax(r.Logits)
-			p.Predicted, p.Confidence, p.Truncated = new(model.Labels()[top]), new(p.Probabilities[top]), new(r.Truncated)
+			p.Predicted, p.Confidence, p.Truncated = new(f.model.Labels()[top]), new(p.Probabilities[top]), new(r.Truncated)
 		}
 	}
 	return predictions, nil

@@ -25,7 +25,7 @@ func (f *probesFn) ProcessElement(ctx context.Context, key string, probes []sche
 		err = classifyOriginals(ctx, model, probes)
 	}
 	if err == nil {
-		err = classifyTrials(ctx, model, probes)
+		err = f.classifyTrials(ctx, model, probes)
 	}
 	return key, probes, fault.Mark(err)
 }
@@ -39,7 +39,7 @@ func classifyOriginals(ctx context.Context, model models.Classifier, probes []sc
 			place[p.Row.RowIndex], inputs = len(inputs), append(inputs, models.Input{Context: p.Row.Context, Text: p.Row.Text})
 		}
 	}
-	all, err := verdicts(ctx, model, inputs)
+	all, err := verdicts(ctx, model, inputs, func(n int) { progress.Add(ctx, n) })
 	for i := 0; err == nil && i < len(probes); i++ {
 		if p := &probes[i]; !p.Original.Asked {
 			p.Original = all[place[p.Row.RowIndex]]
@@ -50,8 +50,9 @@ func classifyOriginals(ctx context.Context, model models.Classifier, probes []sc
 
 // classifyTrials drops the trials that show nothing: those that the model
 // refuses, and those whose word lies past its length limit, before or after.
-func classifyTrials(ctx context.Context, model models.Classifier, probes []schemas.Probe) error {
+func (f *probesFn) classifyTrials(ctx context.Context, model models.Classifier, probes []schemas.Probe) error {
 	var inputs []models.Input
+	var originals []string
 	for i := range probes {
 		p := &probes[i]
 		if p.End > p.Original.Read {
@@ -59,9 +60,10 @@ func classifyTrials(ctx context.Context, model models.Classifier, probes []schem
 		}
 		for _, t := range p.Trials {
 			inputs = append(inputs, models.Input{Context: p.Row.Context, Text: p.With(t.Replacement)})
+			originals = append(originals, p.Original.Label)
 		}
 	}
-	all, err := verdicts(ctx, model, inputs)
+	all, err := f.screen(ctx, model, inputs, originals)
 	for i := 0; err == nil && i < len(probes); i++ {
 		p := &probes[i]
 		asked := p.Trials
@@ -75,8 +77,43 @@ func classifyTrials(ctx context.Context, model models.Classifier, probes []schem
 	return err
 }
 
-func verdicts(ctx context.Context, model models.Classifier, inputs []models.Input) ([]schemas.Verdict, error) {
-	outputs, err := score.Inputs(ctx, model, inputs, func(n int) { progress.Add(ctx, n) })
+// safeMargin is the lead, in logits, from which a scout is trusted that a label stays.
+const safeMargin = 2
+
+// screen has the model see every input that the scout does not find safely on its original's side.
+func (f *probesFn) screen(ctx context.Context, model models.Classifier, inputs []models.Input, originals []string) ([]schemas.Verdict, error) {
+	count := func(n int) { progress.Add(ctx, n) }
+	if f.Scout.URI == "" {
+		return verdicts(ctx, model, inputs, count)
+	}
+	scout, err := models.OpenClassifier(ctx, f.Scout)
+	if err != nil {
+		return nil, err
+	}
+	outputs, err := score.Inputs(ctx, scout, inputs, count)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]schemas.Verdict, len(inputs))
+	var doubtful []models.Input
+	for i, o := range outputs {
+		if o.Err == nil && fmath.Margin(fmath.Handicap(o.Logits, o.Cutoff), slices.Index(model.Labels(), originals[i])) >= safeMargin {
+			all[i] = schemas.Verdict{Asked: true, Label: originals[i], Read: int64(len(inputs[i].Text) - o.Unread)}
+		} else {
+			doubtful = append(doubtful, inputs[i])
+		}
+	}
+	confirmed, err := verdicts(ctx, model, doubtful, func(int) {})
+	for i := 0; err == nil && i < len(all); i++ {
+		if !all[i].Asked {
+			all[i], confirmed = confirmed[0], confirmed[1:]
+		}
+	}
+	return all, err
+}
+
+func verdicts(ctx context.Context, model models.Classifier, inputs []models.Input, finished func(int)) ([]schemas.Verdict, error) {
+	outputs, err := score.Inputs(ctx, model, inputs, finished)
 	all := make([]schemas.Verdict, len(outputs))
 	for i, o := range outputs {
 		if all[i].Asked = true; o.Err == nil {

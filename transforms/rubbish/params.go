@@ -15,14 +15,16 @@ import (
 type Params struct {
 	// Model should come from models.ResolveClassifier.
 	Model models.Spec `json:"model"`
+	// Scout, if it has a URI, is a cheaper form of Model to search with. Model confirms what it finds.
+	Scout models.Spec `json:"scout"`
 	// Seed and a row's text seed that row's search.
 	Seed uint64 `json:"seed"`
-	// Method is "fast", about 40 queries a row, or "agps", several thousand.
+	// Method is "fast", about 15 queries a row, or "agps", several thousand.
 	Method string `json:"method"`
 	// Modify is "content", for nouns, verbs, adjectives and adverbs, or "all".
 	Modify string `json:"modify"`
 	// Substitutes replace words. The default is the paper's 37 prepositions;
-	// each one more costs "fast" a query a row.
+	// each one more costs "fast" a query a worker, and some more on hard rows.
 	Substitutes []string `json:"substitutes"`
 	// MaxQueries caps the texts put to the model for one row. 0 is no cap.
 	MaxQueries int `json:"max_queries_per_row"`
@@ -54,7 +56,7 @@ func Defaults() Params {
 	return Params{
 		Method: "fast", Modify: "content", Substitutes: slices.Clone(search.Prepositions),
 		Balance: 2.5, FitnessScale: 10_000,
-		StopConfidence: 0.995, Patience: 300,
+		StopConfidence: 0.995, Patience: 150,
 		Population: 40, Generations: 15, Temperature: 1000, Cooling: 0.85, CrossoverRate: 0.7,
 	}
 }
@@ -63,7 +65,7 @@ func Defaults() Params {
 func (p Params) Validate() error {
 	var c fault.Checks
 	c.Require(p.Model.URI != "", "--model is empty")
-	c.Require(p.method() != nil, "--method is %q; it must be fast or agps", p.Method)
+	c.Require(p.method(nil) != nil, "--method is %q; it must be fast or agps", p.Method)
 	c.Require(p.Modify == "content" || p.Modify == "all", "--modify is %q; it must be content or all", p.Modify)
 	// The original and the random text come first.
 	c.Require(p.MaxQueries == 0 || p.MaxQueries > 2, "--max-queries-per-row is %d; it must be at least 3, or 0 for no cap", p.MaxQueries)
@@ -90,10 +92,10 @@ func (p Params) Validate() error {
 	return c.Err()
 }
 
-func (p Params) method() search.Method {
+func (p Params) method(leanings search.Leanings) search.Method {
 	switch p.Method {
 	case "fast":
-		return search.Fast{Enough: p.StopConfidence, Patience: p.Patience}.Search
+		return search.Fast{Enough: p.StopConfidence, Patience: p.Patience, Leanings: leanings}.Search
 	case "agps":
 		return search.AGPS{
 			Population: p.Population, Generations: p.Generations, Temperature: p.Temperature,

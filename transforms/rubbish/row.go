@@ -17,13 +17,13 @@ import (
 // A rowFault is the model's refusal of one of a row's texts. It ends only that row.
 type rowFault struct{ error }
 
-func (p Params) searchRow(ctx context.Context, model models.Classifier, row schemas.Row, original score.Result) (schemas.Rubbish, error) {
+func (f *searchFn) searchRow(ctx context.Context, method search.Method, row schemas.Row, original score.Result) (schemas.Rubbish, error) {
 	out := schemas.Rubbish{Example: original.Example}
 	if out.Status != schemas.StatusOK {
 		return out, nil
 	}
-	problem := p.problem(row.Text, original.Unread)
-	predicted := model.Labels()[original.Predicted()]
+	problem := f.problem(row.Text, original.Unread)
+	predicted := f.model.Labels()[original.Predicted()]
 	out.OriginalPredicted, out.Truncated = &predicted, &original.Truncated
 	out.OriginalConfidence, out.OriginalMargin = top(answerOf(original.Output))
 	out.WordCount, out.Modifiable = new(int64(problem.Words)), new(int64(len(problem.Slots)))
@@ -31,13 +31,13 @@ func (p Params) searchRow(ctx context.Context, model models.Classifier, row sche
 	case row.Label != "" && row.Label != predicted:
 		out.Status, out.Reason = schemas.StatusMisclassified, new("the model says "+predicted)
 	case len(problem.Slots) == 0:
-		out.Status, out.Reason = schemas.StatusNoModifiableWords, new("the model reads no word that --modify "+p.Modify+" allows")
+		out.Status, out.Reason = schemas.StatusNoModifiableWords, new("the model reads no word that --modify "+f.Modify+" allows")
 	}
 	if len(problem.Slots) == 0 {
 		return out, nil
 	}
-	oracle := search.NewOracle(problem, asker(model, row.Context), answerOf(original.Output), p.MaxQueries)
-	err := p.fill(ctx, &out, oracle)
+	oracle := search.NewOracle(problem, asker(f.model, row.Context), answerOf(original.Output), f.MaxQueries)
+	err := f.fill(ctx, &out, oracle, method, asker(f.scout, row.Context))
 	if refusal, ok := errors.AsType[rowFault](err); ok {
 		out.Status, out.Reason, err = schemas.StatusError, new(refusal.Error()), nil
 	}
@@ -57,7 +57,7 @@ func (p Params) problem(text string, unread int) *search.Problem {
 }
 
 // fill scores the row's random text, and searches the row if it is still ok.
-func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle) error {
+func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle, method search.Method, scout search.Model) error {
 	random, err := o.Score(ctx, o.Random(seed.Rand(p.Seed, "random", o.Text)))
 	if err != nil {
 		return err
@@ -65,11 +65,7 @@ func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle
 	if out.RandomConfidence, out.RandomMargin = top(random[0].Answer); out.Status != schemas.StatusOK {
 		return nil
 	}
-	found, err := p.method()(ctx, o, seed.Rand(p.Seed, "search", o.Text))
-	if err != nil {
-		return err
-	}
-	best, err := o.Confirm(ctx, found)
+	best, err := o.Search(ctx, method, scout, seed.Rand(p.Seed, "search", o.Text))
 	if err != nil {
 		return err
 	}
@@ -98,6 +94,9 @@ func answerOf(o models.Output) search.Answer {
 
 // asker puts texts to the model, each after the pair's first text if there is one.
 func asker(model models.Classifier, first string) search.Model {
+	if model == nil {
+		return nil
+	}
 	return func(ctx context.Context, texts []string) ([]search.Answer, error) {
 		inputs := make([]models.Input, len(texts))
 		for i, text := range texts {

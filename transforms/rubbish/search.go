@@ -3,8 +3,10 @@
 package rubbish
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/score"
+	"github.com/drivel-go/drivel/internal/search"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/internal/batch"
@@ -25,33 +28,75 @@ func Search(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, erro
 	if err := errors.Join(p.Validate(), batch.Require[schemas.Row]("rubbish", in)); err != nil {
 		return beam.PCollection{}, err
 	}
-	return beam.ParDo(s.Scope("rubbish"), &searchFn{p}, in), nil
+	return beam.ParDo(s.Scope("rubbish"), &searchFn{Params: p}, in), nil
 }
 
 func init() { beam.RegisterDoFn(&searchFn{}) }
 
-type searchFn struct{ Params }
+type searchFn struct {
+	Params
+	model, scout models.Classifier
+}
 
 func (f *searchFn) ProcessElement(ctx context.Context, key string, rows []schemas.Row) (string, []schemas.Rubbish, error) {
 	found, err := f.searchAll(ctx, rows)
 	return key, found, fault.Mark(err)
 }
 
-func (p Params) searchAll(ctx context.Context, rows []schemas.Row) ([]schemas.Rubbish, error) {
-	model, err := models.OpenClassifier(ctx, p.Model)
+func (f *searchFn) open(ctx context.Context) error {
+	model, err := models.OpenClassifier(ctx, f.Model)
+	if err == nil && f.Scout.URI != "" {
+		var scout models.Classifier
+		if scout, err = models.OpenClassifier(ctx, f.Scout); err == nil {
+			f.scout = score.Remember(scout)
+		}
+	}
+	if err == nil {
+		f.model = score.Remember(model)
+	}
+	return err
+}
+
+// rowsPerCore are searched at once, since each asks too little to fill a core.
+const rowsPerCore = 8
+
+func (f *searchFn) searchAll(ctx context.Context, rows []schemas.Row) ([]schemas.Rubbish, error) {
+	if f.model == nil {
+		if err := f.open(ctx); err != nil {
+			return nil, err
+		}
+	}
+	originals, err := score.Rows(ctx, f.model, rows, func(int) {})
 	if err != nil {
 		return nil, err
 	}
-	originals, err := score.Rows(ctx, model, rows, func(int) {})
-	if err != nil {
-		return nil, err
+	methods := [2]func() (search.Method, error){
+		sync.OnceValues(func() (search.Method, error) { return f.prepare(ctx, "") }),
+		sync.OnceValues(func() (search.Method, error) { return f.prepare(ctx, firstOfPair) }),
 	}
 	found := make([]schemas.Rubbish, len(rows))
-	// More rows than cores, since a search often asks too little at once to fill them.
-	return found, pool.Spread(ctx, len(rows), 2*score.Width(model), func(ctx context.Context, i int) (err error) {
-		if found[i], err = p.searchRow(ctx, model, rows[i], originals[i]); err == nil {
+	return found, pool.Spread(ctx, len(rows), rowsPerCore*score.Width(f.model), func(ctx context.Context, i int) error {
+		method, err := methods[min(1, len(rows[i].Context))]()
+		if err == nil {
+			found[i], err = f.searchRow(ctx, method, rows[i], originals[i])
+		}
+		if err == nil {
 			progress.Add(ctx, 1)
 		}
 		return err
 	})
+}
+
+// firstOfPair stands in for a pair's first text when the model's leanings are asked.
+const firstOfPair = "A man is playing a guitar in the park."
+
+func (f *searchFn) prepare(ctx context.Context, first string) (search.Method, error) {
+	if f.Method != "fast" {
+		return f.method(nil), nil
+	}
+	leanings, err := search.Lean(ctx, asker(cmp.Or(f.scout, f.model), first), f.Substitutes)
+	if _, refused := errors.AsType[rowFault](err); refused {
+		leanings, err = nil, nil
+	}
+	return f.method(leanings), err
 }
