@@ -56,9 +56,11 @@ fixtures: $(TOOLS)/torch
 	cd testdata/scripts && for script in columnar tiny_models real_models; do $(TOOLS)/torch/bin/python $$script.py || exit; done
 	go test ./models -update -real
 
-bench: $(TOOLS)/torch
+# DATA is a CSV or TSV of sentiment. PARTS are some of engine, error, search and pipeline.
+DATA ?= examples/reviews.csv
+bench: build $(TOOLS)/torch
 	go build -o bin/bench-engine ./bench/engine
-	$(TOOLS)/torch/bin/python bench/engine.py bin/bench-engine
+	$(TOOLS)/torch/bin/python bench/main.py $(DATA) $(PARTS)
 
 $(LINT):
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2

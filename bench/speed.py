@@ -1,114 +1,106 @@
-"""Times drivel's engine against ONNX Runtime, in turn, on the same texts and cores.
+"""Times drivel's engine against its peers, in turn, on the same texts and cores, and compares their int8 errors.
 
-The peer gets every advantage: its transformer optimiser, texts of one length so that it pads nothing,
-its best batch size and threading, and no charge for tokenising.
+The peers get texts of one length, so they pad nothing, and only drivel is charged for tokenising.
 """
 
-import csv
-import json
-import os
-import random
 import statistics
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime as ort
+import peers
 import torch
 import transformers as hf
-from onnxruntime.transformers import optimizer
+from rig import CORES, SST2, Babble, Engine, engine, header, row, spread
 
-MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 LENGTHS = [12, 25, 256]
-TOKENS = 3200
+TOKENS = 768 * CORES
 ROUNDS = 7
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def export(folder: Path) -> list[Path]:
-    """Gives the plain graph and the one that the transformer optimiser fused."""
-    model = hf.AutoModelForSequenceClassification.from_pretrained(MODEL, attn_implementation="eager").eval()
-    plain, fused = folder / "plain.onnx", folder / "fused.onnx"
-    names = ["input_ids", "attention_mask"]
-    example = (torch.ones(2, 8, dtype=torch.long),) * 2
-    axes = {name: {0: "batch", 1: "length"} for name in names}
-    torch.onnx.export(model, example, plain, input_names=names, dynamic_axes=axes, opset_version=17, dynamo=False)
-    optimizer.optimize_model(str(plain), "bert").save_model_to_file(str(fused))
-    return [plain, fused]
+def bert_base(scratch: Path) -> str:
+    """Gives BERT-base a classification head. Its weights are random, which costs the same."""
+    name, folder = "google-bert/bert-base-uncased", scratch / "bert-base"
+    hf.AutoModelForSequenceClassification.from_pretrained(name).save_pretrained(folder)
+    hf.AutoTokenizer.from_pretrained(name).save_pretrained(folder)
+    return str(folder)
 
 
-def make_texts(tokenizer: Any, length: int) -> list[str]:
-    """Draws unrelated texts of exactly length tokens from the example reviews' words."""
-    with (Path(__file__).parents[1] / "examples" / "reviews.csv").open(newline="") as f:
-        words = sorted({w for row in csv.DictReader(f) for w in row["text"].split() if len(tokenizer.tokenize(w)) == 1})
-    draw = random.Random(length)
-    return [" ".join(draw.choices(words, k=length - 2)) for _ in range(TOKENS // length // CORES * CORES)]
+def operations(config: Any, length: int) -> float:
+    """What drivel computes for a token: all but the last layer, and its share of that layer's one row."""
+    layer = 24 * config.hidden_size**2 + 4 * length * config.hidden_size
+    return float(layer * (config.num_hidden_layers - 1 + 1 / length))
 
 
-def open_session(graph: Path, threads: int) -> Any:
-    options = ort.SessionOptions()
-    options.intra_op_num_threads = threads
-    return ort.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+def race(model: str, ours: Engine, rivals: list[list[peers.Setting]], length: int, babble: Babble) -> list[str]:
+    tokenizer, count = hf.AutoTokenizer.from_pretrained(model), TOKENS // length
+    texts = babble.texts(count, length)
+    ids = np.array(tokenizer(texts).input_ids)
+    # The two quickest settings run again, so that one slow moment does not choose.
+    best = [min(sorted(each, key=lambda s: s.time(ids))[:2], key=lambda s: s.time(ids)) for each in rivals]
+    ours.ask(texts)
+    rounds, peaks = [], []
+    for _ in range(ROUNDS):
+        texts = babble.texts(count, length)
+        ids = np.array(tokenizer(texts).input_ids)
+        rounds.append([ours.ask(texts)["seconds"], *(setting.time(ids) for setting in best)])
+        peaks.append(ours.ask([])["peak"])
+    speeds = [ids.size / statistics.median(seconds) for seconds in zip(*rounds, strict=True)]
+    share = speeds[0] * operations(hf.AutoConfig.from_pretrained(model), length) / statistics.median(peaks)
+    ratios = [spread([r[peer] / r[0] for r in rounds]) for peer in (1, 2)]
+    return [*(f"{speed:,.0f}" for speed in speeds), *ratios, f"{share:.0%}", best[0].name]
 
 
-def time_peer(session: Any, callers: int, batch: int, ids: Any) -> float:
-    def run(first: int) -> None:
-        part = ids[first : first + batch]
-        session.run(None, {"input_ids": part, "attention_mask": np.ones_like(part)})
-
-    start = time.perf_counter()
-    with ThreadPoolExecutor(callers) as pool:
-        list(pool.map(run, range(0, len(ids), batch)))
-    seconds = time.perf_counter() - start
-    time.sleep(0.3)  # its threads spin for a while after a run
-    return seconds
-
-
-def best_peer(sessions: dict[str, tuple[Any, int]], ids: Any) -> tuple[str, Callable[[], float]]:
-    batches = sorted({max(1, tokens // ids.shape[1]) for tokens in (100, 400, 1600)})
-    settings: dict[str, Callable[[], float]] = {
-        f"{name}, batch {batch}": partial(time_peer, session, callers, batch, ids)
-        for name, (session, callers) in sessions.items()
-        for batch in batches
-    }
-    return min(settings.items(), key=lambda item: item[1]())
-
-
-def time_ours(engine: subprocess.Popen[str], texts: list[str]) -> float:
-    assert engine.stdin and engine.stdout
-    print(json.dumps(texts), file=engine.stdin, flush=True)
-    return float(engine.stdout.readline())
-
-
-def main(program: str) -> None:
-    tokenizer = hf.AutoTokenizer.from_pretrained(MODEL)
-    with tempfile.TemporaryDirectory() as folder:
-        sessions = {
-            f"{graph.stem}, {callers}×{CORES // callers} threads": (open_session(graph, CORES // callers), callers)
-            for graph in export(Path(folder))
-            for callers in {1, CORES}
-        }
-    print(f"{CORES} cores, ONNX Runtime {ort.__version__}; medians of {ROUNDS} rounds, in tokens a second\n")
-    print("| Tokens a text | drivel | ONNX Runtime | Ratio (least to most) | Its best setting |\n|--:|--:|--:|--:|---|")
-    with subprocess.Popen([program, MODEL], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as engine:
-        for length in LENGTHS:
-            texts = make_texts(tokenizer, length)
-            ids = np.array(tokenizer(texts).input_ids)
-            setting, peer = best_peer(sessions, ids)
-            time_ours(engine, texts)
-            ours, theirs = zip(*((time_ours(engine, texts), peer()) for _ in range(ROUNDS)), strict=True)
-            ratios = [b / a for a, b in zip(ours, theirs, strict=True)]
-            speeds = " | ".join(f"{ids.size / statistics.median(seconds):,.0f}" for seconds in (ours, theirs))
-            spread = f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-            print(f"| {length} | {speeds} | {spread} | {setting} |", flush=True)
+def speed(scratch: Path, _: list[str]) -> None:
+    babble = Babble(hf.AutoTokenizer.from_pretrained(SST2))
+    columns = [
+        "Model",
+        "Precision",
+        "Tokens",
+        "drivel",
+        "ORT",
+        "PyTorch",
+        "× ORT",
+        "× PyTorch",
+        "Of peak",
+        "ORT's best",
+    ]
+    header(f"Tokens a second: medians of {ROUNDS} rounds, with the least and greatest ratio.", *columns)
+    for name, model in {"DistilBERT": SST2, "BERT-base": bert_base(scratch)}.items():
+        for precision in ("fp32", "int8"):
+            rivals = [peers.onnx_runtime(model, precision, scratch), peers.pytorch(model, precision)]
+            with engine(model, precision) as ours:
+                for length in LENGTHS:
+                    row(name, precision, length, *race(model, ours, rivals, length, babble))
+    header("DistilBERT at 25 tokens.", "Precision", "Kernel", "Peak, G operations/s", f"{CORES} cores against one")
+    for precision in ("fp32", "int8"):
+        with engine(SST2, precision) as many, engine(SST2, precision, 1) as one:
+            batches = [babble.texts(TOKENS // 25, 25) for _ in range(ROUNDS + 1)]
+            ratios = [one.ask(texts)["seconds"] / many.ask(texts)["seconds"] for texts in batches][1:]
+            cpu = many.ask([])
+            row(precision, cpu["kernel"], f"{cpu['peak'] / 1e9:.0f}", spread(ratios))
 
 
-if __name__ == "__main__":
-    main(sys.argv[1])
+def error(scratch: Path, texts: list[str]) -> None:
+    def positive(logits: Any) -> Any:
+        return torch.tensor(np.array(logits)).softmax(1)[:, 1].numpy()
+
+    def ours(precision: str) -> Any:
+        with engine(SST2, precision) as e:
+            return positive([output["Logits"] for output in e.ask(texts)["outputs"]])
+
+    def theirs(setting: peers.Setting) -> Any:
+        # One text at a time is their most accurate, since they scale a whole batch at once.
+        return positive([setting.logits(np.array([ids]))[0] for ids in tokenizer(texts, truncation=True).input_ids])
+
+    tokenizer, texts = hf.AutoTokenizer.from_pretrained(SST2), texts[:400]
+    exact, sessions = ours("fp32"), peers.onnx_runtime(SST2, "int8", scratch)
+    header(f"int8 against fp32, in the probability, on {len(texts)} texts.", "", "Same label", "Mean error", "Worst")
+    for name, got in {
+        "drivel": ours("int8"),
+        "ORT, plain": theirs(sessions[0]),
+        "ORT, fused": theirs(sessions[-1]),
+        "PyTorch": theirs(peers.pytorch(SST2, "int8")[0]),
+    }.items():
+        errors = abs(got - exact)
+        row(name, f"{((got > 0.5) == (exact > 0.5)).mean():.1%}", f"{errors.mean():.4f}", f"{errors.max():.2f}")

@@ -1,37 +1,78 @@
-// Engine is drivel's side of bench/engine.py. For each JSON array of texts on
-// standard input, it prints the seconds that the model took to classify them.
+// Engine is the bare loop that the benchmarks time. Its arguments are a model and
+// a precision. It answers each JSON array of texts on standard input with their
+// logits and the seconds that they took, and an empty one with the CPU's peak.
 package main
 
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"log"
 	"os"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/drivel-go/drivel/internal/kernel"
+	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/models"
 )
 
 func main() {
 	ctx := context.Background()
-	model, err := models.OpenClassifier(ctx, models.Spec{URI: os.Args[1]})
+	model, err := models.OpenClassifier(ctx, models.Spec{URI: os.Args[1], Precision: os.Args[2]})
 	if err != nil {
 		log.Fatal(err)
 	}
-	for in := json.NewDecoder(os.Stdin); in.More(); {
+	out := json.NewEncoder(os.Stdout)
+	for in := json.NewDecoder(os.Stdin); err == nil && in.More(); {
 		var texts []string
 		if err := in.Decode(&texts); err != nil {
 			log.Fatal(err)
+		}
+		if len(texts) == 0 {
+			name, _ := kernel.Active() // opening the model has checked it
+			err = out.Encode(map[string]any{"kernel": name, "peak": peak(os.Args[2] == "int8")})
+			continue
 		}
 		inputs := make([]models.Input, len(texts))
 		for i, text := range texts {
 			inputs[i].Text = text
 		}
 		start := time.Now()
-		if _, err := model.Classify(ctx, inputs); err != nil {
-			log.Fatal(err)
+		var outputs []models.Output
+		if outputs, err = model.Classify(ctx, inputs); err == nil {
+			err = out.Encode(map[string]any{"seconds": time.Since(start).Seconds(), "outputs": outputs})
 		}
-		fmt.Println(time.Since(start).Seconds())
 	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// peak is the operations a second of all cores, on products that stay in their caches.
+func peak(int8 bool) float64 {
+	const rows, cols, repeats = 12, 64, 10_000
+	depth := map[bool]int{false: 256, true: 1024}[int8]
+	var all atomic.Int64
+	var cores sync.WaitGroup
+	for range pool.Size() {
+		cores.Go(func() {
+			a, c, w := new(kernel.Matrix).Resize(rows, depth), new(kernel.Matrix).Resize(rows, cols), new(kernel.Matrix).Resize(cols, depth)
+			packed, quantized, bytes := new(kernel.Packed), kernel.NewQuantized(cols), new(kernel.Bytes)
+			packed.PackTransposed(w)
+			quantized.Quantize(w)
+			bytes.Quantize(a)
+			start := time.Now()
+			for range repeats {
+				if int8 {
+					kernel.MultiplyBytes(c, bytes, quantized)
+				} else {
+					kernel.Multiply(c, a, packed, nil)
+				}
+			}
+			all.Add(int64(2 * rows * cols * repeats * float64(depth) / time.Since(start).Seconds()))
+		})
+	}
+	cores.Wait()
+	return float64(all.Load())
 }

@@ -1,0 +1,48 @@
+"""Prints the tables of docs/performance.md. Its arguments are a CSV or TSV of texts, and the parts to run."""
+
+import csv
+import logging
+import platform
+import random
+import re
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import onnxruntime
+import runs
+import speed
+import torch
+import transformers
+from rig import CORES
+
+PARTS = {"engine": speed.speed, "error": speed.error, "search": runs.search, "pipeline": runs.pipeline}
+
+
+def cpu_name() -> str:
+    info = Path("/proc/cpuinfo")
+    found = re.findall(r"^(?:model name|cpu family|model)\s*: (.*)", info.read_text(), re.M) if info.exists() else []
+    return "{2} (family {0}, model {1})".format(*found) if len(found) >= 3 else platform.processor()
+
+
+def read_texts(path: Path) -> list[str]:
+    with path.open(newline="") as f:
+        rows = csv.DictReader(f, delimiter="\t", quoting=csv.QUOTE_NONE) if path.suffix == ".tsv" else csv.DictReader(f)
+        texts = [row.get("sentence") or row["text"] for row in rows]
+    random.Random(0).shuffle(texts)
+    return texts
+
+
+def main(data: Path, parts: list[str]) -> None:
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    transformers.logging.set_verbosity_error()
+    print(f"{cpu_name()}, {CORES} cores. ONNX Runtime (ORT) {onnxruntime.__version__}, PyTorch {torch.__version__}.")
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in parts or PARTS:
+            PARTS[part](Path(scratch), read_texts(data))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])
