@@ -18,8 +18,7 @@ type head struct {
 	sigmoid bool
 }
 
-func (h head) Labels() []string  { return h.labels }
-func (h head) independent() bool { return h.sigmoid }
+func (h head) Labels() []string { return h.labels }
 
 // checkTask refuses a model whose output is a quantity.
 func checkTask(d engine.Description) error {
@@ -44,6 +43,8 @@ func openClassifier(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	switch {
 	case isURL(spec.URI):
 		return openEndpoint(ctx, spec)
+	case spec.HTTP != HTTPLimits{TokenVariable: spec.HTTP.TokenVariable} || spec.Options[OptionAPI]+spec.Options[OptionMaxWords] != "":
+		return nil, spec, fault.Invalid("the --http- flags are only for a model behind a URL")
 	case strings.HasSuffix(strings.ToLower(spec.URI), ".onnx"):
 		return openONNX(ctx, spec)
 	}
@@ -58,6 +59,12 @@ func openClassifier(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 type nativeClassifier struct {
 	*native
 	head
+}
+
+func (c *nativeClassifier) Profile() Profile {
+	p := c.native.Profile()
+	p.Sigmoid = c.sigmoid
+	return p
 }
 
 func (c *nativeClassifier) Classify(ctx context.Context, inputs []Input) ([]Output, error) {

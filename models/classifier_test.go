@@ -116,6 +116,8 @@ func TestUnusableModels(t *testing.T) {
 		config(`"intermediate_size": 40`, `"intermediate_size": 4000000000`): "model.safetensors: tensor bert.encoder.layer.0.intermediate.dense.weight has the shape [40 24]",
 		config(`"num_hidden_layers": 2`, `"num_hidden_layers": 200`):         "model.safetensors lacks the tensor bert.encoder.layer.2.",
 		config(`"num_hidden_layers": 2`, `"num_hidden_layers": 2000000000`):  "the limits are",
+		config(`"num_hidden_layers": 2`, `"num_hidden_layers": 1`):           "has the tensor bert.encoder.layer.1.",
+		config(`"vocab_size": 600`, `"vocab_size": 900`):                     "or a file is cut short",
 		config(`"vocab_size": 600`, `"vocab_size": 100`):                     "from different models",
 
 		altered(t, "bert", "model.safetensors", "", ""):                                   "no model.safetensors",

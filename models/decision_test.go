@@ -1,10 +1,13 @@
 package models_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/fmath"
@@ -58,4 +61,38 @@ func TestHeadsThatNeedTelling(t *testing.T) {
 	if fixture.Must(t, err); !slices.Equal(named.Labels(), []string{"bad", "good"}) || open(t, fixture.Model("roberta")).Labels()[1] != "LABEL_1" {
 		t.Errorf("the labels are %q", named.Labels())
 	}
+}
+
+// wrapper is a user's multi-label back end, built on another model.
+type wrapper struct{ models.Classifier }
+
+func (wrapper) Profile() models.Profile { return models.Profile{Sigmoid: true} }
+
+func init() {
+	models.RegisterClassifier("wrapper", func(ctx context.Context, _ models.Spec) (models.Classifier, error) {
+		inner, err := models.OpenClassifier(ctx, models.Spec{URI: fixture.Model("bert")})
+		return wrapper{inner}, err
+	})
+}
+
+func TestABackEndMayWrapAModelAndHaveSigmoids(t *testing.T) {
+	model, err := models.OpenClassifier(t.Context(), models.Spec{URI: "wrapper://", Options: options{"target_label": "neutral"}})
+	fixture.Must(t, err)
+	inputs, want := cases(t, "bert")
+	if got := classify(t, model, inputs[0])[0].Logits; !cmp.Equal(got, []float32{0, want[0].Logits[2]}, near) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAModelsOwnNamesOnlyReorder(t *testing.T) {
+	spec := models.Spec{URI: fixture.Model("bert"), Options: options{"label_names": "Neutral,contradiction,entailment"}}
+	model, err := models.OpenClassifier(t.Context(), spec)
+	fixture.Must(t, err)
+	inputs, want := cases(t, "bert")
+	if z := want[0].Logits; !cmp.Equal(classify(t, model, inputs[0])[0].Logits, []float32{z[2], z[0], z[1]}, near) {
+		t.Error("the logits did not follow their names")
+	}
+	spec.Options["label_names"] = "neutral,b,c"
+	_, err = models.OpenClassifier(t.Context(), spec)
+	fixture.Invalid(t, err, "the name of another")
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/drivel-go/drivel/internal/endpoint"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/fmath"
-	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/words"
 )
 
@@ -24,12 +23,14 @@ type HTTPLimits struct {
 	// Batch is the texts in a request (32), and Concurrency the requests in flight (4).
 	Batch       int `json:"batch,omitempty"`
 	Concurrency int `json:"concurrency,omitempty"`
-	// Attempts is how often a request is sent before the run stops (7).
+	// Attempts is how often a request is sent before its chunk fails (7). A job tries that three times.
 	Attempts int `json:"attempts,omitempty"`
 	// Rate is the most requests in a second (no limit).
 	Rate float64 `json:"rate,omitempty"`
 	// Timeout is for one attempt (a minute).
 	Timeout time.Duration `json:"timeout_ns,omitempty"`
+	// TokenVariable names the environment variable with the bearer token (DRIVEL_MODEL_TOKEN).
+	TokenVariable string `json:"token_variable,omitempty"`
 }
 
 type endpointClassifier struct {
@@ -48,7 +49,11 @@ func withoutSecrets(uri string) string {
 	if !ok {
 		return uri
 	}
-	rest = rest[strings.LastIndex(rest, "@")+1:]
+	at := strings.LastIndex(rest, "@")
+	if strings.ContainsAny(rest[:at+1], "?#") { // a password cannot be told from a query
+		return scheme + "://…"
+	}
+	rest = rest[at+1:]
 	return scheme + "://" + rest[:strings.IndexAny(rest+"?", "?#")]
 }
 
@@ -60,6 +65,7 @@ func openEndpoint(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	h := spec.HTTP
 	limits := endpoint.Limits{
 		Batch: cmp.Or(h.Batch, 32), Concurrency: cmp.Or(h.Concurrency, 4), Retries: cmp.Or(h.Attempts, 7) - 1, Rate: h.Rate, Timeout: cmp.Or(h.Timeout, time.Minute),
+		TokenVariable: cmp.Or(h.TokenVariable, "DRIVEL_MODEL_TOKEN"),
 	}
 	c := &endpointClassifier{maxWords: int(maxWords)}
 	c.client, err = endpoint.New(spec.URI, spec.Options[OptionAPI], limits)
@@ -69,7 +75,11 @@ func openEndpoint(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	if err := c.learnLabels(ctx, spec); err != nil {
 		return nil, spec, err
 	}
-	spec.Digest = spec.nameDigest(c.labels...)
+	digest := spec.nameDigest(c.labels...)
+	if spec.Digest != "" && spec.Digest != digest {
+		return nil, spec, fault.Invalid("its labels are now %q, which the run was not started with", c.labels)
+	}
+	spec.Digest = digest
 	return c, spec, nil
 }
 
@@ -93,23 +103,22 @@ func (c *endpointClassifier) learnLabels(ctx context.Context, spec Spec) error {
 	if len(c.labels) == 1 && spec.Options[OptionTargetLabel] == "" {
 		return fault.Invalid("it scores only %q; make it score every label or, if that is a sigmoid's only one, name it with --target-label", c.labels[0])
 	}
-	if names := spec.labelNames(); slices.Equal(slices.SortedFunc(slices.Values(names), byNumberOrName), c.labels) {
-		c.labels = names
-	} else if names == nil && !c.sigmoid {
-		progress.Notef(ctx, "The endpoint's labels are numbered from 0 as %.200s; --label-names gives another order.", strings.Join(c.labels, ", "))
-	}
 	return nil
 }
 
+const digits = "0123456789"
+
 // byNumberOrName puts LABEL_2 before LABEL_10.
 func byNumberOrName(a, b string) int {
-	const digits = "0123456789"
 	return cmp.Or(cmp.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
 func (c *endpointClassifier) Profile() Profile {
 	p := ProfileOf(nil)
 	p.Concurrency = c.client.Concurrency * max(1, c.client.Batch/32)
+	// Name order is the usual order only for numbered names, and for sentiment.
+	numbered := !slices.ContainsFunc(c.labels, func(label string) bool { return strings.TrimRight(label, digits) == label })
+	p.Sigmoid, p.Unnumbered = c.sigmoid, !numbered && !strings.EqualFold(strings.Join(c.labels, ","), "negative,positive")
 	return p
 }
 

@@ -28,7 +28,7 @@ type Spec struct {
 
 // Keys of Options. The first three apply to every classifier.
 const (
-	// OptionLabelNames renames the outputs, in order, with commas between. An endpoint's own names only set their order.
+	// OptionLabelNames renames the outputs, in order, with commas between. The model's own names only set their order.
 	OptionLabelNames = "label_names"
 	// OptionTargetLabel makes the labels "not NAME" and "NAME", unless the model chooses between just two.
 	OptionTargetLabel = "target_label"
@@ -72,7 +72,7 @@ type Classifier interface {
 	Classify(context.Context, []Input) ([]Output, error)
 }
 
-// A Profile describes a model for planning. It is fixed, never measured.
+// A Profile describes a model. It is fixed, never measured.
 type Profile struct {
 	// SecondsPerToken is about what a token costs on one core.
 	SecondsPerToken float64
@@ -80,6 +80,12 @@ type Profile struct {
 	MaxTokens int
 	// Concurrency is how many calls of a few dozen inputs keep it busy, if that is more than there are cores.
 	Concurrency int
+	// Sigmoid says that each logit gives a probability of its own, as in a single-logit or multi-label head.
+	Sigmoid bool
+	// Synonyms map other names for gold labels, in lower case, to its own.
+	Synonyms map[string]string
+	// Unnumbered says that the order of its labels means nothing, so gold labels cannot go by index.
+	Unnumbered bool
 	// Int8 says that it can be opened with that Precision.
 	Int8 bool
 	// Reproducible promises the same bits for an input in any batch, on any machine.

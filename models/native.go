@@ -71,8 +71,9 @@ func loadNative(ctx context.Context, f *files, task engine.Task, int8 bool) (*na
 	if n.tokenizer, err = tokenizer.Load(f.readTokenizer, config.ModelType); err != nil {
 		return nil, err
 	}
-	if n.tokenizer.Size > config.Vocabulary {
-		return nil, fault.Invalid("its tokenizer has %d tokens but its embeddings only %d, so they are from different models",
+	// Embeddings may be padded a little.
+	if n.tokenizer.Size > config.Vocabulary || n.tokenizer.Size < config.Vocabulary/4*3 {
+		return nil, fault.Invalid("its tokenizer has %d tokens but its embeddings %d, so they are from different models, or a file is cut short",
 			n.tokenizer.Size, config.Vocabulary)
 	}
 	weights, err := checkpoint.Open(f.locate)

@@ -50,7 +50,7 @@ func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	if c.limit = cmp.Or(c.tokenizer.MaxTokens, 512); config.Positions > 8 && c.limit > config.Positions {
 		c.limit = config.Positions - 2
 	}
-	outputs, err := c.Classify(ctx, []Input{{Text: "This is a test."}})
+	outputs, err := c.run(ctx, harmless)
 	if err != nil {
 		return nil, spec, fault.Invalid("%w", err)
 	}
@@ -88,11 +88,31 @@ func filesBeside(graph string) (*files, string, error) {
 
 func (c *onnxClassifier) Profile() Profile {
 	p := ProfileOf(nil)
-	p.MaxTokens = c.limit
+	p.MaxTokens, p.Sigmoid = c.limit, c.sigmoid
 	return p
 }
 
+var harmless = Input{Text: "This is a test, with enough words for any filter."}
+
+// Classify blames a failure on single inputs, such as one too short for the graph, as long as a harmless one still runs.
 func (c *onnxClassifier) Classify(ctx context.Context, inputs []Input) ([]Output, error) {
+	outputs, err := c.run(ctx, inputs...)
+	if err == nil {
+		return outputs, nil
+	}
+	for i, in := range inputs {
+		if one, refusal := c.run(ctx, in); refusal == nil {
+			outputs[i] = one[0]
+		} else if _, err := c.run(ctx, harmless); err == nil {
+			outputs[i].Err = refusal
+		} else {
+			return nil, err
+		}
+	}
+	return outputs, nil
+}
+
+func (c *onnxClassifier) run(ctx context.Context, inputs ...Input) ([]Output, error) {
 	texts, outputs := c.encodeAll(inputs)
 	return outputs, c.session.Run(ctx, texts, func(i int, logits []float32) { outputs[i].Logits = logits })
 }

@@ -29,3 +29,12 @@ func TestUnusableONNXModels(t *testing.T) {
 		fixture.Invalid(t, err, want)
 	}
 }
+
+func TestATextThatAnONNXGraphRefusesIsOnlyThatTextsFault(t *testing.T) {
+	// The word gets an id past the end of the graph's embeddings.
+	folder := altered(t, "onnx-words", "tokenizer.json", `"vocab": {`, `"vocab": {"zebra": 9999,`)
+	got := classify(t, open(t, filepath.Join(folder, "model.onnx")), models.Input{Text: "a zebra"}, models.Input{Text: "a film"})
+	if got[0].Err == nil || got[1].Err != nil || len(got[1].Logits) != 2 {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -45,7 +45,8 @@ type kind[M any] struct {
 
 	mu      sync.Mutex
 	schemes map[string]func(context.Context, Spec) (M, error)
-	opened  map[string]pinned[M]
+	// Both are by a Spec's key. They hold a pinned[M] and a *sync.Mutex.
+	opened, loading sync.Map
 }
 
 type pinned[M any] struct {
@@ -67,11 +68,13 @@ func (k *kind[M]) register(scheme string, open func(context.Context, Spec) (M, e
 
 // open looks afresh, if asked, at what an unpinned spec names now.
 func (k *kind[M]) open(ctx context.Context, spec Spec, afresh bool) (pinned[M], error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
 	spec.Precision = cmp.Or(spec.Precision, "fp32")
-	if m, ok := k.opened[spec.key()]; ok && (!afresh || spec.Digest != "") {
-		return m, nil
+	// Each spec has a lock of its own, since a back end may open another model.
+	lock, _ := k.loading.LoadOrStore(spec.key(), new(sync.Mutex))
+	lock.(*sync.Mutex).Lock()
+	defer lock.(*sync.Mutex).Unlock()
+	if m, ok := k.opened.Load(spec.key()); ok && (!afresh || spec.Digest != "") {
+		return m.(pinned[M]), nil
 	}
 	m, err := k.load(ctx, spec)
 	if err == nil {
@@ -80,24 +83,23 @@ func (k *kind[M]) open(ctx context.Context, spec Spec, afresh bool) (pinned[M], 
 	if err != nil {
 		return pinned[M]{}, fmt.Errorf("model %s: %w", withoutSecrets(spec.URI), err)
 	}
-	if same, ok := k.opened[m.spec.key()]; ok {
-		m = same
-	} else if k.opened == nil {
-		k.opened = map[string]pinned[M]{}
-	}
-	k.opened[spec.key()], k.opened[m.spec.key()] = m, m
-	return m, nil
+	same, _ := k.opened.LoadOrStore(m.spec.key(), m)
+	k.opened.Store(spec.key(), same)
+	return same.(pinned[M]), nil
 }
 
 func (k *kind[M]) load(ctx context.Context, spec Spec) (m pinned[M], err error) {
 	scheme, _, has := strings.Cut(spec.URI, "://")
-	if !has || isURL(spec.URI) && k.schemes[scheme] == nil {
+	k.mu.Lock()
+	schemes := maps.Clone(k.schemes)
+	k.mu.Unlock()
+	open := schemes[scheme]
+	if !has || isURL(spec.URI) && open == nil {
 		m.model, m.spec, err = k.builtIn(ctx, spec)
 		return m, err
 	}
-	open := k.schemes[scheme]
 	if open == nil {
-		known := append([]string{"a Hub name", "a folder"}, slices.Sorted(maps.Keys(k.schemes))...)
+		known := append([]string{"a Hub name", "a folder"}, slices.Sorted(maps.Keys(schemes))...)
 		return m, fault.Invalid("no back end reads %s://; give %s", scheme, strings.Join(known, " or "))
 	}
 	m.model, err = open(ctx, spec)

@@ -1,17 +1,8 @@
 package pipelines
 
 import (
-	"cmp"
-	"context"
-	"fmt"
-	"strconv"
-
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-
-	"github.com/drivel-go/drivel/internal/pool"
-	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/rubbish"
 )
 
 // An Estimate is the expected cost of a run, from the lengths of its texts and the size of its model.
@@ -63,41 +54,19 @@ func (c cost) chunkBytes() int64 {
 	return int64(min(chunkBytes, chunkSeconds*bytesPerToken/c.SecondsPerToken))
 }
 
-// A lever is the flag that would shorten a run, as a format, and the value that it has now.
-type lever struct {
-	flag string
-	now  int64
-}
-
-// announce tells the estimate, with a hint if it is long.
-func (r *run) announce(ctx context.Context) {
-	e, l := r.estimate, cmp.Or(r.lever, lever{"--sample %.0f", r.estimate.SelectedRows})
-	if r.ifForeign != "" && r.looksForeign() {
-		progress.Notef(ctx, "Warning: the texts do not look like English, %s.", r.ifForeign)
-	}
-	rows := humanize.Comma(e.SelectedRows)
-	if e.SelectedRows != e.InputRows {
-		rows += " of " + humanize.Comma(e.InputRows)
-	}
-	wall := e.CoreSeconds / float64(pool.Size())
-	progress.Notef(ctx, "%s rows, about %s model calls: roughly %s on %s.",
-		rows, humanize.Comma(e.Queries), roughly(wall), english.Plural(pool.Size(), "core", ""))
-	const long, quick = 300, 60
-	if wall > long && l.now > 1 {
-		n := max(1, float64(l.now)*quick/wall)
-		n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', 1, 64), 64)
-		progress.Notef(ctx, "For a first look, "+l.flag+" takes roughly %s.", n, roughly(wall*n/float64(l.now)))
-	}
-}
-
-func roughly(seconds float64) string {
+// expect sets the queries that a search is likely to spend, from runs on SST-2 and SNLI.
+func (c *cost) expect(p rubbish.Params, pairs bool) {
+	substitutes := float64(len(p.Substitutes))
 	switch {
-	case seconds < 100:
-		return english.Plural(max(1, int(seconds+0.5)), "second", "")
-	case seconds < 100*60:
-		return fmt.Sprintf("%.0f minutes", seconds/60)
-	case seconds < 48*3600:
-		return fmt.Sprintf("%.1f hours", seconds/3600)
+	case p.Method == "agps":
+		generation := float64(p.Population) * substitutes
+		c.QueriesPerToken, c.MaxQueries = generation/7, generation*float64(p.Generations+1)
+	case pairs:
+		c.Queries = min(100, float64(p.Patience))
+	default:
+		c.Queries = 14
 	}
-	return fmt.Sprintf("%.0f days", seconds/86400)
+	if limit := float64(p.MaxQueries); limit > 0 && (c.MaxQueries == 0 || limit < c.MaxQueries) {
+		c.MaxQueries = limit
+	}
 }

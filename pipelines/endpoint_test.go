@@ -54,7 +54,8 @@ func (s *service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	inputs, bare := decodeInputs(r.URL.Path == "/predict", body)
-	if len(inputs) == 0 || slices.ContainsFunc(inputs, func(in models.Input) bool { return len(in.Text) > 100 }) {
+	refused := func(in models.Input) bool { return len(in.Text) > 100 || r.URL.Path == "/singles" && in.Context != "" }
+	if len(inputs) == 0 || slices.ContainsFunc(inputs, refused) {
 		http.Error(w, "too long", http.StatusRequestEntityTooLarge)
 		return
 	}
@@ -117,6 +118,8 @@ func TestBothFormatsGiveTheModelsAnswers(t *testing.T) {
 			t.Errorf("%s: %+v", path, r)
 		}
 	}
+	_, err := Predict(t.Context(), s.job(t, "/singles", csv))
+	fixture.Invalid(t, err, "it takes no pairs")
 }
 
 func TestAStormyEndpointGivesACalmOnesTables(t *testing.T) {
@@ -215,7 +218,7 @@ func TestTheTokenGoesOnlyToTheEndpoint(t *testing.T) {
 	})
 	job := s.job(t, "/", reviews(0, 2))
 	t.Setenv("HF_TOKEN", "secret-right")
-	for uri, token := range map[string]string{s.URL: "", s.URL + "/": "secret-wrong", s.URL + "?key=secret": "", strings.Replace(s.URL, "//", "//u:secret@", 1): ""} {
+	for uri, token := range map[string]string{s.URL: "", s.URL + "/": "secret-wrong", s.URL + "?user=a@b&key=secret": "", strings.Replace(s.URL, "//", "//u:secret@", 1): ""} {
 		t.Setenv("DRIVEL_MODEL_TOKEN", token)
 		job.Model.URI = uri
 		_, err := Predict(t.Context(), job)

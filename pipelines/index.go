@@ -59,8 +59,13 @@ func (r *run) describeIndex(ctx context.Context, p SensitivityParams, arms []sch
 	}
 	missing := slices.DeleteFunc(slices.Clone(p.Words.Only), func(term string) bool { return found[words.TermName(term)] })
 	if len(missing) > 0 {
-		progress.Notef(ctx, "Left out, as not in %s or more: %d of --words, such as %q.",
-			english.Plural(int(p.Index.MinCount), "row", ""), len(missing), missing[:min(5, len(missing))])
+		why := "are in no row"
+		if len(arms) == p.Index.MaxWords {
+			why = "are too rare for --max-words"
+		} else if p.Index.MinCount > 1 {
+			why = "are in fewer rows than --min-count"
+		}
+		progress.Notef(ctx, "%d of the lines of --words %s, such as %q.", len(missing), why, missing[:min(5, len(missing))])
 	}
 	settings, count := survey.Settings(p.Bandit), humanize.Comma(int64(len(arms)))
 	if inPlay := settings.InPlay(len(arms)); inPlay < len(arms) {

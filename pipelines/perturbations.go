@@ -10,33 +10,14 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/policy"
 	"github.com/drivel-go/drivel/internal/score"
 	"github.com/drivel-go/drivel/internal/survey"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/bandit"
 )
 
-func (r *run) wordTable(words []schemas.Word) publication {
-	parts := []part{{File: r.partName("words", 0), Keys: []string{wordsKey}}}
-	return publication{name: "words", parts: parts, fn: &publishFn[schemas.Word]{r.publisher()}, rows: int64(len(words))}
-}
-
-// tallySurvey counts what is in no table's rows.
-func (r *run) tallySurvey(p bandit.Params, words int) {
-	for _, c := range r.chunks {
-		r.tally.Count("rows", c.Rows)
-		r.tally.Count("rows_empty", c.Empty)
-		r.tally.Count("rows_error", c.Faults)
-	}
-	settings := survey.Settings(p)
-	r.tally.Count("rounds", int64(settings.Rounds()))
-	r.tally.Count("pulls_per_draw", int64(policy.PullsPerDraw(settings.InPlay(words))))
-}
-
 // perturbationTable gives each part a range of rows, and the batches of every round that reach into it.
-func (r *run) perturbationTable(ctx context.Context, words []schemas.Word, batchBytes int64) (publication, error) {
-	t := publication{name: "perturbations", fn: &perturbationsFn{r.publisher()}}
+func (r *run) perturbationTable(ctx context.Context, words []schemas.Word, settings survey.Settings) (publication, error) {
+	t := publication{name: "perturbations", fn: &perturbationsFn{r.publisher(), settings}}
 	for _, w := range words {
 		t.rows += w.Perturbations
 	}
@@ -47,7 +28,7 @@ func (r *run) perturbationTable(ctx context.Context, words []schemas.Word, batch
 		if size >= partBytes && k.FirstRow > starts[len(starts)-1] {
 			starts, size = append(starts, k.FirstRow), 0
 		}
-		size += batchBytes + rowOverhead*k.Calls
+		size += settings.BatchBytes + rowOverhead*k.Calls
 	}
 	for i, from := range starts {
 		p := part{File: r.partName(t.name, i), From: from, To: append(starts, math.MaxInt64)[i+1]}
@@ -67,18 +48,19 @@ func init() {
 	beam.RegisterDoFn(&perturbationsFn{})
 }
 
-type perturbationsFn struct{ To publisher }
+type perturbationsFn struct {
+	To     publisher
+	Survey survey.Settings
+}
 
 // ProcessElement merges the rounds. It holds a row's probes only until no later batch can have more of them.
 func (f *perturbationsFn) ProcessElement(ctx context.Context, p part) (string, error) {
 	var words []schemas.Word
-	if err := f.To.Dir.Load(ctx, wordsKey, &words); err != nil {
+	var arms []schemas.Arm
+	if err := cmp.Or(f.To.Dir.Load(ctx, wordsKey, &words), f.To.Dir.Load(ctx, indexKey, &arms)); err != nil {
 		return "", fault.Mark(err)
 	}
-	weights := make(map[string]float64, len(words))
-	for _, w := range words {
-		weights[w.Word] = float64(w.SentencesSampled) / float64(w.SentencesTried+w.SentencesSkipped)
-	}
+	weights := f.Survey.Weigh(arms, words)
 	return publishPart(ctx, f.To, p.File, func(yield func([]schemas.Perturbation, error) bool) {
 		var held []schemas.Probe
 		for i, key := range p.Keys {
@@ -102,9 +84,8 @@ func (f *perturbationsFn) ProcessElement(ctx context.Context, p part) (string, e
 	})
 }
 
-// perturbations spreads out sorted probes. A sentence's trials share its word's
-// weight, which makes up for the sentences that the bandit passed over.
-func perturbations(probes []schemas.Probe, weights map[string]float64) (rows []schemas.Perturbation) {
+// perturbations spreads out sorted probes. A sentence's trials share its weight.
+func perturbations(probes []schemas.Probe, weights survey.Weights) (rows []schemas.Perturbation) {
 	for len(probes) > 0 {
 		p := probes[0]
 		var trials []schemas.Trial
@@ -118,7 +99,7 @@ func perturbations(probes []schemas.Probe, weights map[string]float64) (rows []s
 			rows = append(rows, schemas.Perturbation{
 				Word: p.Word, Source: p.Row.Source, Text: p.Row.Text, Context: score.OrNull(p.Row.Context),
 				Edit:           schemas.Edit{StartByte: p.Start, EndByte: p.End, Original: p.Row.Text[p.Start:p.End], Replacement: t.Replacement},
-				MLMProbability: t.Probability, Weight: weights[p.Word] / float64(len(trials)),
+				MLMProbability: t.Probability, Weight: weights.Of(p.Word, p.Row.RowIndex) / float64(len(trials)),
 
 				OriginalPredicted: p.Original.Label, OriginalConfidence: p.Original.Confidence,
 				Predicted: t.Verdict.Label, Confidence: score.OrNull(t.Verdict.Confidence),

@@ -10,7 +10,7 @@ import (
 )
 
 // newSearch is newRun for a job that searches. Its Model is always fp32, and gives
-// every reported figure. scout is the int8 form that does the looking, if there is to be one.
+// every reported probability. scout is the int8 form that does the looking, if there is to be one.
 func newSearch(ctx context.Context, job Job, command string, settings ...any) (r *run, scout models.Spec, err error) {
 	asked := job.Model.Precision
 	if asked == "int8" {
@@ -41,7 +41,7 @@ func newSearch(ctx context.Context, job Job, command string, settings ...any) (r
 
 // bearsInt8 compares the two forms on a few fixed texts, so that every machine decides alike.
 func bearsInt8(ctx context.Context, exact, rough models.Classifier) (bool, error) {
-	// Flips are confirmed within 2 logits of the boundary, and errors have long tails.
+	// Flips are confirmed within 3 logits of the boundary, and errors have long tails.
 	const mostMeanError = 0.4
 	inputs := []models.Input{
 		{Text: "The parcel came on Tuesday."}, {Text: "Slow at first, but it grew on me."}, {Text: "You fool, stop it!"},

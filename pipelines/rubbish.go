@@ -25,6 +25,7 @@ func Rubbish(ctx context.Context, job Job, p rubbish.Params) (*Result, error) {
 	if p.Modify == "content" || slices.Equal(p.Substitutes, rubbish.Defaults().Substitutes) {
 		r.ifForeign = "but the tagger and the prepositions are; use --modify all, and --substitutes with function words of their language"
 	}
+	r.caveat = " Rows that resist take many times more."
 	r.cost.expect(p, r.data.Options.ContextColumn != "")
 	return r.execute(ctx, func() error {
 		if err := r.computeRows(ctx, "Searching", with(rubbish.Search, p)); err != nil {
@@ -32,21 +33,4 @@ func Rubbish(ctx context.Context, job Job, p rubbish.Params) (*Result, error) {
 		}
 		return r.publish(ctx, metrics.Rubbish, rowTable[schemas.Rubbish](r, "rubbish"))
 	})
-}
-
-// expect sets the queries that a search is likely to spend, from runs on SST-2 and SNLI.
-func (c *cost) expect(p rubbish.Params, pairs bool) {
-	substitutes := float64(len(p.Substitutes))
-	switch {
-	case p.Method == "agps":
-		generation := float64(p.Population) * substitutes
-		c.QueriesPerToken, c.MaxQueries = generation/7, generation*float64(p.Generations+1)
-	case pairs:
-		c.Queries = min(100, float64(p.Patience))
-	default:
-		c.Queries = 14
-	}
-	if limit := float64(p.MaxQueries); limit > 0 && (c.MaxQueries == 0 || limit < c.MaxQueries) {
-		c.MaxQueries = limit
-	}
 }

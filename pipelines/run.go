@@ -31,6 +31,8 @@ type run struct {
 	cost     cost
 	chunks   []chunk
 	estimate Estimate
+	// caveat follows the estimate.
+	caveat string
 	// ifForeign is the warning for texts that are not English.
 	ifForeign string
 	lever     lever
@@ -61,10 +63,11 @@ func newRun(ctx context.Context, job Job, command string, settings ...any) (*run
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(r.data.SetLabels(model.Labels()), r.resolveOnlyLabel(model.Labels())); err != nil {
+	profile := models.ProfileOf(model)
+	labels := dataset.Labels{Names: model.Labels(), Synonyms: profile.Synonyms, Unnumbered: profile.Unnumbered}
+	if err := errors.Join(r.data.SetLabels(labels), r.resolveOnlyLabel(labels)); err != nil {
 		return nil, err
 	}
-	profile := models.ProfileOf(model)
 	r.cost = cost{SecondsPerToken: profile.SecondsPerToken, MaxTokens: profile.MaxTokens}
 	r.manifest = rundir.Manifest{
 		Labels: model.Labels(), Reproducible: profile.Reproducible, Tables: map[string]rundir.Table{},
@@ -99,13 +102,13 @@ func addModel[M any](
 	return spec, err
 }
 
-func (r *run) resolveOnlyLabel(labels []string) error {
+func (r *run) resolveOnlyLabel(labels dataset.Labels) error {
 	if r.OnlyLabel == "" {
 		return nil
 	}
-	name, ok := dataset.Label(r.OnlyLabel, labels)
+	name, ok := labels.Find(r.OnlyLabel)
 	var c fault.Checks
-	c.Require(ok, "--only-label is %q, but the model's labels are %q", r.OnlyLabel, labels)
+	c.Require(ok, "--only-label is %q, but the model's labels are %q", r.OnlyLabel, labels.Names)
 	c.Require(r.data.Options.LabelColumn != "", "--only-label needs gold labels; name their column with --label-column")
 	r.OnlyLabel = name
 	return c.Err()

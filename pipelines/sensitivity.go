@@ -8,6 +8,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/internal/survey"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
@@ -53,9 +54,10 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	}
 	judging := chain()
 	if p.Judge.URI != "" {
+		p.Judge.HTTP.TokenVariable = cmp.Or(p.Judge.HTTP.TokenVariable, "DRIVEL_JUDGE_TOKEN")
 		p.Judge, err = addModel(ctx, r, "judge", p.Judge, models.ResolveClassifier, models.OpenClassifier)
 		if err == nil {
-			err = judge.Params{Model: p.Judge}.Validate(ctx)
+			err = judge.Params{Model: p.Judge}.Check(ctx)
 		}
 		if judging = with(judge.Apply, judge.Params{Model: p.Judge}); err != nil {
 			return nil, err
@@ -74,7 +76,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	}
 	return r.execute(ctx, func() error {
 		try := r.checkpointProbes(chain(
-			with(perturb.Apply, perturb.Params{Model: p.MLM, Seed: job.Seed, Replacements: int(p.Bandit.Replacements)}),
+			with(perturb.Apply, perturb.Params{Model: p.MLM, Seed: job.Seed, Replacements: p.Bandit.Replacements}),
 			with(classify.Apply, classify.Params{Model: r.Model, Scout: scout}),
 			judging,
 		))
@@ -88,7 +90,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 		if err := r.dir.Load(ctx, wordsKey, &words); err != nil {
 			return err
 		}
-		perturbations, err := r.perturbationTable(ctx, words, p.Bandit.BatchBytes)
+		perturbations, err := r.perturbationTable(ctx, words, survey.Settings(p.Bandit))
 		if err != nil {
 			return err
 		}

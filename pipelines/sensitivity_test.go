@@ -226,20 +226,27 @@ func TestAJudgeNeedsEntailmentBothWays(t *testing.T) {
 }
 
 func TestInt8ReportsOnlyWhatFP32Says(t *testing.T) {
-	exact, rough, p := tinyJob(t), tinyJob(t), fakeSensitivity()
-	exact.Model = models.Spec{URI: fixture.Model("bert"), Precision: "fp32"}
-	rough.Model, p.Bandit.Exhaustive = models.Spec{URI: exact.Model.URI, Precision: "int8"}, true
-	_, want := rank(t, exact, p)
-	_, got := rank(t, rough, p)
 	var screened, flips int
-	for i := range got {
-		if want[i].Run = got[i].Run; got[i].Confidence == nil && !got[i].Flipped {
-			want[i].Confidence, screened = nil, screened+1
-		} else if got[i].Flipped {
-			flips++
+	// Texts cross the first threshold, and lie on both sides of the margin from the second.
+	for _, threshold := range []string{"0.12", "0.75"} {
+		exact, rough, p := tinyJob(t), tinyJob(t), fakeSensitivity()
+		options := map[string]string{models.OptionTargetLabel: "neutral", models.OptionThreshold: threshold}
+		exact.Model = models.Spec{URI: fixture.Model("deberta"), Precision: "fp32", Options: options}
+		rough.Model, p.Bandit.Exhaustive = models.Spec{URI: exact.Model.URI, Precision: "int8", Options: options}, true
+		_, want := rank(t, exact, p)
+		_, got := rank(t, rough, p)
+		for i := range got {
+			if want[i].Run = got[i].Run; got[i].Flipped {
+				flips++
+			} else if got[i].Confidence == nil {
+				want[i].Confidence, screened = nil, screened+1
+			}
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Error(diff)
 		}
 	}
-	if diff := cmp.Diff(want, got); diff != "" || screened == 0 || flips == 0 {
-		t.Errorf("%d screened and %d flips of %d: %s", screened, flips, len(got), diff)
+	if screened == 0 || flips == 0 {
+		t.Errorf("%d were screened and %d flipped", screened, flips)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/pipelines"
 )
 
@@ -28,6 +29,9 @@ func jobCommand(c *cobra.Command, run func(context.Context, pipelines.Job) (*pip
 		if len(args) != 1 {
 			return fmt.Errorf("give one INPUT, not %d: a file, a folder, or a glob in quotes", len(args))
 		}
+		if c.Flags().Changed("sample") && f.job.Sample == 0 {
+			return errors.New("--sample is 0; leave it out to use every row")
+		}
 		return nil
 	}
 	c.RunE = func(c *cobra.Command, args []string) error {
@@ -42,19 +46,21 @@ func jobCommand(c *cobra.Command, run func(context.Context, pipelines.Job) (*pip
 			err = f.print(ctx, result)
 		}
 		if err != nil {
-			return failure{explain(ctx, err)}
+			return failure{explain(ctx, err, f.job.Output)}
 		}
 		return nil
 	}
 	return c
 }
 
-func explain(ctx context.Context, err error) error {
+func explain(ctx context.Context, err error, output string) error {
 	const resume = "run the same command again to go on from the work already saved"
+	_, ended := errors.AsType[finished](err)
+	saved, _ := rundir.Dir(output).Committed(context.WithoutCancel(ctx), "plan/*")
 	switch {
 	case ctx.Err() != nil:
 		return errors.New("stopped; " + resume)
-	case errors.Is(err, pipelines.ErrInvalid):
+	case errors.Is(err, pipelines.ErrInvalid), ended, len(saved) == 0:
 		return err
 	}
 	return fmt.Errorf("%w\n%s", err, resume)

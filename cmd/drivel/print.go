@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -32,9 +33,25 @@ func (f *jobFlags) print(ctx context.Context, result *pipelines.Result) error {
 		return nil
 	}
 	summary, err := firstRows[schemas.Metric](ctx, folder, "summary", m.Tables["summary"].Rows)
-	if err != nil {
-		return err
+	if err == nil {
+		err = f.printRun(ctx, m, summary)
 	}
+	if err != nil {
+		return finished{fmt.Errorf("%w; --overwrite makes the tables again", err)}
+	}
+	if slices.ContainsFunc(summary, func(c schemas.Metric) bool {
+		return c.Metric == "rows_error" && c.Label == nil && int64(*c.Value) == m.SelectedRows
+	}) {
+		return finished{errors.New("every row ended in an error")}
+	}
+	return nil
+}
+
+// finished is a failure that resuming would not cure.
+type finished struct{ error }
+
+func (f *jobFlags) printRun(ctx context.Context, m *rundir.Manifest, summary []schemas.Metric) error {
+	folder := f.job.Output
 	if f.json {
 		return printJSON(map[string]any{"run_id": m.RunID, "command": m.Command, "output": folder, "tables": m.Tables, "summary": summary})
 	}
@@ -80,7 +97,7 @@ func printWords(ctx context.Context, p report.Printer, m *rundir.Manifest, folde
 	case least != "1":
 		p.Note("The tables are empty, since no usable word is in %s rows or more. Lower --min-count.", least)
 	case m.Settings["words"] != nil:
-		p.Note("The tables are empty, since no text has any of --words.")
+		p.Note("The tables are empty, since no text has any of --words. That file has one word or phrase on each line.")
 	default:
 		p.Note("The tables are empty, since the texts hold only stop words, single letters and numbers. Shorten the list with --stopwords, or name some with --words.")
 	}

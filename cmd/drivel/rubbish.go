@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/drivel-go/drivel/pipelines"
 	"github.com/drivel-go/drivel/transforms/rubbish"
@@ -35,5 +38,13 @@ while the model keeps its label. Writes the tables rubbish and summary.`,
 	flags.Float64Var(&p.Cooling, "cooling", p.Cooling, "agps: the temperature's factor for each generation")
 	flags.Float64Var(&p.CrossoverRate, "crossover-rate", p.CrossoverRate, "agps: the chance of taking the second parent's word")
 	flags.Float64Var(&p.EarlyStop, "early-stop", 0, "agps: stop at a fully replaced text of this confidence (default: never)")
+	c.PreRunE = func(*cobra.Command, []string) (err error) {
+		flags.Visit(func(f *pflag.Flag) {
+			if method, _, _ := strings.Cut(f.Usage, ":"); (method == "fast" || method == "agps") && method != p.Method {
+				err = fmt.Errorf("--%s is for --method %s", f.Name, method)
+			}
+		})
+		return err
+	}
 	return c
 }

@@ -23,7 +23,7 @@ model's label. It needs no gold labels. Writes the tables words, perturbations a
 	flags := c.Flags()
 	flags.StringVar(&p.MLM.URI, "mlm", p.MLM.URI, "the masked language `model` that suggests replacements")
 	flags.StringVar(&p.Judge.URI, "judge", "", "an NLI `model` that says which flips kept the meaning, outside the budget")
-	flags.Int64Var(&p.Bandit.Budget, "budget", p.Bandit.Budget, "make at most `N` calls to the classifier and the masked LM")
+	flags.Int64Var(&p.Bandit.Budget, "budget", p.Bandit.Budget, "put at most `N` texts to the classifier and the masked LM")
 	flags.BoolVar(&p.Bandit.Exhaustive, "exhaustive", false, "try every sampled sentence of every word, with no budget")
 	flags.StringVar(&p.Bandit.Policy, "policy", p.Bandit.Policy, "the bandit's `policy`: thompson, ucb or uniform")
 	flags.Var(list{to: &p.Words.Only}, "words", "try only the words and phrases in this `file`, one a line")

@@ -38,6 +38,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 		"pytorch_model.bin is cut short or damaged (it lacks some of the tensor":       {bin: read(t, "roberta/"+bin)[:30_000]},
 		"pytorch_model.bin is cut short or damaged (zip":                               {bin: read(t, "albert/"+bin)[:30_000]},
 		"pytorch_model.bin: it needs the Python object builtins.print, and drivel run": {bin: "\x80\x02cbuiltins\nprint\n)R."},
+		"fails its checksum":         {bin: strings.Replace(read(t, "albert/"+bin), "pooler", "cooler", 1)},
 		"unexpected EOF":             {bin: "\x80\x02X\xff\xff\xff\xffabc."},
 		"not a pickle of tensors":    {bin: "\x80\x04\x8e\xff\xff\xff\xff\xff\xff\x00\x00."},
 		"Git LFS pointer":            {safe: "version https://git-lfs.github.com/spec/v1\n"},

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"path"
 	"slices"
@@ -56,6 +57,9 @@ func readZip(data []byte, all storages) (any, error) {
 			return nil, fmt.Errorf("its member %s is compressed or incomplete", f.Name)
 		}
 		files[path.Base(f.Name)] = data[start:][:f.CompressedSize64]
+		if f.CRC32 != 0 && f.CRC32 != crc32.ChecksumIEEE(files[path.Base(f.Name)]) {
+			return nil, fmt.Errorf("its member %s fails its checksum", f.Name)
+		}
 	}
 	if string(files["byteorder"]) == "big" {
 		return nil, fault.Invalid("it is big-endian; save it as safetensors")

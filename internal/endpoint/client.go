@@ -18,6 +18,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
 )
 
 // Limits keep a client polite. They never change an answer.
@@ -26,6 +27,8 @@ type Limits struct {
 	// Rate is requests a second, retries included, or 0 for no limit.
 	Rate    float64
 	Timeout time.Duration
+	// TokenVariable names the environment variable with the bearer token.
+	TokenVariable string
 }
 
 // A Client is safe for concurrent use.
@@ -36,9 +39,6 @@ type Client struct {
 	http       *retryablehttp.Client
 	slots      *semaphore.Weighted
 }
-
-// TokenVariable holds the bearer token.
-const TokenVariable = "DRIVEL_MODEL_TOKEN"
 
 const (
 	longestWait   = 30 * time.Second
@@ -52,12 +52,12 @@ func New(address, api string, l Limits) (*Client, error) {
 		return nil, fault.Invalid("it is not a valid URL")
 	}
 	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return nil, fault.Invalid("a password or query in the URL would reach the manifest; put the token in %s", TokenVariable)
+		return nil, fault.Invalid("a password or query in the URL would reach the manifest; put the token in %s", l.TokenVariable)
 	}
 	if api == "" && strings.HasSuffix(u.Path, "/predict") {
 		api = "tei"
 	}
-	c := &Client{Limits: l, url: address, token: token(u), format: formats[cmp.Or(api, "hf")], slots: semaphore.NewWeighted(int64(l.Concurrency))}
+	c := &Client{Limits: l, url: address, token: token(u, l.TokenVariable), format: formats[cmp.Or(api, "hf")], slots: semaphore.NewWeighted(int64(l.Concurrency))}
 	var checks fault.Checks
 	checks.Require(c.format != nil, "--http-api is %q; it must be hf or tei", api)
 	checks.Require(l.Batch >= 1 && l.Concurrency >= 1 && l.Concurrency <= 1024, "--http-batch must be at least 1, and --http-concurrency from 1 to 1024")
@@ -71,7 +71,7 @@ func New(address, api string, l Limits) (*Client, error) {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 		RetryMax: l.Retries, RetryWaitMin: 250 * time.Millisecond, RetryWaitMax: longestWait,
-		Backoff: retryablehttp.DefaultBackoff, CheckRetry: mayPass, ErrorHandler: retryablehttp.PassthroughErrorHandler,
+		Backoff: wait, CheckRetry: mayPass, ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
 	if l.Rate > 0 {
 		limiter := rate.NewLimiter(rate.Limit(l.Rate), 1)
@@ -82,12 +82,21 @@ func New(address, api string, l Limits) (*Client, error) {
 }
 
 // token gives HF_TOKEN only to Hugging Face's own hosts.
-func token(u *url.URL) string {
-	own := os.Getenv(TokenVariable)
+func token(u *url.URL, variable string) string {
+	own := os.Getenv(variable)
 	if host := u.Hostname(); u.Scheme == "https" && (strings.HasSuffix(host, ".huggingface.co") || strings.HasSuffix(host, ".huggingface.cloud")) {
 		own = cmp.Or(own, os.Getenv("HF_TOKEN"))
 	}
 	return strings.TrimSpace(own)
+}
+
+// wait honours Retry-After on a 429 or 503, and says so if that will look like a hang.
+func wait(least, most time.Duration, attempt int, r *http.Response) time.Duration {
+	d := retryablehttp.DefaultBackoff(least, most, attempt, r)
+	if d > most {
+		progress.Notef(r.Request.Context(), "The endpoint asks for a wait of %s.", d.Round(time.Second))
+	}
+	return d
 }
 
 func mayPass(ctx context.Context, r *http.Response, err error) (bool, error) {
@@ -140,7 +149,7 @@ func (c *Client) objection(r *http.Response, body []byte) error {
 	case code == http.StatusBadRequest, code == http.StatusRequestEntityTooLarge, code == http.StatusUnprocessableEntity:
 		return refusal{err}
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
-		return fault.Invalid("%w; put a token that it accepts in %s", err, TokenVariable)
+		return fault.Invalid("%w; put a token that it accepts in %s", err, c.TokenVariable)
 	case code == http.StatusTooManyRequests:
 		return fmt.Errorf("%w; lower --http-rate or --http-concurrency", err)
 	case code < http.StatusInternalServerError && code != http.StatusRequestTimeout:

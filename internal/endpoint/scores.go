@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/pool"
 )
 
@@ -73,6 +74,12 @@ func (c *Client) isolate(ctx context.Context, batch []Input) ([]Answer, error) {
 	case len(batch) == 1:
 		// The fault is the input's only if the server still takes another.
 		_, err := c.ask(ctx, []Input{Harmless})
+		if err == nil && batch[0].Context != "" {
+			_, err = c.ask(ctx, []Input{{Harmless.Text, Harmless.Text}})
+			if _, again := errors.AsType[refusal](err); again {
+				err = fault.Invalid("%w; it takes no pairs, so name one text with --text-column, or check --http-api", err)
+			}
+		}
 		return []Answer{{Err: refused.error}}, err
 	}
 	first, err := c.isolate(ctx, batch[:len(batch)/2])

@@ -52,6 +52,9 @@ func Load(ctx context.Context, c *Config, tensors map[string]checkpoint.Tensor, 
 	if w.err != nil {
 		return nil, w.err
 	}
+	if name := body.layerBeyond(); name != "" {
+		return nil, fault.Invalid("%s has the tensor %s, but config.json says that there are %d layers", tensors[name].File, name, c.Layers)
+	}
 	if task != Embed {
 		m.head = f.heads[task](w)
 	}

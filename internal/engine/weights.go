@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/checkpoint"
@@ -186,4 +188,15 @@ func stack[L any](w weights, layer func(w weights, i int) L) []L {
 		layers = append(layers, layer(w, i))
 	}
 	return layers
+}
+
+// layerBeyond names a tensor of the layer after the last, if there is one.
+func (w weights) layerBeyond() string {
+	beyond := regexp.MustCompile(fmt.Sprintf(`^%s(\w+\.)?layers?\.%d\.`, regexp.QuoteMeta(w.prefix), w.Layers))
+	for _, name := range slices.Sorted(maps.Keys(w.tensors)) {
+		if beyond.MatchString(name) {
+			return name
+		}
+	}
+	return ""
 }

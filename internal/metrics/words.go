@@ -40,8 +40,8 @@ func (t Tally) perturbations(rows []schemas.Perturbation) {
 				flipped += r.Weight
 			}
 			if r.MeaningKept != nil {
-				if judged += r.Weight; *r.MeaningKept {
-					kept += r.Weight
+				if judged++; *r.MeaningKept {
+					kept++
 				}
 			}
 		}

@@ -24,13 +24,16 @@ func (o *Oracle) Search(ctx context.Context, method Method, scout Model, r *rand
 		}
 		o.scouted, o.capped = s.Queries()-1, s.capped
 		got, err := o.Confirm(ctx, found)
-		if err != nil || got.Candidate.Modified() > 0 && got.Probability >= s.best.Probability-surprise {
+		if err != nil || found.Modified() == 0 || got.Candidate.Modified() > 0 && got.Probability >= s.best.Probability-surprise {
 			return got, err
 		}
 	}
 	found, err := method(ctx, o, r)
 	if err != nil {
 		return Score{}, err
+	}
+	if scout != nil {
+		found = o.best.Candidate // which may still be the scout's
 	}
 	return o.Confirm(ctx, found)
 }

@@ -126,7 +126,7 @@ func (p *planner) spend(l Ledger, round int) {
 func (p *planner) open(w *Word) bool { return p.next(w) >= 0 }
 
 // next is the first untried sentence, or else the one most in need of another
-// replacement. It never looks at flips, which keeps a word's rate unbiased.
+// replacement. It never looks at flips, which would bias that sentence's rate.
 func (p *planner) next(w *Word) int {
 	if len(w.Tried) < len(w.Index.Sentences) {
 		return len(w.Tried)
@@ -169,20 +169,4 @@ func (p *planner) pull(w *Word) bool {
 	w.Arm.Pending++
 	p.left, p.charged[at.RowIndex], p.pulls = p.left-n.calls, true, append(p.pulls, n)
 	return true
-}
-
-// Conduct plays every round on this goroutine, for simulations. try finishes a probe.
-func (s Settings) Conduct(arms []schemas.Arm, try func(*schemas.Probe)) []schemas.Word {
-	l := s.Open(arms)
-	for round := range s.Rounds() {
-		var outcomes []Outcome
-		for _, b := range s.Plan(l, round) {
-			for _, p := range b.Probes {
-				try(&p)
-				outcomes = append(outcomes, OutcomeOf(p))
-			}
-		}
-		s.Record(l, outcomes)
-	}
-	return s.Rank(l)
 }

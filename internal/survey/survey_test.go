@@ -134,3 +134,26 @@ func TestKeysSortAndParse(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOverallRateIsUnbiasedThoughTheBanditIsNot(t *testing.T) {
+	for _, policy := range []string{"thompson", "uniform"} {
+		var flipped, all float64
+		for seed := range uint64(8) {
+			s, w := settings(policy, 9000), newWorld(600, 20, seed)
+			s.Seed, w.flips = seed, func(string) int { return 10 * (w.random.IntN(10) / 9) }
+			rates := map[[2]any]float64{}
+			weights := s.Weigh(w.arms, s.Conduct(w.arms, func(p *schemas.Probe) {
+				w.try(p)
+				rates[[2]any{p.Word, p.Row.RowIndex}] = min(1, float64(OutcomeOf(*p).Flips))
+			}))
+			for at, rate := range rates {
+				weight := weights.Of(at[0].(string), at[1].(int64))
+				flipped, all = flipped+weight*rate, all+weight
+			}
+		}
+		// A tenth of the sentences flip. At least 4,000 count, so the standard error is under 0.005.
+		if got := flipped / all; math.Abs(got-0.1) > 0.015 {
+			t.Errorf("%s estimates %v", policy, got)
+		}
+	}
+}

@@ -58,6 +58,10 @@ func describeBPE(read func(string) ([]byte, error), merges []byte, s *settings) 
 			d.Model.Merges = append(d.Model.Merges, mergeJSON(pair))
 		}
 	}
+	// Nearly every token but the 256 bytes is made by a merge.
+	if tokens := len(d.Model.Vocab.ids); len(d.Model.Merges) < (tokens-300)/10*9 {
+		return nil, fault.Invalid("merges.txt has %d merges for the %d tokens of vocab.json, so it is cut short", len(d.Model.Merges), tokens)
+	}
 	s.orNamed("<unk>", "<s>", "</s>", "<pad>", "<mask>")
 	return d, d.frame("RobertaProcessing", s, true)
 }

@@ -3,7 +3,8 @@ package words
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Terms finds listed words and phrases, such as names, in any case.
@@ -50,16 +51,18 @@ func (t Terms) Find(text string, found func(name string, start, end int)) {
 // matchLength is how many bytes at the start of text spell name, or 0.
 func matchLength(text, name string) int {
 	rest := text
-	for _, want := range name {
-		r, size := utf8.DecodeRuneInString(rest)
-		switch {
-		case want == ' ' && unicode.IsSpace(r):
-			rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
-		case size > 0 && Fold(rest[:size]) == string(want):
+	for name != "" {
+		// One character at a time, with its marks, which the text may or may not have composed.
+		want, size := norm.NFC.NextBoundaryInString(name, true), norm.NFC.NextBoundaryInString(rest, true)
+		switch spaced := strings.TrimLeftFunc(rest, unicode.IsSpace); {
+		case name[0] == ' ' && spaced != rest:
+			rest = spaced
+		case size > 0 && Fold(rest[:size]) == name[:want]:
 			rest = rest[size:]
 		default:
 			return 0
 		}
+		name = name[want:]
 	}
 	return len(text) - len(rest)
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	segments "github.com/clipperhouse/uax29/v2/words"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Word is a stretch of a text, with its offsets in bytes.
@@ -40,5 +41,7 @@ func Split(text string) []Word {
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// Fold is the form in which words are compared: lower case, with straight apostrophes.
-func Fold(word string) string { return strings.ReplaceAll(strings.ToLower(word), "’", "'") }
+// Fold is the form in which words are compared: lower case, composed, with straight apostrophes.
+func Fold(word string) string {
+	return norm.NFC.String(strings.ReplaceAll(strings.ToLower(word), "’", "'"))
+}

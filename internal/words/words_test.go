@@ -76,3 +76,13 @@ func TestContentAgreesWithTheTreebank(t *testing.T) {
 		}
 	}
 }
+
+func TestTermsMatchComposedOrNot(t *testing.T) {
+	terms, text := Terms{}, "Jose\u0301 Luis, JOSÉ\nLUIS’s, Jose Luis"
+	terms.Add("José Luis")
+	var got []string
+	terms.Find(text, func(_ string, start, end int) { got = append(got, text[start:end]) })
+	if want := []string{"Jose\u0301 Luis", "JOSÉ\nLUIS"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -52,7 +52,7 @@ type Dataset struct {
 	Folder  string
 	Options Options
 	// Labels are the model's, from SetLabels. Without them, gold labels are read as they stand.
-	Labels []string
+	Labels Labels
 }
 
 // A Split is a piece of a dataset that one worker reads: a file, or some of its row groups.
@@ -135,6 +135,9 @@ func (d *Dataset) Rows(ctx context.Context, split Split) iter.Seq2[schemas.Row, 
 				if !labels.failed() && !yield(row, nil) {
 					return stopped
 				}
+			}
+			if labels.looksSigned() && split.From == 0 {
+				progress.Notef(ctx, "%s has as labels only -1 and 1, and -1 is taken for unlabelled. If it is a class, give --label-map=-1=NAME.", split.File)
 			}
 			return labels.err()
 		})

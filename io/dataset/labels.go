@@ -25,14 +25,27 @@ func canonical(value string) string {
 	return value
 }
 
-// Label finds the model's name for a label given by name, in any case, or by index.
-func Label(value string, labels []string) (name string, ok bool) {
+// Labels are those of a model.
+type Labels struct {
+	Names []string
+	// Synonyms give further values their names. Their keys are in lower case.
+	Synonyms map[string]string
+	// Unnumbered says that the order of Names means nothing, so that no index can stand for one.
+	Unnumbered bool
+}
+
+// Find gives the model's name for a label given by name, in any case, or by index.
+func (l Labels) Find(value string) (name string, ok bool) {
+	labels := l.Names
 	if found := matching(labels, value); len(found) == 1 {
 		return labels[found[0]], true
 	}
 	value = canonical(value)
 	if i := slices.Index(labels, value); i >= 0 {
 		return labels[i], true
+	}
+	if name, ok := l.Synonyms[value]; ok || l.Unnumbered {
+		return name, ok
 	}
 	if truth, isBool := map[string]string{"false": "0", "true": "1"}[value]; isBool && len(labels) == 2 {
 		value = truth
@@ -46,13 +59,13 @@ func Label(value string, labels []string) (name string, ok bool) {
 }
 
 // SetLabels makes Rows give the model's names for the gold labels.
-func (d *Dataset) SetLabels(labels []string) error {
+func (d *Dataset) SetLabels(labels Labels) error {
 	d.Labels = labels
 	renames := d.Options.LabelMap
 	var c fault.Checks
 	for _, from := range slices.Sorted(maps.Keys(renames)) {
-		_, ok := Label(renames[from], labels)
-		c.Require(ok || renames[from] == "-", "--label-map sends %q to %q, but the model's labels are %s", from, renames[from], quoteSome(labels))
+		_, ok := labels.Find(renames[from])
+		c.Require(ok || renames[from] == "-", "--label-map sends %q to %q, but the model's labels are %s", from, renames[from], quoteSome(labels.Names))
 	}
 	return c.Err()
 }
@@ -61,7 +74,7 @@ func (d *Dataset) SetLabels(labels []string) error {
 // for a while, so that the message can list what the column holds.
 type labeller struct {
 	column  string
-	labels  []string
+	labels  Labels
 	renames map[string]string
 	classes []string // the file's own names for 0, 1, 2…
 
@@ -76,7 +89,7 @@ func newLabeller(d *Dataset, s source, column int) *labeller {
 		l.renames[canonical(from)] = d.Options.LabelMap[from]
 	}
 	// A model that calls its labels LABEL_0, LABEL_1… can only go by index.
-	if f, ok := s.(interface{ features() string }); ok && column >= 0 && !slices.Contains(d.Labels, "LABEL_0") {
+	if f, ok := s.(interface{ features() string }); ok && column >= 0 && !slices.Contains(d.Labels.Names, "LABEL_0") {
 		for _, name := range gjson.Get(f.features(), "info.features."+gjson.Escape(s.columns()[column])+".names").Array() {
 			l.classes = append(l.classes, name.Str)
 		}
@@ -85,7 +98,7 @@ func newLabeller(d *Dataset, s source, column int) *labeller {
 }
 
 func (l *labeller) name(cell string) string {
-	if len(l.labels) == 0 {
+	if len(l.labels.Names) == 0 {
 		return cell
 	}
 	if l.failed() {
@@ -103,12 +116,22 @@ func (l *labeller) name(cell string) string {
 	if renamed {
 		value = to
 	}
-	name, ok := Label(value, l.labels)
+	name, ok := l.labels.Find(value)
 	if !ok && !slices.Contains(unlabelled, canonical(value)) {
 		l.unknown = append(l.unknown, value)
 	}
 	l.known[cell] = name
 	return name
+}
+
+// looksSigned reports whether the column held only -1 and 1, and -1 was taken for unlabelled.
+func (l *labeller) looksSigned() bool {
+	seen := map[string]string{}
+	for cell, name := range l.known {
+		seen[canonical(cell)] = name
+	}
+	name, has := seen["-1"]
+	return has && name == "" && len(seen) == 2 && seen["1"] != "" && l.renames["-1"] == ""
 }
 
 func (l *labeller) failed() bool     { return len(l.unknown) > 0 }
@@ -119,6 +142,10 @@ func (l *labeller) err() error {
 		return nil
 	}
 	slices.Sort(l.unknown)
-	return fault.Invalid("column %q holds %s, but the model's labels are %s; give --label-map FROM=TO,… (a TO of - means unlabelled), or --no-labels",
-		l.column, quoteSome(l.unknown), quoteSome(l.labels))
+	var order string
+	if l.labels.Unnumbered {
+		order = ", which have no numbers"
+	}
+	return fault.Invalid("column %q holds %s, but the model's labels are %s%s; give --label-map FROM=TO,… (a TO of - means unlabelled), or --no-labels",
+		l.column, quoteSome(l.unknown), quoteSome(l.labels.Names), order)
 }

@@ -78,7 +78,7 @@ func (f *probesFn) classifyTrials(ctx context.Context, model models.Classifier, 
 }
 
 // safeMargin is the lead, in logits, from which a scout is trusted that a label stays.
-const safeMargin = 2
+const safeMargin = 3
 
 // screen has the model see every input that the scout does not find safely on its original's side.
 func (f *probesFn) screen(ctx context.Context, model models.Classifier, inputs []models.Input, originals []string) ([]schemas.Verdict, error) {

@@ -23,8 +23,8 @@ type Params struct {
 	Model models.Spec
 }
 
-// Validate opens the model, and checks that it is a judge.
-func (p Params) Validate(ctx context.Context) error {
+// Check opens the model, and checks that it is a judge.
+func (p Params) Check(ctx context.Context) error {
 	_, _, err := p.open(ctx)
 	return err
 }
@@ -45,7 +45,10 @@ func (p Params) open(ctx context.Context) (model models.Classifier, entailment i
 //
 //	KV<string, []schemas.Probe> → KV<string, []schemas.Probe>
 func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
-	if err := batch.Require[schemas.Probe]("judge", in); err != nil {
+	var c fault.Checks
+	c.Require(p.Model.URI != "", "judge: Model is empty")
+	c.Add(batch.Require[schemas.Probe]("judge", in))
+	if err := c.Err(); err != nil {
 		return beam.PCollection{}, err
 	}
 	return beam.ParDo(s.Scope("judge"), &judgeFn{p}, in), nil

@@ -24,8 +24,8 @@ type Params struct {
 	Model models.Spec
 	// Seed and a probe's word and text seed the order of its replacements.
 	Seed uint64
-	// Replacements is how many to find for a probe. The masked LM's cost does not grow with it.
-	Replacements int
+	// Replacements is how many to find for a probe, as in bandit.Params. The masked LM's cost does not grow with it.
+	Replacements int64
 }
 
 // Apply gives each probe that asks for them the likeliest whole words other
@@ -68,7 +68,7 @@ func (p Params) fill(ctx context.Context, probes []schemas.Probe) error {
 	fills, err := score.InParts(ctx, model, blanks, func(ctx context.Context, part []models.Blank) ([][]models.Fill, error) {
 		defer progress.Add(ctx, len(part))
 		// Some will be the original, or another of them in a different case.
-		return model.FillMask(ctx, part, 4*p.Replacements+4)
+		return model.FillMask(ctx, part, 4*int(p.Replacements)+4)
 	})
 	for i := 0; err == nil && i < len(asking); i++ {
 		p.offer(asking[i], fills[i])
@@ -82,7 +82,7 @@ func (p Params) offer(probe *schemas.Probe, fills []models.Fill) {
 	for _, f := range fills {
 		word := words.Recase(f.Word, original)
 		repeated := slices.ContainsFunc(trials, func(t schemas.Trial) bool { return t.Replacement == word })
-		if len(trials) < p.Replacements && !repeated && words.Bare(word) != words.Bare(original) {
+		if len(trials) < int(p.Replacements) && !repeated && words.Bare(word) != words.Bare(original) {
 			trials = append(trials, schemas.Trial{Replacement: word, Probability: f.Probability})
 		}
 	}

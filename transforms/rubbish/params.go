@@ -86,9 +86,10 @@ func (p Params) Validate() error {
 	seen := map[string]bool{}
 	for _, s := range p.Substitutes {
 		c.Require(strings.TrimSpace(s) != "" && !seen[words.Fold(s)], "the substitute %q is blank or repeated", s)
+		c.Require(!strings.ContainsAny(s, ",;\t") && !strings.HasPrefix(s, "#"), "--substitutes has the line %q; put one word on each line, and nothing else", s)
 		seen[words.Fold(s)] = true
 	}
-	c.Require(len(seen) >= 2, "there must be at least two substitutes, so that every word has one")
+	c.Require(len(seen) >= 2, "--substitutes must have at least two lines, so that every word has a substitute")
 	return c.Err()
 }
 
