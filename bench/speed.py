@@ -46,7 +46,7 @@ def race(model: str, ours: Engine, rivals: list[list[peers.Setting]], length: in
         rounds.append([ours.ask(texts)["seconds"], *(setting.time(ids) for setting in best)])
         peaks.append(ours.ask([])["peak"])
     speeds = [ids.size / statistics.median(seconds) for seconds in zip(*rounds, strict=True)]
-    share = speeds[0] * operations(hf.AutoConfig.from_pretrained(model), length) / statistics.median(peaks)
+    share = speeds[0] * operations(hf.AutoConfig.from_pretrained(model), length) / max(peaks)
     ratios = [spread([r[peer] / r[0] for r in rounds]) for peer in (1, 2)]
     return [*(f"{speed:,.0f}" for speed in speeds), *ratios, f"{share:.0%}", best[0].name]
 

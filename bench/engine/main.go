@@ -49,10 +49,17 @@ func main() {
 	}
 }
 
-// peak is the operations a second of all cores, on products that stay in their caches.
+// peak is the operations a second of all cores, at their best of several tries,
+// on products that stay in the first-level cache.
 func peak(int8 bool) float64 {
-	const rows, cols, repeats = 12, 64, 10_000
-	depth := map[bool]int{false: 256, true: 1024}[int8]
+	const rows, repeats, tries = 12, 10_000, 8
+	cols, depth := 16, 256
+	if name, _ := kernel.Active(); name == "avx512" {
+		cols, depth = 64, 96
+	}
+	if int8 {
+		depth *= 4
+	}
 	var all atomic.Int64
 	var cores sync.WaitGroup
 	for range pool.Size() {
@@ -62,15 +69,19 @@ func peak(int8 bool) float64 {
 			packed.PackTransposed(w)
 			quantized.Quantize(w)
 			bytes.Quantize(a)
-			start := time.Now()
-			for range repeats {
-				if int8 {
-					kernel.MultiplyBytes(c, bytes, quantized)
-				} else {
-					kernel.Multiply(c, a, packed, nil)
+			least := time.Hour
+			for range tries {
+				start := time.Now()
+				for range repeats {
+					if int8 {
+						kernel.MultiplyBytes(c, bytes, quantized)
+					} else {
+						kernel.Multiply(c, a, packed, nil)
+					}
 				}
+				least = min(least, time.Since(start))
 			}
-			all.Add(int64(2 * rows * cols * repeats * float64(depth) / time.Since(start).Seconds()))
+			all.Add(int64(2 * rows * repeats * float64(cols*depth) / least.Seconds()))
 		})
 	}
 	cores.Wait()
