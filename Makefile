@@ -4,7 +4,7 @@ MODEL ?= distilbert/distilbert-base-uncased-finetuned-sst-2-english
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-2.12.2
 
-.PHONY: build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench
+.PHONY: flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench
 
 build:
 	go build -o bin/drivel ./cmd/drivel
@@ -48,6 +48,31 @@ lint: $(LINT) $(TOOLS)/check
 	$(TOOLS)/check/bin/ruff check .
 	$(TOOLS)/check/bin/ruff format --check .
 	$(TOOLS)/check/bin/mypy
+
+FLINK := $(TOOLS)/flink
+flink-up: $(FLINK)/classes $(FLINK)/boot
+	deploy/flink/cluster up
+
+flink-down:
+	deploy/flink/cluster down
+
+flink-test: flink-up
+	DRIVEL_TEST_FLINK=$(FLINK) go test -ldflags=-s -count=1 -timeout 15m -run Flink ./pipelines; status=$$?; deploy/flink/cluster down; exit $$status
+
+$(FLINK)/lib: deploy/flink/pom.xml
+	rm -rf $@
+	mvn --quiet --batch-mode -f $< dependency:copy-dependencies -DoutputDirectory=$@.new
+	mv $@.new $@
+
+$(FLINK)/classes: $(FLINK)/lib $(wildcard deploy/flink/java/*.java)
+	javac -proc:none -nowarn -cp '$</*' -d $@ deploy/flink/java/*.java
+	touch $@
+
+$(FLINK)/boot: go.mod deploy/flink/boot/main.go
+	go build -o $@ ./deploy/flink/boot
+
+test-example:
+	cd examples/pipeline && go vet . && go run . ../../testdata/models/bert | grep -c 'is still' | grep -qx 3
 
 generate:
 	go generate ./...

@@ -14,9 +14,10 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/hub"
+	"github.com/drivel-go/drivel/internal/store"
 )
 
-// files are a model's files, in a folder or on the Hub. They remember which
+// files are a model's files, in a folder, a bucket or the Hub. They remember which
 // were used, for the digest.
 type files struct {
 	uri  string // pinned
@@ -24,14 +25,25 @@ type files struct {
 	used map[string]string
 }
 
+func inBucket(uri string) bool {
+	return strings.HasPrefix(uri, "gs://") || strings.HasPrefix(uri, "s3://")
+}
+
 func openFiles(ctx context.Context, uri string) (*files, error) {
 	f := &files{used: map[string]string{}}
 	info, err := os.Stat(uri)
 	switch {
+	case inBucket(uri):
+		folder, err := store.At(uri)
+		if err != nil {
+			return nil, err
+		}
+		f.uri, f.find = folder.Location(), func(name string) (string, error) { return store.Fetch(ctx, folder, name) }
+		return f, nil
 	case err == nil && info.IsDir():
-		f.uri, err = filepath.Abs(uri)
-		f.find = func(name string) (string, error) {
-			path := filepath.Join(f.uri, name)
+		folder, err := filepath.Abs(uri)
+		f.uri, f.find = folder, func(name string) (string, error) {
+			path := filepath.Join(folder, name)
 			_, err := os.Stat(path)
 			return path, err
 		}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/drivel-go/drivel/internal/engine"
 	"github.com/drivel-go/drivel/internal/fault"
@@ -25,7 +26,7 @@ func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	if spec.Precision != "fp32" {
 		return nil, spec, fault.Invalid("--precision is for drivel's own engine; an ONNX graph has the precision that it was exported in")
 	}
-	f, path, err := filesBeside(spec.URI)
+	f, path, err := filesBeside(ctx, spec.URI)
 	if err != nil {
 		return nil, spec, err
 	}
@@ -62,34 +63,39 @@ func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 }
 
 // filesBeside looks in a graph's folder and, for the Hub's onnx/model.onnx, in the one above.
-func filesBeside(graph string) (*files, string, error) {
-	path, err := filepath.Abs(graph)
+func filesBeside(ctx context.Context, graph string) (*files, string, error) {
+	if _, err := os.Stat(graph); err != nil && !inBucket(graph) {
+		return nil, "", fault.Invalid("there is no such file")
+	}
+	folder, name := filepath.Split(graph)
+	f, err := openFiles(ctx, cmp.Or(folder, "."))
 	if err != nil {
 		return nil, "", err
 	}
-	folder := filepath.Dir(path)
-	f := &files{uri: path, used: map[string]string{}, find: func(name string) (string, error) {
-		found := filepath.Join(folder, name)
-		_, err := os.Stat(found)
-		if err != nil && filepath.Base(folder) == "onnx" {
-			found = filepath.Join(folder, "..", name)
-			_, err = os.Stat(found)
+	if above, nested := strings.CutSuffix(filepath.ToSlash(f.uri), "/onnx"); nested {
+		outer, err := openFiles(ctx, above)
+		if err != nil {
+			return nil, "", err
 		}
-		return found, err
-	}}
-	for _, suffix := range []string{".data", "_data", ""} { // large graphs keep their weights apart
-		_, err = f.locate(filepath.Base(path) + suffix)
+		inner := f.find
+		f.find = func(name string) (string, error) {
+			if path, err := inner(name); !errors.Is(err, fs.ErrNotExist) {
+				return path, err
+			}
+			return outer.find(name)
+		}
 	}
+	f.uri += "/" + name
+	for _, suffix := range []string{".data", "_data"} { // large graphs keep their weights apart
+		if _, err := f.locate(name + suffix); err == nil && inBucket(graph) {
+			return nil, "", fault.Invalid("a graph in a bucket must hold its own weights, and this has them in %s", name+suffix)
+		}
+	}
+	path, err := f.locate(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fault.Invalid("there is no such file")
 	}
 	return f, path, err
-}
-
-func (c *onnxClassifier) Profile() Profile {
-	p := ProfileOf(nil)
-	p.MaxTokens, p.Sigmoid = c.limit, c.sigmoid
-	return p
 }
 
 var harmless = Input{Text: "This is a test, with enough words for any filter."}

@@ -94,7 +94,7 @@ func (k *kind[M]) load(ctx context.Context, spec Spec) (m pinned[M], err error) 
 	schemes := maps.Clone(k.schemes)
 	k.mu.Unlock()
 	open := schemes[scheme]
-	if !has || isURL(spec.URI) && open == nil {
+	if !has || (isURL(spec.URI) || inBucket(spec.URI)) && open == nil {
 		m.model, m.spec, err = k.builtIn(ctx, spec)
 		return m, err
 	}

@@ -29,6 +29,11 @@ func (r *run) announce(ctx context.Context) {
 	if e.SelectedRows != e.InputRows {
 		rows += " of " + humanize.Comma(e.InputRows)
 	}
+	if r.Runner.Remote() {
+		progress.Notef(ctx, "%s rows, about %s model calls: roughly %s of one core, in %s.%s",
+			rows, humanize.Comma(e.Queries), roughly(e.CoreSeconds), english.Plural(e.Chunks, "chunk", ""), r.caveat)
+		return
+	}
 	wall := e.CoreSeconds / float64(pool.Size())
 	progress.Notef(ctx, "%s rows, about %s model calls: roughly %s on %s.%s",
 		rows, humanize.Comma(e.Queries), roughly(wall), english.Plural(pool.Size(), "core", ""), r.caveat)

@@ -31,8 +31,8 @@ func checkpoint(s beam.Scope, dir rundir.Dir, in beam.PCollection, compute stage
 }
 
 // once runs a step that commits key, unless that is there.
-func once(ctx context.Context, dir rundir.Dir, key string, step func() error) error {
-	return persist(ctx, func() error {
+func (r *run) once(ctx context.Context, dir rundir.Dir, key string, step func() error) error {
+	return r.persist(ctx, func() error {
 		if done, err := dir.Committed(ctx, key); err != nil || len(done) > 0 {
 			return err
 		}
@@ -43,22 +43,26 @@ func once(ctx context.Context, dir rundir.Dir, key string, step func() error) er
 // computeRows runs a stage over the rows of every chunk.
 func (r *run) computeRows(ctx context.Context, doing string, compute stage) error {
 	r.announce(ctx)
-	return persist(ctx, func() error {
-		committed, err := r.dir.Committed(ctx, results+"*")
-		if err != nil {
-			return err
-		}
-		var done int64
-		for _, c := range r.chunks {
-			if _, ok := slices.BinarySearch(committed, results+c.Name); ok {
-				done += c.Rows
+	return r.persist(ctx, func() error {
+		count := func() (done int64, _ error) {
+			committed, err := r.dir.Committed(ctx, results+"*")
+			for _, c := range r.chunks {
+				if _, ok := slices.BinarySearch(committed, results+c.Name); ok {
+					done += c.Rows
+				}
 			}
+			return done, err
+		}
+		done, err := count()
+		if err != nil || done == r.estimate.SelectedRows {
+			return err
 		}
 		if done > 0 {
 			progress.Notef(ctx, "Resuming: %d of %d rows were done before.", done, r.estimate.SelectedRows)
 		}
 		ctx, end := progress.Begin(ctx, doing, "rows", done, r.estimate.SelectedRows)
 		defer end()
+		defer r.follow(ctx, done, count)()
 		return r.pipeline(ctx, "compute", func(s beam.Scope) error {
 			_, err := checkpoint(s, r.dir, r.keyedChunks(s), func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
 				return compute(s, beam.ParDo(s, &readFn{Dir: r.dir}, todo))

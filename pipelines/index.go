@@ -19,7 +19,7 @@ const indexKey = "index"
 
 // index commits the arms that build finds in the rows, and prices the run from them.
 func (r *run) index(ctx context.Context, dir rundir.Dir, p SensitivityParams, build stage) error {
-	err := once(ctx, dir, indexKey, func() error {
+	err := r.once(ctx, dir, indexKey, func() error {
 		ctx, end := progress.Begin(ctx, "Indexing", "rows", 0, r.estimate.SelectedRows)
 		defer end()
 		return r.pipeline(ctx, "index", func(s beam.Scope) error {

@@ -5,6 +5,7 @@ package pipelines
 
 import (
 	"cmp"
+	"encoding/json"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/io/dataset"
@@ -50,6 +51,8 @@ type Result struct {
 	Estimate *Estimate
 	// Manifest is nil after a dry run.
 	Manifest *rundir.Manifest
+	// DataflowJob is the first job that a dry run for Dataflow would have submitted.
+	DataflowJob json.RawMessage
 }
 
 func (j *Job) check() error {

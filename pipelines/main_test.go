@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"io/fs"
@@ -26,8 +27,15 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	flag.Parse() // a runner starts this binary as a worker, by flags
 	beam.Init()
 	slog.SetDefault(slog.New(slog.DiscardHandler))
+	if job := os.Getenv("DRIVEL_TEST_LAUNCH"); job != "" {
+		if err := launchForTest(job); err != nil {
+			panic(err)
+		}
+		return
+	}
 	if os.Getenv("DRIVEL_TEST_WORKER") != "" {
 		pool, err := extworker.StartLoopback(context.Background(), 0)
 		if err != nil {
@@ -40,7 +48,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// workerProcess starts this binary as a worker pool, in a folder of its own, and returns its address.
+// workerProcess starts this binary as a worker pool, in a folder of its own, and returns its environment.
 func workerProcess(t *testing.T) string {
 	t.Helper()
 	worker := exec.CommandContext(t.Context(), os.Args[0])
@@ -51,7 +59,7 @@ func workerProcess(t *testing.T) string {
 	t.Cleanup(func() { _ = worker.Wait() })
 	address, err := bufio.NewReader(out).ReadString('\n')
 	fixture.Must(t, err)
-	return strings.TrimSpace(address)
+	return "external:" + strings.TrimSpace(address)
 }
 
 // lexicon claims to be so slow that a chunk holds only a few rows.

@@ -71,17 +71,22 @@ func (r *run) plan(ctx context.Context, dir rundir.Dir, stage bool) error {
 	for i, s := range r.splits {
 		splits[i] = numberedSplit{int64(i), s}
 	}
-	done, err := dir.Committed(ctx, "plan/*")
-	if err == nil && len(done) < len(splits) {
+	err := r.persist(ctx, func() error {
+		if done, err := dir.Committed(ctx, "plan/*"); err != nil || len(done) >= len(splits) {
+			return err
+		}
 		ctx, end := progress.Begin(ctx, "Reading", "rows", 0, 0)
-		err = r.pipeline(ctx, "plan", func(s beam.Scope) error {
+		defer end()
+		return r.pipeline(ctx, "plan", func(s beam.Scope) error {
 			all := beam.Reshuffle(s, beam.CreateList(s, splits))
+			if !r.rehearsing {
+				all = beam.ParDo(s, &lookFn{Sight: r.sight()}, all)
+			}
 			last := lastTicket(s, all, r.data, r.selection())
 			beam.ParDo(s, &planFn{dir, r.data, r.selection(), r.cost, stage}, all, beam.SideInput{Input: last})
 			return nil
 		})
-		end()
-	}
+	})
 	if err != nil {
 		return err
 	}

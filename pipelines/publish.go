@@ -72,7 +72,7 @@ func (r *run) publish(ctx context.Context, summary []metrics.Definition, tables 
 	for _, t := range tables {
 		total += t.rows
 	}
-	err := persist(ctx, func() error {
+	err := r.persist(ctx, func() error {
 		ctx, end := progress.Begin(ctx, "Writing", "rows", 0, total)
 		defer end()
 		return r.pipeline(ctx, "publish", func(s beam.Scope) error {

@@ -23,20 +23,24 @@ const wordsKey = "words"
 // resumed run plays every round again, and finds the same probes committed.
 func (r *run) playRounds(ctx context.Context, play stage) error {
 	r.announce(ctx)
-	return once(ctx, r.dir, wordsKey, func() error {
-		keys, err := r.committedProbes(ctx)
+	return r.once(ctx, r.dir, wordsKey, func() error {
+		count := func() (done int64, _ error) {
+			keys, err := r.committedProbes(ctx)
+			for _, k := range keys {
+				done += k.Calls
+			}
+			return done, err
+		}
+		done, err := count()
 		if err != nil {
 			return err
-		}
-		var done int64
-		for _, k := range keys {
-			done += k.Calls
 		}
 		if done > 0 {
 			progress.Notef(ctx, "Resuming: %s model calls were made before.", humanize.Comma(done))
 		}
 		ctx, end := progress.Begin(ctx, "Probing", "calls", done, r.estimate.Queries)
 		defer end()
+		defer r.follow(ctx, done, count)()
 		return r.pipeline(ctx, "rounds", func(s beam.Scope) error {
 			words, err := play(s, beam.ParDo(s, &loadFn[schemas.Arm]{Dir: r.dir}, beam.Create(s, indexKey)))
 			if err == nil {

@@ -113,7 +113,7 @@ func tinyJob(t *testing.T) Job {
 
 func TestAWorkerInAnotherProcessGivesTheSameBytes(t *testing.T) {
 	here, there := tinyJob(t), tinyJob(t)
-	here.Sample, there.Sample, there.Runner.WorkerPool = 10, 10, workerProcess(t)
+	here.Sample, there.Sample, there.Runner.Environment = 10, 10, workerProcess(t)
 	search(t, here, rubbish.Defaults())
 	search(t, there, rubbish.Defaults())
 	sameFiles(t, contents(t, here.Output), contents(t, there.Output))

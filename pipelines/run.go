@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
@@ -24,13 +22,15 @@ import (
 // A run is a job on its way: checked, claimed, planned, computed, published.
 type run struct {
 	Job
-	dir      rundir.Dir
-	manifest rundir.Manifest
-	data     *dataset.Dataset
-	splits   []dataset.Split
-	cost     cost
-	chunks   []chunk
-	estimate Estimate
+	dir         rundir.Dir
+	manifest    rundir.Manifest
+	data        *dataset.Dataset
+	splits      []dataset.Split
+	cost        cost
+	chunks      []chunk
+	estimate    Estimate
+	rehearsing  bool
+	dataflowJob []byte
 	// caveat follows the estimate.
 	caveat string
 	// ifForeign is the warning for texts that are not English.
@@ -135,20 +135,17 @@ func flatten(structs []any) (map[string]any, error) {
 
 // execute claims the folder and plans the run, then has work compute and publish it.
 func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
+	if err := r.checkRunner(ctx); err != nil {
+		return nil, err
+	}
 	if r.DryRun {
 		if err := r.rehearse(ctx); err != nil {
 			return nil, err
 		}
 		r.announce(ctx)
-		return &Result{Estimate: &r.estimate}, nil
+		return &Result{Estimate: &r.estimate, DataflowJob: r.dataflowJob}, nil
 	}
-	state, err := r.dir.Claim(ctx, r.manifest.Claim, false)
-	if r.Overwrite && (err != nil || state == rundir.Finished) {
-		// The old run goes only once the new one's input is known to be good.
-		if err = r.rehearse(ctx); err == nil {
-			state, err = r.dir.Claim(ctx, r.manifest.Claim, true)
-		}
-	}
+	state, err := r.claim(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -157,17 +154,39 @@ func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
 		m, err := r.dir.Manifest(ctx)
 		return &Result{Manifest: m}, err
 	}
-	if err := r.plan(ctx, r.dir, true); err != nil {
-		if errors.Is(err, ErrInvalid) && !r.hasResults(ctx) {
-			err = errors.Join(err, r.dir.Release(ctx))
-		}
+	if err = r.plan(ctx, r.dir, true); errors.Is(err, ErrInvalid) && !r.hasResults(ctx) && !r.overtaken(ctx) {
+		return nil, errors.Join(err, r.dir.Release(ctx))
+	} else if err == nil {
+		r.manifest.RunID = r.id()
+		err = work()
+	}
+	if err == nil || r.overtaken(ctx) {
+		err = r.dir.Finish(ctx, &r.manifest)
+	}
+	// Two launches that end together trip over each other's clearing up. The later one completes it.
+	if err != nil && !r.overtaken(ctx) {
 		return nil, err
 	}
-	r.manifest.RunID = r.id()
-	if err := work(); err != nil {
-		return nil, err
+	m, err := r.dir.Manifest(ctx)
+	return &Result{Estimate: &r.estimate, Manifest: m}, err
+}
+
+func (r *run) claim(ctx context.Context) (rundir.State, error) {
+	state, err := r.dir.Claim(ctx, r.manifest.Claim, false)
+	if !r.Overwrite || err == nil && state != rundir.Finished || err != nil && !errors.Is(err, ErrInvalid) {
+		return state, err
 	}
-	return &Result{Estimate: &r.estimate, Manifest: &r.manifest}, r.dir.Finish(ctx, &r.manifest)
+	// The old run goes only once the new one's input is known to be good, or,
+	// where that may be too much to read here, once the old one's jobs have ended.
+	if r.Runner.Remote() {
+		err = runners.CancelAll(ctx, r.jobPrefix(), r.Runner)
+	} else {
+		err = r.rehearse(ctx)
+	}
+	if err != nil {
+		return state, err
+	}
+	return r.dir.Claim(ctx, r.manifest.Claim, true)
 }
 
 func (r *run) hasResults(ctx context.Context) bool {
@@ -175,13 +194,15 @@ func (r *run) hasResults(ctx context.Context) bool {
 	return err != nil || len(keys) > 0
 }
 
-// rehearse plans the run in a temporary folder.
+// rehearse plans the run in a temporary folder, on this machine.
 func (r *run) rehearse(ctx context.Context) error {
 	temp, err := os.MkdirTemp("", "drivel-*")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(temp)
+	r.rehearsing = true
+	defer func() { r.rehearsing = false }()
 	return r.plan(ctx, rundir.Dir(temp), r.DryRun && r.prepare != nil)
 }
 
@@ -195,28 +216,4 @@ func (r *run) id() string {
 	}
 	_ = json.NewEncoder(h).Encode([]any{m.Command, m.InputDigest, pinned, m.Settings}) // the claim has encoded them before
 	return fmt.Sprintf("%x", h.Sum(nil)[:8])
-}
-
-// attempts is how often a pipeline is run before its failure is believed. Prism
-// does not retry a bundle, and a second run skips what the first committed.
-const attempts = 3
-
-// pipeline builds a Beam pipeline and runs it.
-func (r *run) pipeline(ctx context.Context, name string, build func(beam.Scope) error) error {
-	p, s := beam.NewPipelineWithRoot()
-	if err := build(s); err != nil {
-		return err
-	}
-	return runners.Run(ctx, "drivel-"+r.manifest.Command+"-"+name, p, r.Runner)
-}
-
-// persist repeats a step that failed for a reason that may pass.
-func persist(ctx context.Context, step func() error) error {
-	for attempt := 1; ; attempt++ {
-		err := step()
-		if err == nil || attempt == attempts || errors.Is(err, ErrInvalid) || ctx.Err() != nil {
-			return err
-		}
-		progress.Notef(ctx, "Trying again after a failure: %v", err)
-	}
 }

@@ -163,7 +163,7 @@ func TestABudgetedRunResumesAndPaysOnce(t *testing.T) {
 
 func TestSensitivityInAnotherProcess(t *testing.T) {
 	here, there, p := tinyJob(t), tinyJob(t), fakeSensitivity()
-	p.MLM, there.Runner.WorkerPool = models.Spec{URI: fixture.Model("distilbert-mlm")}, workerProcess(t)
+	p.MLM, there.Runner.Environment = models.Spec{URI: fixture.Model("distilbert-mlm")}, workerProcess(t)
 	words, _ := rank(t, here, p)
 	rank(t, there, p)
 	sameFiles(t, contents(t, here.Output), contents(t, there.Output))

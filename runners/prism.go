@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"time"
 
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	jobpb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/jobmanagement_v1"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/universal/extworker"
 )
 
 // embeddedPrism starts the process's job service. Prism listens on every
@@ -60,4 +63,52 @@ func loopbackDevice() (net.Interface, error) {
 		}
 	}
 	return net.Interface{}, errors.Join(errors.New("there is no loopback network device"), err)
+}
+
+func runPrism(ctx context.Context, name string, p *beam.Pipeline, o Options) (err error) {
+	jobs, err := embeddedPrism()
+	if err != nil {
+		return err
+	}
+	if o.Environment == "" {
+		// DoFns get ctx's values and its cancellation through this worker.
+		var worker *extworker.Loopback
+		if worker, err = extworker.StartLoopback(ctx, 0); err != nil {
+			return err
+		}
+		defer func() { retire(worker, err == nil) }()
+		o.Environment = "external:" + worker.EnvironmentConfig(ctx)
+	}
+	graph, err := marshal(ctx, p, o.Environment)
+	if err != nil {
+		return err
+	}
+	service, steady := portable{jobs}, context.WithoutCancel(ctx)
+	// DoFns spread over the cores themselves, and Prism's splits would only idle them.
+	prepared, err := service.prepare(steady, name, graph, 0, "prism_disable_sdf_split")
+	if err != nil {
+		return err
+	}
+	id, err := service.start(ctx, prepared)
+	if err != nil {
+		return err
+	}
+	waiting, giveUp := context.WithCancel(steady)
+	defer giveUp()
+	defer context.AfterFunc(ctx, func() {
+		time.AfterFunc(time.Second, giveUp)
+		_ = service.cancel(waiting, id) // it may have ended already
+	})()
+	return service.wait(waiting, id)
+}
+
+// retire stops a worker pool. A job that ended early may not have dialled its
+// pool yet, and Prism panics if it then finds none.
+func retire(worker *extworker.Loopback, jobDone bool) {
+	stop := func() { _ = worker.Stop(context.Background()) } // it has no way to fail
+	if jobDone {
+		stop()
+	} else {
+		time.AfterFunc(time.Minute, stop)
+	}
 }

@@ -1,4 +1,4 @@
-// Million runs the sensitivity job over made-up rows with fake models, to time
+// Million runs a job over made-up rows with fake models, to time
 // everything but the models. Run it under /usr/bin/time -v for its memory.
 package main
 
@@ -20,9 +20,13 @@ import (
 
 	"github.com/drivel-go/drivel/models/modeltest"
 	"github.com/drivel-go/drivel/pipelines"
+	"github.com/drivel-go/drivel/transforms/rubbish"
 )
 
-var rows = flag.Int("rows", 1_000_000, "how many rows of 20 words to make")
+var (
+	rows    = flag.Int("rows", 1_000_000, "how many rows of 20 words to make")
+	command = flag.String("job", "sensitivity", "predict, rubbish or sensitivity")
+)
 
 func main() {
 	flag.Parse()
@@ -44,12 +48,20 @@ func run() error {
 		return err
 	}
 	p := pipelines.SensitivityDefaults()
-	job.Model = modeltest.Classifier{Weights: map[string]float32{spell(1): 1, spell(2): -1, spell(9): 2}}.Spec()
+	job.Model = modeltest.Classifier{Weights: map[string]float32{spell(1): 1, spell(2): -1, spell(9): 2, "above": 1, "without": -1}}.Spec()
 	p.MLM = modeltest.MaskFiller{Words: strings.Fields("one two three four five six seven eight nine ten")}.Spec()
-	start := time.Now()
-	result, err := pipelines.Sensitivity(context.Background(), job, p)
+	ctx, start := context.Background(), time.Now()
+	var result *pipelines.Result
+	switch *command {
+	case "predict":
+		result, err = pipelines.Predict(ctx, job)
+	case "rubbish":
+		result, err = pipelines.Rubbish(ctx, job, rubbish.Defaults())
+	default:
+		result, err = pipelines.Sensitivity(ctx, job, p)
+	}
 	if err == nil {
-		fmt.Printf("%d rows, %d words ranked, in %s\n", *rows, result.Manifest.Tables["words"].Rows, time.Since(start).Round(100*time.Millisecond))
+		fmt.Printf("%s: %d rows in %s\n", result.Manifest.Command, result.Manifest.SelectedRows, time.Since(start).Round(100*time.Millisecond))
 	}
 	return err
 }

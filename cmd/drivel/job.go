@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/pipelines"
+	"github.com/drivel-go/drivel/runners"
 )
 
 // jobFlags are the flags that every command over a dataset has.
@@ -46,21 +48,30 @@ func jobCommand(c *cobra.Command, run func(context.Context, pipelines.Job) (*pip
 			err = f.print(ctx, result)
 		}
 		if err != nil {
-			return failure{explain(ctx, err, f.job.Output)}
+			return failure{explain(ctx, err, f.claimed(ctx))}
 		}
 		return nil
 	}
 	return c
 }
 
-func explain(ctx context.Context, err error, output string) error {
+// claimed reports whether there is a run to resume.
+func (f *jobFlags) claimed(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	yes, _ := rundir.Dir(f.job.Output).Claimed(ctx)
+	return yes
+}
+
+func explain(ctx context.Context, err error, started bool) error {
 	const resume = "run the same command again to go on from the work already saved"
 	_, ended := errors.AsType[finished](err)
-	saved, _ := rundir.Dir(output).Committed(context.WithoutCancel(ctx), "plan/*")
 	switch {
+	case ctx.Err() != nil && errors.Is(err, runners.ErrStillRunning):
+		return err
 	case ctx.Err() != nil:
 		return errors.New("stopped; " + resume)
-	case errors.Is(err, pipelines.ErrInvalid), ended, len(saved) == 0:
+	case errors.Is(err, pipelines.ErrInvalid), ended, !started:
 		return err
 	}
 	return fmt.Errorf("%w\n%s", err, resume)
@@ -89,11 +100,11 @@ func (f *jobFlags) declare(c *cobra.Command) {
 	flags.StringVar((*string)(&job.OutputFormat), "output-format", "parquet", "the tables' `format`: parquet or arrow")
 	flags.StringVar(&job.Model.Precision, "precision", "", "the engine's `arithmetic`: fp32, or int8, whose findings a search confirms in fp32 (default: int8 for searches, fp32 for predict)")
 	declareModel(flags, &job.Model)
-	flags.StringVar(&job.Runner.Runner, "runner", "prism", "the Beam `runner`")
 	flags.BoolVar(&job.DryRun, "dry-run", false, "check everything, print the plan and its cost, and write nothing")
 	flags.BoolVar(&job.Overwrite, "overwrite", false, "replace a different or finished run in the folder")
 	flags.BoolVar(&f.json, "json", false, "print the summary as JSON")
 	flags.BoolVar(&f.quiet, "quiet", false, "print no notes or progress")
+	declareRunner(flags, &job.Runner)
 }
 
 // tags is a flag of one KEY=VALUE at a time, whose value may hold commas and quotes.

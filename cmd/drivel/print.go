@@ -27,8 +27,11 @@ const glanceRows = 5000
 func (f *jobFlags) print(ctx context.Context, result *pipelines.Result) error {
 	m, folder := result.Manifest, f.job.Output
 	if m == nil {
-		if f.json {
-			return printJSON(map[string]any{"estimate": result.Estimate})
+		switch {
+		case f.json:
+			return printJSON(map[string]any{"estimate": result.Estimate, "dataflow_job": result.DataflowJob})
+		case result.DataflowJob != nil:
+			return printJSON(result.DataflowJob)
 		}
 		return nil
 	}

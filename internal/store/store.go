@@ -6,8 +6,6 @@ import (
 	"context"
 	"io"
 	"strings"
-
-	"github.com/drivel-go/drivel/internal/fault"
 )
 
 // A Store is a folder. Names are relative to it, with forward slashes. What is
@@ -44,8 +42,8 @@ const Scratch = "_work/tmp"
 
 // At opens the folder at location, which need not exist yet.
 func At(location string) (Store, error) {
-	if scheme, _, remote := strings.Cut(location, "://"); remote {
-		return nil, fault.Invalid("%s:// is not supported; give a local path", scheme)
+	if scheme, rest, remote := strings.Cut(location, "://"); remote {
+		return newBucket(scheme, rest)
 	}
 	return newDisk(location)
 }

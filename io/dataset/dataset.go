@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"iter"
 	"slices"
 	"strings"
@@ -196,10 +197,13 @@ func (d *Dataset) withSource(ctx context.Context, split Split, use func(source) 
 		return err
 	}
 	object, err := folder.Open(ctx, split.File)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return fault.Invalid("%w", err)
+	} else if err != nil {
+		return err
 	}
-	defer object.Close()
+	// A store's failure is no fault of the file, whatever the decoder made of it.
+	defer func() { err = cmp.Or(object.Close(), err) }()
 	if object.Size() != split.Size {
 		return fault.Invalid("it changed while the run was reading it")
 	}

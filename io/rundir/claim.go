@@ -135,3 +135,12 @@ func brief(fact string) string {
 	}
 	return fact
 }
+
+// Claimed reports whether any run has claimed the folder.
+func (d Dir) Claimed(ctx context.Context) (bool, error) {
+	_, err := d.read(ctx, claimFile)
+	if absent(err) {
+		return false, nil
+	}
+	return err == nil, err
+}

@@ -89,13 +89,17 @@ func (d Dir) Finish(ctx context.Context, m *Manifest) error {
 	return d.remove(ctx, work)
 }
 
-// Write makes one file of the folder, atomically.
+// Write makes one file of the folder, atomically, unless it is there. So the first of a
+// retry, a duplicate or another launch wins, and nothing that has been read ever changes.
 func (d Dir) Write(ctx context.Context, name string, fill func(io.Writer) error) error {
 	s, err := store.At(string(d))
 	if err != nil {
 		return err
 	}
-	return s.Write(ctx, name, fill)
+	if err := s.Create(ctx, name, fill); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
 }
 
 func (d Dir) read(ctx context.Context, name string) ([]byte, error) {

@@ -3,10 +3,11 @@
 package bandit
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/gob"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -56,8 +57,14 @@ type news struct {
 	Outcomes []survey.Outcome
 }
 
+// News travels as bytes. Flink decodes a stateful stage's input itself, and misreads the Go SDK's nested rows.
+func (n news) encode() (key string, _ []byte, _ error) {
+	var b bytes.Buffer
+	err := gob.NewEncoder(&b).Encode(n)
+	return onlyKey, b.Bytes(), err
+}
+
 func init() {
-	beam.RegisterType(reflect.TypeFor[news]())
 	beam.RegisterDoFn(&openFn{})
 	beam.RegisterDoFn(newRoundFn(survey.Settings{}, 0))
 	beam.RegisterFunction(report)
@@ -65,16 +72,16 @@ func init() {
 
 type openFn struct{ Settings survey.Settings }
 
-func (f *openFn) ProcessElement(key string, arms []schemas.Arm) (string, news) {
-	return onlyKey, news{Batch: key, Ledger: f.Settings.Open(arms)}
+func (f *openFn) ProcessElement(key string, arms []schemas.Arm) (string, []byte, error) {
+	return news{Batch: key, Ledger: f.Settings.Open(arms)}.encode()
 }
 
-func report(key string, probes []schemas.Probe) (string, news) {
+func report(key string, probes []schemas.Probe) (string, []byte, error) {
 	n := news{Batch: key}
 	for _, p := range probes {
 		n.Outcomes = append(n.Outcomes, survey.OutcomeOf(p))
 	}
-	return onlyKey, n
+	return n.encode()
 }
 
 // A roundFn gathers news in a bag, and acts when a timer says that all is in.
@@ -82,17 +89,17 @@ func report(key string, probes []schemas.Probe) (string, news) {
 type roundFn struct {
 	Settings survey.Settings
 	Round    int
-	Inbox    state.Bag[news]
+	Inbox    state.Bag[[]byte]
 	AllIn    timers.EventTime
 }
 
 func newRoundFn(s survey.Settings, round int) *roundFn {
-	return &roundFn{s, round, state.MakeBagState[news]("inbox"), timers.InEventTime("all-in")}
+	return &roundFn{s, round, state.MakeBagState[[]byte]("inbox"), timers.InEventTime("all-in")}
 }
 
 func (f *roundFn) ProcessElement(
-	w beam.Window, sp state.Provider, tp timers.Provider, _ string, n news,
-	_ func(string, news), _ func(string, []schemas.Probe), _ func(string, []schemas.Word),
+	w beam.Window, sp state.Provider, tp timers.Provider, _ string, n []byte,
+	_ func(string, []byte), _ func(string, []schemas.Probe), _ func(string, []schemas.Word),
 ) error {
 	f.AllIn.Set(tp, w.MaxTimestamp().ToTime())
 	return f.Inbox.Add(sp, n)
@@ -100,9 +107,13 @@ func (f *roundFn) ProcessElement(
 
 func (f *roundFn) OnTimer(
 	sp state.Provider, _ timers.Provider, _ string, _ timers.Context,
-	passOn func(string, news), ask func(string, []schemas.Probe), rank func(string, []schemas.Word),
+	passOn func(string, []byte), ask func(string, []schemas.Probe), rank func(string, []schemas.Word),
 ) error {
-	inbox, _, err := f.Inbox.Read(sp)
+	encoded, _, err := f.Inbox.Read(sp)
+	inbox := make([]news, len(encoded))
+	for i := 0; err == nil && i < len(inbox); i++ {
+		err = gob.NewDecoder(bytes.NewReader(encoded[i])).Decode(&inbox[i])
+	}
 	if err != nil {
 		return err
 	}
@@ -118,7 +129,11 @@ func (f *roundFn) OnTimer(
 		for _, b := range f.Settings.Plan(ledger, f.Round) {
 			ask(b.String(), b.Probes)
 		}
-		passOn(onlyKey, news{Ledger: ledger})
+		key, passed, err := news{Ledger: ledger}.encode()
+		if err != nil {
+			return err
+		}
+		passOn(key, passed)
 	}
 	return f.Inbox.Clear(sp)
 }

@@ -71,7 +71,9 @@ func (f *rowsFn) predict(ctx context.Context, rows []schemas.Row) ([]schemas.Pre
 	predictions := make([]schemas.Prediction, len(rows))
 	for i, r := range results {
 		p := &predictions[i]
+		batch.CountRow(ctx, r.Example)
 		if p.Example = r.Example; r.Status == schemas.StatusOK {
+			batch.CountQueries(ctx, 1)
 			top := r.Predicted()
 			p.Probabilities = fmath.Softmax(r.Logits)
 			p.Predicted, p.Confidence, p.Truncated = new(f.model.Labels()[top]), new(p.Probabilities[top]), new(r.Truncated)

@@ -12,6 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/score"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/internal/batch"
 )
 
 func init() { beam.RegisterDoFn(&probesFn{}) }
@@ -26,6 +27,9 @@ func (f *probesFn) ProcessElement(ctx context.Context, key string, probes []sche
 	}
 	if err == nil {
 		err = f.classifyTrials(ctx, model, probes)
+	}
+	for _, p := range probes {
+		batch.CountQueries(ctx, p.Calls)
 	}
 	return key, probes, fault.Mark(err)
 }

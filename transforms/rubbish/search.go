@@ -40,6 +40,11 @@ type searchFn struct {
 
 func (f *searchFn) ProcessElement(ctx context.Context, key string, rows []schemas.Row) (string, []schemas.Rubbish, error) {
 	found, err := f.searchAll(ctx, rows)
+	for _, r := range found {
+		if batch.CountRow(ctx, r.Example); r.Queries != nil {
+			batch.CountQueries(ctx, *r.Queries)
+		}
+	}
 	return key, found, fault.Mark(err)
 }
 

@@ -3,6 +3,7 @@
 package batch
 
 import (
+	"encoding/json"
 	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -25,8 +26,18 @@ func Require[T any](transform string, in beam.PCollection) error {
 }
 
 // A worker in another process can decode only the element types that are registered.
+// They travel as JSON. A runner decodes the Go SDK's own row format itself, and
+// Flink misreads these types in it.
 func init() {
 	for _, row := range []any{schemas.Row{}, schemas.Prediction{}, schemas.Rubbish{}, schemas.Occurrence{}, schemas.Arm{}, schemas.Probe{}, schemas.Word{}} {
-		beam.RegisterType(reflect.TypeOf(row))
+		beam.RegisterCoder(reflect.TypeOf(row), encode, decode)
 	}
+}
+
+func encode(row beam.T) ([]byte, error) { return json.Marshal(row) }
+
+func decode(t reflect.Type, data []byte) (beam.T, error) {
+	row := reflect.New(t)
+	err := json.Unmarshal(data, row.Interface())
+	return row.Elem().Interface(), err
 }

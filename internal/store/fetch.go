@@ -1,0 +1,63 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/drivel-go/drivel/internal/progress"
+)
+
+// Fetch gives the path of a copy of a store's file in the user's cache. Of the
+// processes on a machine, only one downloads each version.
+func Fetch(ctx context.Context, s Store, name string) (string, error) {
+	found, err := s.Glob(ctx, literally(name))
+	if err != nil {
+		return "", err
+	} else if len(found) == 0 {
+		return "", fs.ErrNotExist
+	}
+	root, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	cache := disk(filepath.Join(root, "drivel", fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, s.Location(), found[0])))))
+	local := cache.path(path.Base(name))
+	if err := os.MkdirAll(string(cache), 0o777); err != nil {
+		return "", err
+	}
+	lock := flock.New(string(cache) + ".lock")
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if _, err := os.Stat(local); !errors.Is(err, fs.ErrNotExist) {
+		return local, err
+	}
+	o, err := s.Open(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	defer o.Close()
+	ctx, end := progress.Begin(ctx, "Downloading "+name, "B", 0, o.Size())
+	defer end()
+	return local, cache.Write(ctx, path.Base(name), func(w io.Writer) error {
+		for {
+			n, err := io.CopyN(w, o, blockSize)
+			if progress.Add(ctx, int(n)); err == io.EOF {
+				return nil
+			} else if err != nil {
+				return err
+			}
+		}
+	})
+}

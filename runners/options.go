@@ -1,0 +1,77 @@
+package runners
+
+import (
+	"cmp"
+	"net"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/drivel-go/drivel/internal/fault"
+)
+
+// Options choose where a pipeline runs. The zero value is embedded Prism, with
+// its worker in this process.
+type Options struct {
+	// Runner is "prism", "flink" or "dataflow".
+	Runner string
+	// Endpoint is the host:port of Flink's job server, by default localhost:8099, or a URL in place of Dataflow's own.
+	Endpoint string
+	// Parallelism is Flink's. 0 leaves it to the job server.
+	Parallelism int
+	// Environment says how workers start: "process:PATH" runs a boot loader,
+	// "docker:IMAGE" a container, and "external:HOST:PORT" asks a worker pool. The
+	// default is this process on Prism, and Beam's Go image elsewhere.
+	Environment string
+	// WorkerBinary is this program built for the workers, by default the running one.
+	WorkerBinary string
+	Dataflow     Dataflow
+}
+
+// Dataflow is the settings of that runner. The first three are needed.
+type Dataflow struct {
+	Project, Region string
+	// Staging is a gs:// folder for the worker binary, the graph and Dataflow's temporary files.
+	Staging             string
+	MachineType         string
+	Workers, MaxWorkers int64
+	ServiceAccount      string
+	Network, Subnetwork string
+	PrivateIPs          bool
+	Labels              map[string]string
+}
+
+// Remote reports whether workers may be on other machines.
+func (o Options) Remote() bool { return o.Runner == "flink" || o.Runner == "dataflow" }
+
+// label is Google Cloud's rule for a label's key and its value.
+var label = regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}=[\p{Ll}\p{Lo}\p{N}_-]{0,63}$`)
+
+// Validate reports every bad field, by the name of its flag.
+func (o Options) Validate() error {
+	var c fault.Checks
+	kind, config, _ := strings.Cut(o.Environment, ":")
+	allowed := map[string]string{"prism": "external", "flink": "process docker external", "dataflow": "docker"}[cmp.Or(o.Runner, "prism")]
+	if allowed == "" {
+		return fault.Invalid("--runner is %q; it must be prism, flink or dataflow", o.Runner)
+	}
+	c.Require(o.Environment == "" || config != "" && strings.Contains(" "+allowed+" ", " "+kind+" "),
+		"--environment is %q; this runner takes KIND:SETTING, where KIND is one of: %s", o.Environment, allowed)
+	c.Require(o.Remote() || o.Endpoint+o.WorkerBinary == "", "--endpoint and --worker-binary are for --runner flink or dataflow")
+	c.Require(o.Parallelism == 0 || o.Parallelism > 0 && o.Runner == "flink", "--parallelism is for --runner flink, and must be above 0")
+	if _, _, err := net.SplitHostPort(o.Endpoint); o.Runner == "flink" && o.Endpoint != "" {
+		c.Require(err == nil && !strings.Contains(o.Endpoint, "/"), "--endpoint is %q; give the HOST:PORT of Beam's job server for Flink", o.Endpoint)
+	}
+	d := o.Dataflow
+	if o.Runner != "dataflow" {
+		c.Require(reflect.ValueOf(d).IsZero(), "the --dataflow- flags are for --runner dataflow")
+		return c.Err()
+	}
+	c.Require(d.Project != "" && d.Region != "", "--runner dataflow needs --dataflow-project and --dataflow-region")
+	c.Require(strings.HasPrefix(d.Staging, "gs://"), "--runner dataflow needs --dataflow-staging, a gs:// folder")
+	c.Require(d.Workers >= 0 && (d.MaxWorkers == 0 || d.MaxWorkers >= max(1, d.Workers)), "--dataflow-workers must be from 0 to --dataflow-max-workers")
+	for key, value := range d.Labels {
+		c.Require(label.MatchString(key+"="+value), "--dataflow-label %s=%s must be up to 63 lower-case letters, digits, _ and - on each side", key, value)
+	}
+	return c.Err()
+}

@@ -1,0 +1,75 @@
+package runners
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/apache/beam/sdks/v2/go/container/tools"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/runtime"
+	jobpb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/jobmanagement_v1"
+	pipepb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/pipeline_v1"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// portable is Beam's job service, which Prism and Flink's job server both have.
+type portable struct{ jobs jobpb.JobServiceClient }
+
+func (s portable) prepare(ctx context.Context, name string, graph *pipepb.Pipeline, parallelism int, experiments ...string) (*jobpb.PrepareJobResponse, error) {
+	options, err := tools.OptionsToProto(runtime.RawOptionsWrapper{
+		AppName: name, Parallelism: parallelism, Experiments: append(experiments, "beam_fn_api"),
+		Options: runtime.RawOptions{Options: map[string]string{}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	options.Fields["beam:option:job_name:v1"] = structpb.NewStringValue(name)
+	return s.jobs.Prepare(ctx, &jobpb.PrepareJobRequest{Pipeline: graph, PipelineOptions: options, JobName: name})
+}
+
+// start ignores a cancellation, so that there is always an id to cancel.
+func (s portable) start(ctx context.Context, prepared *jobpb.PrepareJobResponse) (string, error) {
+	request := &jobpb.RunJobRequest{PreparationId: prepared.GetPreparationId(), RetrievalToken: prepared.GetStagingSessionToken()}
+	started, err := s.jobs.Run(context.WithoutCancel(ctx), request)
+	return started.GetJobId(), err
+}
+
+func (s portable) cancel(ctx context.Context, id string) error {
+	_, err := s.jobs.Cancel(ctx, &jobpb.CancelJobRequest{JobId: id})
+	return err
+}
+
+func ended(state jobpb.JobState_Enum) bool {
+	return state == jobpb.JobState_DONE || state == jobpb.JobState_FAILED || state == jobpb.JobState_CANCELLED
+}
+
+// wait asks for the state at the end, since the stream also ends well for a job that did not.
+func (s portable) wait(ctx context.Context, id string) error {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	var complaints []string
+	var state jobpb.JobState_Enum
+	stream, err := s.jobs.GetMessageStream(ctx, &jobpb.JobMessagesRequest{JobId: id})
+	for err == nil && (!ended(state) || state == jobpb.JobState_FAILED && len(complaints) == 0) {
+		var news *jobpb.JobMessagesResponse
+		news, err = stream.Recv()
+		if m := news.GetMessageResponse(); m.GetImportance() >= jobpb.JobMessage_JOB_MESSAGE_ERROR {
+			complaints = append(complaints, m.GetMessageText())
+		} else if change := news.GetStateResponse(); change != nil {
+			state = change.GetState()
+		}
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("lost touch with the job, which may still be running: %w", err)
+	}
+	last, err := s.jobs.GetState(ctx, &jobpb.GetJobStateRequest{JobId: id})
+	switch {
+	case err != nil || last.GetState() == jobpb.JobState_DONE:
+		return err
+	case last.GetState() == jobpb.JobState_CANCELLED, last.GetState() == jobpb.JobState_CANCELLING:
+		return ErrCancelled
+	}
+	return fmt.Errorf("the job ended as %v: %s", last.GetState(), strings.Join(complaints, "\n"))
+}

@@ -1,0 +1,140 @@
+package runners
+
+import (
+	"cmp"
+	"context"
+	"debug/elf"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+)
+
+// A cluster runs jobs that outlive the launcher.
+type cluster interface {
+	io.Closer
+	// active gives the names of the jobs that have not ended, by their ids.
+	active(ctx context.Context) (map[string]string, error)
+	submit(ctx context.Context, name string, p *beam.Pipeline) (id string, err error)
+	// wait is nil only for a job that is done.
+	wait(ctx context.Context, id string) error
+	cancel(ctx context.Context, id string) error
+}
+
+// firstAnswer is how long a cluster has to answer a small request.
+const firstAnswer = 8 * time.Second
+
+func connect(ctx context.Context, o Options) (c cluster, active map[string]string, err error) {
+	if o.Runner == "flink" {
+		c, err = newFlink(o)
+	} else {
+		c, err = newDataflow(ctx, o)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	soon, cancel := context.WithTimeout(ctx, firstAnswer)
+	defer cancel()
+	if active, err = c.active(soon); err != nil {
+		_ = c.Close() // the first error says more
+		return nil, nil, err
+	}
+	return c, active, nil
+}
+
+func runRemote(ctx context.Context, name string, p *beam.Pipeline, o Options) error {
+	c, active, err := connect(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	var id string
+	for running, named := range active {
+		if named == name {
+			id = running
+			progress.Notef(ctx, "The job %s is still running, so drivel waits for it.", name)
+		}
+	}
+	if id == "" {
+		if id, err = c.submit(ctx, name, p); err != nil {
+			return err
+		}
+	}
+	if err = c.wait(ctx, id); ctx.Err() == nil {
+		return err
+	}
+	soon, cancel := context.WithTimeout(context.WithoutCancel(ctx), firstAnswer)
+	defer cancel()
+	if err := c.cancel(soon, id); err != nil {
+		return fmt.Errorf("%s: %w: %w", name, ErrStillRunning, err)
+	}
+	return ctx.Err()
+}
+
+// Check fails if a remote runner cannot be reached, or has no program for its workers.
+func Check(ctx context.Context, o Options) error {
+	if !o.Remote() {
+		return nil
+	}
+	if _, err := o.workerBinary(); err != nil {
+		return err
+	}
+	c, _, err := connect(ctx, o)
+	if err != nil {
+		return err
+	}
+	return c.Close()
+}
+
+// CancelAll cancels the remote jobs whose names have a prefix, and waits until they have ended.
+func CancelAll(ctx context.Context, prefix string, o Options) error {
+	if !o.Remote() {
+		return nil
+	}
+	c, active, err := connect(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	for id, name := range active {
+		if strings.HasPrefix(name, prefix) {
+			progress.Notef(ctx, "Cancelling the job %s.", name)
+			if err := c.cancel(ctx, id); err != nil {
+				return err
+			}
+			_ = c.wait(ctx, id) // it says that the job was cancelled
+		}
+	}
+	return ctx.Err()
+}
+
+// workerBinary finds the program to ship. Flink's workers are taken to be like
+// this machine's unless it is not Linux, and Dataflow's go by their machine type.
+func (o Options) workerBinary() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	path, arch, want := cmp.Or(o.WorkerBinary, self), "amd64", elf.EM_X86_64
+	if family, _, _ := strings.Cut(o.Dataflow.MachineType, "-"); family == "t2a" || family == "c4a" || family == "n4a" {
+		arch, want = "arm64", elf.EM_AARCH64
+	}
+	if _, err := os.Stat(path); err != nil {
+		return "", fault.Invalid("--worker-binary: %w", err)
+	}
+	f, err := elf.Open(path)
+	if err == nil {
+		defer f.Close()
+	}
+	if err != nil || o.Runner == "dataflow" && f.Machine != want {
+		return "", fault.Invalid("workers run Linux on %s, and %s is not built for that; from the same commit, run "+
+			"CGO_ENABLED=0 GOOS=linux GOARCH=%[1]s go build -o drivel-linux ./cmd/drivel, and give --worker-binary drivel-linux", arch, path)
+	}
+	return path, nil
+}
