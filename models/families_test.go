@@ -53,7 +53,7 @@ func eachRecord[T any](t *testing.T, file string, test func(t *testing.T, uri, f
 					t.Skip("needs large models; make test-real runs it")
 				}
 				uri = filepath.Base(filepath.Dir(folder)) + "/" + filepath.Base(folder)
-fixture.Hub(t, uri)
+				fixture.Hub(t, uri)
 			}
 			test(t, uri, folder, fixture.Lines[T](t, path))
 		})

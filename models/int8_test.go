@@ -27,7 +27,7 @@ func TestInt8IsNearAndHasTheSameBitsInAnyBatch(t *testing.T) {
 			}
 		}
 		// Narrow random layers magnify rounding; make bench has the error of real ones.
-if mean < 1e-4 || mean > 0.15 {
+		if mean < 1e-4 || mean > 0.15 {
 			t.Errorf("%s: the mean error in a logit is %v", name, mean)
 		}
 		sameBits(t, fixture.Model(name+"/bits-int8.txt"), outputs)

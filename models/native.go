@@ -47,7 +47,7 @@ func openNative(ctx context.Context, spec Spec, task engine.Task) (*native, Spec
 	return n, spec, err
 }
 
-func loadNative(ctx context.Context, f *files, task engine.Task, int8 bool) (*native, error) {
+func loadNative(ctx context.Context, f *files, task engine.Task, quantized bool) (*native, error) {
 	data, err := f.read("config.json")
 	if errors.Is(err, fs.ErrNotExist) {
 		if saved, _ := fs.Glob(os.DirFS(f.uri), "checkpoint-*"); len(saved) > 0 {
@@ -65,7 +65,7 @@ func loadNative(ctx context.Context, f *files, task engine.Task, int8 bool) (*na
 		return nil, err
 	}
 	n := &native{speed: referenceSpeed}
-	if int8 {
+	if quantized {
 		n.speed *= int8Speedup
 	}
 	if n.tokenizer, err = tokenizer.Load(f.readTokenizer, config.ModelType); err != nil {
@@ -81,7 +81,7 @@ func loadNative(ctx context.Context, f *files, task engine.Task, int8 bool) (*na
 		return nil, err
 	}
 	defer weights.Close()
-	if n.model, err = engine.Load(ctx, config, weights.Tensors, task, int8); err != nil {
+	if n.model, err = engine.Load(ctx, config, weights.Tensors, task, quantized); err != nil {
 		return nil, err
 	}
 	if n.limit = n.model.MaxTokens(); n.tokenizer.MaxTokens > 0 {

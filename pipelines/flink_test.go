@@ -128,14 +128,21 @@ func TestFlinkSurvivesEachKindOfStop(t *testing.T) {
 	if interrupt(); !errors.Is(<-ended, context.Canceled) {
 		t.Fatal("an interrupted run did not say so")
 	}
-	for range 100 {
-		if running() > 0 {
-			time.Sleep(100 * time.Millisecond)
-		}
-	}
 	if books.note(t); running() > 0 {
 		t.Fatal("the job was not cancelled")
 	}
+
+	// A job cancelled from Flink's console is neither done nor submitted again.
+	ended = rubbishOn(t.Context(), job)
+	afterCommits(t, books, ended)
+	listing, err := exec.Command("curl", "-fs", "--noproxy", "*", "http://127.0.0.1:8081/jobs").Output()
+	fixture.Must(t, err)
+	id := regexp.MustCompile(`"(\w+)","status":"RUNNING"`).FindSubmatch(listing)[1]
+	fixture.Must(t, exec.Command("curl", "-fs", "--noproxy", "*", "-X", "PATCH", "http://127.0.0.1:8081/jobs/"+string(id)).Run())
+	if err := <-ended; !errors.Is(err, runners.ErrCancelled) {
+		t.Fatalf("got %v", err)
+	}
+	books.note(t)
 
 	ended = rubbishOn(t.Context(), job)
 	afterCommits(t, books, ended)

@@ -97,7 +97,7 @@ func (f *flink) wait(ctx context.Context, id string) error {
 		}
 	}
 	switch last := lines[len(lines)-1]; {
-	case errors.Is(err, ErrCancelled), strings.Contains(err.Error(), "JobCancellationException"):
+	case errors.Is(err, ErrCancelled), strings.Contains(err.Error(), "JobCancellationException"), strings.Contains(last, "Job was cancelled"):
 		return ErrCancelled
 	case strings.Contains(last, "IOException: error="): // from exec
 		return fault.Invalid("Flink cannot start a worker (%.300s); --environment must name something that every TaskManager can run", last)

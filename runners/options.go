@@ -17,6 +17,8 @@ type Options struct {
 	Runner string
 	// Endpoint is the host:port of Flink's job server, by default localhost:8099, or a URL in place of Dataflow's own.
 	Endpoint string
+	// FlinkConsole is the URL of Flink's REST API, for cancelling. The default is port 8081 of the job server's host.
+	FlinkConsole string
 	// Parallelism is Flink's. 0 leaves it to the job server.
 	Parallelism int
 	// Environment says how workers start: "process:PATH" runs a boot loader,
@@ -59,6 +61,7 @@ func (o Options) Validate() error {
 		"--environment is %q; this runner takes KIND:SETTING, where KIND is one of: %s", o.Environment, allowed)
 	c.Require(o.Remote() || o.Endpoint+o.WorkerBinary == "", "--endpoint and --worker-binary are for --runner flink or dataflow")
 	c.Require(o.Parallelism == 0 || o.Parallelism > 0 && o.Runner == "flink", "--parallelism is for --runner flink, and must be above 0")
+	c.Require(o.FlinkConsole == "" || o.Runner == "flink" && strings.HasPrefix(o.FlinkConsole, "http"), "--flink-console is a URL, for --runner flink")
 	if _, _, err := net.SplitHostPort(o.Endpoint); o.Runner == "flink" && o.Endpoint != "" {
 		c.Require(err == nil && !strings.Contains(o.Endpoint, "/"), "--endpoint is %q; give the HOST:PORT of Beam's job server for Flink", o.Endpoint)
 	}

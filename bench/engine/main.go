@@ -51,13 +51,13 @@ func main() {
 
 // peak is the operations a second of all cores, at their best of several tries,
 // on products that stay in the first-level cache.
-func peak(int8 bool) float64 {
+func peak(quantized bool) float64 {
 	const rows, repeats, tries = 12, 10_000, 8
 	cols, depth := 16, 256
 	if name, _ := kernel.Active(); name == "avx512" {
 		cols, depth = 64, 96
 	}
-	if int8 {
+	if quantized {
 		depth *= 4
 	}
 	var all atomic.Int64
@@ -65,16 +65,16 @@ func peak(int8 bool) float64 {
 	for range pool.Size() {
 		cores.Go(func() {
 			a, c, w := new(kernel.Matrix).Resize(rows, depth), new(kernel.Matrix).Resize(rows, cols), new(kernel.Matrix).Resize(cols, depth)
-			packed, quantized, bytes := new(kernel.Packed), kernel.NewQuantized(cols), new(kernel.Bytes)
+			packed, weights, bytes := new(kernel.Packed), kernel.NewQuantized(cols), new(kernel.Bytes)
 			packed.PackTransposed(w)
-			quantized.Quantize(w)
+			weights.Quantize(w)
 			bytes.Quantize(a)
 			least := time.Hour
 			for range tries {
 				start := time.Now()
 				for range repeats {
-					if int8 {
-						kernel.MultiplyBytes(c, bytes, quantized)
+					if quantized {
+						kernel.MultiplyBytes(c, bytes, weights)
 					} else {
 						kernel.Multiply(c, a, packed, nil)
 					}

@@ -84,9 +84,9 @@ func write(path string) error {
 }
 
 func spell(n uint64) string {
-	word := "wo"
+	word := []byte("wo")
 	for n++; n > 0; n /= 26 {
-		word += string(rune('a' + n%26))
+		word = append(word, 'a'+byte(n%26))
 	}
-	return word
+	return string(word)
 }

@@ -11,6 +11,7 @@ func declareRunner(flags *pflag.FlagSet, o *runners.Options) {
 	d := &o.Dataflow
 	flags.StringVar(&o.Runner, "runner", "prism", "the Beam `runner`: prism, flink or dataflow")
 	flags.StringVar(&o.Endpoint, "endpoint", "", "the `address` of Flink's job server (default localhost:8099), or a URL in place of Dataflow's")
+	flags.StringVar(&o.FlinkConsole, "flink-console", "", "the `URL` of Flink's REST API, by which Ctrl-C cancels a job (default: port 8081 of the job server's host)")
 	flags.IntVar(&o.Parallelism, "parallelism", 0, "Flink: use `N` task slots (default: the job server's)")
 	flags.StringVar(&o.Environment, "environment", "", "`how` workers start: process:BOOT_LOADER, docker:IMAGE or external:HOST:PORT (default: Beam's Go image)")
 	flags.StringVar(&o.WorkerBinary, "worker-binary", "", "the `file` of drivel built for the workers (default: this one)")

@@ -10,8 +10,8 @@ type linear struct {
 	outputs   int
 }
 
-func newLinear(outputs int, int8 bool) *linear {
-	if int8 {
+func newLinear(outputs int, quantized bool) *linear {
+	if quantized {
 		return &linear{outputs: outputs, quantized: kernel.NewQuantized(outputs)}
 	}
 	return &linear{outputs: outputs}

@@ -38,8 +38,8 @@ type Model struct {
 }
 
 // Load checks the tensors against the configuration, then reads and packs them.
-// With int8, the products of the encoder's layers are of bytes, and all else stays fp32.
-func Load(ctx context.Context, c *Config, tensors map[string]checkpoint.Tensor, task Task, int8 bool) (*Model, error) {
+// If quantized, the products of the encoder's layers are of bytes, and all else stays fp32.
+func Load(ctx context.Context, c *Config, tensors map[string]checkpoint.Tensor, task Task, quantized bool) (*Model, error) {
 	if _, err := kernel.Active(); err != nil {
 		return nil, fault.Invalid("%w", err)
 	}
@@ -47,7 +47,7 @@ func Load(ctx context.Context, c *Config, tensors map[string]checkpoint.Tensor, 
 	w := weights{Config: c, loader: &loader{family: f, tensors: tensors}}
 	m := &Model{Config: c, averages: task == Embed || task == Classify && f.averages != nil && f.averages(c)}
 	body := w.body()
-	body.int8, body.whole = int8, m.averages
+	body.quantized, body.whole = quantized, m.averages
 	m.encoder = f.encoder(body)
 	if w.err != nil {
 		return nil, w.err

@@ -18,8 +18,8 @@ import (
 type weights struct {
 	*Config
 	*loader
-	prefix string
-	int8   bool
+	prefix    string
+	quantized bool
 	// whole says that every token's last state is read. last is set within the last layer.
 	whole, last bool
 }
@@ -131,7 +131,7 @@ func (w weights) fused(name string, in, out, count int) []*linear {
 func (w weights) linears(weight, bias string, in, out, count int) []*linear {
 	layers := make([]*linear, count)
 	for i := range layers {
-		layers[i] = newLinear(out, w.int8)
+		layers[i] = newLinear(out, w.quantized)
 	}
 	w.declare(weight, func(v []float32) {
 		for i, l := range layers {

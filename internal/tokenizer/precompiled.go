@@ -21,7 +21,7 @@ func precompiled(data []byte) (normalizer, error) {
 		return nil, errors.New("the precompiled character map is cut short")
 	}
 	end := 4 + int(binary.LittleEndian.Uint32(data))
-	return charMap{data[4:end], data[end:]}.normalize, nil
+	return charMap{data[4:end], data[end:]}.apply, nil
 }
 
 func (m charMap) unit(at uint32) uint32 {
@@ -49,8 +49,8 @@ func (m charMap) find(s string) (string, bool) {
 	return "", false
 }
 
-// normalize looks up a short grapheme whole, and otherwise each of its characters.
-func (m charMap) normalize(text []char) []char {
+// apply looks up a short grapheme whole, and otherwise each of its characters.
+func (m charMap) apply(text []char) []char {
 	out := make([]char, 0, len(text))
 	for g := graphemes.FromString(spell(text)); g.Next(); {
 		cluster := text[:utf8.RuneCountInString(g.Value())]

@@ -13,7 +13,7 @@ import transformers as hf
 ARMS = 200
 
 
-def load(task: str, spec: dict[str, str]) -> Any:
+def load(task: Any, spec: dict[str, str]) -> Any:
     name, _, revision = spec["uri"].partition("@")
     return hf.pipeline(task, name, revision=revision or None, device="cpu")
 

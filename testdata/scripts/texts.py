@@ -5,6 +5,7 @@ import gzip
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pyarrow.ipc
 import pyarrow.parquet
@@ -67,7 +68,7 @@ class Dataset:
         if not self.delimiter:
             return [{"text": line.rstrip("\r\n")} for line in lines]
         names = ["1", "2", "3"] if self.options.get("no_header") else None
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         return list(csv.DictReader(lines, names, delimiter=self.delimiter, quoting=quoting))
 
 
