@@ -50,7 +50,11 @@ func (w watcher) Begin(name, unit string, done, total int64) progress.Meter {
 		for m.wait(lineEvery) {
 			fmt.Fprintf(w.out, "%s: %s\n", m.name, m.status(time.Since(m.start)))
 		}
-		fmt.Fprintf(w.out, "%s: %s in %s\n", m.name, m.amount(m.done.Load()-m.before), time.Since(m.start).Round(100*time.Millisecond))
+		amount := "ended" // remote workers report only what they commit
+		if n := m.done.Load() - m.before; n > 0 {
+			amount = m.amount(n)
+		}
+		fmt.Fprintf(w.out, "%s: %s in %s\n", m.name, amount, time.Since(m.start).Round(100*time.Millisecond))
 	})
 	return m
 }
@@ -103,6 +107,9 @@ func (m *meter) amount(n int64) string {
 
 func (m *meter) status(elapsed time.Duration) string {
 	done := m.done.Load()
+	if done == 0 {
+		return "under way"
+	}
 	s := m.amount(done)
 	if m.total > 0 {
 		s = strings.TrimSuffix(s, " "+m.unit) + " of " + m.amount(m.total)

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/apache/beam/sdks/v2/go/container/tools"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/artifact"
@@ -25,6 +26,13 @@ func main() {
 	flag.String("semi_persist_dir", "", "not used")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(grpcx.WriteWorkerID(context.Background(), *id), syscall.SIGTERM)
+	// A worker would wait for ever for a TaskManager that has been killed.
+	go func() {
+		for parent := os.Getppid(); os.Getppid() == parent; {
+			time.Sleep(time.Second)
+		}
+		stop()
+	}()
 	worker, err := start(ctx, *id, *provision)
 	if err == nil {
 		err = worker.Wait()
