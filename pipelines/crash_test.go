@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -69,7 +70,8 @@ type bookkeeper struct {
 
 func (b *bookkeeper) note(t *testing.T) {
 	t.Helper()
-	dir := rundir.Dir(b.output)
+	dir := rundir.Dir{Location: b.output}
+	dir.Run, _ = dir.Owner(t.Context()) // there may be no claim yet
 	keys, err := dir.Committed(t.Context(), results+"*")
 	fixture.Must(t, err)
 	written, _ := os.ReadFile(b.diary)
@@ -191,6 +193,26 @@ func TestTwoLaunchesIntoOneFolder(t *testing.T) {
 			sameFiles(t, tables(t, calm.Output), tables(t, job.Output))
 		}
 	})
+}
+
+func TestAReplacedRunCannotWriteIntoItsSuccessor(t *testing.T) {
+	model, spec := newSpy(t)
+	old := newJob(t, map[string]string{"a.csv": reviews(0, 30)})
+	calm := old
+	calm.Output, calm.Model = t.TempDir(), modeltest.Classifier{SecondsPerToken: lexicon.SecondsPerToken}.Spec()
+	search(t, calm, rubbish.Defaults())
+	successor := calm
+	successor.Output, successor.Overwrite, old.Model = old.Output, true, spec
+	var replace sync.Once
+	model.hook = func(string) (_, fatal error) {
+		replace.Do(func() { _, fatal = Rubbish(t.Context(), successor, rubbish.Defaults()) })
+		return nil, fatal
+	}
+	if _, err := Rubbish(t.Context(), old, rubbish.Defaults()); err == nil {
+		t.Error("the replaced run claims success")
+	}
+	search(t, Job{Input: calm.Input, Model: calm.Model, Output: old.Output}, rubbish.Defaults())
+	sameFiles(t, tables(t, calm.Output), tables(t, old.Output))
 }
 
 func TestAModelInABucket(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 // jobPrefix starts the names of all jobs that write to the run's folder, by which a later launcher finds them.
 func (r *run) jobPrefix() string {
-	sum := sha256.Sum256([]byte(r.dir))
+	sum := sha256.Sum256([]byte(r.dir.Location))
 	return fmt.Sprintf("drivel-%x-", sum[:6])
 }
 
@@ -26,7 +26,7 @@ func (r *run) pipeline(ctx context.Context, name string, build func(beam.Scope) 
 	if err := build(s); err != nil {
 		return err
 	}
-	name = r.jobPrefix() + r.manifest.Command + "-" + name
+	name = r.jobPrefix() + r.manifest.Command + "-" + name + "-" + r.dir.Run
 	if !r.rehearsing {
 		return runners.Run(ctx, name, p, r.Runner)
 	}
@@ -56,8 +56,8 @@ func (r *run) persist(ctx context.Context, step func() error) error {
 
 // overtaken reports whether another launch of the same command has finished the run.
 func (r *run) overtaken(ctx context.Context) bool {
-	_, err := r.dir.Manifest(ctx)
-	return err == nil && !r.rehearsing
+	m, err := r.dir.Manifest(ctx)
+	return err == nil && m.Digest() == r.dir.Run && !r.rehearsing
 }
 
 // follow shows the progress of workers in other processes, by counting what they have committed.

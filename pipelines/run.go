@@ -51,7 +51,7 @@ func newRun(ctx context.Context, job Job, command string, settings ...any) (*run
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Job: job, dir: rundir.Dir(output.Location()), tally: metrics.Tally{}}
+	r := &run{Job: job, dir: rundir.Dir{Location: output.Location()}, tally: metrics.Tally{}}
 	// The input comes first, so that a mistake in it costs no download.
 	if r.data, r.splits, err = dataset.Open(ctx, job.Input, job.Data); err != nil {
 		return nil, err
@@ -135,6 +135,7 @@ func flatten(structs []any) (map[string]any, error) {
 
 // execute claims the folder and plans the run, then has work compute and publish it.
 func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
+	r.dir.Run = r.manifest.Digest()
 	if err := r.checkRunner(ctx); err != nil {
 		return nil, err
 	}
@@ -203,7 +204,7 @@ func (r *run) rehearse(ctx context.Context) error {
 	defer os.RemoveAll(temp)
 	r.rehearsing = true
 	defer func() { r.rehearsing = false }()
-	return r.plan(ctx, rundir.Dir(temp), r.DryRun && r.prepare != nil)
+	return r.plan(ctx, rundir.Dir{Location: temp}, r.DryRun && r.prepare != nil)
 }
 
 // id digests what decides the results. Where files lie, tags and the output format do not.

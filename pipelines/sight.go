@@ -23,7 +23,7 @@ type sight struct {
 }
 
 func (r *run) sight() sight {
-	s := sight{r.dir, map[string]string{"input": r.data.Folder, "output": string(r.dir)}}
+	s := sight{r.dir, map[string]string{"input": r.data.Folder, "output": r.dir.Location}}
 	for role, m := range r.manifest.Models {
 		s.Paths[role] = m.URI
 	}
@@ -39,8 +39,8 @@ func (s sight) check(ctx context.Context) error {
 			return fault.Invalid("the workers cannot see the %s, %s; %s", what, s.Paths[what], shareIt)
 		}
 	}
-	claimed, err := s.Run.Claimed(ctx)
-	if err == nil && !claimed {
+	owner, err := s.Run.Owner(ctx)
+	if err == nil && owner != s.Run.Run {
 		return fault.Invalid("what the workers see at %s is not this run's folder; %s", s.Run, shareIt)
 	}
 	return err

@@ -175,12 +175,16 @@ func (d *dataflow) cancel(ctx context.Context, id string) error {
 }
 
 func (d *dataflow) wait(ctx context.Context, id string) error {
+	const longestOutage = 5 * time.Minute
+	answered := time.Now()
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 15*time.Second) {
 		job, err := d.jobs.Get(d.Project, d.Region, id).Context(ctx).Do()
-		if err != nil {
-			return explain(err)
+		if err = explain(err); err == nil {
+			answered = time.Now()
+		} else if errors.Is(err, fault.ErrInvalid) || time.Since(answered) > longestOutage {
+			return fmt.Errorf("the job %s may still be running: %w", id, err)
 		}
-		switch job.CurrentState {
+		switch cmp.Or(job, new(df.Job)).CurrentState {
 		case "JOB_STATE_DONE":
 			return nil
 		case "JOB_STATE_CANCELLED", "JOB_STATE_DRAINED", "JOB_STATE_UPDATED":

@@ -27,21 +27,30 @@ func (f *flink) cancel(ctx context.Context, id string) error {
 			name = job.GetJobName()
 		}
 	}
+	// Flink comes first, or a failure there would leave the job running and unlisted.
+	if err := f.stop(ctx, name); err != nil {
+		return err
+	}
 	if err := f.portable.cancel(ctx, id); err != nil {
 		return err
 	}
-	// It looks twice, since a job may have been on its way to Flink.
-	for quiet := 0; quiet < 2; time.Sleep(300 * time.Millisecond) {
+	return f.stop(ctx, name) // it may have been on its way to Flink
+}
+
+func (f *flink) stop(ctx context.Context, name string) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for running := true; running; time.Sleep(300 * time.Millisecond) {
 		var overview struct {
 			Jobs []struct{ Jid, Name, State string }
 		}
 		if err := f.console(ctx, http.MethodGet, "/jobs/overview", &overview); err != nil {
 			return fmt.Errorf("%w; give Flink's REST address in --flink-console", err)
 		}
-		quiet++
+		running = false
 		for _, job := range overview.Jobs {
 			if job.Name == name && !slices.Contains([]string{"FINISHED", "FAILED", "CANCELED"}, job.State) {
-				quiet = 1
+				running = true
 				_ = f.console(ctx, http.MethodPatch, "/jobs/"+job.Jid+"?mode=cancel", new(any)) // the next look tells
 			}
 		}

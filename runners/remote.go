@@ -108,7 +108,7 @@ func CancelAll(ctx context.Context, prefix string, o Options) error {
 			if err := c.cancel(ctx, id); err != nil {
 				return err
 			}
-			_ = c.wait(ctx, id) // it says that the job was cancelled
+			_ = c.wait(ctx, id) // it says that the job was cancelled; one that lives on cannot write to its successor
 		}
 	}
 	return ctx.Err()

@@ -59,8 +59,8 @@ func jobCommand(c *cobra.Command, run func(context.Context, pipelines.Job) (*pip
 func (f *jobFlags) claimed(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	yes, _ := rundir.Dir(f.job.Output).Claimed(ctx)
-	return yes
+	owner, _ := rundir.Dir{Location: f.job.Output}.Owner(ctx)
+	return owner != ""
 }
 
 func explain(ctx context.Context, err error, started bool) error {

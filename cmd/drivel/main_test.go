@@ -46,7 +46,7 @@ func TestScripts(t *testing.T) {
 func interrupt(t *testing.T, command *exec.Cmd, output string, signal os.Signal) (stderr string) {
 	t.Helper()
 	committed := func() int {
-		files, _ := filepath.Glob(filepath.Join(output, "_work", "results", "*"))
+		files, _ := filepath.Glob(filepath.Join(output, "_work", "*", "results", "*"))
 		return len(files)
 	}
 	var log bytes.Buffer

@@ -21,13 +21,15 @@ var (
 	unpacker, _ = zstd.NewReader(nil)
 )
 
+func (d Dir) chunk(key string) string { return work + "/run-" + d.Run + "/" + key }
+
 // Commit stores v under key in one atomic write. Doing it twice is harmless.
 func (d Dir) Commit(ctx context.Context, key string, v any) error {
 	data, err := json.Marshal(v)
 	if err != nil {
 		return err
 	}
-	return d.Write(ctx, work+"/"+key, func(w io.Writer) error {
+	return d.create(ctx, d.chunk(key), func(w io.Writer) error {
 		_, err := w.Write(packer.EncodeAll(data, nil))
 		return err
 	})
@@ -35,7 +37,7 @@ func (d Dir) Commit(ctx context.Context, key string, v any) error {
 
 // Load reads what was committed under key.
 func (d Dir) Load(ctx context.Context, key string, into any) error {
-	data, err := d.read(ctx, work+"/"+key)
+	data, err := d.read(ctx, d.chunk(key))
 	if err != nil {
 		return err
 	}
@@ -43,21 +45,21 @@ func (d Dir) Load(ctx context.Context, key string, into any) error {
 		err = json.Unmarshal(data, into)
 	}
 	if err != nil {
-		return fmt.Errorf("%s/%s/%s is damaged (%w); delete it, and it will be made again", d, work, key, err)
+		return fmt.Errorf("%s/%s is damaged (%w); delete it, and it will be made again", d, d.chunk(key), err)
 	}
 	return nil
 }
 
 // Committed lists, in order, the keys that match a glob.
 func (d Dir) Committed(ctx context.Context, pattern string) ([]string, error) {
-	s, err := store.At(string(d))
+	s, err := store.At(d.Location)
 	if err != nil {
 		return nil, err
 	}
-	files, err := s.Glob(ctx, work+"/"+pattern)
+	files, err := s.Glob(ctx, d.chunk(pattern))
 	keys := make([]string, len(files))
 	for i, f := range files {
-		keys[i] = strings.TrimPrefix(f.Name, work+"/")
+		keys[i] = strings.TrimPrefix(f.Name, d.chunk(""))
 	}
 	return keys, err
 }

@@ -2,6 +2,7 @@ package rundir
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,7 +33,7 @@ var owned = []string{manifestFile, work, "predictions", "rubbish", "words", "per
 // Claim takes the folder for c, or finds c's own run in it. With overwrite, it
 // replaces a different or finished run; an unfinished run of c is always resumed.
 func (d Dir) Claim(ctx context.Context, c Claim, overwrite bool) (State, error) {
-	s, err := store.At(string(d))
+	s, err := store.At(d.Location)
 	if err != nil {
 		return New, err
 	}
@@ -56,6 +57,10 @@ func (d Dir) Claim(ctx context.Context, c Claim, overwrite bool) (State, error) 
 	case len(changes) == 0 && absent(err):
 		return Unfinished, nil
 	case overwrite:
+		// If this is cut short, what is left must match no command.
+		if err := s.Write(ctx, claimFile, indented(Claim{FormatVersion: FormatVersion, Command: "--overwrite, cut short"})); err != nil {
+			return New, err
+		}
 		if err := d.remove(ctx, owned...); err != nil {
 			return New, err
 		}
@@ -136,11 +141,19 @@ func brief(fact string) string {
 	return fact
 }
 
-// Claimed reports whether any run has claimed the folder.
-func (d Dir) Claimed(ctx context.Context) (bool, error) {
-	_, err := d.read(ctx, claimFile)
-	if absent(err) {
-		return false, nil
+// Owner is the Digest of the folder's claim, or empty if it has none.
+func (d Dir) Owner(ctx context.Context) (string, error) {
+	var c Claim
+	if err := d.readJSON(ctx, claimFile, &c); absent(err) {
+		return "", nil
+	} else if err != nil {
+		return "", err
 	}
-	return err == nil, err
+	return c.Digest(), nil
+}
+
+// Digest is the same for two claims if one command would resume the other's run.
+func (c Claim) Digest() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", c.Command, c.facts()))
+	return fmt.Sprintf("%x", sum[:6])
 }

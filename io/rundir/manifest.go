@@ -23,8 +23,15 @@ const (
 	manifestFile = "manifest.json"
 )
 
-// A Dir is the location of a run's folder.
-type Dir string
+// A Dir is a run's folder.
+type Dir struct {
+	Location string
+	// Run is the Digest of a claim. It keeps that run's chunks apart, and stops a
+	// worker that has outlived its run from writing into the one that replaced it.
+	Run string
+}
+
+func (d Dir) String() string { return d.Location }
 
 // A Claim is everything that makes two commands the same run.
 type Claim struct {
@@ -92,7 +99,20 @@ func (d Dir) Finish(ctx context.Context, m *Manifest) error {
 // Write makes one file of the folder, atomically, unless it is there. So the first of a
 // retry, a duplicate or another launch wins, and nothing that has been read ever changes.
 func (d Dir) Write(ctx context.Context, name string, fill func(io.Writer) error) error {
-	s, err := store.At(string(d))
+	return d.create(ctx, name, func(w io.Writer) error {
+		if err := fill(w); err != nil {
+			return err
+		}
+		owner, err := d.Owner(ctx)
+		if err == nil && owner != d.Run {
+			return fault.Invalid("%s has been given to another run", d)
+		}
+		return err
+	})
+}
+
+func (d Dir) create(ctx context.Context, name string, fill func(io.Writer) error) error {
+	s, err := store.At(d.Location)
 	if err != nil {
 		return err
 	}
@@ -103,7 +123,7 @@ func (d Dir) Write(ctx context.Context, name string, fill func(io.Writer) error)
 }
 
 func (d Dir) read(ctx context.Context, name string) ([]byte, error) {
-	s, err := store.At(string(d))
+	s, err := store.At(d.Location)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +131,7 @@ func (d Dir) read(ctx context.Context, name string) ([]byte, error) {
 }
 
 func (d Dir) remove(ctx context.Context, names ...string) error {
-	s, err := store.At(string(d))
+	s, err := store.At(d.Location)
 	for i := 0; err == nil && i < len(names); i++ {
 		err = s.Remove(ctx, names[i])
 	}
