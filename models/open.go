@@ -117,3 +117,11 @@ func (s Spec) key() string {
 	data, _ := json.Marshal(s) // strings cannot fail
 	return string(data)
 }
+
+// Release forgets every open model, so that the memory of those no longer in use
+// can be freed. A program that runs jobs on many models calls it between them.
+func Release() {
+	classifiers.opened.Clear()
+	fillers.opened.Clear()
+	embedders.opened.Clear()
+}

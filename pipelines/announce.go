@@ -3,7 +3,6 @@ package pipelines
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -31,28 +30,16 @@ func (r *run) announce(ctx context.Context) {
 	}
 	if r.Runner.Remote() {
 		progress.Notef(ctx, "%s rows, about %s model calls: roughly %s of one core, in %s.%s",
-			rows, humanize.Comma(e.Queries), roughly(e.CoreSeconds), english.Plural(e.Chunks, "chunk", ""), r.caveat)
+			rows, humanize.Comma(e.Queries), progress.Roughly(e.CoreSeconds), english.Plural(e.Chunks, "chunk", ""), r.caveat)
 		return
 	}
 	wall := e.CoreSeconds / float64(pool.Size())
 	progress.Notef(ctx, "%s rows, about %s model calls: roughly %s on %s.%s",
-		rows, humanize.Comma(e.Queries), roughly(wall), english.Plural(pool.Size(), "core", ""), r.caveat)
+		rows, humanize.Comma(e.Queries), progress.Roughly(wall), english.Plural(pool.Size(), "core", ""), r.caveat)
 	const long, quick = 300, 60
 	if wall > long && l.now > 1 {
 		n := max(1, float64(l.now)*quick/wall)
 		n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', 1, 64), 64)
-		progress.Notef(ctx, "For a first look, "+l.flag+" takes roughly %s.", n, roughly(wall*n/float64(l.now)))
+		progress.Notef(ctx, "For a first look, "+l.flag+" takes roughly %s.", n, progress.Roughly(wall*n/float64(l.now)))
 	}
-}
-
-func roughly(seconds float64) string {
-	switch {
-	case seconds < 100:
-		return english.Plural(max(1, int(seconds+0.5)), "second", "")
-	case seconds < 100*60:
-		return fmt.Sprintf("%.0f minutes", seconds/60)
-	case seconds < 48*3600:
-		return fmt.Sprintf("%.1f hours", seconds/3600)
-	}
-	return fmt.Sprintf("%.0f days", seconds/86400)
 }

@@ -1,6 +1,9 @@
 package pipelines
 
 import (
+	"cmp"
+	"math"
+
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/rubbish"
 )
@@ -22,6 +25,8 @@ type cost struct {
 	ScoutSaving float64
 	// A row takes Queries, plus QueriesPerToken for each token of its text, up to MaxQueries if that is not 0.
 	Queries, QueriesPerToken, MaxQueries float64
+	// QueriesPerPair are further ones for each two tokens of its text, on texts that are two thirds as long.
+	QueriesPerPair float64
 }
 
 // bytesPerToken is typical of English in a subword vocabulary.
@@ -31,13 +36,18 @@ func (c cost) of(row schemas.Row) (queries, seconds float64) {
 	if row.Fault != "" {
 		return 0, 0
 	}
-	queries = c.Queries + float64(c.QueriesPerToken*float64(len(row.Text)))/bytesPerToken
+	tokens, size := float64(len(row.Text))/bytesPerToken, float64(len(row.Text)+len(row.Context))
+	queries = c.Queries + float64(c.QueriesPerToken*tokens)
+	if c.QueriesPerPair > 0 {
+		read := min(tokens, float64(cmp.Or(c.MaxTokens, math.MaxInt32)))
+		queries, size = queries+float64(c.QueriesPerPair*read*read)/2, size-float64(len(row.Text))/3
+	}
 	if c.MaxQueries > 0 {
 		queries = min(queries, c.MaxQueries)
 	}
 	// The original, the random text and the result are never left to a scout.
 	exact := queries - float64(c.ScoutSaving*max(0, queries-3))
-	return queries, float64(exact * c.seconds(float64(len(row.Text)+len(row.Context))))
+	return queries, float64(exact * c.seconds(size))
 }
 
 // seconds is the price of one query of so many bytes.
@@ -61,6 +71,8 @@ func (c *cost) expect(p rubbish.Params, pairs bool) {
 	case p.Method == "agps":
 		generation := float64(p.Population) * substitutes
 		c.QueriesPerToken, c.MaxQueries = generation/7, generation*float64(p.Generations+1)
+	case p.Method == "reduction":
+		c.Queries, c.QueriesPerPair = 3, float64(p.BeamWidth)/2
 	case pairs:
 		c.Queries = min(100, float64(p.Patience))
 	default:

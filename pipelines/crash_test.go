@@ -23,7 +23,6 @@ import (
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/models/modeltest"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/rubbish"
 )
 
 // A diarist is lexicon, in any process. It takes its time, and appends each text to a file.
@@ -103,7 +102,7 @@ func launchForTest(encoded string) error {
 	if err := json.Unmarshal([]byte(encoded), &job); err != nil {
 		return err
 	}
-	_, err := Rubbish(context.Background(), job, rubbish.Defaults())
+	_, err := Rubbish(context.Background(), job, RubbishDefaults())
 	return err
 }
 
@@ -182,7 +181,7 @@ func TestTwoLaunchesIntoOneFolder(t *testing.T) {
 	emulator.Each(t, func(t *testing.T, location string) {
 		calm := newJob(t, map[string]string{"a.csv": reviews(0, 60)})
 		calm.Model, _ = diary(t, "2ms")
-		search(t, calm, rubbish.Defaults())
+		search(t, calm, RubbishDefaults())
 		for n, delay := range []time.Duration{0, 300 * time.Millisecond} {
 			job := calm
 			job.Output = fmt.Sprint(location, "/run", n)
@@ -200,18 +199,18 @@ func TestAReplacedRunCannotWriteIntoItsSuccessor(t *testing.T) {
 	old := newJob(t, map[string]string{"a.csv": reviews(0, 30)})
 	calm := old
 	calm.Output, calm.Model = t.TempDir(), modeltest.Classifier{SecondsPerToken: lexicon.SecondsPerToken}.Spec()
-	search(t, calm, rubbish.Defaults())
+	search(t, calm, RubbishDefaults())
 	successor := calm
 	successor.Output, successor.Overwrite, old.Model = old.Output, true, spec
 	var replace sync.Once
 	model.hook = func(string) (_, fatal error) {
-		replace.Do(func() { _, fatal = Rubbish(t.Context(), successor, rubbish.Defaults()) })
+		replace.Do(func() { _, fatal = Rubbish(t.Context(), successor, RubbishDefaults()) })
 		return nil, fatal
 	}
-	if _, err := Rubbish(t.Context(), old, rubbish.Defaults()); err == nil {
+	if _, err := Rubbish(t.Context(), old, RubbishDefaults()); err == nil {
 		t.Error("the replaced run claims success")
 	}
-	search(t, Job{Input: calm.Input, Model: calm.Model, Output: old.Output}, rubbish.Defaults())
+	search(t, Job{Input: calm.Input, Model: calm.Model, Output: old.Output}, RubbishDefaults())
 	sameFiles(t, tables(t, calm.Output), tables(t, old.Output))
 }
 
@@ -237,16 +236,16 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	calm := newJob(t, map[string]string{"a.csv": reviews(0, 150)})
 	spec, path := diary(t, "0s")
 	calm.Model = spec
-	search(t, calm, rubbish.Defaults())
+	search(t, calm, RubbishDefaults())
 	job := calm
 	job.Output = disk
-	if _, err := Rubbish(t.Context(), job, rubbish.Defaults()); err == nil || !strings.Contains(err.Error(), "no space left") {
+	if _, err := Rubbish(t.Context(), job, RubbishDefaults()); err == nil || !strings.Contains(err.Error(), "no space left") {
 		t.Fatalf("got %v", err)
 	}
 	books := bookkeeper{path, disk, map[string]int{}}
 	books.note(t)
 	fixture.Must(t, exec.Command("mount", "-o", "remount,size=8m", disk).Run())
-	search(t, job, rubbish.Defaults())
+	search(t, job, RubbishDefaults())
 	if books.check(t) == 0 {
 		t.Error("the disk was full before any commit")
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/rubbish"
 )
 
 // shouting takes exclamation marks for spam.
@@ -46,7 +45,7 @@ func Example_ownClassifier() {
 	}
 
 	ctx := context.Background()
-	if _, err := pipelines.Rubbish(ctx, job, rubbish.Defaults()); err != nil {
+	if _, err := pipelines.Rubbish(ctx, job, pipelines.RubbishDefaults()); err != nil {
 		log.Fatal(err)
 	}
 	for row, err := range table.Read[schemas.Rubbish](ctx, job.Output, "rubbish") {

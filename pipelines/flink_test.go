@@ -16,7 +16,6 @@ import (
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/runners"
-	"github.com/drivel-go/drivel/transforms/rubbish"
 )
 
 func onFlink(t *testing.T, job Job, parallelism int) Job {
@@ -40,7 +39,7 @@ func TestFlinkGivesPrismsBytes(t *testing.T) {
 		return func(job Job) (*Result, error) { return Sensitivity(t.Context(), job, p) }
 	}
 	for name, run := range map[string]func(Job) (*Result, error){
-		"rubbish":    func(job Job) (*Result, error) { return Rubbish(t.Context(), job, rubbish.Defaults()) },
+		"rubbish":    func(job Job) (*Result, error) { return Rubbish(t.Context(), job, RubbishDefaults()) },
 		"budget":     words(false),
 		"exhaustive": words(true),
 	} {
@@ -100,7 +99,7 @@ func TestFlinkSurvivesEachKindOfStop(t *testing.T) {
 	books := &bookkeeper{path, job.Output, map[string]int{}}
 	rubbishOn := func(ctx context.Context, job Job) <-chan error {
 		return background(func() error {
-			_, err := Rubbish(ctx, job, rubbish.Defaults())
+			_, err := Rubbish(ctx, job, RubbishDefaults())
 			return err
 		})
 	}
@@ -156,7 +155,7 @@ func TestFlinkSurvivesEachKindOfStop(t *testing.T) {
 	}
 
 	t.Setenv("DRIVEL_TEST_HURRY", "1")
-	search(t, calm, rubbish.Defaults())
+	search(t, calm, RubbishDefaults())
 	sameFiles(t, contents(t, calm.Output), contents(t, job.Output))
 }
 

@@ -65,7 +65,11 @@ func (r *run) describeIndex(ctx context.Context, p SensitivityParams, arms []sch
 		} else if p.Index.MinCount > 1 {
 			why = "are in fewer rows than --min-count"
 		}
-		progress.Notef(ctx, "%d of the lines of --words %s, such as %q.", len(missing), why, missing[:min(5, len(missing))])
+		what := "lines of --words"
+		if p.Verify.Run != "" {
+			what = "words to verify"
+		}
+		progress.Notef(ctx, "%d of the %s %s, such as %q.", len(missing), what, why, missing[:min(5, len(missing))])
 	}
 	settings, count := survey.Settings(p.Bandit), humanize.Comma(int64(len(arms)))
 	if inPlay := settings.InPlay(len(arms)); inPlay < len(arms) {

@@ -4,7 +4,6 @@
 package pipelines
 
 import (
-	"cmp"
 	"encoding/json"
 
 	"github.com/drivel-go/drivel/internal/fault"
@@ -26,6 +25,8 @@ type Job struct {
 	Data  dataset.Options
 	// OnlyLabel keeps the rows with this gold label.
 	OnlyLabel string
+	// MaxTextWords, if not 0, keeps the rows whose text has at most that many words.
+	MaxTextWords int
 	// Sample, if not 0, keeps that many rows: those with the smallest seeded hash
 	// of their id, or else of their text.
 	Sample int
@@ -49,21 +50,23 @@ type Job struct {
 type Result struct {
 	// Estimate is nil if the run had finished before.
 	Estimate *Estimate
-	// Manifest is nil after a dry run.
+	// Manifest is nil after a dry run, unless Output holds that run, finished.
 	Manifest *rundir.Manifest
 	// DataflowJob is the first job that a dry run for Dataflow would have submitted.
 	DataflowJob json.RawMessage
 }
 
-func (j *Job) check() error {
-	j.OutputFormat = cmp.Or(j.OutputFormat, table.Parquet)
+// Validate reports every bad field that shows without opening the input or the model.
+func (j Job) Validate() error {
 	var c fault.Checks
 	c.Require(j.Input != "", "the input is empty; give a file, folder or glob")
 	c.Require(j.Model.URI != "", "--model is empty; give a Hub name, a folder, an .onnx file or a URL")
 	c.Require(j.Output != "" || j.DryRun, "--output is empty; give a folder for the run")
-	c.Require(j.OutputFormat == table.Parquet || j.OutputFormat == table.Arrow,
+	c.Require(j.OutputFormat == "" || j.OutputFormat == table.Parquet || j.OutputFormat == table.Arrow,
 		"--output-format is %q; it must be parquet or arrow", j.OutputFormat)
 	c.Require(j.Sample >= 0, "--sample is %d; it must not be negative", j.Sample)
+	c.Require(j.MaxTextWords >= 0, "--max-text-words is %d; it must not be negative", j.MaxTextWords)
+	c.Add(j.Data.Validate())
 	c.Add(j.Runner.Validate())
 	return c.Err()
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"reflect"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -43,7 +42,6 @@ func (r *run) perturbationTable(ctx context.Context, words []schemas.Word, setti
 }
 
 func init() {
-	beam.RegisterType(reflect.TypeFor[schemas.Perturbation]())
 	beam.RegisterDoFn(&publishFn[schemas.Word]{})
 	beam.RegisterDoFn(&perturbationsFn{})
 }

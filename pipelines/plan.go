@@ -82,8 +82,8 @@ func (r *run) plan(ctx context.Context, dir rundir.Dir, stage bool) error {
 			if !r.rehearsing {
 				all = beam.ParDo(s, &lookFn{Sight: r.sight()}, all)
 			}
-			last := lastTicket(s, all, r.data, r.selection())
-			beam.ParDo(s, &planFn{dir, r.data, r.selection(), r.cost, stage}, all, beam.SideInput{Input: last})
+			last := lastTicket(s, all, r.input, r.selection())
+			beam.ParDo(s, &planFn{dir, r.input, r.selection(), r.cost, stage}, all, beam.SideInput{Input: last})
 			return nil
 		})
 	})
@@ -111,17 +111,22 @@ func (r *run) gather(ctx context.Context, dir rundir.Dir, splits []numberedSplit
 			return err
 		}
 		for _, c := range p.Chunks {
-			c.Offset, c.Last = e.InputRows, e.InputRows+c.Last
+			if r.input.Data != nil {
+				c.Offset, c.Last = e.InputRows, e.InputRows+c.Last
+			}
 			r.chunks = append(r.chunks, c)
 			e.SelectedRows, e.CoreSeconds, queries = e.SelectedRows+c.Rows, e.CoreSeconds+c.Seconds, queries+c.Queries
 		}
 		e.InputRows += p.Rows
 		digest.Write(p.Digest)
 	}
-	if e.InputRows == 0 {
+	switch {
+	case e.InputRows == 0 && r.input.Data == nil:
+		return fault.Invalid("%s found no rubbish", r.Input)
+	case e.InputRows == 0:
 		return fault.Invalid("%s has no rows", r.Input)
-	} else if e.SelectedRows == 0 {
-		return fault.Invalid("none of the %d rows has the label %q that --only-label asks for", e.InputRows, r.OnlyLabel)
+	case e.SelectedRows == 0:
+		return fault.Invalid("none of the %d rows has %s", e.InputRows, r.selection().demands())
 	}
 	e.Chunks, e.Queries = len(r.chunks), int64(queries)
 	r.estimate, r.manifest.InputRows, r.manifest.SelectedRows = e, e.InputRows, e.SelectedRows
@@ -137,7 +142,7 @@ func init() {
 
 type planFn struct {
 	Dir   rundir.Dir
-	Data  *dataset.Dataset
+	Input input
 	By    selection
 	Cost  cost
 	Stage bool
@@ -164,7 +169,7 @@ func (f *planFn) planSplit(ctx context.Context, split numberedSplit, last []tick
 	}
 	digest := sha256.New()
 	hasher := json.NewEncoder(digest)
-	for row, err := range f.Data.Rows(ctx, split.Split) {
+	for row, err := range f.Input.rows(ctx, split.Split) {
 		if err != nil {
 			return err
 		}

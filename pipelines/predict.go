@@ -19,6 +19,9 @@ func Predict(ctx context.Context, job Job) (*Result, error) {
 		if err := r.computeRows(ctx, "Classifying", with(classify.Apply, classify.Params{Model: r.Model})); err != nil {
 			return err
 		}
-		return r.publish(ctx, metrics.Predictions, rowTable[schemas.Prediction](r, "predictions"))
+		if err := r.publish(ctx, rowTable[schemas.Prediction](r, "predictions")); err != nil {
+			return err
+		}
+		return r.summarise(ctx, metrics.Predictions)
 	})
 }

@@ -39,6 +39,8 @@ type receipt struct {
 	Tally metrics.Tally
 }
 
+const unknownRows = -1
+
 // A publication is a table to publish.
 type publication struct {
 	name  string
@@ -49,15 +51,18 @@ type publication struct {
 }
 
 // rowTable publishes one row of type T for each selected row.
-func rowTable[T any](r *run, name string) publication {
-	t := publication{name: name, fn: &publishFn[T]{r.publisher()}, rows: r.estimate.SelectedRows}
+func rowTable[T any](r *run, name string) publication { return rowsTable[T](r, name, 1) }
+
+// rowsTable publishes so many for each.
+func rowsTable[T any](r *run, name string, each int64) publication {
+	t := publication{name: name, fn: &publishFn[T]{r.publisher()}, rows: each * r.estimate.SelectedRows}
 	size := int64(partBytes)
 	for _, c := range r.chunks {
 		if size >= partBytes {
 			t.parts, size = append(t.parts, part{File: r.partName(name, len(t.parts))}), 0
 		}
 		last := &t.parts[len(t.parts)-1]
-		last.Keys, size = append(last.Keys, results+c.Name), size+2*c.Bytes+rowOverhead*c.Rows
+		last.Keys, size = append(last.Keys, results+c.Name), size+each*(2*c.Bytes+rowOverhead*c.Rows)
 	}
 	return t
 }
@@ -66,11 +71,11 @@ func (r *run) partName(table string, n int) string {
 	return fmt.Sprintf("%s/part-%05d.%s", table, n, r.OutputFormat)
 }
 
-// publish has workers write the tables' parts, checks their counts, and writes the summary.
-func (r *run) publish(ctx context.Context, summary []metrics.Definition, tables ...publication) error {
+// publish has workers write the tables' parts, and checks their counts.
+func (r *run) publish(ctx context.Context, tables ...publication) error {
 	var total int64
 	for _, t := range tables {
-		total += t.rows
+		total += max(0, t.rows)
 	}
 	err := r.persist(ctx, func() error {
 		ctx, end := progress.Begin(ctx, "Writing", "rows", 0, total)
@@ -91,9 +96,19 @@ func (r *run) publish(ctx context.Context, summary []metrics.Definition, tables 
 			return err
 		}
 	}
-	file := r.partName("summary", 0)
-	written, err := writePart(ctx, r.publisher(), file, func(yield func([]schemas.Metric, error) bool) { yield(r.tally.Summary(summary), nil) })
-	r.manifest.Tables["summary"] = rundir.Table{Rows: written.Rows, Parts: []string{file}}
+	return nil
+}
+
+// summarise ends a run's tables with the summary of those published so far.
+func (r *run) summarise(ctx context.Context, of []metrics.Definition) error {
+	return publishSmall(ctx, r, "summary", r.tally.Summary(of))
+}
+
+// publishSmall has the launcher write a table.
+func publishSmall[T any](ctx context.Context, r *run, name string, rows []T) error {
+	file := r.partName(name, 0)
+	written, err := writePart(ctx, r.publisher(), file, func(yield func([]T, error) bool) { yield(rows, nil) })
+	r.manifest.Tables[name] = rundir.Table{Rows: written.Rows, Parts: []string{file}}
 	return err
 }
 
@@ -108,7 +123,7 @@ func (r *run) record(ctx context.Context, t publication) error {
 		entry.Rows, entry.Parts = entry.Rows+got.Rows, append(entry.Parts, p.File)
 		r.tally.Merge(got.Tally)
 	}
-	if entry.Rows != t.rows {
+	if entry.Rows != t.rows && t.rows != unknownRows {
 		return fmt.Errorf("the table %s came to %d rows, not %d", t.name, entry.Rows, t.rows)
 	}
 	r.manifest.Tables[t.name] = entry

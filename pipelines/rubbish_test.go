@@ -15,10 +15,9 @@ import (
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/rubbish"
 )
 
-func search(t *testing.T, job Job, p rubbish.Params) []schemas.Rubbish {
+func search(t *testing.T, job Job, p RubbishParams) []schemas.Rubbish {
 	t.Helper()
 	_, err := Rubbish(t.Context(), job, p)
 	fixture.Must(t, err)
@@ -37,7 +36,7 @@ great dogs,the dull film,
 	short := lexicon
 	short.MaxWords = 4
 	job.Model = short.Spec()
-	rows := search(t, job, rubbish.Defaults())
+	rows := search(t, job, RubbishDefaults())
 	var got []string
 	for _, r := range rows {
 		if got = append(got, r.Status); r.RubbishText != nil {
@@ -65,7 +64,7 @@ great dogs,the dull film,
 }
 
 func TestRubbishOptions(t *testing.T) {
-	p := rubbish.Defaults()
+	p := RubbishDefaults()
 	p.Modify, p.MaxQueries = "all", 3
 	if r := search(t, newJob(t, map[string]string{"a.txt": "the good film"}), p)[0]; *r.Modified != 3 || *r.Queries != 3 || !*r.Capped {
 		t.Errorf("got %+v", r)
@@ -79,7 +78,7 @@ func TestAResumedRunIsTheSameAndPaysOnce(t *testing.T) {
 	model, spec := newSpy(t)
 	calm := newJob(t, map[string]string{"a.csv": reviews(0, 30)})
 	calm.Model = spec
-	search(t, calm, rubbish.Defaults())
+	search(t, calm, RubbishDefaults())
 
 	job, failures := calm, 0
 	job.Output, job.Overwrite, model.asked = t.TempDir(), true, nil
@@ -90,13 +89,13 @@ func TestAResumedRunIsTheSameAndPaysOnce(t *testing.T) {
 		}
 		return nil, nil
 	}
-	if _, err := Rubbish(t.Context(), job, rubbish.Defaults()); err == nil || err.Error() != "the model is down" {
+	if _, err := Rubbish(t.Context(), job, RubbishDefaults()); err == nil || err.Error() != "the model is down" {
 		t.Fatalf("got %v", err)
 	}
 	if _, err := os.Stat(filepath.Join(job.Output, "manifest.json")); err == nil {
 		t.Error("an unfinished run has a manifest")
 	}
-	search(t, job, rubbish.Defaults()) // which outlives one more failure by itself
+	search(t, job, RubbishDefaults()) // which outlives one more failure by itself
 	sameFiles(t, contents(t, calm.Output), contents(t, job.Output))
 	if again := slices.DeleteFunc(model.asked, func(text string) bool { return text != "the good film number 1 ends" }); len(again) != 1 {
 		t.Errorf("a committed row was computed %d times", len(again))
@@ -114,15 +113,15 @@ func tinyJob(t *testing.T) Job {
 func TestAWorkerInAnotherProcessGivesTheSameBytes(t *testing.T) {
 	here, there := tinyJob(t), tinyJob(t)
 	here.Sample, there.Sample, there.Runner.Environment = 10, 10, workerProcess(t)
-	search(t, here, rubbish.Defaults())
-	search(t, there, rubbish.Defaults())
+	search(t, here, RubbishDefaults())
+	search(t, there, RubbishDefaults())
 	sameFiles(t, contents(t, here.Output), contents(t, there.Output))
 }
 
 func TestARowsResultIsItsOwnAndFeedsBack(t *testing.T) {
-	agps := rubbish.Defaults()
+	agps := RubbishDefaults()
 	agps.Method, agps.Population, agps.Generations = "agps", 3, 2
-	for _, p := range []rubbish.Params{rubbish.Defaults(), agps} {
+	for _, p := range []RubbishParams{RubbishDefaults(), agps} {
 		job := tinyJob(t)
 		job.Model.Precision = "int8" // and yet fp32 must give the same figures back
 		rows := search(t, job, p)
@@ -156,7 +155,7 @@ func TestADuplicateRowCostsNothing(t *testing.T) {
 	model.SecondsPerToken = 100 // a chunk for each row
 	job := newJob(t, map[string]string{"a.txt": strings.Repeat("a good film\n", 5)})
 	job.Model = spec
-	rows := search(t, job, rubbish.Defaults())
+	rows := search(t, job, RubbishDefaults())
 	if distinct := slices.Compact(slices.Sorted(slices.Values(model.asked))); len(distinct) != len(model.asked) || *rows[4].Queries != *rows[0].Queries {
 		t.Errorf("%d texts were asked, of which %d differ", len(model.asked), len(distinct))
 	}

@@ -2,6 +2,7 @@ package pipelines
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -15,6 +16,7 @@ import (
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/runners"
 )
@@ -24,7 +26,7 @@ type run struct {
 	Job
 	dir         rundir.Dir
 	manifest    rundir.Manifest
-	data        *dataset.Dataset
+	input       input
 	splits      []dataset.Split
 	cost        cost
 	chunks      []chunk
@@ -41,21 +43,38 @@ type run struct {
 	prepare func(context.Context, rundir.Dir) error
 }
 
-// newRun checks a job against its input and model. settings are the command's
-// own, as structs whose JSON goes into the manifest.
-func newRun(ctx context.Context, job Job, command string, settings ...any) (*run, error) {
-	if err := job.check(); err != nil {
+// bareRun has no input or model yet.
+func bareRun(job Job, command string) (*run, error) {
+	job.OutputFormat = cmp.Or(job.OutputFormat, table.Parquet)
+	if err := job.Validate(); err != nil {
 		return nil, err
 	}
 	output, err := store.At(job.Output)
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Job: job, dir: rundir.Dir{Location: output.Location()}, tally: metrics.Tally{}}
-	// The input comes first, so that a mistake in it costs no download.
-	if r.data, r.splits, err = dataset.Open(ctx, job.Input, job.Data); err != nil {
+	claim := rundir.Claim{
+		FormatVersion: rundir.FormatVersion, Command: command, Models: map[string]models.Spec{}, Tags: job.Tags, OutputFormat: string(job.OutputFormat),
+	}
+	return &run{
+		Job: job, dir: rundir.Dir{Location: output.Location()}, tally: metrics.Tally{},
+		manifest: rundir.Manifest{Claim: claim, Reproducible: true, Tables: map[string]rundir.Table{}},
+	}, nil
+}
+
+// newRun checks a job against its input and model. settings are the command's
+// own, as structs whose JSON goes into the manifest.
+func newRun(ctx context.Context, job Job, command string, settings ...any) (*run, error) {
+	r, err := bareRun(job, command)
+	if err != nil {
 		return nil, err
 	}
+	// The input comes first, so that a mistake in it costs no download.
+	data, splits, err := dataset.Open(ctx, job.Input, job.Data)
+	if err != nil {
+		return nil, err
+	}
+	r.input, r.splits = input{Data: data}, splits
 	if r.Model, err = models.ResolveClassifier(ctx, job.Model); err != nil {
 		return nil, err
 	}
@@ -65,23 +84,18 @@ func newRun(ctx context.Context, job Job, command string, settings ...any) (*run
 	}
 	profile := models.ProfileOf(model)
 	labels := dataset.Labels{Names: model.Labels(), Synonyms: profile.Synonyms, Unnumbered: profile.Unnumbered}
-	if err := errors.Join(r.data.SetLabels(labels), r.resolveOnlyLabel(labels)); err != nil {
+	if err := errors.Join(data.SetLabels(labels), r.resolveOnlyLabel(labels)); err != nil {
 		return nil, err
 	}
 	r.cost = cost{SecondsPerToken: profile.SecondsPerToken, MaxTokens: profile.MaxTokens}
-	r.manifest = rundir.Manifest{
-		Labels: model.Labels(), Reproducible: profile.Reproducible, Tables: map[string]rundir.Table{},
-		Claim: rundir.Claim{
-			FormatVersion: rundir.FormatVersion, Command: command, Models: map[string]models.Spec{"model": r.Model},
-			InputFolder: r.data.Folder, Tags: job.Tags, OutputFormat: string(job.OutputFormat),
-		},
-	}
+	m := &r.manifest
+	m.Labels, m.Reproducible, m.Models["model"], m.InputFolder = model.Labels(), profile.Reproducible, r.Model, data.Folder
 	for _, s := range r.splits {
 		if s.From == 0 {
 			r.manifest.Inputs = append(r.manifest.Inputs, rundir.Input{Name: s.File, Size: s.Size, Version: s.Version})
 		}
 	}
-	r.manifest.Settings, err = flatten(append(settings, r.data.Options, r.selection()))
+	r.manifest.Settings, err = flatten(append(settings, data.Options, r.selection()))
 	return r, err
 }
 
@@ -109,12 +123,12 @@ func (r *run) resolveOnlyLabel(labels dataset.Labels) error {
 	name, ok := labels.Find(r.OnlyLabel)
 	var c fault.Checks
 	c.Require(ok, "--only-label is %q, but the model's labels are %q", r.OnlyLabel, labels.Names)
-	c.Require(r.data.Options.LabelColumn != "", "--only-label needs gold labels; name their column with --label-column")
+	c.Require(r.input.Data.Options.LabelColumn != "", "--only-label needs gold labels; name their column with --label-column")
 	r.OnlyLabel = name
 	return c.Err()
 }
 
-// flatten merges the JSON of structs, less the models, which the manifest lists apart.
+// flatten merges the JSON of structs.
 func flatten(structs []any) (map[string]any, error) {
 	all := map[string]any{}
 	for _, s := range structs {
@@ -128,8 +142,6 @@ func flatten(structs []any) (map[string]any, error) {
 			return nil, err
 		}
 	}
-	delete(all, "model")
-	delete(all, "scout")
 	return all, nil
 }
 
@@ -144,7 +156,12 @@ func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
 			return nil, err
 		}
 		r.announce(ctx)
-		return &Result{Estimate: &r.estimate, DataflowJob: r.dataflowJob}, nil
+		result := &Result{Estimate: &r.estimate, DataflowJob: r.dataflowJob}
+		if r.Output != "" && r.overtaken(ctx) {
+			progress.Notef(ctx, "%s already holds this run, finished.", r.Output)
+			result.Manifest, _ = r.dir.Manifest(ctx) // it has just been read
+		}
+		return result, nil
 	}
 	state, err := r.claim(ctx)
 	if err != nil {

@@ -3,27 +3,43 @@ package pipelines
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/seed"
-	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
 )
 
 // A selection says which rows a run is about.
 type selection struct {
 	OnlyLabel string `json:"only_label,omitempty"`
+	MaxWords  int    `json:"max_text_words,omitempty"`
 	Sample    int    `json:"sample,omitempty"`
 	Seed      uint64 `json:"seed"`
 }
 
-func (r *run) selection() selection { return selection{r.OnlyLabel, r.Sample, r.Seed} }
+func (r *run) selection() selection { return selection{r.OnlyLabel, r.MaxTextWords, r.Sample, r.Seed} }
 
-func (s selection) admits(row schemas.Row) bool { return s.OnlyLabel == "" || row.Label == s.OnlyLabel }
+func (s selection) admits(row schemas.Row) bool {
+	return (s.OnlyLabel == "" || row.Label == s.OnlyLabel) && (s.MaxWords == 0 || len(words.Split(row.Text)) <= s.MaxWords)
+}
+
+func (s selection) demands() string {
+	var all []string
+	if s.OnlyLabel != "" {
+		all = append(all, fmt.Sprintf("the label %q that --only-label asks for", s.OnlyLabel))
+	}
+	if s.MaxWords > 0 {
+		all = append(all, fmt.Sprintf("at most the %d words that --max-text-words allows", s.MaxWords))
+	}
+	return strings.Join(all, " and ")
+}
 
 // A ticket is a row's place in the queue for a sample. Equal texts queue in their order.
 type ticket struct{ Hash, Split, Row int64 }
@@ -51,9 +67,9 @@ func (q queue) first(n int) queue {
 // lastTicket finds the last ticket that gets into the sample. There is none if all rows do.
 //
 //	numberedSplit → ticket
-func lastTicket(s beam.Scope, splits beam.PCollection, data *dataset.Dataset, by selection) beam.PCollection {
+func lastTicket(s beam.Scope, splits beam.PCollection, in input, by selection) beam.PCollection {
 	s = s.Scope("sample")
-	queues := beam.ParDo(s, &queueFn{data, by}, splits)
+	queues := beam.ParDo(s, &queueFn{in, by}, splits)
 	return beam.ParDo(s, &lastFn{by.Sample}, beam.Combine(s, &mergeQueuesFn{by.Sample}, queues))
 }
 
@@ -66,8 +82,8 @@ func init() {
 }
 
 type queueFn struct {
-	Data *dataset.Dataset
-	By   selection
+	Input input
+	By    selection
 }
 
 func (f *queueFn) ProcessElement(ctx context.Context, split numberedSplit) (queue, error) {
@@ -75,7 +91,7 @@ func (f *queueFn) ProcessElement(ctx context.Context, split numberedSplit) (queu
 	if f.By.Sample == 0 {
 		return q, nil
 	}
-	for row, err := range f.Data.Rows(ctx, split.Split) {
+	for row, err := range f.Input.rows(ctx, split.Split) {
 		if err != nil {
 			return q, fault.Mark(err)
 		}

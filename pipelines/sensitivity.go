@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/internal/survey"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -29,18 +30,36 @@ type SensitivityParams struct {
 	Words  preprocess.Params
 	Index  index.Params
 	Bandit bandit.Params
+	// Verify, if it has a Run, takes the words from there and tries them exhaustively.
+	Verify Verification
 }
 
 // SensitivityDefaults are each transform's defaults, and a small English masked LM.
 func SensitivityDefaults() SensitivityParams {
-	return SensitivityParams{MLM: models.Spec{URI: "distilbert/distilbert-base-uncased"}, Index: index.Defaults(), Bandit: bandit.Defaults()}
+	return SensitivityParams{
+		MLM: models.Spec{URI: "distilbert/distilbert-base-uncased"}, Index: index.Defaults(), Bandit: bandit.Defaults(),
+		Verify: Verification{MinSensitivity: 0.2},
+	}
+}
+
+// Validate reports every bad field, by the name of its flag.
+func (p SensitivityParams) Validate() error {
+	var c fault.Checks
+	least := p.Verify.MinSensitivity
+	c.Require(least >= 0 && least <= 1, "--min-sensitivity is %v; it must be from 0 to 1", least)
+	return errors.Join(p.Words.Validate(), p.Index.Validate(), p.Bandit.Validate(), c.Err())
 }
 
 // Sensitivity ranks the words that the model's labels hang on, and writes the
 // tables words, perturbations and summary. The job's Seed replaces those in p.
 func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, error) {
 	p.Index.Seed, p.Bandit.Seed = job.Seed, job.Seed
-	if err := errors.Join(p.Words.Validate(), p.Index.Validate(), p.Bandit.Validate()); err != nil {
+	var earlier *rundir.Manifest
+	err := p.Validate()
+	if err == nil && p.Verify.Run != "" {
+		earlier, err = p.Verify.apply(ctx, &p)
+	}
+	if err != nil {
 		return nil, err
 	}
 	// Gold labels only select rows here, so those that the model lacks are no obstacle.
@@ -48,6 +67,11 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	r, scout, err := newSearch(ctx, job, "sensitivity", p.Words, p.Index, p.Bandit)
 	if err != nil {
 		return nil, err
+	}
+	summary := metrics.Sensitivity
+	if earlier != nil {
+		summary = metrics.Verified
+		r.manifest.Settings["verify"], r.manifest.Settings["min_sensitivity"] = earlier.RunID, p.Verify.MinSensitivity
 	}
 	if p.MLM.URI == SensitivityDefaults().MLM.URI {
 		r.ifForeign = "but the masked LM is; give a multilingual --mlm, and --stopwords for their language"
@@ -69,6 +93,9 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	p.Bandit.BatchBytes = r.cost.chunkBytes()
 
 	r.prepare = func(ctx context.Context, dir rundir.Dir) error {
+		if earlier != nil && earlier.SameData(&r.manifest) {
+			return fault.Invalid("%s was run on this same data; --verify needs held-out text", p.Verify.Run)
+		}
 		return r.index(ctx, dir, p, chain(
 			with(preprocess.Words, p.Words),
 			with(index.Build, p.Index),
@@ -95,6 +122,9 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 			return err
 		}
 		r.tallySurvey(p.Bandit, len(words))
-		return r.publish(ctx, metrics.Sensitivity, r.wordTable(words), perturbations)
+		if err := r.publish(ctx, r.wordTable(words), perturbations); err != nil {
+			return err
+		}
+		return r.summarise(ctx, summary)
 	})
 }

@@ -23,7 +23,7 @@ type sight struct {
 }
 
 func (r *run) sight() sight {
-	s := sight{r.dir, map[string]string{"input": r.data.Folder, "output": r.dir.Location}}
+	s := sight{r.dir, map[string]string{"input": r.manifest.InputFolder, "output": r.dir.Location}}
 	for role, m := range r.manifest.Models {
 		s.Paths[role] = m.URI
 	}

@@ -66,25 +66,27 @@ type Prediction struct {
 type Rubbish struct {
 	Run
 	Example
-	OriginalPredicted  *string  `parquet:"original_predicted,dict"`
-	OriginalConfidence *float64 `parquet:"original_confidence"`
-	OriginalMargin     *float64 `parquet:"original_margin"`
-	RubbishText        *string  `parquet:"rubbish_text"`
-	Confidence         *float64 `parquet:"confidence"`
-	RandomConfidence   *float64 `parquet:"random_confidence"`
-	RandomMargin       *float64 `parquet:"random_margin"`
-	WordCount          *int64   `parquet:"word_count"`
-	Modifiable         *int64   `parquet:"modifiable"`
-	Modified           *int64   `parquet:"modified"`
-	ModificationRate   *float64 `parquet:"modification_rate"`
-	Similarity         *float64 `parquet:"similarity"`
-	Queries            *int64   `parquet:"queries"`
-	Capped             *bool    `parquet:"capped"`
-	Truncated          *bool    `parquet:"truncated"`
-	Edits              []Edit   `parquet:"edits,list,optional"`
+	OriginalPredicted  *string   `parquet:"original_predicted,dict"`
+	OriginalConfidence *float64  `parquet:"original_confidence"`
+	OriginalMargin     *float64  `parquet:"original_margin"`
+	RubbishText        *string   `parquet:"rubbish_text"`
+	Confidence         *float64  `parquet:"confidence"`
+	RandomPredicted    *string   `parquet:"random_predicted,dict"`
+	RandomConfidence   *float64  `parquet:"random_confidence"`
+	RandomMargin       *float64  `parquet:"random_margin"`
+	WordCount          *int64    `parquet:"word_count"`
+	Modifiable         *int64    `parquet:"modifiable"`
+	Modified           *int64    `parquet:"modified"`
+	ModificationRate   *float64  `parquet:"modification_rate"`
+	Similarity         *float64  `parquet:"similarity"`
+	Queries            *int64    `parquet:"queries"`
+	Capped             *bool     `parquet:"capped"`
+	Truncated          *bool     `parquet:"truncated"`
+	Edits              []Edit    `parquet:"edits,list,optional"`
+	GenerationFitness  []float64 `parquet:"generation_fitness,list,optional"`
 }
 
-// An Edit replaces one word.
+// An Edit replaces one word, or removes it with the space after it.
 type Edit struct {
 	StartByte   int64  `parquet:"start_byte"`
 	EndByte     int64  `parquet:"end_byte"`
@@ -101,4 +103,6 @@ type Metric struct {
 	Low    *float64 `parquet:"low"    json:"low"`
 	High   *float64 `parquet:"high"   json:"high"`
 	N      int64    `parquet:"n"      json:"n"`
+	// Model is set only for a transfer, which has each metric once for each model.
+	Model *string `parquet:"model" json:"model,omitempty"`
 }

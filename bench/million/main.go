@@ -20,7 +20,6 @@ import (
 
 	"github.com/drivel-go/drivel/models/modeltest"
 	"github.com/drivel-go/drivel/pipelines"
-	"github.com/drivel-go/drivel/transforms/rubbish"
 )
 
 var (
@@ -56,7 +55,7 @@ func run() error {
 	case "predict":
 		result, err = pipelines.Predict(ctx, job)
 	case "rubbish":
-		result, err = pipelines.Rubbish(ctx, job, rubbish.Defaults())
+		result, err = pipelines.Rubbish(ctx, job, pipelines.RubbishDefaults())
 	default:
 		result, err = pipelines.Sensitivity(ctx, job, p)
 	}

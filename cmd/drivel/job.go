@@ -4,62 +4,69 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/pipelines"
 	"github.com/drivel-go/drivel/runners"
 )
 
-// jobFlags are the flags that every command over a dataset has.
-type jobFlags struct {
-	job         pipelines.Job
-	json, quiet bool
+// A jobCommand runs a pipeline and prints its summary.
+type jobCommand struct {
+	*cobra.Command
+	output
+	job pipelines.Job
+	run func(context.Context, pipelines.Job) (*pipelines.Result, error)
+	// checkOwn, if set, settles and checks the command's own flags.
+	checkOwn func() error
 }
 
-// jobCommand completes c as a command that runs a pipeline over INPUT and prints its summary.
-func jobCommand(c *cobra.Command, run func(context.Context, pipelines.Job) (*pipelines.Result, error)) *cobra.Command {
-	f := new(jobFlags)
-	f.declare(c)
-	c.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("give one INPUT, not %d: a file, a folder, or a glob in quotes", len(args))
-		}
-		if c.Flags().Changed("sample") && f.job.Sample == 0 {
-			return errors.New("--sample is 0; leave it out to use every row")
-		}
-		return nil
+// overDataset completes c as a command that runs a pipeline over INPUT.
+func overDataset(c *cobra.Command, run func(context.Context, pipelines.Job) (*pipelines.Result, error)) *jobCommand {
+	j := &jobCommand{Command: c, run: run}
+	c.Args = one("INPUT", "a file, a folder, or a glob in quotes")
+	flags, data := c.Flags(), &j.job.Data
+	flags.StringVar(&j.job.Model.URI, "model", "", "the classifier: a Hub `name` with an optional @revision, a folder, an .onnx file or a URL")
+	declareData(flags, data)
+	flags.BoolVar(&data.NoLabels, "no-labels", false, "read no gold labels")
+	flags.StringVar(&data.IDColumn, "id-column", "", "the `column` to copy into id")
+	flags.StringArrayVar(&data.Keep, "keep", nil, "a `column` to copy into kept; may be repeated")
+	j.declareRun()
+	return j
+}
+
+func (j *jobCommand) check() error {
+	if j.Flags().Changed("sample") && j.job.Sample == 0 {
+		return errors.New("--sample is 0; leave it out to use every row")
+	} else if j.checkOwn != nil {
+		return j.checkOwn()
 	}
-	c.RunE = func(c *cobra.Command, args []string) error {
-		f.job.Input = args[0]
-		ctx := c.Context()
-		// A dry run's notes are its result.
-		if !f.quiet || f.job.DryRun && !f.json {
-			ctx = progress.Watch(ctx, newWatcher(os.Stderr))
-		}
-		result, err := run(ctx, f.job)
-		if err == nil {
-			err = f.print(ctx, result)
-		}
-		if err != nil {
-			return failure{explain(ctx, err, f.claimed(ctx))}
-		}
-		return nil
+	return nil
+}
+
+func (j *jobCommand) execute(ctx context.Context, args []string) error {
+	j.job.Input = args[0]
+	result, err := j.run(ctx, j.job)
+	if err == nil {
+		err = j.printResult(ctx, result)
 	}
-	return c
+	if err != nil {
+		return explain(ctx, err, claimed(ctx, j.job.Output))
+	}
+	return nil
 }
 
 // claimed reports whether there is a run to resume.
-func (f *jobFlags) claimed(ctx context.Context) bool {
+func claimed(ctx context.Context, folder string) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	owner, _ := rundir.Dir{Location: f.job.Output}.Owner(ctx)
+	owner, _ := rundir.Dir{Location: folder}.Owner(ctx)
 	return owner != ""
 }
 
@@ -77,34 +84,40 @@ func explain(ctx context.Context, err error, started bool) error {
 	return fmt.Errorf("%w\n%s", err, resume)
 }
 
-func (f *jobFlags) declare(c *cobra.Command) {
-	flags, job, data := c.Flags(), &f.job, &f.job.Data
+// declareRun adds the flags that every run has.
+func (j *jobCommand) declareRun() {
+	j.PreRunE, j.RunE = func(*cobra.Command, []string) error { return j.check() }, j.running(j.execute)
+	flags, job := j.Flags(), &j.job
 	flags.SortFlags = false
-	flags.StringVar(&job.Model.URI, "model", "", "the classifier: a Hub `name` with an optional @revision, a folder, an .onnx file or a URL")
 	flags.StringVar(&job.Output, "output", "", "the run's `folder`; the same command resumes in it")
 	flags.IntVar(&job.Sample, "sample", 0, "use only `N` rows, chosen by a seeded hash of their id or text")
 	flags.Uint64Var(&job.Seed, "seed", 0, "the seed of every random choice")
+	flags.StringVar(&job.OnlyLabel, "only-label", "", "use only the rows with this `label`")
+	flags.IntVar(&job.MaxTextWords, "max-text-words", 0, "use only the rows whose text has at most `N` words")
+	flags.Var(tags{&job.Tags}, "tag", "a `KEY=VALUE` to put in tags; may be repeated")
+	flags.StringVar((*string)(&job.OutputFormat), "output-format", "parquet", "the tables' `format`: parquet or arrow")
+	flags.StringVar(&job.Model.Precision, "precision", "", "the engine's `arithmetic`: fp32, or int8, whose findings a search confirms in fp32 (default: int8 for searches, else fp32)")
+	declareModel(flags, &job.Model)
+	flags.BoolVar(&job.DryRun, "dry-run", false, "check everything, print the plan and its cost, and write nothing")
+	flags.BoolVar(&job.Overwrite, "overwrite", false, "replace a different or finished run in the folder")
+	j.declare(flags)
+	declareRunner(flags, &job.Runner)
+}
+
+// declareData adds the flags that say how to read texts and labels.
+func declareData(flags *pflag.FlagSet, data *dataset.Options) {
 	flags.StringVar(&data.TextColumn, "text-column", "", "the `column` of texts (default: the obvious one)")
 	flags.StringVar(&data.ContextColumn, "context-column", "", "the `column` of a pair's first texts, which are never edited")
 	flags.StringVar(&data.LabelColumn, "label-column", "", "the `column` of gold labels (default: the obvious one, if any)")
-	flags.BoolVar(&data.NoLabels, "no-labels", false, "read no gold labels")
 	flags.StringToStringVar(&data.LabelMap, "label-map", nil, "rename the data's labels to the model's, as `FROM=TO,…`; a TO of - means unlabelled")
-	flags.StringVar(&job.OnlyLabel, "only-label", "", "use only the rows with this gold `label`")
-	flags.StringVar(&data.IDColumn, "id-column", "", "the `column` to copy into id")
-	flags.StringArrayVar(&data.Keep, "keep", nil, "a `column` to copy into kept; may be repeated")
-	flags.Var(tags{&job.Tags}, "tag", "a `KEY=VALUE` to put in tags; may be repeated")
 	flags.StringVar(&data.Format, "input-format", "", "the input's `format`: csv, tsv, jsonl, lines, parquet or arrow (default: found from each file)")
 	flags.StringVar(&data.Encoding, "encoding", "", "the input's character `encoding`, such as windows-1252 (default UTF-8)")
 	flags.BoolVar(&data.NoHeader, "no-header", false, "the CSV or TSV has no header; its columns are 1, 2, 3…")
 	flags.BoolVar(&data.NoQuotes, "no-quotes", false, "quotation marks in the CSV or TSV are text")
-	flags.StringVar((*string)(&job.OutputFormat), "output-format", "parquet", "the tables' `format`: parquet or arrow")
-	flags.StringVar(&job.Model.Precision, "precision", "", "the engine's `arithmetic`: fp32, or int8, whose findings a search confirms in fp32 (default: int8 for searches, fp32 for predict)")
-	declareModel(flags, &job.Model)
-	flags.BoolVar(&job.DryRun, "dry-run", false, "check everything, print the plan and its cost, and write nothing")
-	flags.BoolVar(&job.Overwrite, "overwrite", false, "replace a different or finished run in the folder")
-	flags.BoolVar(&f.json, "json", false, "print the summary as JSON")
-	flags.BoolVar(&f.quiet, "quiet", false, "print no notes or progress")
-	declareRunner(flags, &job.Runner)
+}
+
+func declareSameLabels(flags *pflag.FlagSet, same *map[string]string) {
+	flags.StringToStringVar(same, "label-map", nil, "pair two models' names for the same label, as `NAME=NAME,…`")
 }
 
 // tags is a flag of one KEY=VALUE at a time, whose value may hold commas and quotes.

@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"strings"
 	"unicode/utf8"
@@ -24,15 +26,9 @@ func (list) String() string { return "" }
 func (list) Type() string   { return "file" }
 
 func (l list) Set(path string) error {
-	if info, err := os.Stat(path); err == nil && info.Size() > mostListBytes {
-		return errors.New("it is over 4 MiB")
-	}
-	data, err := os.ReadFile(path)
+	data, err := readSmall(path, mostListBytes)
 	if err != nil {
 		return err
-	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data); err != nil || !utf8.Valid(data) {
-		return errors.New("it is not UTF-8; save it as that")
 	}
 	*l.to = []string{}
 	for line := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return r == '\n' || r == '\r' }) {
@@ -44,4 +40,23 @@ func (l list) Set(path string) error {
 		return errors.New("it is empty; put one entry on each line")
 	}
 	return nil
+}
+
+// readSmall reads a text file of settings.
+func readSmall(path string, most int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(encoding.Nop.NewDecoder())), most+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case int64(len(data)) > most:
+		return nil, fmt.Errorf("it is over %d MiB", most>>20)
+	case !utf8.Valid(data):
+		return nil, errors.New("it is not UTF-8; save it as that")
+	}
+	return data, nil
 }

@@ -51,7 +51,11 @@ func execute(ctx context.Context) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(rubbishCommand(), sensitivityCommand(), predictCommand())
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		rubbishCommand().Command, sensitivityCommand().Command, predictCommand().Command,
+		sweepCommand(), transferCommand(), driftCommand(), augmentCommand(),
+	)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0

@@ -8,8 +8,8 @@ import (
 
 const exampleModel = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
-func predictCommand() *cobra.Command {
-	return jobCommand(&cobra.Command{
+func predictCommand() *jobCommand {
+	return overDataset(&cobra.Command{
 		Use:     "predict INPUT --model MODEL --output DIR",
 		Short:   "Classify every row",
 		Long:    "Classify every row of INPUT, a file, folder or glob, and write the tables predictions and summary.",

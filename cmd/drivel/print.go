@@ -1,19 +1,15 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
-	"strings"
-
-	"golang.org/x/term"
 
 	"github.com/drivel-go/drivel/internal/report"
+	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/pipelines"
@@ -23,70 +19,74 @@ import (
 // glanceRows is how far into a table the summary looks for examples.
 const glanceRows = 5000
 
-// print writes a run's summary to standard output.
-func (f *jobFlags) print(ctx context.Context, result *pipelines.Result) error {
-	m, folder := result.Manifest, f.job.Output
-	if m == nil {
-		switch {
-		case f.json:
-			return printJSON(map[string]any{"estimate": result.Estimate, "dataflow_job": result.DataflowJob})
-		case result.DataflowJob != nil:
-			return printJSON(result.DataflowJob)
-		}
+func (j *jobCommand) printResult(ctx context.Context, result *pipelines.Result) error {
+	switch {
+	case j.job.DryRun && j.json:
+		return printJSON(map[string]any{"estimate": result.Estimate, "dataflow_job": result.DataflowJob})
+	case result.DataflowJob != nil:
+		return printJSON(result.DataflowJob)
+	case j.job.DryRun:
 		return nil
 	}
-	summary, err := firstRows[schemas.Metric](ctx, folder, "summary", m.Tables["summary"].Rows)
+	r, err := review.Open(ctx, j.job.Output)
 	if err == nil {
-		err = f.printRun(ctx, m, summary)
+		err = j.print(describe(r), func(p report.Printer) error { return printRun(ctx, p, r) })
 	}
 	if err != nil {
 		return finished{fmt.Errorf("%w; --overwrite makes the tables again", err)}
 	}
-	if slices.ContainsFunc(summary, func(c schemas.Metric) bool {
-		return c.Metric == "rows_error" && c.Label == nil && int64(*c.Value) == m.SelectedRows
+	return allFailed(r)
+}
+
+// finished is a failure that resuming would not cure.
+type finished struct{ error }
+
+func allFailed(r *review.Run) error {
+	if slices.ContainsFunc(r.Summary, func(c schemas.Metric) bool {
+		return c.Metric == "rows_error" && c.Label == nil && int64(*c.Value) == r.SelectedRows
 	}) {
 		return finished{errors.New("every row ended in an error")}
 	}
 	return nil
 }
 
-// finished is a failure that resuming would not cure.
-type finished struct{ error }
+// describe is a run for --json.
+func describe(r *review.Run) map[string]any {
+	return map[string]any{"run_id": r.RunID, "command": r.Command, "output": r.Location, "tables": r.Tables, "summary": r.Summary}
+}
 
-func (f *jobFlags) printRun(ctx context.Context, m *rundir.Manifest, summary []schemas.Metric) error {
-	folder := f.job.Output
-	if f.json {
-		return printJSON(map[string]any{"run_id": m.RunID, "command": m.Command, "output": folder, "tables": m.Tables, "summary": summary})
+func printRun(ctx context.Context, p report.Printer, r *review.Run) (err error) {
+	if p.Heading("Summary"); r.Command == "transfer" {
+		p.Transfers(r.Summary)
+	} else {
+		p.Summary(r.Command, r.Summary)
 	}
-	out := bufio.NewWriter(os.Stdout)
-	p := report.Printer{Out: out, Width: 100}
-	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
-		p.Width, p.Colour = min(width, 120), os.Getenv("NO_COLOR") == ""
+	if r.Command == "sensitivity" {
+		err = printWords(ctx, p, r.Manifest, r.Location)
+	} else {
+		err = printRows(ctx, p, r)
 	}
-	p.Heading("Summary")
-	p.Summary(m.Command, summary)
-	if err := printRows(ctx, p, m, folder); err != nil {
-		return err
+	var tables []string
+	for _, name := range slices.Sorted(maps.Keys(r.Tables)) {
+		tables = append(tables, store.Join(r.Location, name+"/*."+r.OutputFormat))
 	}
-	p.Heading("Tables")
-	for _, name := range slices.Sorted(maps.Keys(m.Tables)) {
-		_, _ = out.WriteString("  " + report.Clean(strings.TrimSuffix(folder, "/")) + "/" + name + "/*." + m.OutputFormat + "\n") // Flush reports it
-	}
-	return out.Flush()
+	p.Paths("Tables", tables...)
+	return err
 }
 
 // printRows shows what stands out in the first rows of a command's main table.
-func printRows(ctx context.Context, p report.Printer, m *rundir.Manifest, folder string) error {
-	if m.Command == "sensitivity" {
-		return printWords(ctx, p, m, folder)
-	}
-	name := map[string]string{"predict": "predictions", "rubbish": "rubbish"}[m.Command]
-	accounts, err := firstRows[schemas.Example](ctx, folder, name, glanceRows)
-	if p.Faults(accounts); err != nil || m.Command == "predict" {
+func printRows(ctx context.Context, p report.Printer, r *review.Run) error {
+	name := map[string]string{"predict": "predictions", "rubbish": "rubbish", "transfer": "transfers"}[r.Command]
+	accounts, err := firstRows[schemas.Example](ctx, r.Location, name, glanceRows)
+	if p.Faults(accounts); err != nil || r.Command != "rubbish" {
 		return err
 	}
-	rows, err := firstRows[schemas.Rubbish](ctx, folder, name, glanceRows)
-	p.Examples(rows)
+	rows, err := firstRows[schemas.Rubbish](ctx, r.Location, name, glanceRows)
+	if p.Examples(rows); err != nil {
+		return err
+	}
+	cues, err := review.All[schemas.Cue](ctx, r, "cues")
+	p.Cues(cues)
 	return err
 }
 
@@ -117,10 +117,4 @@ func firstRows[T any](ctx context.Context, folder, name string, n int64) (rows [
 		}
 	}
 	return rows, nil
-}
-
-func printJSON(v any) error {
-	e := json.NewEncoder(os.Stdout)
-	e.SetIndent("", "  ")
-	return e.Encode(v)
 }

@@ -1,33 +1,38 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/drivel-go/drivel/pipelines"
-	"github.com/drivel-go/drivel/transforms/rubbish"
 )
 
-func rubbishCommand() *cobra.Command {
-	p := rubbish.Defaults()
-	c := jobCommand(&cobra.Command{
+func rubbishCommand() *jobCommand {
+	p := pipelines.RubbishDefaults()
+	c := overDataset(&cobra.Command{
 		Use:   "rubbish INPUT --model MODEL --output DIR",
 		Short: "Find nonsense that the model still labels with confidence",
 		Long: `Replace the words of each text in INPUT, a file, folder or glob, with prepositions,
-while the model keeps its label. Writes the tables rubbish and summary.`,
+while the model keeps its label. Writes the tables rubbish, cues and summary.`,
 		Example: "  drivel rubbish reviews.csv --model " + exampleModel + " --output out/rubbish --sample 100",
 	}, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 		return pipelines.Rubbish(ctx, job, p)
 	})
 	flags := c.Flags()
-	flags.StringVar(&p.Method, "method", p.Method, "the `search`: fast, or agps, the paper's, at several hundred times the cost")
+	flags.StringVar(&p.Method, "method", p.Method, "the `search`: fast; agps, the paper's, at several hundred times the cost; or reduction, its baseline, which removes words")
 	flags.StringVar(&p.Modify, "modify", p.Modify, "which `words` may change: content or all")
 	flags.Var(list{to: &p.Substitutes}, "substitutes", "replace words with those in this `file`, one a line (default: 37 English prepositions)")
 	flags.IntVar(&p.MaxQueries, "max-queries-per-row", 0, "stop a row's search after `N` texts (default: no cap)")
+	flags.StringVar(&p.RubbishLabel, "rubbish-label", "", "the `label` by which the model refuses nonsense, or - for none (default: one named rubbish)")
+	similarity := flags.Bool("similarity", false, "measure how alike each text and its rubbish are, by their embeddings")
+	embedder := flags.String("similarity-model", "sentence-transformers/all-MiniLM-L6-v2", "the embedding `model` for --similarity")
+	flags.Int64Var(&p.Paths, "paths", 0, "write the table paths: `N` rows edited word by word, with each word's importance")
 	flags.Float64Var(&p.Balance, "balance", p.Balance, "δ in the fitness v·(Δ + δ·p)/n")
 	flags.Float64Var(&p.FitnessScale, "fitness-scale", p.FitnessScale, "v in the fitness")
 	flags.Float64Var(&p.StopConfidence, "stop-confidence", p.StopConfidence, "fast: the confidence that is enough")
@@ -38,13 +43,26 @@ while the model keeps its label. Writes the tables rubbish and summary.`,
 	flags.Float64Var(&p.Cooling, "cooling", p.Cooling, "agps: the temperature's factor for each generation")
 	flags.Float64Var(&p.CrossoverRate, "crossover-rate", p.CrossoverRate, "agps: the chance of taking the second parent's word")
 	flags.Float64Var(&p.EarlyStop, "early-stop", 0, "agps: stop at a fully replaced text of this confidence (default: never)")
-	c.PreRunE = func(*cobra.Command, []string) (err error) {
+	flags.BoolVar(&p.Trace, "trace", false, "agps: record the best fitness in each generation")
+	flags.IntVar(&p.BeamWidth, "beam-width", p.BeamWidth, "reduction: go on from the best `N` texts")
+	c.checkOwn = func() (err error) {
+		if *similarity || flags.Changed("similarity-model") && !flags.Changed("similarity") {
+			p.Similarity.URI = *embedder
+		}
 		flags.Visit(func(f *pflag.Flag) {
-			if method, _, _ := strings.Cut(f.Usage, ":"); (method == "fast" || method == "agps") && method != p.Method {
+			if method := methodOf(f); method != "" && method != p.Method {
 				err = fmt.Errorf("--%s is for --method %s", f.Name, method)
 			}
 		})
-		return err
+		return cmp.Or(p.Validate(), err)
 	}
 	return c
+}
+
+// methodOf is the one search that a flag is for, or empty.
+func methodOf(f *pflag.Flag) string {
+	if method, _, _ := strings.Cut(f.Usage, ":"); slices.Contains([]string{"fast", "agps", "reduction"}, method) {
+		return method
+	}
+	return ""
 }

@@ -6,18 +6,22 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/pipelines"
 )
 
-func sensitivityCommand() *cobra.Command {
+func sensitivityCommand() *jobCommand {
 	p := pipelines.SensitivityDefaults()
-	c := jobCommand(&cobra.Command{
+	c := overDataset(&cobra.Command{
 		Use:   "sensitivity INPUT --model MODEL --output DIR",
 		Short: "Rank the words that the model's labels hang on",
 		Long: `Replace words in INPUT, a file, folder or glob, with others that fit, and see which flip the
 model's label. It needs no gold labels. Writes the tables words, perturbations and summary.`,
 		Example: "  drivel sensitivity reviews.csv --model " + exampleModel + " --output out/words --budget 5000",
 	}, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+		if p.Verify.Run != "" {
+			p.Verify.Run = review.Part(ctx, p.Verify.Run, "sensitivity")
+		}
 		return pipelines.Sensitivity(ctx, job, p)
 	})
 	flags := c.Flags()
@@ -35,8 +39,14 @@ model's label. It needs no gold labels. Writes the tables words, perturbations a
 	flags.Int64Var(&p.Bandit.PerPull, "replacements-per-pull", p.Bandit.PerPull, "under a budget, classify `N` of them in one pull")
 	flags.Int64Var(&p.Bandit.Steps, "steps", p.Bandit.Steps, "with --exhaustive, play the bandit for `N` steps")
 	flags.Float64Var(&p.Bandit.Epsilon, "epsilon", p.Bandit.Epsilon, "ε in a pull's reward, ε·(one flips) + (1 − ε)·(any flips)")
-	c.PreRunE = func(*cobra.Command, []string) error {
+	flags.StringVar(&p.Verify.Run, "verify", "", "try an earlier `run`'s sensitive words exhaustively on INPUT, which is held-out text, for the metric sasr")
+	flags.Float64Var(&p.Verify.MinSensitivity, "min-sensitivity", p.Verify.MinSensitivity, "with --verify, take the words of this sensitivity or more")
+	c.checkOwn = func() error {
 		switch {
+		case p.Verify.Run != "" && (flags.Changed("budget") || flags.Changed("min-count")):
+			return errors.New("--verify tries its words exhaustively, however rare, so --budget and --min-count cannot go with it")
+		case p.Verify.Run == "" && flags.Changed("min-sensitivity"):
+			return errors.New("--min-sensitivity is for --verify")
 		case p.Bandit.Exhaustive && flags.Changed("budget"):
 			return errors.New("--exhaustive has no budget; give one of --exhaustive and --budget")
 		case !p.Bandit.Exhaustive && flags.Changed("steps"):
@@ -44,7 +54,7 @@ model's label. It needs no gold labels. Writes the tables words, perturbations a
 		case flags.Changed("words") && !flags.Changed("min-count"):
 			p.Index.MinCount = 1
 		}
-		return nil
+		return p.Validate()
 	}
 	return c
 }

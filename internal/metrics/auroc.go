@@ -32,12 +32,22 @@ func (h *histogram) merge(other histogram) {
 	}
 }
 
+// binOf keeps the order of margins, which are negative for texts that a model refuses.
+func binOf(margin float64) uint32 {
+	const zero = 1 << 22
+	size := math.Float32bits(float32(math.Abs(margin))) >> 10
+	if margin < 0 {
+		return zero - size
+	}
+	return zero + size
+}
+
 func (g group) addMargins(metric string, original, random float64) {
 	for _, label := range g.labels {
 		t := g.at(label, metric)
 		t.N++
-		t.Histogram.put(math.Float32bits(float32(original))>>10, realText, 1)
-		t.Histogram.put(math.Float32bits(float32(random))>>10, randomText, 1)
+		t.Histogram.put(binOf(original), realText, 1)
+		t.Histogram.put(binOf(random), randomText, 1)
 	}
 }
 

@@ -27,9 +27,9 @@ func fractionInterval(mean, variance, n float64) (low, high float64) {
 	return wilson(mean, effectiveSize(mean, variance, n), student95(n-1))
 }
 
-func amountInterval(mean, variance, n float64) (low, high float64) {
+func meanInterval(mean, variance, n, least, most float64) (low, high float64) {
 	half := float64(student95(n-1) * math.Sqrt(variance))
-	return max(0, mean-half), mean + half
+	return max(least, mean-half), min(most, mean+half)
 }
 
 // student95 is the two-sided 95% point of Student's t, within 0.003.

@@ -15,7 +15,7 @@ var (
 		{"rows", count}, {"rows_ok", count}, {"rows_misclassified", count}, {"rows_no_modifiable_words", count},
 		{"rows_empty", count}, {"rows_error", count}, {"rows_truncated", count}, {"rows_capped", count},
 		{"accuracy", rate}, {"original_confidence", fraction}, {"confidence", fraction}, {"random_confidence", fraction},
-		{"modification_rate", fraction}, {"words_changed", fraction},
+		{"modification_rate", fraction}, {"words_changed", fraction}, {"similarity", cosine},
 		{"confident_rubbish_rate", rate}, {"rubbish_auroc", auroc}, {"queries", amount},
 	}
 )
@@ -36,6 +36,10 @@ func (t Tally) Add(rows any) {
 	case []schemas.Rubbish:
 		for i, r := range rows {
 			t.example(r.Example, r.OriginalPredicted, r.Truncated).rubbish(&rows[i])
+		}
+	case []schemas.Transfer:
+		for _, r := range rows {
+			t.transfer(r)
 		}
 	case []schemas.Word:
 		for _, w := range rows {
@@ -72,7 +76,11 @@ func (g group) rubbish(r *schemas.Rubbish) {
 	g.add("original_confidence", *r.OriginalConfidence)
 	g.add("confidence", *r.Confidence)
 	g.add("modification_rate", *r.ModificationRate)
-	g.add("words_changed", float64(*r.Modified)/float64(*r.WordCount))
+	g.add("words_changed", float64(len(r.Edits))/float64(*r.WordCount))
+	if r.Similarity != nil {
+		g.add("similarity", *r.Similarity)
+	}
 	g.addIf("confident_rubbish_rate", *r.Modified == *r.Modifiable && *r.Confidence >= confident)
 	g.add("queries", float64(*r.Queries))
+	g.cues(r)
 }

@@ -3,6 +3,7 @@ package metrics
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/drivel-go/drivel/schemas"
@@ -27,8 +28,10 @@ type kind int
 const (
 	count    kind = iota // rows, out of N; no interval
 	rate                 // a share of rows
+	share                // a rate that belongs to no label
 	fraction             // a mean of values in 0..1
 	amount               // a mean of positive values
+	cosine               // a mean of values in -1..1
 	grand                // a count that belongs to no label
 	ratio                // a weighted share, whose observations are clusters
 	auroc                // a ranking of two histograms
@@ -100,7 +103,7 @@ func (t Tally) Summary(definitions []Definition) (rows []schemas.Metric) {
 	labels := slices.Sorted(maps.Keys(t))
 	for _, d := range definitions {
 		for _, label := range labels {
-			if d.kind == grand && label != "" {
+			if (d.kind == grand || d.kind == share) && label != "" {
 				continue
 			}
 			m := t.at(label, d.name).estimate(d.kind)
@@ -134,13 +137,15 @@ func (t *total) estimate(k kind) schemas.Metric {
 	}
 	m.Value = &mean
 	switch {
-	case k == rate:
+	case k == rate, k == share:
 		m.Low, m.High = pointers(wilson(mean, n, normal95))
 	case t.N == 1:
 	case k == fraction, k == ratio:
 		m.Low, m.High = pointers(fractionInterval(mean, variance, n))
+	case k == cosine:
+		m.Low, m.High = pointers(meanInterval(mean, variance, n, -1, 1))
 	default:
-		m.Low, m.High = pointers(amountInterval(mean, variance, n))
+		m.Low, m.High = pointers(meanInterval(mean, variance, n, 0, math.Inf(1)))
 	}
 	return m
 }

@@ -1,6 +1,10 @@
 package metrics
 
-import "github.com/drivel-go/drivel/schemas"
+import (
+	"slices"
+
+	"github.com/drivel-go/drivel/schemas"
+)
 
 // Sensitivity is the metrics of the words and perturbations tables, in the summary's order.
 var Sensitivity = []Definition{
@@ -9,6 +13,9 @@ var Sensitivity = []Definition{
 	{"rounds", grand}, {"pulls", grand}, {"pulls_per_draw", grand},
 	{"perturbations", count}, {"flips", count}, {"flip_rate", ratio}, {"meaning_kept_rate", ratio},
 }
+
+// Verified is Sensitivity for words that were chosen on other text.
+var Verified = append(slices.Clip(Sensitivity), Definition{"sasr", share})
 
 // Count adds to a total that is over all labels.
 func (t Tally) Count(metric string, n int64) {
@@ -23,6 +30,9 @@ func (t Tally) word(w schemas.Word) {
 	t.Count("sentences_skipped", w.SentencesSkipped)
 	t.Count("model_calls", w.Calls)
 	t.Count("pulls", w.Pulls)
+	if w.SentencesTried > 0 {
+		t.group().addIf("sasr", w.Flips > 0)
+	}
 }
 
 // perturbations counts each input row as one observation, since its

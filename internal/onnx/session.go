@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
@@ -61,13 +62,17 @@ func Open(path, device string) (_ *Session, err error) {
 	if len(out.Dimensions) > 2 || out.DataType != ort.TensorElementDataTypeFloat {
 		return nil, fault.Invalid("its output %s%v is not a row of float32 logits for each text; export a model with a classification head", out.Name, out.Dimensions)
 	}
-	s.graph, err = ort.NewDynamicAdvancedSession(path, names, []string{out.Name}, options)
-	return s, err
+	if s.graph, err = ort.NewDynamicAdvancedSession(path, names, []string{out.Name}, options); err != nil {
+		return nil, err
+	}
+	runtime.AddCleanup(s, func(graph *ort.DynamicAdvancedSession) { _ = graph.Destroy() }, s.graph)
+	return s, nil
 }
 
 // Run hands each text's logits to use. Only texts of one length share a batch,
 // since padding would change the answer of a graph that has no mask.
 func (s *Session) Run(ctx context.Context, texts []engine.Sequence, use func(i int, logits []float32)) error {
+	defer runtime.KeepAlive(s)
 	byLength := map[int][]int{}
 	for i, t := range texts {
 		byLength[len(t.IDs)] = append(byLength[len(t.IDs)], i)

@@ -5,6 +5,8 @@ package progress
 import (
 	"context"
 	"fmt"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // A Watcher shows progress. Its methods may be called from any goroutine.
@@ -26,7 +28,7 @@ type (
 	meterKey   struct{}
 )
 
-// Watch returns a context whose news goes to w.
+// Watch returns a context whose news goes to w, or nowhere if that is nil.
 func Watch(ctx context.Context, w Watcher) context.Context {
 	return context.WithValue(ctx, watcherKey{}, w)
 }
@@ -53,4 +55,17 @@ func Add(ctx context.Context, n int) {
 	if meter, ok := ctx.Value(meterKey{}).(Meter); ok {
 		meter.Add(int64(n))
 	}
+}
+
+// Roughly says an estimated time.
+func Roughly(seconds float64) string {
+	switch {
+	case seconds < 100:
+		return english.Plural(max(1, int(seconds+0.5)), "second", "")
+	case seconds < 100*60:
+		return fmt.Sprintf("%.0f minutes", seconds/60)
+	case seconds < 48*3600:
+		return fmt.Sprintf("%.1f hours", seconds/3600)
+	}
+	return fmt.Sprintf("%.0f days", seconds/86400)
 }

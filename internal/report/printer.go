@@ -41,6 +41,14 @@ func (p Printer) Note(format string, args ...any) {
 // Heading starts a section.
 func (p Printer) Heading(title string) { fmt.Fprintf(p.Out, "\n%s\n", p.paint(title, text.Bold)) }
 
+// Paths prints a section of lines that must not be wrapped.
+func (p Printer) Paths(title string, paths ...string) {
+	p.Heading(title)
+	for _, path := range paths {
+		fmt.Fprintln(p.Out, " ", Clean(path))
+	}
+}
+
 func (p Printer) paint(s string, colour text.Color) string {
 	if !p.Colour {
 		return s
@@ -57,10 +65,10 @@ func (p Printer) wrapped(lead, body string) {
 	}
 }
 
-// table prints rows, of which the first is the header.
-func (p Printer) table(rows []table.Row) { fmt.Fprintln(p.Out, grid(rows)) }
+// table prints rows, of which the first is the header. So many columns hold names, and the rest figures.
+func (p Printer) table(names int, rows []table.Row) { fmt.Fprintln(p.Out, grid(names, rows)) }
 
-func grid(rows []table.Row) string {
+func grid(names int, rows []table.Row) string {
 	t := table.NewWriter()
 	t.SetStyle(table.StyleLight)
 	t.Style().Options = table.Options{SeparateHeader: true}
@@ -68,7 +76,7 @@ func grid(rows []table.Row) string {
 	t.AppendHeader(rows[0])
 	t.AppendRows(rows[1:])
 	var columns []table.ColumnConfig
-	for n := 2; n <= len(rows[0]); n++ {
+	for n := names + 1; n <= len(rows[0]); n++ {
 		columns = append(columns, table.ColumnConfig{Number: n, Align: text.AlignRight, AlignHeader: text.AlignRight})
 	}
 	t.SetColumnConfigs(columns)

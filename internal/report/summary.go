@@ -31,18 +31,19 @@ var (
 		"sensitivity": {
 			{"words", "Words"}, {"words_tried", "Words tried"}, {"model_calls", "Model calls"},
 			{"perturbations", "Replacements"}, {"flips", "Flips"}, {"flip_rate", "Flip rate"}, {"meaning_kept_rate", "Flips that keep the meaning"},
+			{"sasr", "Words that flip here too (SASR)"},
 		},
 		"rubbish": {
 			{"rows_ok", "Rows searched"}, {"accuracy", "Accuracy"},
 			{"original_confidence", "Confidence on originals"}, {"confidence", "Confidence on rubbish"},
 			{"random_confidence", "  on random rubbish"},
-			{"modification_rate", "Modifiable words changed"}, {"words_changed", "All words changed"},
+			{"modification_rate", "Modifiable words changed"}, {"words_changed", "All words changed"}, {"similarity", "Similarity to the original"},
 			{"confident_rubbish_rate", "Confident rubbish"}, {"rubbish_auroc", "Rubbish AUROC"}, {"queries", "Queries a row"},
 		},
 	}
 )
 
-var counts = []string{"words", "words_tried", "model_calls", "perturbations", "flips"}
+var counts = []string{"words", "words_tried", "model_calls", "perturbations", "flips", "sentences_tried", "sentences_skipped", "rounds", "pulls", "pulls_per_draw"}
 
 type summary []schemas.Metric
 
@@ -75,7 +76,7 @@ func (p Printer) Summary(command string, metrics []schemas.Metric) {
 	rows := []table.Row{{"", "All", "95% interval"}}
 	for _, l := range lines {
 		m := s.find(l.metric, "")
-		rows = append(rows, table.Row{l.title, figure(l.metric, m.Value), interval(l.metric, m.Low, m.High)})
+		rows = append(rows, table.Row{l.title, Figure(l.metric, m.Value), Interval(m)})
 	}
 	for i, label := range labels {
 		wider := slices.Clone(rows)
@@ -83,17 +84,17 @@ func (p Printer) Summary(command string, metrics []schemas.Metric) {
 		for j, l := range lines {
 			var cell string
 			if m := s.find(l.metric, label); m.Metric != "" {
-				cell = figure(l.metric, m.Value)
+				cell = Figure(l.metric, m.Value)
 			}
 			wider[j+1] = append(slices.Clip(wider[j+1]), cell)
 		}
-		if text.LongestLineLen(grid(wider)) > p.Width {
+		if text.LongestLineLen(grid(1, wider)) > p.Width {
 			hidden += len(labels) - i
 			break
 		}
 		rows = wider
 	}
-	p.table(rows)
+	p.table(1, rows)
 	if hidden > 0 {
 		p.Note("The summary table has %s.", english.Plural(hidden, "more label", ""))
 	}
@@ -104,7 +105,7 @@ func (p Printer) Summary(command string, metrics []schemas.Metric) {
 		}
 	}
 	if len(others) > 0 {
-		p.Note("Of %s rows: %s.", figure("rows", s.find("rows", "").Value), strings.Join(others, ", "))
+		p.Note("Of %s rows: %s.", Figure("rows", s.find("rows", "").Value), strings.Join(others, ", "))
 	}
 	if n := value(s.find("sentences_skipped", "").Value); n > 0 {
 		p.Note("In %s, the word lay past what the model reads or a model gave no answer.", english.Plural(int(n), "sentence", ""))
@@ -114,7 +115,8 @@ func (p Printer) Summary(command string, metrics []schemas.Metric) {
 	}
 }
 
-func figure(metric string, v *float64) string {
+// Figure writes a metric's value as a reader expects it.
+func Figure(metric string, v *float64) string {
 	switch {
 	case v == nil:
 		return "–"
@@ -122,7 +124,7 @@ func figure(metric string, v *float64) string {
 		return humanize.Comma(int64(*v))
 	case metric == "queries":
 		return humanize.FormatFloat("#,###.#", *v)
-	case metric == "rubbish_auroc":
+	case metric == "rubbish_auroc", metric == "similarity":
 		return fmt.Sprintf("%.3f", *v)
 	}
 	return percent(*v)
@@ -130,11 +132,12 @@ func figure(metric string, v *float64) string {
 
 func percent(v float64) string { return fmt.Sprintf("%.2f%%", 100*v) }
 
-func interval(metric string, low, high *float64) string {
-	if low == nil {
+// Interval writes a metric's interval, if it has one.
+func Interval(m schemas.Metric) string {
+	if m.Low == nil {
 		return ""
 	}
-	return strings.TrimSuffix(figure(metric, low), "%") + "–" + figure(metric, high)
+	return strings.TrimSuffix(Figure(m.Metric, m.Low), "%") + "–" + Figure(m.Metric, m.High)
 }
 
 func value[T any](p *T) (v T) {

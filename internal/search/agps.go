@@ -30,7 +30,7 @@ func (a AGPS) Search(ctx context.Context, o *Oracle, r *rand.Rand) (Candidate, e
 	temperature := a.Temperature
 	for generation := 0; err == nil; generation++ {
 		fittest := highest(append(best, population...), byFitness)
-		best[0] = fittest
+		best[0], o.history = fittest, append(o.history[:generation], fittest.Candidate)
 		good := a.EarlyStop > 0 && len(fittest.Candidate.kept()) == 0 && fittest.Probability >= a.EarlyStop
 		if generation == a.Generations || good || o.Capped() {
 			return fittest.Candidate, nil

@@ -22,7 +22,7 @@ func (o *Oracle) Search(ctx context.Context, method Method, scout Model, r *rand
 		if err != nil {
 			return Score{}, err
 		}
-		o.scouted, o.capped = s.Queries()-1, s.capped
+		o.scouted, o.capped, o.history = s.Queries()-1, s.capped, s.history
 		got, err := o.Confirm(ctx, found)
 		if err != nil || found.Modified() == 0 || got.Candidate.Modified() > 0 && got.Probability >= s.best.Probability-surprise {
 			return got, err

@@ -1,10 +1,10 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
-	"slices"
+
+	"github.com/drivel-go/drivel/internal/fmath"
 )
 
 // Fast maximises AGPS's fitness from the far end. AGPS spends most of its
@@ -69,12 +69,11 @@ func (f Fast) flood(ctx context.Context, o *Oracle) (Score, []int, error) {
 
 // rank orders the indexes of scores by falling margin.
 func rank(scores []Score) []int {
-	order := make([]int, len(scores))
-	for i := range order {
-		order[i] = i
+	margins := make([]float64, len(scores))
+	for i, s := range scores {
+		margins[i] = s.Margin
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b].Margin, scores[a].Margin) })
-	return order
+	return fmath.Largest(margins, len(margins))
 }
 
 // restore puts original words back, the most helpful first, until the label holds.

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/models"
 )
 
 // Leanings are a model's answers to each substitute on its own. They depend on
 // no row, and say fairly well which substitutes will carry a label in any.
-type Leanings []Answer
+type Leanings []models.Output
 
 // Lean asks the model about each substitute, six times over.
 func Lean(ctx context.Context, model Model, substitutes []string) (Leanings, error) {

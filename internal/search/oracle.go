@@ -7,22 +7,16 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/models"
 )
 
-// An Answer is what the model said of a text.
-type Answer struct {
-	Logits []float32
-	Cutoff float32 // see fmath.Handicap
-	Unread int     // bytes at the end that it never saw
-}
-
 // A Model answers each of a batch of texts.
-type Model func(ctx context.Context, texts []string) ([]Answer, error)
+type Model func(ctx context.Context, texts []string) ([]models.Output, error)
 
 // A Score is a candidate and how it did.
 type Score struct {
 	Candidate Candidate
-	Answer
+	models.Output
 	Holds       bool    // the target is still the predicted label
 	Probability float64 // of the target
 	Margin      float64 // of the target's logit over the next; it keeps a slope where Probability has none
@@ -36,18 +30,19 @@ type Oracle struct {
 	model    Model
 	target   int
 	limit    int
-	answers  map[[sha256.Size]byte]Answer
+	answers  map[[sha256.Size]byte]models.Output
 	best     Score
 	capped   bool
-	original Answer
-	scouted  int // queries that a scout answered
+	original models.Output
+	scouted  int         // queries that a scout answered
+	history  []Candidate // the best of each generation
 }
 
 // NewOracle starts from the answer for the original text, which is the first
 // query and gives the target label. A limit of 0 is none.
-func NewOracle(p *Problem, model Model, original Answer, limit int) *Oracle {
-	o := &Oracle{Problem: p, model: model, target: fmath.Argmax(fmath.Handicap(original.Logits, original.Cutoff)), limit: limit, original: original}
-	o.answers = map[[sha256.Size]byte]Answer{sha256.Sum256([]byte(p.Text)): original}
+func NewOracle(p *Problem, model Model, original models.Output, limit int) *Oracle {
+	o := &Oracle{Problem: p, model: model, target: original.Predicted(), limit: limit, original: original}
+	o.answers = map[[sha256.Size]byte]models.Output{sha256.Sum256([]byte(p.Text)): original}
 	o.best = o.judge(p.Original(), original)
 	return o
 }
@@ -96,7 +91,7 @@ func (o *Oracle) ask(ctx context.Context, batch []Candidate) ([][sha256.Size]byt
 			o.capped = true
 			continue
 		}
-		o.answers[keys[i]] = Answer{}
+		o.answers[keys[i]] = models.Output{}
 		texts, asked = append(texts, text), append(asked, i)
 	}
 	if len(texts) == 0 {
@@ -109,7 +104,7 @@ func (o *Oracle) ask(ctx context.Context, batch []Candidate) ([][sha256.Size]byt
 	return keys, err
 }
 
-func (o *Oracle) judge(c Candidate, a Answer) Score {
+func (o *Oracle) judge(c Candidate, a models.Output) Score {
 	if a.Logits == nil {
 		return Score{Candidate: c, Probability: -1, Margin: math.Inf(-1)}
 	}
@@ -119,7 +114,7 @@ func (o *Oracle) judge(c Candidate, a Answer) Score {
 	}
 	scores := fmath.Handicap(a.Logits, a.Cutoff)
 	s := Score{
-		Candidate: c, Answer: a, Holds: fmath.Argmax(scores) == o.target,
+		Candidate: c, Output: a, Holds: fmath.Argmax(scores) == o.target,
 		Probability: fmath.Softmax(a.Logits)[o.target], Margin: fmath.Margin(scores, o.target),
 	}
 	if s.Holds {
@@ -141,3 +136,20 @@ func highest(scores []Score, by func(Score) float64) Score {
 func byMargin(s Score) float64      { return s.Margin }
 func byFitness(s Score) float64     { return s.Fitness }
 func byProbability(s Score) float64 { return s.Probability }
+
+// Trace is the fitness of the best candidate after each generation, if the method
+// had any. It is the model's own, and costs queries where a scout did the searching.
+func (o *Oracle) Trace(ctx context.Context) (fitness []float64, _ error) {
+	o.limit = 0
+	scores, err := o.Score(ctx, o.history...)
+	for _, s := range scores {
+		fitness = append(fitness, s.Fitness)
+	}
+	return fitness, err
+}
+
+// Turn sets the oracle to another problem of the same text. Its answers and its count stay.
+func (o *Oracle) Turn(p *Problem) {
+	o.Problem = p
+	o.best = o.judge(p.Original(), o.original)
+}

@@ -22,7 +22,7 @@ type Problem struct {
 	Slots []words.Word
 	// Words is the number of all its words.
 	Words int
-	// Substitutes are at least two, and differ in more than case.
+	// Substitutes are at least two, and differ in more than case. A Removal has only the empty one.
 	Substitutes []string
 	// Balance and Scale are δ and v in the fitness, v·(Δ + δ·p)/n.
 	Balance, Scale float64

@@ -13,6 +13,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/words"
+	"github.com/drivel-go/drivel/models"
 )
 
 var paper = AGPS{Population: 40, Generations: 15, Temperature: 1000, Cooling: 0.85, Crossover: 0.7}
@@ -24,8 +25,8 @@ type fake struct {
 	batches  [][]string
 }
 
-func (f *fake) answer(text string) Answer {
-	a := Answer{Logits: []float32{0, 0}}
+func (f *fake) answer(text string) models.Output {
+	a := models.Output{Logits: []float32{0, 0}}
 	for i, w := range words.Split(text) {
 		if f.maxBytes > 0 && w.End > f.maxBytes {
 			a.Unread = len(text) - w.Start
@@ -41,7 +42,7 @@ func (f *fake) oracle(text string, limit int) *Oracle {
 	all := words.Split(text)
 	slots := slices.DeleteFunc(slices.Clone(all), func(w words.Word) bool { return w.Text == "the" })
 	p := &Problem{Text: text, Slots: slots, Words: len(all), Substitutes: Prepositions, Balance: 2.5, Scale: 10_000}
-	return NewOracle(p, func(_ context.Context, texts []string) (answers []Answer, _ error) {
+	return NewOracle(p, func(_ context.Context, texts []string) (answers []models.Output, _ error) {
 		f.batches = append(f.batches, texts)
 		for _, text := range texts {
 			answers = append(answers, f.answer(text))
@@ -266,7 +267,7 @@ func TestResultsAreHonest(t *testing.T) {
 		got := solve(t, rapid.SampledFrom([]Method{fast.Search, small.Search}).Draw(t, "method"), o, 1)
 
 		rubbish, asked := o.Render(got.Candidate), slices.Concat(f.batches...)
-		if !got.Holds || !cmp.Equal(got.Answer, f.answer(rubbish)) {
+		if !got.Holds || !cmp.Equal(got.Output, f.answer(rubbish)) {
 			t.Fatalf("%q does not get the reported answer", rubbish)
 		}
 		for slot, s := range got.Candidate {
@@ -307,7 +308,7 @@ func TestTheModelHasTheLastWordOverAScout(t *testing.T) {
 		o := model.oracle("good film", 0)
 		got, err := o.Search(t.Context(), fast.Search, scout.oracle("", 0).model, rand.New(rand.NewPCG(1, 1)))
 		fixture.Must(t, err)
-		if n := len(slices.Concat(model.batches...)); !cmp.Equal(got.Answer, model.answer("with with")) || n != asked || o.Queries() != 1+37+n {
+		if n := len(slices.Concat(model.batches...)); !cmp.Equal(got.Output, model.answer("with with")) || n != asked || o.Queries() != 1+37+n {
 			t.Errorf("got %+v after %d queries, %d of them the model's", got, o.Queries(), n)
 		}
 	}

@@ -1,9 +1,7 @@
 package store
 
 import (
-	"bufio"
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -45,38 +43,11 @@ func (d disk) Open(_ context.Context, name string) (Object, error) {
 }
 
 func (d disk) Write(_ context.Context, name string, fill func(io.Writer) error) error {
-	return d.put(name, fill, os.Rename)
+	return putFile(d.path(name), d.path(Scratch), fill, os.Rename)
 }
 
 func (d disk) Create(_ context.Context, name string, fill func(io.Writer) error) error {
-	return d.put(name, fill, os.Link)
-}
-
-func (d disk) put(name string, fill func(io.Writer) error, place func(from, to string) error) error {
-	path := d.path(name)
-	for _, folder := range []string{d.path(Scratch), filepath.Dir(path)} {
-		if err := os.MkdirAll(folder, 0o777); err != nil {
-			return err
-		}
-	}
-	f, err := os.Create(filepath.Join(d.path(Scratch), rand.Text()))
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	w := bufio.NewWriterSize(f, 1<<16)
-	if err := errors.Join(fill(w), w.Flush(), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	if err := place(f.Name(), path); err != nil {
-		return err
-	}
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	_ = folder.Sync() // some file systems cannot sync a folder
-	return folder.Close()
+	return putFile(d.path(name), d.path(Scratch), fill, os.Link)
 }
 
 func (d disk) Glob(_ context.Context, pattern string) ([]Entry, error) {

@@ -68,7 +68,7 @@ type Split struct {
 // Open finds the files of input, which is a file, folder or glob, and settles
 // their columns. The splits are in the order of the rows.
 func Open(ctx context.Context, input string, o Options) (*Dataset, []Split, error) {
-	if err := o.check(); err != nil {
+	if err := o.Validate(); err != nil {
 		return nil, nil, err
 	}
 	folder, files, err := findFiles(ctx, input)
@@ -101,7 +101,8 @@ func Open(ctx context.Context, input string, o Options) (*Dataset, []Split, erro
 	return d, splits, nil
 }
 
-func (o Options) check() error {
+// Validate reports every bad field, by the name of its flag.
+func (o Options) Validate() error {
 	var c fault.Checks
 	c.Require(o.Format == "" || slices.Contains(formats, o.Format),
 		"--input-format is %q; it must be one of %s", o.Format, strings.Join(formats, ", "))

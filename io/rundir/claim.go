@@ -28,7 +28,7 @@ const (
 
 // owned is all that a run of any command writes beside its claim. The manifest
 // is first, so that a run half removed is never taken for finished.
-var owned = []string{manifestFile, work, "predictions", "rubbish", "words", "perturbations", "summary"}
+var owned = []string{manifestFile, work, "predictions", "rubbish", "cues", "paths", "transfers", "words", "perturbations", "summary"}
 
 // Claim takes the folder for c, or finds c's own run in it. With overwrite, it
 // replaces a different or finished run; an unfinished run of c is always resumed.
@@ -91,7 +91,13 @@ func (d Dir) claimNew(ctx context.Context, s store.Store, c Claim) error {
 }
 
 // Release gives up a claim whose input turned out to be unusable, so that the corrected command is no mismatch.
-func (d Dir) Release(ctx context.Context) error { return d.remove(ctx, work, claimFile) }
+// It leaves a folder that has since been given to another run.
+func (d Dir) Release(ctx context.Context) error {
+	if owner, err := d.Owner(ctx); err != nil || owner != d.Run {
+		return err
+	}
+	return d.remove(ctx, work, claimFile)
+}
 
 func differences(old, now Claim) (changes []string) {
 	if old.Command != now.Command {

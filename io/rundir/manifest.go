@@ -82,7 +82,9 @@ func (d Dir) Manifest(ctx context.Context) (*Manifest, error) {
 	if err := d.readJSON(ctx, manifestFile, m); err != nil {
 		return nil, err
 	}
-	if m.FormatVersion < 1 || m.FormatVersion > FormatVersion {
+	if m.FormatVersion < 1 || m.Command == "" {
+		return nil, fault.Invalid("%s is not a run's folder: its %s is not drivel's", d, manifestFile)
+	} else if m.FormatVersion > FormatVersion {
 		return nil, fault.Invalid("%s has format version %d, but this drivel reads 1 to %d", d, m.FormatVersion, FormatVersion)
 	}
 	return m, nil

@@ -60,8 +60,17 @@ func Write[T any](w io.Writer, format Format, batches iter.Seq2[[]T, error]) (er
 
 // Read yields the rows of the named table of a run, in order. An error ends the sequence.
 func Read[T any](ctx context.Context, run, name string) iter.Seq2[T, error] {
+	return readMatching[T](ctx, run, name, name+"/part-*")
+}
+
+// ReadPart is Read for one part, as the run's manifest names it.
+func ReadPart[T any](ctx context.Context, run, part string) iter.Seq2[T, error] {
+	return readMatching[T](ctx, run, path.Dir(part), part)
+}
+
+func readMatching[T any](ctx context.Context, run, name, pattern string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		err := readParts(ctx, run, name, func(row T) bool { return yield(row, nil) })
+		err := readParts(ctx, run, pattern, func(row T) bool { return yield(row, nil) })
 		if err != nil && !errors.Is(err, errStopped) {
 			yield(*new(T), fmt.Errorf("table %s of %s: %w", name, run, err))
 		}
@@ -70,12 +79,12 @@ func Read[T any](ctx context.Context, run, name string) iter.Seq2[T, error] {
 
 var errStopped = errors.New("stopped")
 
-func readParts[T any](ctx context.Context, run, name string, use func(T) bool) error {
+func readParts[T any](ctx context.Context, run, pattern string, use func(T) bool) error {
 	folder, err := store.At(run)
 	if err != nil {
 		return err
 	}
-	parts, err := folder.Glob(ctx, name+"/part-*")
+	parts, err := folder.Glob(ctx, pattern)
 	if err == nil && len(parts) == 0 {
 		err = errors.New("there is no such table")
 	}

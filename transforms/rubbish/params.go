@@ -14,12 +14,12 @@ import (
 // Params configure Search. Start from Defaults.
 type Params struct {
 	// Model should come from models.ResolveClassifier.
-	Model models.Spec `json:"model"`
+	Model models.Spec `json:"model,omitzero"`
 	// Scout, if it has a URI, is a cheaper form of Model to search with. Model confirms what it finds.
-	Scout models.Spec `json:"scout"`
+	Scout models.Spec `json:"scout,omitzero"`
 	// Seed and a row's text seed that row's search.
 	Seed uint64 `json:"seed"`
-	// Method is "fast", about 15 queries a row, or "agps", several thousand.
+	// Method is "fast", about 15 queries a row; "agps", several thousand; or "reduction", which removes words, about a thousand.
 	Method string `json:"method"`
 	// Modify is "content", for nouns, verbs, adjectives and adverbs, or "all".
 	Modify string `json:"modify"`
@@ -28,6 +28,9 @@ type Params struct {
 	Substitutes []string `json:"substitutes"`
 	// MaxQueries caps the texts put to the model for one row. 0 is no cap.
 	MaxQueries int `json:"max_queries_per_row"`
+	// RubbishLabel, if set, is a label that the model gives to nonsense. A text that gets it has been refused.
+	RubbishLabel string `json:"rubbish_label,omitempty"`
+
 	// Balance is δ in the fitness v·(Δ + δ·p)/n: how many words the whole range of confidence is worth.
 	Balance float64 `json:"balance"`
 	// FitnessScale is v, which matters only relative to Temperature.
@@ -49,6 +52,11 @@ type Params struct {
 	CrossoverRate float64 `json:"crossover_rate"`
 	// EarlyStop ends "agps" at a fully replaced text this confident. 0 is never.
 	EarlyStop float64 `json:"early_stop"`
+	// Trace makes "agps" record its best fitness in each generation.
+	Trace bool `json:"trace,omitempty"`
+
+	// BeamWidth is the most texts that "reduction" goes on from. Cost grows in proportion.
+	BeamWidth int `json:"beam_width"`
 }
 
 // Defaults are the fast search, and the paper's values for all that it gives.
@@ -58,19 +66,20 @@ func Defaults() Params {
 		Balance: 2.5, FitnessScale: 10_000,
 		StopConfidence: 0.995, Patience: 150,
 		Population: 40, Generations: 15, Temperature: 1000, Cooling: 0.85, CrossoverRate: 0.7,
+		BeamWidth: 5,
 	}
 }
 
-// Validate reports every bad field, by the name of its flag.
+// Validate reports every bad field but the models, by the name of its flag.
 func (p Params) Validate() error {
 	var c fault.Checks
-	c.Require(p.Model.URI != "", "--model is empty")
-	c.Require(p.method(nil) != nil, "--method is %q; it must be fast or agps", p.Method)
+	c.Require(p.method(nil) != nil, "--method is %q; it must be fast, agps or reduction", p.Method)
 	c.Require(p.Modify == "content" || p.Modify == "all", "--modify is %q; it must be content or all", p.Modify)
 	// The original and the random text come first.
 	c.Require(p.MaxQueries == 0 || p.MaxQueries > 2, "--max-queries-per-row is %d; it must be at least 3, or 0 for no cap", p.MaxQueries)
 	c.Require(p.Patience >= 1, "--patience is %d; it must be at least 1", p.Patience)
 	c.Require(p.Population >= 1 && p.Population <= 10_000, "--population is %d; it must be from 1 to 10000", p.Population)
+	c.Require(p.BeamWidth >= 1, "--beam-width is %d; it must be at least 1", p.BeamWidth)
 	c.Require(p.Generations >= 0, "--generations is %d; it must not be negative", p.Generations)
 	share := func(flag string, v float64) { c.Require(v >= 0 && v <= 1, "%s is %v; it must be from 0 to 1", flag, v) }
 	positive := func(flag string, v float64) {
@@ -97,6 +106,8 @@ func (p Params) method(leanings search.Leanings) search.Method {
 	switch p.Method {
 	case "fast":
 		return search.Fast{Enough: p.StopConfidence, Patience: p.Patience, Leanings: leanings}.Search
+	case "reduction":
+		return search.Reduction{Beam: p.BeamWidth}.Search
 	case "agps":
 		return search.AGPS{
 			Population: p.Population, Generations: p.Generations, Temperature: p.Temperature,

@@ -25,7 +25,9 @@ import (
 //
 //	KV<string, []schemas.Row> → KV<string, []schemas.Rubbish>
 func Search(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
-	if err := errors.Join(p.Validate(), batch.Require[schemas.Row]("rubbish", in)); err != nil {
+	var c fault.Checks
+	c.Require(p.Model.URI != "", "rubbish: Model is empty")
+	if err := errors.Join(c.Err(), p.Validate(), batch.Require[schemas.Row]("rubbish", in)); err != nil {
 		return beam.PCollection{}, err
 	}
 	return beam.ParDo(s.Scope("rubbish"), &searchFn{Params: p}, in), nil
@@ -76,8 +78,8 @@ func (f *searchFn) searchAll(ctx context.Context, rows []schemas.Row) ([]schemas
 		return nil, err
 	}
 	methods := [2]func() (search.Method, error){
-		sync.OnceValues(func() (search.Method, error) { return f.prepare(ctx, "") }),
-		sync.OnceValues(func() (search.Method, error) { return f.prepare(ctx, firstOfPair) }),
+		sync.OnceValues(func() (search.Method, error) { return f.prepare(ctx, false) }),
+		sync.OnceValues(func() (search.Method, error) { return f.prepare(ctx, true) }),
 	}
 	found := make([]schemas.Rubbish, len(rows))
 	return found, pool.Spread(ctx, len(rows), rowsPerCore*score.Width(f.model), func(ctx context.Context, i int) error {
@@ -92,16 +94,10 @@ func (f *searchFn) searchAll(ctx context.Context, rows []schemas.Row) ([]schemas
 	})
 }
 
-// firstOfPair stands in for a pair's first text when the model's leanings are asked.
-const firstOfPair = "A man is playing a guitar in the park."
-
-func (f *searchFn) prepare(ctx context.Context, first string) (search.Method, error) {
-	if f.Method != "fast" {
-		return f.method(nil), nil
-	}
-	leanings, err := search.Lean(ctx, asker(cmp.Or(f.scout, f.model), first), f.Substitutes)
-	if _, refused := errors.AsType[rowFault](err); refused {
-		leanings, err = nil, nil
+func (f *searchFn) prepare(ctx context.Context, pair bool) (_ search.Method, err error) {
+	var leanings search.Leanings
+	if f.Method == "fast" {
+		leanings, err = lean(ctx, cmp.Or(f.scout, f.model), f.Substitutes, pair)
 	}
 	return f.method(leanings), err
 }

@@ -29,7 +29,9 @@ func Require[T any](transform string, in beam.PCollection) error {
 // They travel as JSON. A runner decodes the Go SDK's own row format itself, and
 // Flink misreads these types in it.
 func init() {
-	for _, row := range []any{schemas.Row{}, schemas.Prediction{}, schemas.Rubbish{}, schemas.Occurrence{}, schemas.Arm{}, schemas.Probe{}, schemas.Word{}} {
+	for _, row := range []any{
+		schemas.Row{}, schemas.Prediction{}, schemas.Rubbish{}, schemas.Occurrence{}, schemas.Arm{}, schemas.Probe{}, schemas.Word{}, schemas.Step{}, schemas.Transfer{},
+	} {
 		beam.RegisterCoder(reflect.TypeOf(row), encode, decode)
 	}
 }

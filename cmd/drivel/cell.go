@@ -1,0 +1,158 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/sweep"
+	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/pipelines"
+)
+
+// A cell is a sweep's cell, made into a job.
+type cell struct {
+	sweep.Cell
+	name, command string
+	job           pipelines.Job
+	run           func(context.Context, pipelines.Job) (*pipelines.Result, error)
+}
+
+var (
+	cellCommands = map[string]func() *jobCommand{"rubbish": rubbishCommand, "sensitivity": sensitivityCommand, "predict": predictCommand}
+	// sweepsOwn are flags of the whole sweep.
+	sweepsOwn = []string{"output", "overwrite", "dry-run", "json", "quiet", "help"}
+	// pathFlags may name a file or folder beside the sweep file.
+	pathFlags = []string{"model", "mlm", "judge", "similarity-model", "substitutes", "words", "stopwords", "verify"}
+)
+
+// readCells checks a sweep file, and the columns of its datasets.
+func readCells(ctx context.Context, data []byte, folder string) (cells []*cell, _ error) {
+	grid, err := sweep.Cells(data)
+	if err != nil {
+		return nil, err
+	}
+	used, unused, checked := map[int]bool{}, map[int]error{}, map[string]bool{}
+	for _, raw := range grid {
+		c, err := newCell(raw, folder, unused)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range c.Settings {
+			used[s.Line] = true
+		}
+		if key := fmt.Sprint(c.job.Input, c.job.Data); !checked[key] {
+			if _, _, err := dataset.Open(progress.Watch(ctx, nil), c.job.Input, c.job.Data); err != nil {
+				return nil, c.blame(err, "input")
+			}
+			checked[key] = true
+		}
+		// A list for a flag of one method does not multiply the others.
+		if !slices.ContainsFunc(cells, func(old *cell) bool { return old.name == c.name }) {
+			cells = append(cells, c)
+		}
+	}
+	for _, line := range slices.Sorted(maps.Keys(unused)) {
+		if !used[line] {
+			return nil, unused[line]
+		}
+	}
+	return cells, nil
+}
+
+// newCell leaves out the flags that are for another command or method, and says why in unused, by line.
+func newCell(raw sweep.Cell, folder string, unused map[int]error) (*cell, error) {
+	c := &cell{Cell: raw, command: cmp.Or(raw.Find("command").Values[0], "rubbish")}
+	if cellCommands[c.command] == nil {
+		return nil, sweep.At(raw.Find("command").Line, "command is %q; it must be rubbish, sensitivity or predict", c.command)
+	}
+	command, method := cellCommands[c.command](), cmp.Or(raw.Find("method").Values[0], "fast")
+	c.Settings = nil
+	for _, s := range raw.Settings {
+		switch flag := command.Flags().Lookup(s.Flag); {
+		case s.Flag == "command", s.Flag == "input":
+		case slices.Contains(sweepsOwn, s.Flag):
+			return nil, sweep.At(s.Line, "--%s is for the whole sweep; give it on the command line", s.Flag)
+		case flag == nil:
+			unused[s.Line] = sweep.At(s.Line, "drivel %s has no flag --%s", c.command, s.Flag)
+			continue
+		case cmp.Or(methodOf(flag), method) != method:
+			unused[s.Line] = sweep.At(s.Line, "--%s is for --method %s, which no cell has", s.Flag, methodOf(flag))
+			continue
+		default:
+			if err := set(command, s, folder); err != nil {
+				return nil, err
+			}
+		}
+		c.Settings = append(c.Settings, s)
+	}
+	if command.job.Input = raw.Find("input").Values[0]; !strings.Contains(command.job.Input, "://") && !filepath.IsAbs(command.job.Input) {
+		command.job.Input = filepath.Join(folder, command.job.Input)
+	}
+	c.name, command.job.Output = c.Name(), c.Name()
+	if err := errors.Join(command.check(), command.job.Validate()); err != nil {
+		return nil, c.blame(err, "model")
+	}
+	c.job, c.run = command.job, command.run
+	c.job.Tags = c.Tags()
+	if maps.Copy(c.job.Tags, command.job.Tags); c.command == "rubbish" {
+		c.job.Tags["method"] = method
+	}
+	return c, nil
+}
+
+func set(command *jobCommand, s sweep.Setting, folder string) error {
+	for _, value := range s.Values {
+		beside := filepath.Join(folder, value)
+		if _, err := os.Stat(beside); slices.Contains(pathFlags, s.Flag) && value != "" && !filepath.IsAbs(value) && err == nil {
+			value = beside
+		}
+		if err := command.Flags().Set(s.Flag, value); err != nil {
+			return sweep.At(s.Line, "%w", err)
+		}
+	}
+	return nil
+}
+
+// blame gives an error the line of the first flag that it names, or else that of fallback.
+func (c *cell) blame(err error, fallback string) error {
+	line := c.Find(fallback).Line
+	for word := range strings.FieldsSeq(err.Error()) {
+		if flag, ok := strings.CutPrefix(strings.TrimRight(word, ",.;:"), "--"); ok && c.Find(flag).Line > 0 {
+			line = c.Find(flag).Line
+			break
+		}
+	}
+	return sweep.At(line, "%w", err)
+}
+
+// transferCells put each cell that asks for it to every model of its dataset.
+func transferCells(cells []*cell) (transfers []*cell) {
+	for _, from := range cells {
+		if !from.Transfer || from.command != "rubbish" {
+			continue
+		}
+		var p pipelines.TransferParams
+		for _, to := range cells {
+			if to.Dataset == from.Dataset && !slices.ContainsFunc(p.Targets, func(t pipelines.Target) bool { return t.Name == to.Model }) {
+				to := pipelines.Target{Name: to.Model, Model: to.job.Model}
+				to.Model.Precision = ""
+				p.Targets = append(p.Targets, to)
+			}
+		}
+		c := &cell{name: from.name + ".transfer", command: "transfer"}
+		c.job = pipelines.Job{Input: from.job.Output, Output: from.job.Output + ".transfer", OutputFormat: from.job.OutputFormat, Tags: from.job.Tags, Runner: from.job.Runner}
+		c.run = func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+			return pipelines.Transfer(ctx, job, p)
+		}
+		transfers = append(transfers, c)
+	}
+	return transfers
+}

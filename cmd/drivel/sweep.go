@@ -1,0 +1,231 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/report"
+	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/internal/sweep"
+	"github.com/drivel-go/drivel/io/table"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+type sweeper struct {
+	output
+	folder, format    string
+	dryRun, overwrite bool
+}
+
+func sweepCommand() *cobra.Command {
+	s := new(sweeper)
+	c := &cobra.Command{
+		Use:   "sweep SWEEP.yaml --output DIR",
+		Short: "Run a grid of datasets, models and flags",
+		Long: `Run every cell of a YAML file's datasets × models × listed flags, each as an ordinary run in DIR/runs.
+Finished cells are skipped, and a failed one does not stop the rest. Writes one summary table for all.
+
+  flags:
+    method: [reduction, fast]
+    sample: 100
+  datasets:
+    reviews: reviews.csv
+  models:
+    old: models/old
+    new: {model: models/new, precision: fp32}`,
+		Example: "  drivel sweep sweep.yaml --output out/sweep --dry-run",
+		Args:    one("SWEEP.yaml", "the sweep's file"),
+	}
+	c.RunE = s.running(func(ctx context.Context, args []string) error { return s.sweep(ctx, args[0]) })
+	flags := c.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&s.folder, "output", "", "the sweep's `folder`; the same command resumes in it")
+	flags.StringVar(&s.format, "output-format", "parquet", "the tables' `format`: parquet or arrow")
+	flags.BoolVar(&s.dryRun, "dry-run", false, "check every cell, list them with their cost, and write nothing")
+	flags.BoolVar(&s.overwrite, "overwrite", false, "run again the cells whose settings, data or model have changed")
+	s.declare(flags)
+	return c
+}
+
+func (s *sweeper) sweep(ctx context.Context, file string) error {
+	var c fault.Checks
+	c.Require(s.folder != "" || s.dryRun, "--output is empty; give a folder for the sweep")
+	c.Require(s.format == "parquet" || s.format == "arrow", "--output-format is %q; it must be parquet or arrow", s.format)
+	if err := c.Err(); err != nil {
+		return err
+	}
+	data, err := readSmall(file, sweep.MostBytes)
+	var cells []*cell
+	if err == nil {
+		cells, err = readCells(ctx, data, filepath.Dir(file))
+	}
+	if err != nil {
+		return fault.Invalid("%s: %w", file, err)
+	}
+	for _, c := range cells {
+		if c.job.Output = store.Join(s.folder, "runs/"+c.name); c.Find("output-format").Line == 0 {
+			c.job.OutputFormat = table.Format(s.format)
+		}
+	}
+	if s.dryRun {
+		return s.price(ctx, cells)
+	}
+	folder, err := s.claim(ctx)
+	if err != nil {
+		return err
+	}
+	cells = append(cells, transferCells(cells)...)
+	index := sweep.Index{Finished: true}
+	var done []report.Cell
+	for i, c := range cells {
+		progress.Notef(ctx, "Cell %d of %d: %s", i+1, len(cells), c.name)
+		outcome := sweep.Outcome{Folder: "runs/" + c.name, Command: c.command, Tags: c.job.Tags}
+		if r, err := s.runCell(ctx, c); ctx.Err() != nil {
+			return explain(ctx, cmp.Or(err, ctx.Err()), true)
+		} else if err != nil {
+			outcome.Error = err.Error()
+			progress.Notef(ctx, "It failed: %v", err)
+		} else {
+			outcome.RunID, done = r.RunID, append(done, report.Cell{Command: c.command, Tags: c.job.Tags, Summary: r.Summary})
+		}
+		index.Cells = append(index.Cells, outcome)
+	}
+	return s.finish(ctx, folder, index, done)
+}
+
+// claim marks the folder as an unfinished sweep's.
+func (s *sweeper) claim(ctx context.Context) (store.Store, error) {
+	folder, err := store.At(s.folder)
+	if err != nil {
+		return nil, err
+	}
+	if _, err = sweep.ReadIndex(ctx, folder); errors.Is(err, fs.ErrNotExist) {
+		var taken []store.Entry
+		if taken, err = folder.Glob(ctx, "{_run.json,summary.csv,summary/**,_work/run-*/**}"); len(taken) > 0 {
+			err = fault.Invalid("%s is not a sweep's folder, and has its own %s; choose another --output", s.folder, taken[0].Name)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return folder, sweep.Index{}.Write(ctx, folder)
+}
+
+// release frees one cell's models before the next loads its own.
+func release() {
+	models.Release()
+	debug.FreeOSMemory()
+}
+
+func (s *sweeper) runCell(ctx context.Context, c *cell) (*review.Run, error) {
+	defer release()
+	job := c.job
+	_, err := c.run(ctx, job)
+	if job.Overwrite = true; s.overwrite && errors.Is(err, pipelines.ErrInvalid) {
+		_, err = c.run(ctx, job)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r, err := review.Open(ctx, job.Output)
+	if err != nil {
+		return nil, err
+	}
+	return r, allFailed(r)
+}
+
+func (s *sweeper) finish(ctx context.Context, folder store.Store, index sweep.Index, done []report.Cell) error {
+	type row struct {
+		Tags map[string]string `json:"tags"`
+		schemas.Metric
+	}
+	var summary []schemas.Metric
+	rows := []row{}
+	for _, c := range done {
+		for _, m := range c.Summary {
+			summary, rows = append(summary, m), append(rows, row{m.Tags, m})
+		}
+	}
+	part := "summary/part-00000." + s.format
+	for _, step := range []func() error{
+		func() error { return folder.Remove(ctx, "summary") },
+		func() error {
+			return folder.Write(ctx, part, func(w io.Writer) error {
+				return table.Write(w, table.Format(s.format), func(yield func([]schemas.Metric, error) bool) { yield(summary, nil) })
+			})
+		},
+		func() error {
+			return folder.Write(ctx, "summary.csv", func(w io.Writer) error { return report.WriteSweepCSV(w, done) })
+		},
+		func() error { return index.Write(ctx, folder) },
+		func() error { return folder.Remove(ctx, "_work") },
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	err := s.print(map[string]any{"output": s.folder, "cells": index.Cells, "summary": rows}, func(p report.Printer) error {
+		p.Sweep(done)
+		p.Paths("Tables", store.Join(s.folder, "summary/*."+s.format), store.Join(s.folder, "summary.csv"))
+		return nil
+	})
+	return cmp.Or(err, failures(index.Cells))
+}
+
+// failures is nil if every cell went well. One cell's wrong input is no wrong usage of the sweep.
+func failures(cells []sweep.Outcome) error {
+	var lines string
+	failed := 0
+	for _, c := range cells {
+		if c.Error != "" {
+			failed, lines = failed+1, lines+fmt.Sprintf("\n%s: %s", c.Folder, c.Error)
+		}
+	}
+	if failed == 0 {
+		return nil
+	}
+	return fmt.Errorf("%d of %d cells failed; the same command tries them again%s", failed, len(cells), lines)
+}
+
+// price lists the cells, with what those that are left would cost.
+func (s *sweeper) price(ctx context.Context, cells []*cell) error {
+	var plans []report.Plan
+	for _, c := range cells {
+		job, plan := c.job, report.Plan{Cell: c.name}
+		job.DryRun = true
+		result, err := c.run(progress.Watch(ctx, nil), job)
+		if release(); ctx.Err() != nil {
+			return errors.New("stopped")
+		} else if err != nil {
+			plan.Error = c.blame(err, "model").Error()
+		} else {
+			e := result.Estimate
+			plan.Rows, plan.Queries, plan.CoreSeconds, plan.Finished = e.SelectedRows, e.Queries, e.CoreSeconds, result.Manifest != nil
+		}
+		plans = append(plans, plan)
+	}
+	err := s.print(map[string]any{"cells": plans}, func(p report.Printer) error {
+		if p.Plans(plans); len(transferCells(cells)) > 0 {
+			p.Note("After them come %d transfers, which cost one call a text and model.", len(transferCells(cells)))
+		}
+		return nil
+	})
+	if i := slices.IndexFunc(plans, func(p report.Plan) bool { return p.Error != "" }); i >= 0 && err == nil {
+		return fault.Invalid("some cells cannot run. The first, %s: %s", plans[i].Cell, plans[i].Error)
+	}
+	return err
+}

@@ -1,0 +1,50 @@
+package metrics
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// A substitute's totals are kept beside the metrics, under names that none of them has.
+const (
+	cueUses = "uses of "
+	cueRows = "rows with "
+)
+
+func (t Tally) cues(r *schemas.Rubbish) {
+	g, uses := group{t, []string{*r.OriginalPredicted}}, map[string]float64{}
+	for _, e := range r.Edits {
+		uses[e.Replacement]++
+	}
+	for substitute, n := range uses {
+		g.add(cueUses+substitute, n)
+		g.add(cueRows+substitute, *r.Confidence)
+	}
+}
+
+// Cues gives a row for each label and substitute, a label's most used first.
+// leanings has each substitute's probabilities, or is empty.
+func (t Tally) Cues(labels, substitutes []string, leanings [][]float64) (cues []schemas.Cue) {
+	for l, label := range labels {
+		var all int64
+		own := make([]schemas.Cue, len(substitutes))
+		for s, substitute := range substitutes {
+			c := &own[s]
+			if c.Label, c.Substitute = label, substitute; len(leanings) > 0 {
+				c.Probability = &leanings[s][l]
+			}
+			if rows := t[label][cueRows+substitute]; rows != nil {
+				c.Uses, c.Rows, c.Confidence = int64(t[label][cueUses+substitute].Sum), rows.N, new(rows.Sum/float64(rows.N))
+			}
+			all += c.Uses
+		}
+		for i := 0; all > 0 && i < len(own); i++ {
+			own[i].Share = new(float64(own[i].Uses) / float64(all))
+		}
+		slices.SortStableFunc(own, func(a, b schemas.Cue) int { return cmp.Compare(b.Uses, a.Uses) })
+		cues = append(cues, own...)
+	}
+	return cues
+}
