@@ -20,6 +20,12 @@ type onnxClassifier struct {
 	encoder
 	head
 	session *onnx.Session
+	size    int64
+}
+
+// Profile prices a token at two operations for each four bytes of weights.
+func (c *onnxClassifier) Profile() Profile {
+	return Profile{SecondsPerToken: float64(c.size) / 2 / referenceSpeed, MaxTokens: c.limit, Sigmoid: c.sigmoid}
 }
 
 func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
@@ -31,6 +37,11 @@ func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 		return nil, spec, err
 	}
 	c := new(onnxClassifier)
+	for _, weights := range f.used {
+		if info, err := os.Stat(weights); err == nil {
+			c.size += info.Size()
+		}
+	}
 	if c.session, err = onnx.Open(path, cmp.Or(spec.Options[OptionDevice], "cpu")); err != nil {
 		return nil, spec, err
 	}

@@ -251,3 +251,13 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	}
 	sameFiles(t, tables(t, calm.Output), tables(t, disk))
 }
+
+func TestAReplacedRunCannotReleaseItsSuccessor(t *testing.T) {
+	old, successor := rundir.Claim{FormatVersion: 1, Command: "predict"}, rundir.Claim{FormatVersion: 1, Command: "rubbish"}
+	dir := rundir.Dir{Location: t.TempDir(), Run: old.Digest()}
+	_, err := dir.Claim(t.Context(), successor, true)
+	fixture.Must(t, errors.Join(err, dir.Release(t.Context())))
+	if owner, _ := dir.Owner(t.Context()); owner != successor.Digest() {
+		t.Error("the successor has lost its claim")
+	}
+}

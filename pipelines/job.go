@@ -30,8 +30,10 @@ type Job struct {
 	// Sample, if not 0, keeps that many rows: those with the smallest seeded hash
 	// of their id, or else of their text.
 	Sample int
-	Seed   uint64
-	Model  models.Spec
+	// CoverLabels makes room in a Sample for up to 20 rows of each gold label, however rare.
+	CoverLabels bool
+	Seed        uint64
+	Model       models.Spec
 
 	// Output is the run's folder.
 	Output string

@@ -6,8 +6,8 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -63,6 +63,8 @@ type splitPlan struct {
 	Rows   int64
 	Digest []byte
 	Chunks []chunk
+	// Labels gives the model's name for each value of the label column.
+	Labels map[string]string
 }
 
 // plan has workers read, check and count the input, and stage its chunks if asked.
@@ -82,7 +84,7 @@ func (r *run) plan(ctx context.Context, dir rundir.Dir, stage bool) error {
 			if !r.rehearsing {
 				all = beam.ParDo(s, &lookFn{Sight: r.sight()}, all)
 			}
-			last := lastTicket(s, all, r.input, r.selection())
+			last := lastTickets(s, all, r.input, r.selection())
 			beam.ParDo(s, &planFn{dir, r.input, r.selection(), r.cost, stage}, all, beam.SideInput{Input: last})
 			return nil
 		})
@@ -103,7 +105,7 @@ func (r *run) plan(ctx context.Context, dir rundir.Dir, stage bool) error {
 func (r *run) gather(ctx context.Context, dir rundir.Dir, splits []numberedSplit) error {
 	var e Estimate
 	var queries float64
-	r.chunks = nil
+	r.chunks, r.labelValues = nil, map[string]string{}
 	digest := sha256.New()
 	for _, split := range splits {
 		var p splitPlan
@@ -119,6 +121,7 @@ func (r *run) gather(ctx context.Context, dir rundir.Dir, splits []numberedSplit
 		}
 		e.InputRows += p.Rows
 		digest.Write(p.Digest)
+		maps.Copy(r.labelValues, p.Labels)
 	}
 	switch {
 	case e.InputRows == 0 && r.input.Data == nil:
@@ -157,7 +160,7 @@ func (f *planFn) ProcessElement(ctx context.Context, split numberedSplit, last [
 }
 
 func (f *planFn) planSplit(ctx context.Context, split numberedSplit, last []ticket) error {
-	var p splitPlan
+	p := splitPlan{Labels: map[string]string{}}
 	var open chunk
 	var rows []schemas.Row
 	closeChunk := func() (err error) {
@@ -167,7 +170,7 @@ func (f *planFn) planSplit(ctx context.Context, split numberedSplit, last []tick
 		p.Chunks, open, rows = append(p.Chunks, open), chunk{}, rows[:0]
 		return err
 	}
-	digest := sha256.New()
+	line, digest := cutoffOf(last), sha256.New()
 	hasher := json.NewEncoder(digest)
 	for row, err := range f.Input.rows(ctx, split.Split) {
 		if err != nil {
@@ -176,9 +179,11 @@ func (f *planFn) planSplit(ctx context.Context, split numberedSplit, last []tick
 		if err := hasher.Encode(row); err != nil {
 			return err
 		}
-		p.Rows++
+		if p.Rows++; row.Label != "" {
+			p.Labels[strings.TrimSpace(row.LabelValue)] = row.Label
+		}
 		progress.Add(ctx, 1)
-		if !f.By.admits(row) || slices.ContainsFunc(last, func(t ticket) bool { return t.compare(f.By.ticket(split.Number, row)) < 0 }) {
+		if !f.By.admits(row) || len(last) > 0 && !line.admits(f.By.ticket(split.Number, row)) {
 			continue
 		}
 		rows = append(rows, row)

@@ -101,6 +101,7 @@ func (r *run) publish(ctx context.Context, tables ...publication) error {
 
 // summarise ends a run's tables with the summary of those published so far.
 func (r *run) summarise(ctx context.Context, of []metrics.Definition) error {
+	r.suspectLabels(ctx)
 	return publishSmall(ctx, r, "summary", r.tally.Summary(of))
 }
 

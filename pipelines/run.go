@@ -36,9 +36,10 @@ type run struct {
 	// caveat follows the estimate.
 	caveat string
 	// ifForeign is the warning for texts that are not English.
-	ifForeign string
-	lever     lever
-	tally     metrics.Tally
+	ifForeign   string
+	lever       lever
+	tally       metrics.Tally
+	labelValues map[string]string
 	// prepare, if set, goes on from the staged chunks to what the estimate needs.
 	prepare func(context.Context, rundir.Dir) error
 }

@@ -21,10 +21,13 @@ type selection struct {
 	OnlyLabel string `json:"only_label,omitempty"`
 	MaxWords  int    `json:"max_text_words,omitempty"`
 	Sample    int    `json:"sample,omitempty"`
+	Cover     bool   `json:"cover_labels,omitempty"`
 	Seed      uint64 `json:"seed"`
 }
 
-func (r *run) selection() selection { return selection{r.OnlyLabel, r.MaxTextWords, r.Sample, r.Seed} }
+func (r *run) selection() selection {
+	return selection{r.OnlyLabel, r.MaxTextWords, r.Sample, r.CoverLabels, r.Seed}
+}
 
 func (s selection) admits(row schemas.Row) bool {
 	return (s.OnlyLabel == "" || row.Label == s.OnlyLabel) && (s.MaxWords == 0 || len(words.Split(row.Text)) <= s.MaxWords)
@@ -42,14 +45,22 @@ func (s selection) demands() string {
 }
 
 // A ticket is a row's place in the queue for a sample. Equal texts queue in their order.
-type ticket struct{ Hash, Split, Row int64 }
+type ticket struct {
+	Hash, Split, Row int64
+	// Label is set where the sample must cover every one.
+	Label string
+}
 
 func (s selection) ticket(split int64, row schemas.Row) ticket {
 	hash := seed.Hash(s.Seed, "sample", row.Context, row.Text)
 	if row.ID != nil {
 		hash = seed.Hash(s.Seed, "sample", *row.ID)
 	}
-	return ticket{int64(hash >> 1), split, row.RowIndex}
+	t := ticket{Hash: int64(hash >> 1), Split: split, Row: row.RowIndex}
+	if s.Cover {
+		t.Label = row.Label
+	}
+	return t
 }
 
 func (t ticket) compare(u ticket) int {
@@ -59,15 +70,43 @@ func (t ticket) compare(u ticket) int {
 // A queue is the first tickets seen so far.
 type queue struct{ Tickets []ticket }
 
-func (q queue) first(n int) queue {
+// labelRows is how many rows of each label a covering sample has, if that takes at most half of it.
+const labelRows = 20
+
+// first keeps the first n tickets, and the first few of each label.
+func (q queue) first(n int) (kept queue) {
 	slices.SortFunc(q.Tickets, ticket.compare)
-	return queue{q.Tickets[:min(n, len(q.Tickets))]}
+	seen := map[string]int{}
+	for i, t := range q.Tickets {
+		if seen[t.Label]++; i < n || t.Label != "" && seen[t.Label] <= labelRows {
+			kept.Tickets = append(kept.Tickets, t)
+		}
+	}
+	return kept
 }
 
-// lastTicket finds the last ticket that gets into the sample. There is none if all rows do.
+// A cutoff has the last ticket of each label that is in a sample.
+type cutoff map[string]ticket
+
+func cutoffOf(tickets []ticket) cutoff {
+	c := cutoff{}
+	for _, t := range tickets {
+		if !c.admits(t) {
+			c[t.Label] = t
+		}
+	}
+	return c
+}
+
+func (c cutoff) admits(t ticket) bool {
+	last, ok := c[t.Label]
+	return ok && t.compare(last) <= 0
+}
+
+// lastTickets finds the last of each label's tickets that gets into the sample. There is none if all rows do.
 //
 //	numberedSplit → ticket
-func lastTicket(s beam.Scope, splits beam.PCollection, in input, by selection) beam.PCollection {
+func lastTickets(s beam.Scope, splits beam.PCollection, in input, by selection) beam.PCollection {
 	s = s.Scope("sample")
 	queues := beam.ParDo(s, &queueFn{in, by}, splits)
 	return beam.ParDo(s, &lastFn{by.Sample}, beam.Combine(s, &mergeQueuesFn{by.Sample}, queues))
@@ -88,6 +127,7 @@ type queueFn struct {
 
 func (f *queueFn) ProcessElement(ctx context.Context, split numberedSplit) (queue, error) {
 	var q queue
+	var kept int
 	if f.By.Sample == 0 {
 		return q, nil
 	}
@@ -98,8 +138,9 @@ func (f *queueFn) ProcessElement(ctx context.Context, split numberedSplit) (queu
 		if f.By.admits(row) {
 			q.Tickets = append(q.Tickets, f.By.ticket(split.Number, row))
 		}
-		if len(q.Tickets)/2 > f.By.Sample {
+		if len(q.Tickets)/2 > max(kept, f.By.Sample) {
 			q = q.first(f.By.Sample)
+			kept = len(q.Tickets)
 		}
 	}
 	return q.first(f.By.Sample), nil
@@ -114,7 +155,18 @@ func (f *mergeQueuesFn) MergeAccumulators(a, b queue) queue {
 type lastFn struct{ Size int }
 
 func (f *lastFn) ProcessElement(q queue, emit func(ticket)) {
-	if f.Size > 0 && len(q.Tickets) == f.Size {
-		emit(q.Tickets[f.Size-1])
+	tickets := q.first(f.Size).Tickets
+	each := min(labelRows, max(1, f.Size/2/max(1, len(cutoffOf(tickets)))))
+	var sure, rest []ticket
+	seen := map[string]int{}
+	for _, t := range tickets {
+		if seen[t.Label]++; t.Label != "" && seen[t.Label] <= each {
+			sure = append(sure, t)
+		} else {
+			rest = append(rest, t)
+		}
+	}
+	for _, t := range cutoffOf(append(sure, rest...)[:min(f.Size, len(tickets))]) {
+		emit(t)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -73,7 +74,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 		summary = metrics.Verified
 		r.manifest.Settings["verify"], r.manifest.Settings["min_sensitivity"] = earlier.RunID, p.Verify.MinSensitivity
 	}
-	if p.MLM.URI == SensitivityDefaults().MLM.URI {
+	if name, _, _ := strings.Cut(p.MLM.URI, "@"); name == SensitivityDefaults().MLM.URI {
 		r.ifForeign = "but the masked LM is; give a multilingual --mlm, and --stopwords for their language"
 	}
 	judging := chain()

@@ -29,6 +29,8 @@ type Row struct {
 	Context string `json:",omitempty"`
 	// Label is the gold label, or empty.
 	Label string `json:",omitempty"`
+	// LabelValue is the label as its file has it. It does not travel with the row.
+	LabelValue string `json:"-"`
 	// Fault says why the row could not be read, or is empty.
 	Fault string `json:",omitempty"`
 }

@@ -39,14 +39,14 @@ func readCells(ctx context.Context, data []byte, folder string) (cells []*cell, 
 	if err != nil {
 		return nil, err
 	}
-	used, unused, checked := map[int]bool{}, map[int]error{}, map[string]bool{}
+	used, unused, checked := map[string]bool{}, map[string]error{}, map[string]bool{}
 	for _, raw := range grid {
 		c, err := newCell(raw, folder, unused)
 		if err != nil {
 			return nil, err
 		}
 		for _, s := range c.Settings {
-			used[s.Line] = true
+			used[s.String()] = true
 		}
 		if key := fmt.Sprint(c.job.Input, c.job.Data); !checked[key] {
 			if _, _, err := dataset.Open(progress.Watch(ctx, nil), c.job.Input, c.job.Data); err != nil {
@@ -59,16 +59,16 @@ func readCells(ctx context.Context, data []byte, folder string) (cells []*cell, 
 			cells = append(cells, c)
 		}
 	}
-	for _, line := range slices.Sorted(maps.Keys(unused)) {
-		if !used[line] {
-			return nil, unused[line]
+	for _, setting := range slices.Sorted(maps.Keys(unused)) {
+		if !used[setting] {
+			return nil, unused[setting]
 		}
 	}
 	return cells, nil
 }
 
-// newCell leaves out the flags that are for another command or method, and says why in unused, by line.
-func newCell(raw sweep.Cell, folder string, unused map[int]error) (*cell, error) {
+// newCell leaves out the flags that are for another command or method, and says why in unused.
+func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, error) {
 	c := &cell{Cell: raw, command: cmp.Or(raw.Find("command").Values[0], "rubbish")}
 	if cellCommands[c.command] == nil {
 		return nil, sweep.At(raw.Find("command").Line, "command is %q; it must be rubbish, sensitivity or predict", c.command)
@@ -81,10 +81,10 @@ func newCell(raw sweep.Cell, folder string, unused map[int]error) (*cell, error)
 		case slices.Contains(sweepsOwn, s.Flag):
 			return nil, sweep.At(s.Line, "--%s is for the whole sweep; give it on the command line", s.Flag)
 		case flag == nil:
-			unused[s.Line] = sweep.At(s.Line, "drivel %s has no flag --%s", c.command, s.Flag)
+			unused[s.String()] = sweep.At(s.Line, "drivel %s has no flag --%s", c.command, s.Flag)
 			continue
 		case cmp.Or(methodOf(flag), method) != method:
-			unused[s.Line] = sweep.At(s.Line, "--%s is for --method %s, which no cell has", s.Flag, methodOf(flag))
+			unused[s.String()] = sweep.At(s.Line, "--%s is for --method %s, which no cell has", s.Flag, methodOf(flag))
 			continue
 		default:
 			if err := set(command, s, folder); err != nil {

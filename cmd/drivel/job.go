@@ -36,6 +36,7 @@ func overDataset(c *cobra.Command, run func(context.Context, pipelines.Job) (*pi
 	declareData(flags, data)
 	flags.BoolVar(&data.NoLabels, "no-labels", false, "read no gold labels")
 	flags.StringVar(&data.IDColumn, "id-column", "", "the `column` to copy into id")
+	flags.BoolVar(&j.job.CoverLabels, "cover-labels", false, "make room in the --sample for up to 20 rows of each gold label")
 	flags.StringArrayVar(&data.Keep, "keep", nil, "a `column` to copy into kept; may be repeated")
 	j.declareRun()
 	return j

@@ -23,6 +23,7 @@ import (
 const (
 	exitFailed = 1
 	exitUsage  = 2
+	exitMissed = 3
 )
 
 func main() {
@@ -48,17 +49,22 @@ func execute(ctx context.Context) int {
 	root := &cobra.Command{
 		Use:           "drivel",
 		Short:         "Audit a text classifier over a whole dataset",
+		Example:       "  drivel audit reviews.csv --model " + exampleModel + " --output out/audit",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
+		auditCommand(), reportCommand(), checkCommand(),
 		rubbishCommand().Command, sensitivityCommand().Command, predictCommand().Command,
-		sweepCommand(), transferCommand(), driftCommand(), augmentCommand(),
+		sweepCommand(), transferCommand(), driftCommand(), augmentCommand(), versionCommand(),
 	)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
+	} else if errors.Is(err, errMissed) {
+		return exitMissed
 	}
 	for line := range strings.Lines(err.Error()) {
 		fmt.Fprintln(os.Stderr, "drivel:", strings.TrimSpace(report.Clean(line)))

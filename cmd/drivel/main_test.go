@@ -24,6 +24,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("MODELS", fixture.Model(""))
+			env.Setenv("EXAMPLES", fixture.Path("examples"))
 			env.Setenv("HF_HUB_OFFLINE", "1")
 			return nil
 		},

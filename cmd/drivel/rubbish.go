@@ -26,13 +26,10 @@ while the model keeps its label. Writes the tables rubbish, cues and summary.`,
 	})
 	flags := c.Flags()
 	flags.StringVar(&p.Method, "method", p.Method, "the `search`: fast; agps, the paper's, at several hundred times the cost; or reduction, its baseline, which removes words")
-	flags.StringVar(&p.Modify, "modify", p.Modify, "which `words` may change: content or all")
-	flags.Var(list{to: &p.Substitutes}, "substitutes", "replace words with those in this `file`, one a line (default: 37 English prepositions)")
+	declareRubbish(flags, &p)
 	flags.IntVar(&p.MaxQueries, "max-queries-per-row", 0, "stop a row's search after `N` texts (default: no cap)")
-	flags.StringVar(&p.RubbishLabel, "rubbish-label", "", "the `label` by which the model refuses nonsense, or - for none (default: one named rubbish)")
 	similarity := flags.Bool("similarity", false, "measure how alike each text and its rubbish are, by their embeddings")
 	embedder := flags.String("similarity-model", "sentence-transformers/all-MiniLM-L6-v2", "the embedding `model` for --similarity")
-	flags.Int64Var(&p.Paths, "paths", 0, "write the table paths: `N` rows edited word by word, with each word's importance")
 	flags.Float64Var(&p.Balance, "balance", p.Balance, "δ in the fitness v·(Δ + δ·p)/n")
 	flags.Float64Var(&p.FitnessScale, "fitness-scale", p.FitnessScale, "v in the fitness")
 	flags.Float64Var(&p.StopConfidence, "stop-confidence", p.StopConfidence, "fast: the confidence that is enough")
@@ -65,4 +62,12 @@ func methodOf(f *pflag.Flag) string {
 		return method
 	}
 	return ""
+}
+
+// declareRubbish adds the flags that audit has too.
+func declareRubbish(flags *pflag.FlagSet, p *pipelines.RubbishParams) {
+	flags.StringVar(&p.Modify, "modify", p.Modify, "which `words` may change: content or all")
+	flags.Var(list{to: &p.Substitutes}, "substitutes", "replace words with those in this `file`, one a line (default: 37 English prepositions)")
+	flags.StringVar(&p.RubbishLabel, "rubbish-label", "", "the `label` by which the model refuses nonsense, or - for none (default: one named rubbish)")
+	flags.Int64Var(&p.Paths, "paths", 0, "write the table paths: `N` rows edited word by word, with each word's importance")
 }

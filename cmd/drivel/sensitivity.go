@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/pipelines"
@@ -25,13 +26,11 @@ model's label. It needs no gold labels. Writes the tables words, perturbations a
 		return pipelines.Sensitivity(ctx, job, p)
 	})
 	flags := c.Flags()
-	flags.StringVar(&p.MLM.URI, "mlm", p.MLM.URI, "the masked language `model` that suggests replacements")
-	flags.StringVar(&p.Judge.URI, "judge", "", "an NLI `model` that says which flips kept the meaning, outside the budget")
+	declareSurvey(flags, &p)
 	flags.Int64Var(&p.Bandit.Budget, "budget", p.Bandit.Budget, "put at most `N` texts to the classifier and the masked LM")
 	flags.BoolVar(&p.Bandit.Exhaustive, "exhaustive", false, "try every sampled sentence of every word, with no budget")
 	flags.StringVar(&p.Bandit.Policy, "policy", p.Bandit.Policy, "the bandit's `policy`: thompson, ucb or uniform")
 	flags.Var(list{to: &p.Words.Only}, "words", "try only the words and phrases in this `file`, one a line")
-	flags.Var(list{to: &p.Words.StopWords, mayBeEmpty: true}, "stopwords", "skip the words in this `file`, in place of the English stop words")
 	flags.Int64Var(&p.Index.MinCount, "min-count", p.Index.MinCount, "skip words found in fewer than `N` rows; with --words the default is 1")
 	flags.IntVar(&p.Index.MaxWords, "max-words", p.Index.MaxWords, "keep only the `N` most frequent words")
 	flags.IntVar(&p.Index.MaxSentences, "max-sentences", p.Index.MaxSentences, "sample `N` sentences for each word")
@@ -57,4 +56,11 @@ model's label. It needs no gold labels. Writes the tables words, perturbations a
 		return p.Validate()
 	}
 	return c
+}
+
+// declareSurvey adds the flags that audit has too.
+func declareSurvey(flags *pflag.FlagSet, p *pipelines.SensitivityParams) {
+	flags.StringVar(&p.MLM.URI, "mlm", p.MLM.URI, "the masked language `model` that suggests replacements")
+	flags.StringVar(&p.Judge.URI, "judge", "", "an NLI `model` that says which flips kept the meaning, outside the budget")
+	flags.Var(list{to: &p.Words.StopWords, mayBeEmpty: true}, "stopwords", "skip the words in this `file`, in place of the English stop words")
 }

@@ -42,31 +42,35 @@ func binOf(margin float64) uint32 {
 	return zero + size
 }
 
-func (g group) addMargins(metric string, original, random float64) {
-	for _, label := range g.labels {
-		t := g.at(label, metric)
-		t.N++
-		t.Histogram.put(binOf(original), realText, 1)
-		t.Histogram.put(binOf(random), randomText, 1)
+// placements gives, for each bin and side, the share of the other side's texts that lie below, with ties counted half.
+func (h histogram) placements() map[uint32][2]float64 {
+	n, beaten := h.size(), map[uint32][2]float64{}
+	var below [2]float64
+	for _, bin := range slices.Sorted(maps.Keys(h)) {
+		here := [2]float64{float64(h[bin][0]), float64(h[bin][1])}
+		beaten[bin] = [2]float64{(below[1] + float64(here[1]/2)) / n, (below[0] + float64(here[0]/2)) / n}
+		below[0], below[1] = below[0]+here[0], below[1]+here[1]
 	}
+	return beaten
 }
 
-// area is the chance that a real text has the larger margin, with ties counted
-// half, and DeLong's variance of that.
-func (h histogram) area() (area, variance float64) {
-	var n float64
+func (h histogram) size() (n float64) {
 	for _, counts := range h {
 		n += float64(counts[realText])
 	}
-	var below, sums, squares [2]float64
+	return n
+}
+
+// area is the chance that a real text has the larger margin, and DeLong's variance of that.
+func (h histogram) area() (area, variance float64) {
+	n, placements := h.size(), h.placements()
+	var sums, squares [2]float64
 	for _, bin := range slices.Sorted(maps.Keys(h)) {
-		here := [2]float64{float64(h[bin][0]), float64(h[bin][1])}
-		for side, count := range here {
-			beaten := (below[1-side] + float64(here[1-side]/2)) / n
+		for side, beaten := range placements[bin] {
+			count := float64(h[bin][side])
 			sums[side] += float64(count * beaten)
 			squares[side] += float64(count * beaten * beaten)
 		}
-		below[0], below[1] = below[0]+here[0], below[1]+here[1]
 	}
 	for side := range sums {
 		variance += (squares[side] - sums[side]*sums[side]/n) / (n - 1) / n

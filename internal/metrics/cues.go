@@ -14,13 +14,13 @@ const (
 )
 
 func (t Tally) cues(r *schemas.Rubbish) {
-	g, uses := group{t, []string{*r.OriginalPredicted}}, map[string]float64{}
+	uses := map[string]float64{}
 	for _, e := range r.Edits {
 		uses[e.Replacement]++
 	}
 	for substitute, n := range uses {
-		g.add(cueUses+substitute, n)
-		g.add(cueRows+substitute, *r.Confidence)
+		t.at(*r.OriginalPredicted, cueUses+substitute).add(Observation{Value: n})
+		t.at(*r.OriginalPredicted, cueRows+substitute).add(Observation{Value: *r.Confidence})
 	}
 }
 

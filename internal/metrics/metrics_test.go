@@ -36,7 +36,7 @@ func TestAUROC(t *testing.T) {
 		tally, originals, randoms := Tally{}, make([]float64, n), make([]float64, n)
 		for i := range n {
 			originals[i], randoms[i] = 3*r.ExpFloat64(), r.ExpFloat64()
-			tally.group().addMargins("m", originals[i], randoms[i])
+			groupOf(tally.Record).addMargins("m", originals[i], randoms[i])
 		}
 		wins := 0.0
 		for i := range n * n {
@@ -62,7 +62,7 @@ func searched(label string, modified int64, confidence float64) *schemas.Rubbish
 	return &schemas.Rubbish{
 		Example:           schemas.Example{Status: schemas.StatusOK, Label: &label},
 		OriginalPredicted: &label, OriginalConfidence: new(0.9), OriginalMargin: new(2.0),
-		RandomConfidence: new(0.6), RandomMargin: new(2 * float64(modified-2)), Confidence: &confidence,
+		RandomPredicted: &label, Edits: make([]schemas.Edit, modified), RandomConfidence: new(0.6), RandomMargin: new(2 * float64(modified-2)), Confidence: &confidence,
 		WordCount: new(int64(8)), Modifiable: new(int64(4)), Modified: &modified,
 		ModificationRate: new(float64(modified) / 4), Queries: new(10 * modified),
 	}

@@ -20,42 +20,14 @@ var (
 	}
 )
 
-var statuses = []string{
-	schemas.StatusOK, schemas.StatusMisclassified, schemas.StatusNoModifiableWords, schemas.StatusEmpty, schemas.StatusError,
-}
-
-// Add counts a slice of rows of any table. One input row's perturbations must come together.
-func (t Tally) Add(rows any) {
-	switch rows := rows.(type) {
-	case []schemas.Prediction:
-		for _, r := range rows {
-			if g := t.example(r.Example, r.Predicted, r.Truncated); r.Confidence != nil {
-				g.add("confidence", *r.Confidence)
-			}
-		}
-	case []schemas.Rubbish:
-		for i, r := range rows {
-			t.example(r.Example, r.OriginalPredicted, r.Truncated).rubbish(&rows[i])
-		}
-	case []schemas.Transfer:
-		for _, r := range rows {
-			t.transfer(r)
-		}
-	case []schemas.Word:
-		for _, w := range rows {
-			t.word(w)
-		}
-	case []schemas.Perturbation:
-		t.perturbations(rows)
-	}
-}
+var statuses = []string{"rows_ok", "rows_misclassified", "rows_no_modifiable_words", "rows_empty", "rows_error"}
 
 // example counts a row under its gold label or, lacking one, its predicted label.
-func (t Tally) example(e schemas.Example, predicted *string, truncated *bool) group {
-	g := t.group(e.Label, predicted)
+func example(see func(Observation), e schemas.Example, predicted *string, truncated *bool) group {
+	g := groupOf(see, e.Label, predicted)
 	g.add("rows", 1)
-	for _, status := range statuses {
-		g.addIf("rows_"+status, e.Status == status)
+	for _, metric := range statuses {
+		g.addIf(metric, e.Status == metric[len("rows_"):])
 	}
 	g.addIf("rows_truncated", truncated != nil && *truncated)
 	if e.Label != nil && predicted != nil {
@@ -64,9 +36,16 @@ func (t Tally) example(e schemas.Example, predicted *string, truncated *bool) gr
 	return g
 }
 
-func (g group) rubbish(r *schemas.Rubbish) {
+func (d Defaults) rubbish(see func(Observation), r *schemas.Rubbish) {
+	g := example(see, r.Example, r.OriginalPredicted, r.Truncated)
 	g.addIf("rows_capped", r.Capped != nil && *r.Capped)
-	if r.RandomConfidence != nil {
+	if r.OriginalPredicted != nil && d[*r.OriginalPredicted] {
+		return
+	}
+	if r.RandomConfidence != nil && d[*r.RandomPredicted] && *r.RandomMargin > 0 {
+		// The next label trails by as much as the default leads.
+		g.addMargins("rubbish_auroc", *r.OriginalMargin, -*r.RandomMargin)
+	} else if r.RandomConfidence != nil {
 		g.add("random_confidence", *r.RandomConfidence)
 		g.addMargins("rubbish_auroc", *r.OriginalMargin, *r.RandomMargin)
 	}
@@ -82,5 +61,4 @@ func (g group) rubbish(r *schemas.Rubbish) {
 	}
 	g.addIf("confident_rubbish_rate", *r.Modified == *r.Modifiable && *r.Confidence >= confident)
 	g.add("queries", float64(*r.Queries))
-	g.cues(r)
 }

@@ -53,38 +53,6 @@ func (t Tally) at(label, metric string) *total {
 	return t[label][metric]
 }
 
-// A group is where one row counts: overall, and under its label if it has one.
-type group struct {
-	Tally
-	labels []string
-}
-
-func (t Tally) group(labels ...*string) group {
-	for _, label := range labels {
-		if label != nil {
-			return group{t, []string{"", *label}}
-		}
-	}
-	return group{t, []string{""}}
-}
-
-func (g group) add(metric string, value float64) {
-	for _, label := range g.labels {
-		t := g.at(label, metric)
-		t.N++
-		t.Sum += value
-		t.Squares += float64(value * value)
-	}
-}
-
-func (g group) addIf(metric string, yes bool) {
-	if yes {
-		g.add(metric, 1)
-	} else {
-		g.add(metric, 0)
-	}
-}
-
 // Merge adds other to t.
 func (t Tally) Merge(other Tally) {
 	for label, totals := range other {
@@ -151,3 +119,20 @@ func (t *total) estimate(k kind) schemas.Metric {
 }
 
 func pointers(low, high float64) (_, _ *float64) { return &low, &high }
+
+func kindOf(metric string) kind {
+	for _, d := range slices.Concat(Rubbish, Verified, Transfers) {
+		if d.name == metric {
+			return d.kind
+		}
+	}
+	return amount
+}
+
+// IsCount reports whether a metric counts things, and so has no interval.
+func IsCount(metric string) bool { return kindOf(metric) == count || kindOf(metric) == grand }
+
+// IsShare reports whether a metric lies in 0..1.
+func IsShare(metric string) bool {
+	return slices.Contains([]kind{rate, share, fraction, ratio, auroc}, kindOf(metric))
+}

@@ -31,16 +31,16 @@ func (t Tally) word(w schemas.Word) {
 	t.Count("model_calls", w.Calls)
 	t.Count("pulls", w.Pulls)
 	if w.SentencesTried > 0 {
-		t.group().addIf("sasr", w.Flips > 0)
+		groupOf(t.Record).addIf("sasr", w.Flips > 0)
 	}
 }
 
 // perturbations counts each input row as one observation, since its
 // replacements are far from independent. It counts under its predicted label.
-func (t Tally) perturbations(rows []schemas.Perturbation) {
+func perturbations(see func(Observation), rows []schemas.Perturbation) {
 	for len(rows) > 0 {
 		first := rows[0]
-		g := t.group(&first.OriginalPredicted)
+		g := groupOf(see, &first.OriginalPredicted)
 		var all, flipped, judged, kept float64
 		for ; len(rows) > 0 && rows[0].RowIndex == first.RowIndex; rows = rows[1:] {
 			r := &rows[0]
@@ -57,17 +57,6 @@ func (t Tally) perturbations(rows []schemas.Perturbation) {
 		}
 		g.addRatio("flip_rate", flipped, all)
 		g.addRatio("meaning_kept_rate", kept, judged)
-	}
-}
-
-func (g group) addRatio(metric string, part, whole float64) {
-	if whole == 0 {
-		return
-	}
-	g.add(metric, part)
-	for _, label := range g.labels {
-		t := g.at(label, metric)
-		t.Whole, t.WholeSquares, t.Products = t.Whole+whole, t.WholeSquares+float64(whole*whole), t.Products+float64(part*whole)
 	}
 }
 

@@ -11,15 +11,12 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-const (
-	mostExamples = 3
-	longestText  = 240
-)
+const mostExamples = 3
 
 // Examples prints the most heavily changed of some rows, taking the labels in turn.
 func (p Printer) Examples(rows []schemas.Rubbish) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r schemas.Rubbish) bool { return len(r.Edits) == 0 })
-	slices.SortStableFunc(rows, func(a, b schemas.Rubbish) int { return cmp.Compare(interest(b), interest(a)) })
+	slices.SortStableFunc(rows, func(a, b schemas.Rubbish) int { return cmp.Compare(Interest(&b), Interest(&a)) })
 	if len(rows) > 0 {
 		p.Heading("Examples")
 	}
@@ -30,38 +27,32 @@ func (p Printer) Examples(rows []schemas.Rubbish) {
 		if shown[*r.OriginalPredicted]++; n > 0 {
 			fmt.Fprintln(p.Out)
 		}
-		p.example(r)
+		p.Lines(RubbishLines(&r))
 	}
 }
 
-// interest favours confident rubbish, mostly changed, that is a sentence yet short enough to read.
-func interest(r schemas.Rubbish) float64 {
-	changed := float64(*r.Modified) / float64(*r.WordCount+3)
-	return changed * *r.Confidence * min(1, 120/float64(len(*r.Text)))
-}
-
-func (p Printer) example(r schemas.Rubbish) {
-	label := text.Snip(Clean(*r.OriginalPredicted), 24, "…")
-	lead := func(confidence float64) string { return fmt.Sprintf("  %s %7s  ", label, percent(confidence)) }
-	if r.Context != nil {
-		p.wrapped(text.AlignRight.Apply("after  ", text.StringWidthWithoutEscSequences(lead(1))), shorten(Clean(*r.Context)))
+// Lines prints a text before and after, with the edits of the last line highlighted.
+func (p Printer) Lines(lines []Line) {
+	width := len("after")
+	for _, l := range lines {
+		width = max(width, text.StringWidthWithoutEscSequences(text.Snip(Clean(l.Label), 24, "…")))
 	}
-	p.wrapped(lead(*r.OriginalConfidence), shorten(Clean(*r.Text)))
-	p.wrapped(lead(*r.Confidence), shorten(p.edited(*r.Text, r.Edits)))
-}
-
-// edited applies edits to a text and highlights them.
-func (p Printer) edited(original string, edits []schemas.Edit) string {
-	var b strings.Builder
-	var done int64
-	for _, e := range edits {
-		b.WriteString(Clean(original[done:e.StartByte]) + p.paint(Clean(e.Replacement), text.FgYellow))
-		done = e.EndByte
+	for i, l := range lines {
+		var b strings.Builder
+		for _, s := range l.Spans {
+			if s.Edited && i == len(lines)-1 {
+				b.WriteString(p.paint(Clean(s.Text), text.FgYellow))
+			} else {
+				b.WriteString(Clean(s.Text))
+			}
+		}
+		label, confidence := text.Snip(Clean(l.Label), 24, "…"), percent(l.Confidence)
+		if l.Label == "" {
+			confidence = "after"
+		}
+		p.wrapped(fmt.Sprintf("   %s %7s  ", text.Pad(label, width, ' '), confidence), b.String())
 	}
-	return b.String() + Clean(original[done:])
 }
-
-func shorten(s string) string { return text.Snip(strings.TrimSpace(s), longestText, "…") }
 
 // Faults prints the first few reasons why rows could not be used.
 func (p Printer) Faults(rows []schemas.Example) {

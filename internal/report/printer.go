@@ -38,6 +38,23 @@ func (p Printer) Note(format string, args ...any) {
 	p.wrapped("", Clean(fmt.Sprintf(format, args...)))
 }
 
+// Indented prints a paragraph under a heading.
+func (p Printer) Indented(paragraph string) { p.wrapped("   ", Clean(paragraph)) }
+
+// Command prints one to copy, on a single line.
+func (p Printer) Command(command string) {
+	fmt.Fprintln(p.Out, "    ", p.paint(Clean(command), text.FgCyan))
+}
+
+// Verdict prints what a check found.
+func (p Printer) Verdict(passed bool, what string) {
+	if passed {
+		p.wrapped("  "+p.paint("pass", text.FgGreen)+"  ", Clean(what))
+	} else {
+		p.wrapped("  "+p.paint("MISS", text.FgRed)+"  ", Clean(what))
+	}
+}
+
 // Heading starts a section.
 func (p Printer) Heading(title string) { fmt.Fprintf(p.Out, "\n%s\n", p.paint(title, text.Bold)) }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -43,11 +44,12 @@ var (
 	}
 )
 
-var counts = []string{"words", "words_tried", "model_calls", "perturbations", "flips", "sentences_tried", "sentences_skipped", "rounds", "pulls", "pulls_per_draw"}
-
 type summary []schemas.Metric
 
-func (s summary) find(metric, label string) schemas.Metric {
+func (s summary) find(metric, label string) schemas.Metric { return Find(s, metric, label) }
+
+// Find gives a row of a summary, by a label that is empty for all rows, or else the zero Metric.
+func Find(s []schemas.Metric, metric, label string) schemas.Metric {
 	i := slices.IndexFunc(s, func(m schemas.Metric) bool { return m.Metric == metric && value(m.Label) == label })
 	if i < 0 {
 		return schemas.Metric{}
@@ -69,8 +71,8 @@ func (s summary) labels() (shown []string, hidden int) {
 }
 
 // Summary prints a command's metrics, overall and by label.
-func (p Printer) Summary(command string, metrics []schemas.Metric) {
-	s := summary(metrics)
+func (p Printer) Summary(command string, all []schemas.Metric) {
+	s := summary(all)
 	labels, hidden := s.labels()
 	lines := slices.DeleteFunc(slices.Clone(metricLines[command]), func(l line) bool { return s.find(l.metric, "").Value == nil })
 	rows := []table.Row{{"", "All", "95% interval"}}
@@ -120,7 +122,7 @@ func Figure(metric string, v *float64) string {
 	switch {
 	case v == nil:
 		return "–"
-	case strings.HasPrefix(metric, "rows"), slices.Contains(counts, metric):
+	case metrics.IsCount(metric):
 		return humanize.Comma(int64(*v))
 	case metric == "queries":
 		return humanize.FormatFloat("#,###.#", *v)

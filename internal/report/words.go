@@ -18,26 +18,15 @@ const MostWords = 10
 
 // Words prints the first words that flipped a label, each with its most telling flip.
 func (p Printer) Words(words []schemas.Word, perturbations iter.Seq2[schemas.Perturbation, error]) error {
+	flips, err := Flips(words, 1, perturbations)
 	best := map[string]*schemas.Perturbation{}
-	var left int64
-	for _, w := range words {
-		best[w.Word], left = nil, left+w.Flips
-	}
-	if left == 0 {
-		return nil
-	}
-	for r, err := range perturbations {
-		if err != nil {
-			return err
+	for word, found := range flips {
+		if len(found) > 0 {
+			best[word] = &found[0]
 		}
-		if old, listed := best[r.Word]; listed && r.Flipped {
-			if old == nil || telling(&r) > telling(old) {
-				best[r.Word] = &r
-			}
-			if left--; left == 0 {
-				break
-			}
-		}
+	}
+	if err != nil || len(best) == 0 {
+		return err
 	}
 	p.Heading("Words that the label hangs on")
 	// Flips that kept the meaning are the likely faults.
@@ -62,15 +51,6 @@ func (p Printer) Words(words []schemas.Word, perturbations iter.Seq2[schemas.Per
 	return nil
 }
 
-// telling favours a flip that kept the meaning, then a short, confident and natural one.
-func telling(r *schemas.Perturbation) float64 {
-	score := value(r.Confidence) * r.OriginalConfidence * min(1, 80/float64(len(r.Text))) * min(1, 0.5+10*r.MLMProbability)
-	if value(r.MeaningKept) {
-		score++
-	}
-	return score
-}
-
 func (p Printer) flip(r *schemas.Perturbation) {
 	const lead, around = "      ", 70
 	before, after := Clean(r.Text[:r.StartByte]), Clean(r.Text[r.EndByte:])
@@ -78,7 +58,7 @@ func (p Printer) flip(r *schemas.Perturbation) {
 		before = "…" + string([]rune(before)[n-around:])
 	}
 	if r.Context != nil {
-		p.wrapped(lead+"after: ", shorten(Clean(*r.Context)))
+		p.wrapped(lead+"after: ", Clean(clip(*r.Context, longestText)))
 	}
 	verdict := Clean(r.OriginalPredicted + " → " + r.Predicted)
 	if value(r.MeaningKept) {

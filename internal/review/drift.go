@@ -56,11 +56,7 @@ func DriftOf(ctx context.Context, run, baseline *Run) (*Drift, error) {
 		}
 	}
 	slices.SortFunc(d.Risen, func(a, b Rise) int { return cmp.Or(cmp.Compare(b.gap, a.gap), cmp.Compare(a.Word, b.Word)) })
-	for _, name := range []string{"policy", "budget", "exhaustive", "epsilon", "replacements", "min_count"} {
-		if run.Setting(name) != baseline.Setting(name) {
-			d.Unlike = append(d.Unlike, name)
-		}
-	}
+	d.Unlike = append(d.Unlike, run.Unlike(baseline)...)
 	return d, nil
 }
 

@@ -5,15 +5,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"iter"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/labels"
+	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/internal/sweep"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -27,6 +24,8 @@ type Run struct {
 	// Location is as the user gave it.
 	Location string
 	Summary  []schemas.Metric
+	// Defaults are empty until SetDefaults.
+	Defaults metrics.Defaults
 }
 
 // Open reads a run of one of the commands, or of any if none is given.
@@ -35,7 +34,7 @@ func Open(ctx context.Context, location string, commands ...string) (*Run, error
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{Manifest: m, Location: location}
+	r := &Run{Manifest: m, Location: location, Defaults: metrics.Defaults{}}
 	r.Summary, err = All[schemas.Metric](ctx, r, "summary")
 	return r, err
 }
@@ -122,45 +121,4 @@ func All[T any](ctx context.Context, r *Run, name string) (rows []T, _ error) {
 		rows = append(rows, row)
 	}
 	return rows, nil
-}
-
-// ModelName is a sweep's name for the classifier, or the end of its own.
-func (r *Run) ModelName() string {
-	return cmp.Or(r.Tags["model"], ShortName(cmp.Or(r.Setting("source_model"), r.Models["model"].URI)))
-}
-
-// ShortName is the telling end of a model's URI.
-func ShortName(uri string) string {
-	if strings.HasPrefix(uri, "http") {
-		return uri
-	}
-	uri, _, _ = strings.Cut(strings.TrimSuffix(strings.ReplaceAll(uri, `\`, "/"), "/model.onnx"), "@")
-	return path.Base(uri)
-}
-
-// DataName is a sweep's name for the dataset, or that of its file or folder.
-func (r *Run) DataName() string {
-	if len(r.Inputs) == 1 && r.Command != "transfer" {
-		return cmp.Or(r.Tags["dataset"], r.Inputs[0].Name)
-	}
-	return cmp.Or(r.Tags["dataset"], path.Base(r.InputFolder))
-}
-
-// MatchLabels gives the baseline's labels by the run's names for them. They must be the same set.
-func (r *Run) MatchLabels(baseline *Run, same map[string]string) (map[string]string, error) {
-	ours, theirs := r.RealLabels(), baseline.RealLabels()
-	if len(ours) != len(theirs) {
-		return nil, fault.Invalid("%s has the labels %q and %s has %q, so they cannot be compared", r.Location, ours, baseline.Location, theirs)
-	}
-	matched, err := labels.Match(theirs, ours, same)
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be compared with %s: %w", r.Location, baseline.Location, err)
-	}
-	return matched, nil
-}
-
-// SameRows reports whether two runs drew their rows from the same ones.
-func (r *Run) SameRows(other *Run) bool {
-	return r.SameData(other.Manifest) && strings.EqualFold(r.Setting("only_label"), other.Setting("only_label")) &&
-		r.Setting("max_text_words") == other.Setting("max_text_words")
 }

@@ -22,6 +22,9 @@ type Setting struct {
 	Varied bool
 }
 
+// String tells it from any other in the file, and sorts by line.
+func (s Setting) String() string { return fmt.Sprintf("%9d %s", s.Line, s.Flag) }
+
 // A Cell is one run of a sweep.
 type Cell struct {
 	Dataset, Model string

@@ -162,6 +162,7 @@ func (d *Dataset) row(r record, index int64, labels *labeller) schemas.Row {
 		}
 	}
 	row.Text, row.Context, row.Label = r.cells[textCell], r.cells[contextCell], labels.name(r.cells[labelCell])
+	row.LabelValue = r.cells[labelCell]
 	if id := r.cells[idCell]; id != "" {
 		row.ID = &id
 	}

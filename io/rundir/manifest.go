@@ -68,6 +68,8 @@ type Manifest struct {
 	InputRows    int64            `json:"input_rows"`
 	SelectedRows int64            `json:"selected_rows"`
 	Tables       map[string]Table `json:"tables"`
+	// SuggestedLabelMap is a value for --label-map, if the gold labels seem to be in another order than the model's.
+	SuggestedLabelMap string `json:"suggested_label_map,omitempty"`
 }
 
 // A Table is a folder of parts.

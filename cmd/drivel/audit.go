@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/labels"
+	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines"
+)
+
+func auditCommand() *cobra.Command {
+	p := pipelines.AuditDefaults()
+	var r reporter
+	c := overDataset(&cobra.Command{
+		Use:   "audit INPUT --model MODEL --output DIR",
+		Short: "Find what is wrong with a model, and what to do about it",
+		Long: `Take a sample of INPUT that covers every label, look for confident nonsense and for the words that labels
+hang on, and print the findings. Writes DIR/report.html, and both runs in DIR/rubbish and DIR/sensitivity.`,
+		Example: "  drivel audit reviews.csv --model " + exampleModel + " --output out/audit",
+	}, nil)
+	flags := c.Flags()
+	flags.Lookup("sample").Usage = "use `N` rows (default: a hundredth of the budget for rubbish, and 10,000 for words)"
+	flags.Lookup("cover-labels").Hidden = true // it always does
+	flags.Int64Var(&p.Budget, "budget", 0, "spend at most `N` model calls on the two searches (default: 30,000, or less for long texts)")
+	declareDefaults(flags, &r.defaults)
+	declareRubbish(flags, &p.Rubbish)
+	flags.Lookup("paths").Usage += " (default 6)"
+	declareSurvey(flags, &p.Sensitivity)
+	c.RunE = c.running(func(ctx context.Context, args []string) error {
+		job := c.job
+		job.Input, r.file = args[0], store.Join(job.Output, "report.html")
+		if err := checkDefaults(ctx, job.Model, r.defaults); err != nil {
+			return err
+		}
+		results, err := pipelines.Audit(ctx, job, p)
+		switch {
+		case err != nil:
+			return explain(ctx, err, claimed(ctx, store.Join(job.Output, review.AuditParts[0])))
+		case job.DryRun && c.json:
+			return printJSON(map[string]any{"rubbish": results[0].Estimate, "sensitivity": results[1].Estimate})
+		case job.DryRun:
+			return nil
+		}
+		return r.report(ctx, &c.output, job.Output)
+	})
+	return c.Command
+}
+
+// checkDefaults finds a misspelt label before the work, and not after it.
+func checkDefaults(ctx context.Context, spec models.Spec, defaults []string) error {
+	if len(defaults) == 0 || spec.URI == "" {
+		return nil
+	}
+	model, err := models.OpenClassifier(ctx, spec)
+	for i := 0; err == nil && i < len(defaults); i++ {
+		if labels.Index(model.Labels(), defaults[i]) < 0 {
+			err = fault.Invalid("--default-label is %q, but the model's labels are %q", defaults[i], model.Labels())
+		}
+	}
+	return err
+}

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/report"
+	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/review/gate"
+	"github.com/drivel-go/drivel/internal/store"
+)
+
+// errMissed has been told with the results.
+var errMissed = errors.New("a check was missed")
+
+type checker struct {
+	output
+	rules                     gate.Rules
+	defaults                  []string
+	baseline, junit, markdown string
+}
+
+func checkCommand() *cobra.Command {
+	k := &checker{rules: gate.Defaults()}
+	c := &cobra.Command{
+		Use:   "check RUN [--min METRIC=X] [--max METRIC=X] [--baseline RUN]",
+		Short: "Pass or fail a run, for CI",
+		Long: `Hold a run, an audit or a sweep to thresholds, or against a baseline, and exit 3 on a miss.
+A null metric, too few rows or too many errors is a miss too.`,
+		Example: `  drivel check out/audit --min rubbish_auroc=0.95 --max confident_rubbish_rate:toxic=20%
+  drivel check out/new --baseline out/old --junit check.xml`,
+		Args: one("RUN", "a run, an audit or a sweep"),
+	}
+	c.RunE = k.running(func(ctx context.Context, args []string) error { return k.check(ctx, args[0]) })
+	flags, rules := c.Flags(), &k.rules
+	flags.SortFlags = false
+	flags.Func("min", "the least value of a metric, as `METRIC[:LABEL]=X`; may be repeated", k.bound(false))
+	flags.Func("max", "the largest value of a metric, as `METRIC[:LABEL]=X`; may be repeated", k.bound(true))
+	flags.Int64Var(&rules.MinRows, "min-rows", rules.MinRows, "a metric must rest on at least `N` rows")
+	flags.Float64Var(&rules.MaxErrorRate, "max-error-rate", rules.MaxErrorRate, "the largest `share` of rows that may end in an error")
+	declareDefaults(flags, &k.defaults)
+	flags.StringVar(&k.baseline, "baseline", "", "an earlier `run`, which this one must not be worse than")
+	flags.Func("compare", "baseline: compare this `METRIC[:LABEL]`; may be repeated (default: accuracy, rubbish_auroc, confident_rubbish_rate and flip_rate)", func(key string) error {
+		rules.Compare = append(rules.Compare, parseKey(key))
+		return nil
+	})
+	flags.Float64Var(&rules.Tolerance, "tolerance", rules.Tolerance, "baseline: a metric may be worse by this `much`, beyond its interval")
+	flags.Float64Var(&rules.Confidence, "confidence", rules.Confidence, "baseline: the `confidence` of all the intervals together")
+	flags.BoolVar(&rules.AllowMismatch, "allow-mismatch", false, "baseline: compare runs of different data or settings, on the rows that they share")
+	declareSameLabels(flags, &rules.LabelMap)
+	flags.StringVar(&k.junit, "junit", "", "also write the results to this `file`, as JUnit XML")
+	flags.StringVar(&k.markdown, "markdown", "", "also write the results to this `file`, as Markdown")
+	k.declare(flags)
+	c.PreRunE = func(*cobra.Command, []string) (err error) {
+		flags.Visit(func(f *pflag.Flag) {
+			if k.baseline == "" && (f.Name == "baseline" || strings.HasPrefix(f.Usage, "baseline:")) {
+				err = fmt.Errorf("--%s needs a run as the baseline", f.Name)
+			}
+		})
+		return cmp.Or(err, rules.Validate())
+	}
+	return c
+}
+
+func declareDefaults(flags *pflag.FlagSet, labels *[]string) {
+	flags.StringArrayVar(labels, "default-label", nil, "a `label` to which nonsense may rightly fall, and which is left out; may be repeated")
+}
+
+func parseKey(key string) review.Key {
+	metric, label, _ := strings.Cut(key, ":")
+	return review.Key{Metric: strings.TrimSpace(metric), Label: label}
+}
+
+func (k *checker) bound(most bool) func(string) error {
+	return func(flag string) error {
+		at := strings.LastIndex(flag, "=")
+		number, percent := strings.CutSuffix(strings.TrimSpace(flag[at+1:]), "%")
+		if percent {
+			number += "e-2"
+		}
+		limit, err := strconv.ParseFloat(number, 64)
+		if at < 1 || err != nil || math.IsNaN(limit) || math.IsInf(limit, 0) {
+			return errors.New("it must be METRIC=NUMBER or METRIC:LABEL=NUMBER, such as accuracy=0.9")
+		}
+		k.rules.Bounds = append(k.rules.Bounds, gate.Bound{Key: parseKey(flag[:at]), Limit: limit, Most: most})
+		return nil
+	}
+}
+
+func (k *checker) check(ctx context.Context, location string) error {
+	runs, failed, err := review.Find(ctx, location)
+	var baselines []*review.Run
+	if err == nil && k.baseline != "" {
+		if baselines, _, err = review.Find(ctx, k.baseline); err == nil && len(baselines) == 0 {
+			err = fault.Invalid("%s has no finished run", k.baseline)
+		}
+	}
+	if err == nil {
+		err = review.SetDefaults(ctx, slices.Concat(runs, baselines), k.defaults, k.rules.LabelMap)
+	}
+	var results []gate.Result
+	if err == nil && len(runs) > 0 {
+		results, err = k.rules.Check(ctx, runs, baselines)
+	}
+	if err != nil {
+		return err
+	}
+	if len(k.rules.Bounds) == 0 && k.baseline == "" {
+		progress.Notef(ctx, "Without --min, --max or --baseline, this checks only that the run is not broken.")
+	}
+	for _, cell := range failed {
+		results = append(results, gate.Result{Run: store.Join(location, cell.Folder), Check: "it ran", Detail: cell.Error})
+	}
+	return k.tell(ctx, results)
+}
+
+func (k *checker) tell(ctx context.Context, results []gate.Result) error {
+	save := func(file string, write func(io.Writer, []gate.Result) error) error {
+		if file == "" {
+			return nil
+		}
+		return store.WriteFile(ctx, file, func(w io.Writer) error { return write(w, results) })
+	}
+	passed := gate.Misses(results) == 0
+	err := errors.Join(save(k.junit, gate.WriteJUnit), save(k.markdown, gate.WriteMarkdown),
+		k.print(map[string]any{"passed": passed, "checks": results}, func(p report.Printer) error {
+			gate.Print(p, results)
+			return nil
+		}))
+	if err == nil && !passed {
+		return errMissed
+	}
+	return err
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/report"
+	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/review/findings"
+	"github.com/drivel-go/drivel/internal/review/page"
+	"github.com/drivel-go/drivel/internal/store"
+)
+
+type reporter struct {
+	file     string
+	defaults []string
+	labelMap map[string]string
+}
+
+func reportCommand() *cobra.Command {
+	var out output
+	var r reporter
+	c := &cobra.Command{
+		Use:   "report RUN [RUN…] [--output report.html]",
+		Short: "Write one HTML file that explains or compares runs",
+		Long: `Write a report on runs, audits or sweeps, which opens offline and is small enough to mail.
+Several runs are compared; give the oldest first.`,
+		Example: "  drivel report out/before out/after --output report.html",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("give at least one RUN: a run, an audit or a sweep")
+			} else if ext := strings.ToLower(path.Ext(r.file)); ext != ".html" && ext != ".htm" {
+				return fmt.Errorf("--output is %q; give a file that ends in .html", r.file)
+			}
+			return nil
+		},
+	}
+	c.RunE = out.running(func(ctx context.Context, args []string) error { return r.report(ctx, &out, args...) })
+	c.Flags().SortFlags = false
+	c.Flags().StringVar(&r.file, "output", "report.html", "the `file` to write")
+	declareDefaults(c.Flags(), &r.defaults)
+	declareSameLabels(c.Flags(), &r.labelMap)
+	out.declare(c.Flags())
+	return c
+}
+
+// report writes the page, and prints its findings.
+func (r reporter) report(ctx context.Context, out *output, locations ...string) (err error) {
+	p := page.Report{LabelMap: r.labelMap, Version: version()}
+	for _, location := range locations {
+		runs, failed, err := review.Find(ctx, location)
+		if err != nil {
+			return err
+		}
+		if p.Runs = append(p.Runs, runs...); len(failed) > 0 {
+			p.Warnings = append(p.Warnings, fmt.Sprintf("%d of the cells of %s failed and are left out, such as %s.", len(failed), location, failed[0].Folder))
+		}
+	}
+	if len(p.Runs) == 0 {
+		return fault.Invalid("%s has no finished run", locations[0])
+	}
+	if err := review.SetDefaults(ctx, p.Runs, r.defaults, r.labelMap); err != nil {
+		return err
+	}
+	if len(locations) > 1 {
+		p.Warnings = append(p.Warnings, review.Mismatches(p.Runs, r.labelMap)...)
+	}
+	for _, warning := range p.Warnings {
+		progress.Notef(ctx, "Warning: %s", warning)
+	}
+	if p.Findings, err = findings.Of(ctx, p.Runs, r.labelMap); err != nil {
+		return err
+	}
+	if err := store.WriteFile(ctx, r.file, func(w io.Writer) error { return p.Write(ctx, w) }); err != nil {
+		return err
+	}
+	var described []any
+	for _, run := range p.Runs {
+		described = append(described, describe(run))
+	}
+	return out.print(map[string]any{"findings": p.Findings, "report": r.file, "runs": described}, func(printer report.Printer) error {
+		findings.Print(printer, p.Findings)
+		printer.Paths("Report", r.file)
+		return nil
+	})
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drivel-go/drivel/internal/kernel"
+	"github.com/drivel-go/drivel/io/rundir"
+)
+
+// version is the module's, which Go takes from the tag or commit that it was built at.
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "(devel)"
+	}
+	return cmp.Or(info.Main.Version, "(devel)")
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version, the format of runs, and this CPU's kernel",
+		Example: "  drivel version",
+		Args:    cobra.NoArgs,
+		RunE: func(c *cobra.Command, _ []string) error {
+			name, err := kernel.Active()
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(c.OutOrStdout(), "drivel %s\nrun format %d\n%s %s/%s, %s kernel\n",
+				version(), rundir.FormatVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH, name)
+			return err
+		},
+	}
+}

@@ -1,0 +1,64 @@
+package metrics
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// Two models of equal worth, on samples that half overlap, must seldom be told apart, and a real gap must be covered.
+func TestDifferencesCoverTheTruth(t *testing.T) {
+	const trials, rows, lead = 600, 80, 0.5
+	normal := func(z float64) float64 { return (1 + math.Erf(z/math.Sqrt2)) / 2 }
+	for k, truth := range map[kind]float64{fraction: lead, ratio: lead, auroc: normal((1+lead)/math.Sqrt(2.5)) - normal(1/math.Sqrt(2.5))} {
+		r, covered := rand.New(rand.NewPCG(1, 2)), 0
+		for range trials {
+			var samples [2]Sample
+			for row := range uint64(3 * rows / 2) {
+				shared, other := r.NormFloat64(), r.NormFloat64()
+				for side, shift := range []float64{lead, 0} {
+					o := Observation{Value: 1 + shift + shared + r.NormFloat64()/2, Other: other + r.NormFloat64()/2, kind: k}
+					if k == ratio { // a share of a whole that varies
+						o.Other = 10 + other
+						o.Value = o.Other * (0.2 + shift + (shared+r.NormFloat64())/20)
+					}
+					if side == 0 && row < rows || side == 1 && row >= rows/2 {
+						samples[side].Add(row, o)
+					}
+				}
+			}
+			if d := Differ(&samples[0], &samples[1], 0.95); d.Low <= truth && truth <= d.High && d.Paired == rows/2 {
+				covered++
+			}
+		}
+		// Four standard errors, which a true 95% passes but once in 15,000.
+		if off := math.Abs(float64(covered)/trials - 0.95); off > 4*math.Sqrt(0.95*0.05/trials) {
+			t.Errorf("kind %d: %d of %d intervals cover the truth", k, covered, trials)
+		}
+	}
+}
+
+func TestPermutation(t *testing.T) {
+	for name, c := range map[string]struct {
+		counts map[[2]string]int
+		want   map[string]string
+	}{
+		"swapped":  {map[[2]string]int{{"a", "b"}: 18, {"b", "a"}: 17, {"a", "a"}: 2}, map[string]string{"a": "b", "b": "a", "c": "c"}},
+		"rotated":  {map[[2]string]int{{"a", "b"}: 20, {"b", "c"}: 20}, map[string]string{"a": "b", "b": "c", "c": "a"}},
+		"right":    {map[[2]string]int{{"a", "a"}: 18, {"b", "b"}: 17, {"a", "b"}: 9}, nil},
+		"guessing": {map[[2]string]int{{"a", "a"}: 240, {"b", "b"}: 240, {"a", "b"}: 260, {"b", "a"}: 260}, nil},
+		"too few":  {map[[2]string]int{{"a", "b"}: 2, {"b", "a"}: 2}, nil},
+	} {
+		tally := Tally{}
+		for pair, n := range c.counts {
+			for range n {
+				tally.confusion(&pair[0], &pair[1])
+			}
+		}
+		if got, _ := tally.Permutation([]string{"a", "b", "c"}); !cmp.Equal(got, c.want) {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

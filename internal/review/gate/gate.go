@@ -1,0 +1,195 @@
+// Package gate decides whether runs are good enough to release.
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/labels"
+	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/internal/report"
+	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// A Bound is a threshold on a metric.
+type Bound struct {
+	review.Key
+	Limit float64
+	// Most makes Limit the largest value that passes, and not the smallest.
+	Most bool
+}
+
+// Rules are what runs must meet. Start from Defaults.
+type Rules struct {
+	Bounds []Bound
+	// MinRows is the fewest rows that a metric may rest on.
+	MinRows      int64
+	MaxErrorRate float64
+
+	// Compare are the metrics to hold against a baseline, in place of the usual ones.
+	Compare []review.Key
+	// A metric is a miss if it is worse than the baseline's by more than Tolerance, with
+	// this Confidence over all the metrics together.
+	Tolerance, Confidence float64
+	LabelMap              map[string]string
+	// AllowMismatch compares runs of different data or settings, on the rows that they share.
+	AllowMismatch bool
+}
+
+// Defaults only keep a broken run from passing.
+func Defaults() Rules {
+	return Rules{MinRows: 30, MaxErrorRate: 0.01, Tolerance: 0.01, Confidence: 0.99}
+}
+
+// Validate reports every bad field, by the name of its flag.
+func (r Rules) Validate() error {
+	var c fault.Checks
+	c.Require(r.MinRows >= 1, "--min-rows is %d; it must be at least 1", r.MinRows)
+	c.Require(r.MaxErrorRate >= 0 && r.MaxErrorRate <= 1, "--max-error-rate is %v; it must be from 0 to 1", r.MaxErrorRate)
+	c.Require(r.Tolerance >= 0 && r.Tolerance < 1, "--tolerance is %v; it must be from 0 to under 1, where 0.01 is one point", r.Tolerance)
+	c.Require(r.Confidence > 0 && r.Confidence < 1, "--confidence is %v; it must be between 0 and 1", r.Confidence)
+	for _, b := range r.Bounds {
+		c.Require(!metrics.IsShare(b.Metric) || b.Limit >= 0 && b.Limit <= 1, "%s lies from 0 to 1, so %v is no limit for it; write %[2]v%% for a percentage", b.Metric, b.Limit)
+	}
+	return c.Err()
+}
+
+// A Result is one check.
+type Result struct {
+	Run    string `json:"run"`
+	Check  string `json:"check"`
+	Passed bool   `json:"passed"`
+	// Detail gives the figures in words.
+	Detail string `json:"detail"`
+	// Low and High bound Value or, where there is a Baseline, Value less that.
+	Value    *float64 `json:"value"`
+	Baseline *float64 `json:"baseline,omitempty"`
+	Low      *float64 `json:"low,omitempty"`
+	High     *float64 `json:"high,omitempty"`
+}
+
+// Check holds runs to the rules and, if there are baselines, each to its counterpart among those.
+func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (results []Result, _ error) {
+	for _, b := range r.Bounds {
+		if err := known(runs, b.Key, len(baselines) > 0); err != nil {
+			return nil, err
+		}
+	}
+	for _, run := range runs {
+		results = append(results, r.health(run)...)
+		for _, b := range r.Bounds {
+			results = append(results, r.bound(run, b)...)
+		}
+	}
+	if len(baselines) == 0 {
+		return results, nil
+	}
+	compared, err := r.againstBaselines(ctx, runs, baselines)
+	return append(results, compared...), err
+}
+
+// driftMetric is in no summary, since it takes two runs.
+const driftMetric = "drift"
+
+// known is an error unless some run has the metric and the label.
+func known(runs []*review.Run, key review.Key, baseline bool) error {
+	var names, all []string
+	for _, run := range runs {
+		for _, m := range run.Summary {
+			if !slices.Contains(names, m.Metric) {
+				names = append(names, m.Metric)
+			}
+		}
+		if all = append(all, run.Labels...); baseline && run.Command == "sensitivity" && !slices.Contains(names, driftMetric) {
+			names = append(names, driftMetric)
+		}
+	}
+	switch {
+	case !slices.Contains(names, key.Metric) && key.Metric == driftMetric:
+		return fault.Invalid("drift needs a sensitivity run and a --baseline")
+	case !slices.Contains(names, key.Metric):
+		return fault.Invalid("there is no metric %q here; the metrics are %s", key.Metric, strings.Join(names, ", "))
+	case key.Label != "" && labels.Index(all, key.Label) < 0:
+		return fault.Invalid("there is no label %q; the model's labels are %q", key.Label, runs[0].Labels)
+	}
+	return nil
+}
+
+// own spells a key's label as the run does.
+func own(run *review.Run, key review.Key) review.Key {
+	if i := labels.Index(run.Labels, key.Label); i >= 0 {
+		key.Label = run.Labels[i]
+	}
+	return key
+}
+
+func (r Rules) health(run *review.Run) []Result {
+	what, done, errors := "rows searched", run.Metric("confidence", "").N, run.Count("rows_error")
+	switch run.Command {
+	case "predict":
+		what = "rows classified"
+	case "sensitivity":
+		what, done = "sentences tried", run.Count("sentences_tried")
+	case "transfer":
+		what, done = "rows classified", run.SelectedRows
+		for _, m := range run.Summary {
+			if m.Metric == "transfer_rate" && m.Label == nil {
+				done = min(done, m.N)
+			} else if m.Metric == "rows_error" && m.Label == nil {
+				errors = max(errors, int64(*m.Value))
+			}
+		}
+	}
+	rate := float64(errors) / float64(run.SelectedRows)
+	return []Result{
+		{Run: run.Location, Check: fmt.Sprintf("%s ≥ %d", what, r.MinRows), Passed: done >= r.MinRows, Detail: fmt.Sprint(done), Value: new(float64(done))},
+		{
+			Run: run.Location, Check: fmt.Sprintf("errors ≤ %v", r.MaxErrorRate), Passed: rate <= r.MaxErrorRate,
+			Detail: fmt.Sprintf("%d of %d rows", errors, run.SelectedRows), Value: &rate,
+		},
+	}
+}
+
+func (b Bound) judge(run *review.Run, value *float64) Result {
+	sign := map[bool]string{true: "≤", false: "≥"}[b.Most]
+	return Result{
+		Run: run.Location, Check: fmt.Sprintf("%s %s %v", b.Key, sign, b.Limit), Value: value,
+		Passed: value != nil && (b.Most && *value <= b.Limit || !b.Most && *value >= b.Limit),
+	}
+}
+
+// bound gives a result for each model of a transfer, one for another run, and none for a run that lacks the metric.
+func (r Rules) bound(run *review.Run, b Bound) (results []Result) {
+	if run.Metric(b.Metric, "").Metric == "" {
+		return nil
+	}
+	b.Key = own(run, b.Key)
+	found := slices.DeleteFunc(slices.Clone(run.Summary), func(m schemas.Metric) bool {
+		return m.Metric != b.Metric || *cmp.Or(m.Label, new("")) != b.Label
+	})
+	if len(found) == 0 {
+		found = []schemas.Metric{{}}
+	}
+	for _, m := range found {
+		result := b.judge(run, m.Value)
+		result.Low, result.High, result.Detail = m.Low, m.High, report.Figure(m.Metric, m.Value)
+		switch {
+		case m.Value == nil:
+			result.Detail = "it is null: no row gives it"
+		case !metrics.IsCount(b.Metric) && m.N < r.MinRows:
+			result.Passed, result.Detail = false, fmt.Sprintf("%s, but from only %d rows; --min-rows is %d", result.Detail, m.N, r.MinRows)
+		case m.Low != nil:
+			result.Detail += fmt.Sprintf(" (%s) in %d rows", report.Interval(m), m.N)
+		}
+		if m.Model != nil {
+			result.Check += " on " + *m.Model
+		}
+		results = append(results, result)
+	}
+	return results
+}
