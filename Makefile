@@ -4,7 +4,7 @@ MODEL ?= distilbert/distilbert-base-uncased-finetuned-sst-2-english
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-2.12.2
 
-.PHONY: flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench
+.PHONY: flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race fuzz chartjs
 
 build:
 	go build -o bin/drivel ./cmd/drivel
@@ -22,10 +22,20 @@ bin/onnxruntime/%.txt:
 	cp $(TOOLS)/wheel/onnxruntime/LICENSE $@
 
 demo: build
-	bin/drivel rubbish examples/reviews.csv --model $(MODEL) --output out/demo --overwrite
+	bin/drivel audit examples/reviews.csv --model $(MODEL) --output out/demo --overwrite
 
 test:
 	go test ./...
+
+# The detector needs cgo. These are the packages that start goroutines.
+test-race:
+	CGO_ENABLED=1 go test -race -short -timeout 15m ./internal/pool ./internal/hub ./internal/store ./models ./runners ./pipelines
+
+# Gives each fuzzer FUZZTIME. What one finds lands in its package's testdata, and is then a test.
+FUZZTIME ?= 30s
+fuzz:
+	grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+	  go test $$(dirname $$file) -run - -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s || exit; done
 
 # Every family on real weights, which are 5 GB.
 test-real:
@@ -74,11 +84,33 @@ $(FLINK)/boot: go.mod deploy/flink/boot/main.go
 test-example:
 	cd examples/pipeline && go vet . && go run . ../../testdata/models/bert | grep -c 'is still' | grep -qx 3
 
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+RELEASE := go build -trimpath -buildvcs=true -ldflags=-s
+dist:
+	rm -rf dist
+	$(MAKE) $(PLATFORMS:%=dist/drivel-%.tar.gz)
+	cd dist && shasum -a 256 *.tar.gz >SHA256SUMS
+	GOOS=windows GOARCH=amd64 $(RELEASE) -o /dev/null ./cmd/drivel
+
+dist/drivel-%.tar.gz:
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(RELEASE) -o dist/drivel-$*/drivel ./cmd/drivel
+	git archive HEAD README.md LICENSE docs examples ':!examples/pipeline' | tar -x -C dist/drivel-$*
+	cp $(CHARTJS)/LICENSE.md dist/drivel-$*/LICENSE-Chart.js.md
+	tar -czf $@ -C dist drivel-$*
+	rm -r dist/drivel-$*
+
+# Reports carry Chart.js inside them, so that they open offline.
+CHARTJS := internal/review/page/assets/chartjs
+chartjs:
+	mkdir -p $(TOOLS) && cd $(TOOLS) && tar -xzf $$(npm pack --silent chart.js@4.6.3)
+	sed '/^\/\/# sourceMappingURL/d' $(TOOLS)/package/dist/chart.umd.min.js >$(CHARTJS)/chart.umd.min.js
+	cp $(TOOLS)/package/LICENSE.md $(CHARTJS)
+
 generate:
 	go generate ./...
 
 fixtures: $(TOOLS)/torch
-	cd testdata/scripts && for script in columnar tiny_models real_models; do $(TOOLS)/torch/bin/python $$script.py || exit; done
+	cd testdata/scripts && for script in columnar workbook torch_seeds tiny_models real_models; do $(TOOLS)/torch/bin/python $$script.py || exit; done
 	go test ./models -update -real
 
 # DATA is a CSV or TSV of sentiment. PARTS are some of engine, error, search and pipeline.

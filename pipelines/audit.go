@@ -9,8 +9,8 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/dataset"
-	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
 )
 
@@ -44,7 +44,7 @@ func Audit(ctx context.Context, job Job, p AuditParams) (results [2]*Result, err
 	if err := errors.Join(job.Validate(), p.Rubbish.Validate(), p.Sensitivity.Validate()); err != nil {
 		return results, err
 	}
-	if owner, err := (rundir.Dir{Location: job.Output}).Owner(ctx); job.Output != "" && (err != nil || owner != "") {
+	if owner, err := (workdir.Dir{Location: job.Output}).Owner(ctx); job.Output != "" && (err != nil || owner != "") {
 		return results, cmp.Or(err, fault.Invalid("%s holds a single run; choose another --output for an audit", job.Output))
 	}
 	data, splits, err := dataset.Open(progress.Watch(ctx, nil), job.Input, job.Data)

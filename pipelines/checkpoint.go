@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/dustin/go-humanize"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -19,7 +20,7 @@ const results = "results/"
 // commits each of the others as it ends. It gives the keys of both.
 //
 //	KV<string, V> → string
-func checkpoint(s beam.Scope, dir rundir.Dir, in beam.PCollection, compute stage) (beam.PCollection, error) {
+func checkpoint(s beam.Scope, dir workdir.Dir, in beam.PCollection, compute stage) (beam.PCollection, error) {
 	s = s.Scope("checkpoint")
 	todo, skipped := beam.ParDo2(s, &skipFn{dir}, beam.Reshuffle(s, in))
 	out, err := compute(s, todo)
@@ -31,7 +32,7 @@ func checkpoint(s beam.Scope, dir rundir.Dir, in beam.PCollection, compute stage
 }
 
 // once runs a step that commits key, unless that is there.
-func (r *run) once(ctx context.Context, dir rundir.Dir, key string, step func() error) error {
+func (r *run) once(ctx context.Context, dir workdir.Dir, key string, step func() error) error {
 	return r.persist(ctx, func() error {
 		if done, err := dir.Committed(ctx, key); err != nil || len(done) > 0 {
 			return err
@@ -53,16 +54,11 @@ func (r *run) computeRows(ctx context.Context, doing string, compute stage) erro
 			}
 			return done, err
 		}
-		done, err := count()
-		if err != nil || done == r.estimate.SelectedRows {
+		ctx, end, err := r.track(ctx, doing, "rows", r.estimate.SelectedRows, count)
+		if err != nil {
 			return err
 		}
-		if done > 0 {
-			progress.Notef(ctx, "Resuming: %d of %d rows were done before.", done, r.estimate.SelectedRows)
-		}
-		ctx, end := progress.Begin(ctx, doing, "rows", done, r.estimate.SelectedRows)
 		defer end()
-		defer r.follow(ctx, done, count)()
 		return r.pipeline(ctx, "compute", func(s beam.Scope) error {
 			_, err := checkpoint(s, r.dir, r.keyedChunks(s), func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
 				return compute(s, beam.ParDo(s, &readFn{Dir: r.dir}, todo))
@@ -70,6 +66,23 @@ func (r *run) computeRows(ctx context.Context, doing string, compute stage) erro
 			return err
 		})
 	})
+}
+
+// track shows the progress of a costly stage, of which count says how much is committed.
+func (r *run) track(ctx context.Context, doing, unit string, total int64, count func() (int64, error)) (_ context.Context, end func(), _ error) {
+	done, err := count()
+	if err != nil {
+		return ctx, nil, err
+	}
+	if done > 0 {
+		progress.Notef(ctx, "Resuming: %s of %s %s were done before.", humanize.Comma(done), humanize.Comma(total), unit)
+	}
+	ctx, endMeter := progress.Begin(ctx, doing, unit, done, total)
+	stop := r.follow(ctx, done, count)
+	return ctx, func() {
+		stop()
+		endMeter()
+	}, nil
 }
 
 // keyedChunks is a KV<string, chunk>.
@@ -86,7 +99,7 @@ func init() {
 
 func keyChunk(c chunk) (string, chunk) { return c.Name, c }
 
-type skipFn struct{ Dir rundir.Dir }
+type skipFn struct{ Dir workdir.Dir }
 
 func (f *skipFn) ProcessElement(ctx context.Context, key string, batch beam.V, todo func(string, beam.V), skipped func(string)) error {
 	// Prism goes on delivering elements after a cancellation.
@@ -103,7 +116,7 @@ func (f *skipFn) ProcessElement(ctx context.Context, key string, batch beam.V, t
 }
 
 type commitFn struct {
-	Dir    rundir.Dir
+	Dir    workdir.Dir
 	Prefix string
 }
 
@@ -112,7 +125,7 @@ func (f *commitFn) ProcessElement(ctx context.Context, key string, batch beam.V)
 }
 
 type readFn struct {
-	Dir rundir.Dir
+	Dir workdir.Dir
 	// Count makes reading the progress.
 	Count bool
 }

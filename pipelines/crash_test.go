@@ -19,6 +19,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/fixture/emulator"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/models/modeltest"
@@ -69,7 +70,7 @@ type bookkeeper struct {
 
 func (b *bookkeeper) note(t *testing.T) {
 	t.Helper()
-	dir := rundir.Dir{Location: b.output}
+	dir := workdir.Dir{Location: b.output}
 	dir.Run, _ = dir.Owner(t.Context()) // there may be no claim yet
 	keys, err := dir.Committed(t.Context(), results+"*")
 	fixture.Must(t, err)
@@ -254,10 +255,10 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 
 func TestAReplacedRunCannotReleaseItsSuccessor(t *testing.T) {
 	old, successor := rundir.Claim{FormatVersion: 1, Command: "predict"}, rundir.Claim{FormatVersion: 1, Command: "rubbish"}
-	dir := rundir.Dir{Location: t.TempDir(), Run: old.Digest()}
+	dir := workdir.Dir{Location: t.TempDir(), Run: workdir.Digest(old)}
 	_, err := dir.Claim(t.Context(), successor, true)
 	fixture.Must(t, errors.Join(err, dir.Release(t.Context())))
-	if owner, _ := dir.Owner(t.Context()); owner != successor.Digest() {
+	if owner, _ := dir.Owner(t.Context()); owner != workdir.Digest(successor) {
 		t.Error("the successor has lost its claim")
 	}
 }

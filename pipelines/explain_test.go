@@ -156,10 +156,10 @@ func TestTransfer(t *testing.T) {
 
 func TestVerifyingOnHeldOutText(t *testing.T) {
 	first, p := newJob(t, map[string]string{"a.txt": "good\ngreat\ndull film\nbad"}), fakeSensitivity()
-	p.Bandit.Exhaustive = true
+	p.Bandit.Exhaustive, p.Bandit.Policy = true, "uniform"
 	rank(t, first, p)
 	// Replacing good still flips the label. Nothing outweighs the other greats, and dull is absent.
-	job := newJob(t, map[string]string{"a.txt": "so good\ngreat great great\nlong film"})
+	job := newJob(t, map[string]string{"a.txt": "so good\ngreat great great"})
 	p.Verify = Verification{first.Output, 0.1}
 	words, _ := rank(t, job, p)
 	if m := metricsOf(t, job); len(words) != 2 || m["sasr"] != 0.5 {

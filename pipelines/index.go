@@ -11,14 +11,14 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/survey"
 	"github.com/drivel-go/drivel/internal/words"
-	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 )
 
 const indexKey = "index"
 
 // index commits the arms that build finds in the rows, and prices the run from them.
-func (r *run) index(ctx context.Context, dir rundir.Dir, p SensitivityParams, build stage) error {
+func (r *run) index(ctx context.Context, dir workdir.Dir, p SensitivityParams, build stage) error {
 	err := r.once(ctx, dir, indexKey, func() error {
 		ctx, end := progress.Begin(ctx, "Indexing", "rows", 0, r.estimate.SelectedRows)
 		defer end()

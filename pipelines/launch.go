@@ -11,6 +11,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/runners"
 )
 
@@ -57,7 +58,7 @@ func (r *run) persist(ctx context.Context, step func() error) error {
 // overtaken reports whether another launch of the same command has finished the run.
 func (r *run) overtaken(ctx context.Context) bool {
 	m, err := r.dir.Manifest(ctx)
-	return err == nil && m.Digest() == r.dir.Run && !r.rehearsing
+	return err == nil && workdir.Digest(m.Claim) == r.dir.Run && !r.rehearsing
 }
 
 // follow shows the progress of workers in other processes, by counting what they have committed.

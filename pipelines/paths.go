@@ -10,7 +10,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/rubbish"
 )
@@ -77,7 +77,7 @@ func init() {
 
 func keyPick(p pick) (string, pick) { return p.key(), p }
 
-type pickFn struct{ Dir rundir.Dir }
+type pickFn struct{ Dir workdir.Dir }
 
 func (f *pickFn) ProcessElement(ctx context.Context, key string, p pick) (_ string, picked []schemas.Rubbish, _ error) {
 	var rows []schemas.Rubbish

@@ -14,8 +14,8 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/dataset"
-	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -43,7 +43,7 @@ type chunk struct {
 	FirstFault    string `json:",omitempty"`
 }
 
-func (c chunk) load(ctx context.Context, dir rundir.Dir) (rows []schemas.Row, err error) {
+func (c chunk) load(ctx context.Context, dir workdir.Dir) (rows []schemas.Row, err error) {
 	err = dir.Load(ctx, "input/"+c.Name, &rows)
 	for i := range rows {
 		rows[i].RowIndex += c.Offset
@@ -68,7 +68,7 @@ type splitPlan struct {
 }
 
 // plan has workers read, check and count the input, and stage its chunks if asked.
-func (r *run) plan(ctx context.Context, dir rundir.Dir, stage bool) error {
+func (r *run) plan(ctx context.Context, dir workdir.Dir, stage bool) error {
 	splits := make([]numberedSplit, len(r.splits))
 	for i, s := range r.splits {
 		splits[i] = numberedSplit{int64(i), s}
@@ -102,7 +102,7 @@ func (r *run) plan(ctx context.Context, dir rundir.Dir, stage bool) error {
 }
 
 // gather turns the splits' counts into row indexes and an estimate.
-func (r *run) gather(ctx context.Context, dir rundir.Dir, splits []numberedSplit) error {
+func (r *run) gather(ctx context.Context, dir workdir.Dir, splits []numberedSplit) error {
 	var e Estimate
 	var queries float64
 	r.chunks, r.labelValues = nil, map[string]string{}
@@ -144,7 +144,7 @@ func init() {
 }
 
 type planFn struct {
-	Dir   rundir.Dir
+	Dir   workdir.Dir
 	Input input
 	By    selection
 	Cost  cost

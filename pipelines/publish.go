@@ -13,6 +13,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/schemas"
@@ -132,7 +133,7 @@ func (r *run) record(ctx context.Context, t publication) error {
 }
 
 type publisher struct {
-	Dir    rundir.Dir
+	Dir    workdir.Dir
 	Format table.Format
 	Run    schemas.Run
 }

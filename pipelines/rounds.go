@@ -8,12 +8,10 @@ import (
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/dustin/go-humanize"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/survey"
-	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -31,16 +29,11 @@ func (r *run) playRounds(ctx context.Context, play stage) error {
 			}
 			return done, err
 		}
-		done, err := count()
+		ctx, end, err := r.track(ctx, "Probing", "calls", r.estimate.Queries, count)
 		if err != nil {
 			return err
 		}
-		if done > 0 {
-			progress.Notef(ctx, "Resuming: %s model calls were made before.", humanize.Comma(done))
-		}
-		ctx, end := progress.Begin(ctx, "Probing", "calls", done, r.estimate.Queries)
 		defer end()
-		defer r.follow(ctx, done, count)()
 		return r.pipeline(ctx, "rounds", func(s beam.Scope) error {
 			words, err := play(s, beam.ParDo(s, &loadFn[schemas.Arm]{Dir: r.dir}, beam.Create(s, indexKey)))
 			if err == nil {
@@ -83,7 +76,7 @@ func init() {
 }
 
 type loadFn[T any] struct {
-	Dir    rundir.Dir
+	Dir    workdir.Dir
 	Prefix string
 }
 
@@ -94,7 +87,7 @@ func (f *loadFn[T]) ProcessElement(ctx context.Context, key string) (_ string, b
 
 // A fetchFn finds the rows of probes, which come in row order, in the staged chunks.
 type fetchFn struct {
-	Dir    rundir.Dir
+	Dir    workdir.Dir
 	chunks []chunk
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
@@ -24,7 +25,7 @@ import (
 // A run is a job on its way: checked, claimed, planned, computed, published.
 type run struct {
 	Job
-	dir         rundir.Dir
+	dir         workdir.Dir
 	manifest    rundir.Manifest
 	input       input
 	splits      []dataset.Split
@@ -41,7 +42,7 @@ type run struct {
 	tally       metrics.Tally
 	labelValues map[string]string
 	// prepare, if set, goes on from the staged chunks to what the estimate needs.
-	prepare func(context.Context, rundir.Dir) error
+	prepare func(context.Context, workdir.Dir) error
 }
 
 // bareRun has no input or model yet.
@@ -58,7 +59,7 @@ func bareRun(job Job, command string) (*run, error) {
 		FormatVersion: rundir.FormatVersion, Command: command, Models: map[string]models.Spec{}, Tags: job.Tags, OutputFormat: string(job.OutputFormat),
 	}
 	return &run{
-		Job: job, dir: rundir.Dir{Location: output.Location()}, tally: metrics.Tally{},
+		Job: job, dir: workdir.Dir{Location: output.Location()}, tally: metrics.Tally{},
 		manifest: rundir.Manifest{Claim: claim, Reproducible: true, Tables: map[string]rundir.Table{}},
 	}, nil
 }
@@ -148,7 +149,7 @@ func flatten(structs []any) (map[string]any, error) {
 
 // execute claims the folder and plans the run, then has work compute and publish it.
 func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
-	r.dir.Run = r.manifest.Digest()
+	r.dir.Run = workdir.Digest(r.manifest.Claim)
 	if err := r.checkRunner(ctx); err != nil {
 		return nil, err
 	}
@@ -168,7 +169,7 @@ func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if state == rundir.Finished {
+	if state == workdir.Finished {
 		progress.Notef(ctx, "%s already holds this run, finished. --overwrite would run it again.", r.Output)
 		m, err := r.dir.Manifest(ctx)
 		return &Result{Manifest: m}, err
@@ -190,9 +191,9 @@ func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
 	return &Result{Estimate: &r.estimate, Manifest: m}, err
 }
 
-func (r *run) claim(ctx context.Context) (rundir.State, error) {
+func (r *run) claim(ctx context.Context) (workdir.State, error) {
 	state, err := r.dir.Claim(ctx, r.manifest.Claim, false)
-	if !r.Overwrite || err == nil && state != rundir.Finished || err != nil && !errors.Is(err, ErrInvalid) {
+	if !r.Overwrite || err == nil && state != workdir.Finished || err != nil && !errors.Is(err, ErrInvalid) {
 		return state, err
 	}
 	// The old run goes only once the new one's input is known to be good, or,
@@ -222,7 +223,7 @@ func (r *run) rehearse(ctx context.Context) error {
 	defer os.RemoveAll(temp)
 	r.rehearsing = true
 	defer func() { r.rehearsing = false }()
-	return r.plan(ctx, rundir.Dir{Location: temp}, r.DryRun && r.prepare != nil)
+	return r.plan(ctx, workdir.Dir{Location: temp}, r.DryRun && r.prepare != nil)
 }
 
 // id digests what decides the results. Where files lie, tags and the output format do not.

@@ -11,6 +11,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/internal/survey"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
@@ -93,7 +94,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	}
 	p.Bandit.BatchBytes = r.cost.chunkBytes()
 
-	r.prepare = func(ctx context.Context, dir rundir.Dir) error {
+	r.prepare = func(ctx context.Context, dir workdir.Dir) error {
 		if earlier != nil && earlier.SameData(&r.manifest) {
 			return fault.Invalid("%s was run on this same data; --verify needs held-out text", p.Verify.Run)
 		}

@@ -11,13 +11,13 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/runners"
 )
 
 // A sight is what workers must be able to see. It is checked before they read a row.
 type sight struct {
-	Run rundir.Dir
+	Run workdir.Dir
 	// Paths are local ones, by what they are.
 	Paths map[string]string
 }

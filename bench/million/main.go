@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -25,6 +26,7 @@ import (
 var (
 	rows    = flag.Int("rows", 1_000_000, "how many rows of 20 words to make")
 	command = flag.String("job", "sensitivity", "predict, rubbish or sensitivity")
+	output  = flag.String("output", "", "a folder in which to keep the run")
 )
 
 func main() {
@@ -42,7 +44,7 @@ func run() error {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	job := pipelines.Job{Input: filepath.Join(folder, "rows.txt"), Output: filepath.Join(folder, "run")}
+	job := pipelines.Job{Input: filepath.Join(folder, "rows.txt"), Output: cmp.Or(*output, filepath.Join(folder, "run"))}
 	if err := write(job.Input); err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/dataset"
-	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/pipelines"
 	"github.com/drivel-go/drivel/runners"
 )
@@ -67,7 +67,7 @@ func (j *jobCommand) execute(ctx context.Context, args []string) error {
 func claimed(ctx context.Context, folder string) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	owner, _ := rundir.Dir{Location: folder}.Owner(ctx)
+	owner, _ := workdir.Dir{Location: folder}.Owner(ctx)
 	return owner != ""
 }
 
@@ -111,9 +111,10 @@ func declareData(flags *pflag.FlagSet, data *dataset.Options) {
 	flags.StringVar(&data.ContextColumn, "context-column", "", "the `column` of a pair's first texts, which are never edited")
 	flags.StringVar(&data.LabelColumn, "label-column", "", "the `column` of gold labels (default: the obvious one, if any)")
 	flags.StringToStringVar(&data.LabelMap, "label-map", nil, "rename the data's labels to the model's, as `FROM=TO,…`; a TO of - means unlabelled")
-	flags.StringVar(&data.Format, "input-format", "", "the input's `format`: csv, tsv, jsonl, lines, parquet or arrow (default: found from each file)")
+	flags.StringVar(&data.Format, "input-format", "", "the input's `format`: csv, tsv, jsonl, lines, parquet, arrow or xlsx (default: found from each file)")
 	flags.StringVar(&data.Encoding, "encoding", "", "the input's character `encoding`, such as windows-1252 (default UTF-8)")
-	flags.BoolVar(&data.NoHeader, "no-header", false, "the CSV or TSV has no header; its columns are 1, 2, 3…")
+	flags.StringVar(&data.Sheet, "sheet", "", "the workbook's `sheet` to read (default: the only one with texts)")
+	flags.BoolVar(&data.NoHeader, "no-header", false, "the CSV, TSV or sheet has no header; its columns are 1, 2, 3…")
 	flags.BoolVar(&data.NoQuotes, "no-quotes", false, "quotation marks in the CSV or TSV are text")
 }
 

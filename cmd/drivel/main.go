@@ -45,7 +45,7 @@ type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
 
-func execute(ctx context.Context) int {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "drivel",
 		Short:         "Audit a text classifier over a whole dataset",
@@ -60,7 +60,15 @@ func execute(ctx context.Context) int {
 		rubbishCommand().Command, sensitivityCommand().Command, predictCommand().Command,
 		sweepCommand(), transferCommand(), driftCommand(), augmentCommand(), versionCommand(),
 	)
-	command, err := root.ExecuteContextC(ctx)
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Example = "  source <(drivel completion bash)"
+	offerChoices(root)
+	return root
+}
+
+func execute(ctx context.Context) int {
+	command, err := rootCommand().ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	} else if errors.Is(err, errMissed) {

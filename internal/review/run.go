@@ -13,6 +13,7 @@ import (
 	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/internal/sweep"
+	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/schemas"
@@ -78,7 +79,7 @@ func Find(ctx context.Context, location string) (runs []*Run, failed []sweep.Out
 
 func isAudit(ctx context.Context, location string) bool {
 	return !slices.ContainsFunc(AuditParts, func(part string) bool {
-		owner, _ := rundir.Dir{Location: store.Join(location, part)}.Owner(ctx)
+		owner, _ := workdir.Dir{Location: store.Join(location, part)}.Owner(ctx)
 		return owner == ""
 	})
 }

@@ -3,7 +3,6 @@ package sweep
 import (
 	"context"
 	"encoding/json"
-	"io"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/store"
@@ -48,9 +47,5 @@ func ReadIndex(ctx context.Context, folder store.Store) (index Index, _ error) {
 // Write stores the index.
 func (index Index) Write(ctx context.Context, folder store.Store) error {
 	index.FormatVersion = FormatVersion
-	return folder.Write(ctx, IndexFile, func(w io.Writer) error {
-		e := json.NewEncoder(w)
-		e.SetIndent("", "  ")
-		return e.Encode(index)
-	})
+	return folder.Write(ctx, IndexFile, store.JSON(index))
 }

@@ -21,7 +21,7 @@ type batches struct {
 }
 
 func decodeArrowFile(r *io.SectionReader, use func(source) error) error {
-	file, err := ipc.NewFileReader(r)
+	file, err := ipc.NewFileReader(r, ipc.WithAllocator(allowance(r.Size())))
 	if err != nil {
 		return damaged(err)
 	}
@@ -29,8 +29,8 @@ func decodeArrowFile(r *io.SectionReader, use func(source) error) error {
 	return use(newBatches(file.Schema(), file.Read))
 }
 
-func decodeArrowStream(r io.Reader, use func(source) error) error {
-	stream, err := ipc.NewReader(r)
+func decodeArrowStream(r io.Reader, most allowance, use func(source) error) error {
+	stream, err := ipc.NewReader(r, ipc.WithAllocator(most))
 	if err != nil {
 		return damaged(err)
 	}

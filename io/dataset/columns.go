@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/drivel-go/drivel/internal/fault"
 )
@@ -17,8 +16,6 @@ const (
 	idCell
 	keptCells
 )
-
-const maxColumns = 10_000
 
 // Names that columns go by, in tiers: a later tier counts only if no earlier one matches.
 var (
@@ -88,15 +85,17 @@ func (o Options) namesText(fields []string) bool {
 	return text != "" || len(conventional(fields, textNames)) > 0
 }
 
-// chooseColumns fills in the text and label columns where there is one obvious choice.
-func chooseColumns(o Options, s source) (Options, error) {
-	columns := s.columns()
-	if len(columns) > maxColumns {
-		return o, fault.Invalid("it has %d columns; the limit is %d", len(columns), maxColumns)
-	}
-	free := slices.DeleteFunc(slices.Clone(columns), func(c string) bool {
+// free are the columns that no flag names.
+func (o Options) free(columns []string) []string {
+	return slices.DeleteFunc(slices.Clone(columns), func(c string) bool {
 		return c != "" && len(matching([]string{o.TextColumn, o.ContextColumn, o.LabelColumn, o.IDColumn}, c)) > 0
 	})
+}
+
+// chooseText fills in the text column where there is one obvious choice.
+func chooseText(o Options, s *partitioned) (Options, error) {
+	columns := s.columns()
+	free := o.free(columns)
 	if o.TextColumn == "" {
 		texts := conventional(free, textNames)
 		if context, text := conventionalPair(columns); text != "" && (o.ContextColumn == "" || fold(o.ContextColumn) == fold(context)) {
@@ -110,8 +109,15 @@ func chooseColumns(o Options, s source) (Options, error) {
 		}
 		o.TextColumn = texts[0]
 	}
-	if labels := conventional(free, labelNames); o.LabelColumn == "" && !o.NoLabels && len(labels) == 1 && labels[0] != o.TextColumn {
+	return o, nil
+}
+
+// chooseLabels does the same for the label column, among those of all files.
+func chooseLabels(o Options, columns []string) (Options, error) {
+	if labels := conventional(o.free(columns), labelNames); o.LabelColumn == "" && !o.NoLabels && len(labels) == 1 {
 		o.LabelColumn = labels[0]
+	} else if o.LabelColumn == "" && !o.NoLabels && len(labels) > 1 {
+		return o, fault.Invalid("any of %s could be the labels; name one with --label-column, or give --no-labels", quoteSome(labels))
 	}
 	if len(o.LabelMap) > 0 && o.LabelColumn == "" {
 		return o, fault.Invalid("--label-map needs labels; name their column with --label-column. Its columns are %s", quoteSome(columns))
@@ -121,16 +127,17 @@ func chooseColumns(o Options, s source) (Options, error) {
 
 // prose lists the candidates whose first values are several words long. If the
 // header itself looks like data, taking it for names would lose a row.
-func prose(s source, candidates []string) (found []string) {
+func prose(s *partitioned, candidates []string) (found []string) {
 	if headerHint(s) != "" {
 		return nil
 	}
-	if len(s.columns()) == 1 {
-		return candidates
+	if own := s.source.columns(); len(own) == 1 && slices.Contains(candidates, own[0]) {
+		return own
 	}
 	wanted, words, rows := make([]int, len(candidates)), make([]int, len(candidates)), 0
+	columns := s.columns()
 	for i, c := range candidates {
-		wanted[i] = slices.Index(s.columns(), c)
+		wanted[i] = slices.Index(columns, c)
 	}
 	for r, err := range s.records(wanted) {
 		if err != nil || rows == 100 {
@@ -149,21 +156,23 @@ func prose(s source, candidates []string) (found []string) {
 	return found
 }
 
-func headerHint(s source) string {
-	d, ok := s.(*delimited)
-	if ok && d.header > 0 && !d.named && slices.ContainsFunc(d.names, func(name string) bool {
-		return len(strings.Fields(name)) > 2 || name != "" && !strings.ContainsFunc(name, unicode.IsLetter)
-	}) {
+func headerHint(s *partitioned) string {
+	if h := headingOf(s); h.line > 0 && !h.named && looksLikeData(h.names) {
 		return ". If that is a row of data, give --no-header, and columns by their numbers"
 	}
 	return ""
+}
+
+// chosen names the column of each of a record's cells.
+func (o Options) chosen() []string {
+	return append([]string{o.TextColumn, o.ContextColumn, o.LabelColumn, o.IDColumn}, o.Keep...)
 }
 
 // locate gives the column of each of a record's cells.
 func (o Options) locate(columns []string) ([]int, error) {
 	flags := []string{textCell: "--text-column", contextCell: "--context-column", labelCell: "--label-column", idCell: "--id-column", "--keep"}
 	var wanted []int
-	for i, name := range append([]string{o.TextColumn, o.ContextColumn, o.LabelColumn, o.IDColumn}, o.Keep...) {
+	for i, name := range o.chosen() {
 		switch found, flag := matching(columns, name), flags[min(i, keptCells)]; {
 		case name == "":
 			wanted = append(wanted, -1)

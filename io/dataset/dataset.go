@@ -1,5 +1,5 @@
-// Package dataset reads labelled texts from CSV, TSV, JSON, plain lines, Parquet
-// and Arrow files.
+// Package dataset reads labelled texts from CSV, TSV, JSON, plain lines, Parquet,
+// Arrow and Excel files.
 package dataset
 
 import (
@@ -21,16 +21,15 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// maxRow is the size in bytes of the largest row that is read.
-const maxRow = 1 << 20
-
 // Options say how to read a dataset. What is left empty is worked out from the files.
 type Options struct {
-	// Format is csv, tsv, jsonl, lines, parquet or arrow.
+	// Format is csv, tsv, jsonl, lines, parquet, arrow or xlsx.
 	Format string `json:"input_format,omitempty"`
 	// Encoding is a WHATWG name, such as windows-1252. The default is UTF-8, and a byte-order mark wins.
 	Encoding string `json:"encoding,omitempty"`
-	// NoHeader names the columns of a CSV or TSV file 1, 2, 3 and so on.
+	// Sheet is the one to read of a workbook.
+	Sheet string `json:"sheet,omitempty"`
+	// NoHeader names the columns of a CSV or TSV file or a sheet 1, 2, 3 and so on.
 	NoHeader bool `json:"no_header,omitempty"`
 	// NoQuotes reads the quotation marks in a CSV or TSV file as text.
 	NoQuotes bool `json:"no_quotes,omitempty"`
@@ -65,42 +64,6 @@ type Split struct {
 	From, To int64
 }
 
-// Open finds the files of input, which is a file, folder or glob, and settles
-// their columns. The splits are in the order of the rows.
-func Open(ctx context.Context, input string, o Options) (*Dataset, []Split, error) {
-	if err := o.Validate(); err != nil {
-		return nil, nil, err
-	}
-	folder, files, err := findFiles(ctx, input)
-	if err != nil {
-		return nil, nil, err
-	}
-	d := &Dataset{Folder: folder.Location(), Options: o}
-	var splits []Split
-	settled := false
-	for _, file := range files {
-		whole := Split{File: file.Name, Size: file.Size, Version: file.Version}
-		err := d.withSource(ctx, whole, func(s source) (err error) {
-			if !settled {
-				d.Options, err = chooseColumns(d.Options, s)
-			}
-			if settled = true; err == nil {
-				_, err = d.Options.locate(s.columns())
-			}
-			splits = append(splits, splitsOf(s, whole)...)
-			return err
-		})
-		if err != nil && !errors.Is(err, errNoRows) {
-			return nil, nil, err
-		}
-	}
-	if !settled {
-		return nil, nil, fault.Invalid("%s is empty", input)
-	}
-	progress.Notef(ctx, "%s", d.Options.describe())
-	return d, splits, nil
-}
-
 // Validate reports every bad field, by the name of its flag.
 func (o Options) Validate() error {
 	var c fault.Checks
@@ -119,16 +82,26 @@ func (o Options) Validate() error {
 func (d *Dataset) Rows(ctx context.Context, split Split) iter.Seq2[schemas.Row, error] {
 	return func(yield func(schemas.Row, error) bool) {
 		stopped := errors.New("stopped")
-		err := d.withSource(ctx, split, func(s source) error {
+		err := d.withSource(ctx, split, func(s *partitioned) error {
+			if json, ok := s.source.(*objects); ok {
+				json.expect(slices.DeleteFunc(d.Options.chosen(), func(name string) bool { return len(matching(s.keys, name)) > 0 }))
+			}
 			wanted, err := d.Options.locate(s.columns())
 			if err != nil {
 				return err
 			}
 			labels := newLabeller(d, s, wanted[labelCell])
-			var index int64
+			var index, size int64
 			for r, err := range s.records(wanted) {
 				if err = cmp.Or(err, ctx.Err()); err != nil {
 					return err
+				}
+				// A dictionary can repeat one long value in every row.
+				for _, cell := range r.cells {
+					size += int64(len(cell))
+				}
+				if expands(split.Size*dictionaryGain, size) {
+					return errExpands
 				}
 				row := d.row(r, index, labels)
 				if index++; labels.failed() && labels.seenEnough() {
@@ -179,15 +152,18 @@ func (d *Dataset) row(r record, index int64, labels *labeller) schemas.Row {
 }
 
 const (
-	tooLong = "the row is larger than the limit of 1 MiB"
-	notUTF8 = "the row is not UTF-8; give the file's --encoding, such as windows-1252"
+	tooLong   = "the row is larger than the limit of 1 MiB"
+	tooNested = "the row is nested deeper than the limit of 64"
+	notUTF8   = "the row is not UTF-8; give the file's --encoding, such as windows-1252"
 )
 
 // withSource opens a split for use, and names the file in any error.
-func (d *Dataset) withSource(ctx context.Context, split Split, use func(source) error) (err error) {
+func (d *Dataset) withSource(ctx context.Context, split Split, use func(*partitioned) error) (err error) {
 	defer func() {
 		// The Parquet and Arrow readers panic on some damaged files.
-		if p := recover(); p != nil {
+		if p := recover(); p == errExpands {
+			err = errExpands
+		} else if p != nil {
 			err = damaged(fmt.Errorf("%v", p))
 		}
 		if err != nil {
@@ -209,5 +185,10 @@ func (d *Dataset) withSource(ctx context.Context, split Split, use func(source) 
 	if object.Size() != split.Size {
 		return fault.Invalid("it changed while the run was reading it")
 	}
-	return decode(object.SectionReader, split, d.Options, use)
+	return decode(object.SectionReader, split, d.Options, func(s source) error {
+		if err := checkColumns(len(s.columns())); err != nil {
+			return err
+		}
+		return use(withPartitions(s, split.File))
+	})
 }

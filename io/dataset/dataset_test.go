@@ -35,6 +35,7 @@ func read(input string, o Options, labels []string) (rows []schemas.Row, _ error
 			if err != nil {
 				return nil, err
 			}
+			row.LabelValue = ""
 			rows = append(rows, row)
 		}
 	}
@@ -78,6 +79,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"mac.csv":        strings.ReplaceAll(clean, "\n", "\r"),
 		"zipped.csv.gz":  gzipped(clean),
 		"no-extension":   clean,
+		"packed.csv.zst": zstandard(clean),
+		"array.txt":      `[{"text":"good, \"really\" good","label":"1,0"},{"text":"café; bad","label":0.0}]`,
 		"title.csv":      "Review,\nExported on Monday\n\n" + clean + "\n,\n",
 		"semicolons.csv": "sep=;\n Text ;LABEL;;\n\"good, \"\"really\"\" good\";Positive;;\n\"café; bad\"; negative",
 		"pandas.csv":     ",remark,label\n0,\"good, \"\"really\"\" good\",1.0\n1,\"café; bad\",0.0\n",
@@ -113,6 +116,9 @@ func TestEveryRowIsAccountedFor(t *testing.T) {
 		{"a.csv", "text\ncaf\xe9\nok\n", Options{}, "!" + notUTF8 + " | ok="},
 		{"a.csv", "text\ncaf\xe9\x85\n", Options{Encoding: "windows-1252"}, "café…="},
 		{"a.csv", "1,a good film\n0,bad\n", Options{NoHeader: true, TextColumn: "2", LabelColumn: "1"}, "a good film=POSITIVE | bad=NEGATIVE"},
+		{"a.csv", "remark,kind\nthe first one,post\nthe second one,comment\nthe third one,post\n", Options{}, "the first one= | the second one= | the third one="},
+		{"a.csv", "Survey\nn,remark\n1,this one is prose\n", Options{}, "this one is prose="},
+		{"a.txt", "one\ngood, review\ntwo\nthree\n", Options{}, "one= | good, review= | two= | three="},
 		{"a.csv", "n,remark\n1,this one is prose\n", Options{}, "this one is prose="},
 		{"a.csv", "text,label\na,-1\nb,1\nc,x\n", Options{LabelMap: map[string]string{"-1": "negative", "X": "-"}}, "a=NEGATIVE | b=POSITIVE | c="},
 		{"a.csv", "text,label\na,neutral\n", Options{NoLabels: true}, "a="},
@@ -143,6 +149,10 @@ func TestMistakesNameTheirCure(t *testing.T) {
 		{"a.csv", "text,label\na,pos\nb,2\nc,neg\n", Options{}, []string{`"2", "neg", "pos"`, `"NEGATIVE", "POSITIVE"`, "--label-map"}},
 		{"a.csv", "text,label\na,1\n", Options{LabelMap: map[string]string{"1": "good"}}, []string{`"good"`, "POSITIVE"}},
 		{"a.csv", "text\na\n", Options{Encoding: "klingon", Format: "xml"}, []string{"--encoding", "--input-format"}},
+		{"a.txt", "1\ta good film\n0\ta bad film\n", Options{}, []string{"--input-format csv or lines"}},
+		{"a.csv", "text,sentiment,category\na,1,b\n", Options{}, []string{"--label-column", `"sentiment", "category"`}},
+		{"a.csv", "text\na\n", Options{Sheet: "x"}, []string{"not a workbook"}},
+		{"a.avro", "Obj\x01\x04", Options{}, []string{"Avro", "Parquet"}},
 		{"a.csv", "", Options{}, []string{"is empty"}},
 		{"a.csv", "t\x00e\x00x\x00t\x00", Options{}, []string{"utf-16le"}},
 		{"a.csv.gz", gzipped("text\n" + strings.Repeat("a b\n", 1<<17))[:400], Options{}, []string{"a.csv.gz", "cut short"}},

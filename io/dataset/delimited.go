@@ -5,17 +5,17 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/drivel-go/drivel/internal/fault"
 )
 
 // A layout is how a CSV or TSV file is written.
 type layout struct {
 	delimiter string // empty if there is only one column
 	quoted    bool
-	header    int  // the header's line number, or 0 if there is none
-	named     bool // the header has a name that texts go by
-	width     int
+	backslash bool // it escapes a quotation mark within a quoted field
+	heading
 }
 
 // delimited reads CSV and TSV. encoding/csv will not do: after a stray quote it
@@ -23,27 +23,24 @@ type layout struct {
 type delimited struct {
 	layout
 	lines *lines
-	names []string
 }
 
 func newDelimited(in *lines, l layout) (*delimited, error) {
 	d := &delimited{layout: l, lines: in}
-	if l.header == 0 {
-		for i := range l.width {
-			d.names = append(d.names, strconv.Itoa(i+1))
-		}
+	if l.line == 0 && l.width > 0 {
 		return d, nil
 	}
+	// The header is read again, since it may run past the head that was sniffed.
 	for next, ok := in.next(); ok; next, ok = in.next() {
-		if next.number >= l.header {
+		if next.number >= l.line && next.oversize {
+			return nil, fault.Invalid("its header is larger than the limit of 1 MiB")
+		} else if next.number >= l.line && !d.blank(next) {
 			d.names = d.fields(next)
 			return d, nil
 		}
 	}
 	return nil, cmp.Or(in.err, errNoRows)
 }
-
-func (d *delimited) columns() []string { return d.names }
 
 func (d *delimited) blank(l line) bool { return strings.Trim(l.text, " "+d.delimiter) == "" }
 
@@ -62,14 +59,19 @@ func (d *delimited) records(wanted []int) iter.Seq2[record, error] {
 		if len(fields) < needed || slices.ContainsFunc(extra, func(f string) bool { return strings.TrimSpace(f) != "" }) {
 			return record{fault: fmt.Sprintf("line %d has %d fields, not %d", l.number, len(fields), len(d.names))}, true
 		}
-		return pickCells(append(fields, make([]string, len(d.names)-needed)...), wanted), true
+		return pickCells(fields, wanted), true
 	})
 }
 
-// fields splits the record that starts at l. A quoted field may run over more
-// lines; a field whose quotes do not add up is taken as it stands.
 func (d *delimited) fields(l line) []string {
 	fields := make([]string, 0, d.width)
+	d.split(l, func(field string, _ bool) { fields = append(fields, field) })
+	return fields
+}
+
+// split reads the record that starts at l. A quoted field may run over more
+// lines; a field whose quotes do not add up is taken as it stands.
+func (d *delimited) split(l line, found func(field string, quoted bool)) {
 	for rest, more := l.text, true; more; {
 		field, after, ok := d.unquote(rest)
 		if ok {
@@ -78,9 +80,8 @@ func (d *delimited) fields(l line) []string {
 		} else if field, more = rest, false; d.delimiter != "" {
 			field, rest, more = strings.Cut(rest, d.delimiter)
 		}
-		fields = append(fields, field)
+		found(field, ok)
 	}
-	return fields
 }
 
 // unquote reads a quoted field from the start of text, and returns what follows it.
@@ -93,6 +94,16 @@ func (d *delimited) unquote(text string) (field, after string, ok bool) {
 	var taken []line
 	for value.Len() <= 2*maxRow {
 		before, rest, found := strings.Cut(text, `"`)
+		if at := strings.IndexByte(before, '\\'); d.backslash && at >= 0 {
+			if at+1 < len(text) && (text[at+1] == '"' || text[at+1] == '\\') {
+				value.WriteString(text[:at] + text[at+1:at+2])
+				at++
+			} else {
+				value.WriteString(text[:at+1])
+			}
+			text = text[at+1:]
+			continue
+		}
 		value.WriteString(before)
 		if text, ok = strings.CutPrefix(rest, `"`); ok {
 			value.WriteByte('"')

@@ -25,9 +25,9 @@ func findFiles(ctx context.Context, input string) (store.Store, []store.Entry, e
 			return nil, nil, fault.Invalid("%s is a run's folder; give one of its tables, such as %s", input, path.Join(input, "rubbish"))
 		}
 	}
-	// Spark's _SUCCESS and .crc files are hidden, and so are runs written beside their input.
+	// Spark's _SUCCESS and .crc files are hidden, and so are Excel's locks and runs written beside their input.
 	files := slices.DeleteFunc(all, func(f store.Entry) bool {
-		return strings.Contains("/"+f.Name, "/.") || strings.Contains("/"+f.Name, "/_") ||
+		return strings.Contains("/"+f.Name, "/.") || strings.Contains("/"+f.Name, "/_") || strings.Contains("/"+f.Name, "/~$") ||
 			slices.ContainsFunc(runs, func(run string) bool { return strings.HasPrefix(f.Name, run) })
 	})
 	if len(files) == 0 {

@@ -7,10 +7,8 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"os"
+	"regexp"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -36,15 +34,22 @@ type record struct {
 const headBytes = 1 << 18
 
 var (
-	formats     = []string{"csv", "tsv", "jsonl", "lines", "parquet", "arrow"}
+	formats     = []string{"csv", "tsv", "jsonl", "lines", "parquet", "arrow", "xlsx"}
 	byExtension = map[string]string{
 		".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
-		".parquet": "parquet", ".pq": "parquet", ".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow",
+		".parquet": "parquet", ".pq": "parquet", ".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow", ".xlsx": "xlsx",
 	}
-	errNoRows = errors.New("it is empty")
+	startsJSON = regexp.MustCompile(`^\[?\s*\{\s*"`)
+	errNoRows  = errors.New("it is empty")
 )
 
-func damaged(err error) error { return fault.Invalid("it is damaged or cut short: %w", err) }
+// damaged explains a decoder's error, unless it is one of ours.
+func damaged(err error) error {
+	if errors.Is(err, fault.ErrInvalid) {
+		return err
+	}
+	return fault.Invalid("it is damaged or cut short: %w", err)
+}
 
 func begins(r *bufio.Reader, magic string) bool {
 	head, _ := r.Peek(len(magic))
@@ -52,56 +57,44 @@ func begins(r *bufio.Reader, magic string) bool {
 }
 
 func decode(file *io.SectionReader, split Split, o Options, use func(source) error) error {
-	r := bufio.NewReader(file)
-	switch {
-	case begins(r, "\x1f\x8b"):
-		inner, err := gzip.NewReader(r)
-		if err != nil {
-			return damaged(err)
+	r := bufio.NewReader(io.NewSectionReader(file, 0, file.Size()))
+	if open := unpacker(r); open != nil {
+		return unpack(file, open, func(contents io.Reader) error { return decodePlain(bufio.NewReader(contents), nil, split, o, use) })
+	}
+	return decodePlain(r, file, split, o, use)
+}
+
+// unread are the first bytes of formats that drivel does not read, and what to do about each.
+var unread = [][2]string{
+	{"\xd0\xcf\x11\xe0", "an .xls workbook, or one with a password; save it as .xlsx without one"},
+	{"Obj\x01", "Avro; export it as Parquet"}, {"ORC\x0a", "ORC; export it as Parquet"},
+	{"\xfd7zXZ", "compressed with xz; use gzip or zstd"}, {"BZh91AY", "compressed with bzip2; use gzip or zstd"},
+	{"version https://git-lfs", "a Git LFS pointer; run git lfs pull"},
+}
+
+// decodePlain reads a file that is not compressed. file is nil if it can only be streamed.
+func decodePlain(r *bufio.Reader, file *io.SectionReader, split Split, o Options, use func(source) error) error {
+	for _, kind := range unread {
+		if begins(r, kind[0]) {
+			return fault.Invalid("it is %s", kind[1])
 		}
-		r, file = bufio.NewReader(inner), nil
-	case begins(r, "\x28\xb5\x2f\xfd"):
-		inner, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
-		if err != nil {
-			return damaged(err)
-		}
-		defer inner.Close()
-		r, file = bufio.NewReader(inner), nil
 	}
 	format := cmp.Or(o.Format, byExtension[extension(split.File)])
 	switch _, err := r.Peek(1); {
 	case err == io.EOF:
 		return errNoRows
-	case begins(r, "PK\x03\x04"), begins(r, "\xd0\xcf\x11\xe0"):
-		return fault.Invalid("it is a workbook or a zip archive; save or unpack it as CSV")
+	case begins(r, "PK\x03\x04"), o.Format == "xlsx":
+		return seekable(file, r, func(f *io.SectionReader) error { return decodeWorkbook(f, o, use) })
+	case o.Sheet != "":
+		return fault.Invalid("it is not a workbook, so --sheet means nothing")
 	case begins(r, "ARROW1"):
 		return seekable(file, r, func(f *io.SectionReader) error { return decodeArrowFile(f, use) })
 	case begins(r, "\xff\xff\xff\xff"), format == "arrow":
-		return decodeArrowStream(r, use)
+		return decodeArrowStream(r, allowance(split.Size), use)
 	case begins(r, "PAR1\x15"), format == "parquet":
 		return seekable(file, r, func(f *io.SectionReader) error { return decodeParquet(f, split, use) })
 	}
 	return decodeText(r, format, o, use)
-}
-
-// seekable gives use the file or, if that is nil, a temporary copy of its unpacked contents.
-func seekable(file *io.SectionReader, contents io.Reader, use func(*io.SectionReader) error) error {
-	if file != nil {
-		return use(file)
-	}
-	temp, err := os.CreateTemp("", "drivel-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	defer temp.Close()
-	size, err := io.Copy(temp, contents)
-	if _, local := errors.AsType[*os.PathError](err); local {
-		return err
-	} else if err != nil {
-		return damaged(err)
-	}
-	return use(io.NewSectionReader(temp, 0, size))
 }
 
 func decodeText(raw io.Reader, format string, o Options, use func(source) error) error {
@@ -120,13 +113,17 @@ func decodeText(raw io.Reader, format string, o Options, use func(source) error)
 		return errNoRows
 	case bytes.Count(head, []byte{0}) > len(head)/16+1:
 		return fault.Invalid("it is not text; if it is UTF-16, give --encoding utf-16le")
-	case format == "jsonl", format == "" && bytes.HasPrefix(content, []byte(`{"`)):
+	case format == "jsonl", format == "" && startsJSON.Match(content):
 		return decodeJSON(r, head, use)
 	case format == "lines":
 		return use(plainLines{newLines(r, head)})
 	}
 	l := sniff(head, format, o)
-	if format == "" && !o.NoHeader && (!l.named || l.delimiter == "") {
+	switch {
+	case format != "" || o.NoHeader || l.named && l.delimiter != "" && l.fit() >= 0.8:
+	case l.delimiter != "" && l.fit() == 1 && (l.rows >= 5 || l.delimiter == "\t" && l.rows >= 2):
+		return fault.Invalid("each line has %d fields between %q, so it may be a table or one text a line; say which with --input-format csv or lines", l.width, l.delimiter)
+	default:
 		return use(plainLines{newLines(r, head)})
 	}
 	s, err := newDelimited(newLines(r, head), l)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,9 +15,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 )
-
-// maxNesting is the depth past which nested objects are no longer columns.
-const maxNesting = 8
 
 // objects reads JSON Lines, or one array of objects. A nested field is the column "outer.inner".
 type objects struct {
@@ -29,7 +25,9 @@ type objects struct {
 func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
 	read := func(r *bufio.Reader) iter.Seq2[record, error] {
 		return newLines(r, head).each(func(l line) (record, bool) {
-			if !gjson.Valid(l.text) || !gjson.Parse(l.text).IsObject() {
+			if tooDeep(l.text) {
+				return record{fault: tooNested}, true
+			} else if !gjson.Valid(l.text) || !gjson.Parse(l.text).IsObject() {
 				return record{fault: fmt.Sprintf("line %d is not a JSON object", l.number)}, strings.TrimSpace(l.text) != ""
 			}
 			return record{cells: []string{l.text}}, true
@@ -44,6 +42,7 @@ func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
 	defer stop()
 	// The columns are the fields of the first objects.
 	var early []record
+	listed := map[string]bool{}
 	for size := 0; len(early) < 1000 && size < 4*maxRow; {
 		one, err, ok := next()
 		if err != nil {
@@ -54,13 +53,17 @@ func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
 		if early = append(early, one); one.fault == "" {
 			size += len(one.cells[0])
 			flatten(gjson.Parse(one.cells[0]), "", func(name, _ string) {
-				if !slices.Contains(o.names, name) && len(o.names) < maxColumns {
-					o.names = append(o.names, name)
+				if !listed[name] {
+					o.names, listed[name] = append(o.names, name), true
 				}
 			})
 		}
 	}
-	if len(o.names) == 0 {
+	if len(o.names) == 0 && len(early) == 0 {
+		return errNoRows
+	} else if len(o.names) == 0 && early[0].fault != "" && !strings.Contains(early[0].fault, "not a JSON") {
+		return fault.Invalid("%s", early[0].fault)
+	} else if len(o.names) == 0 && early[0].fault != "" {
 		return fault.Invalid("it holds no JSON objects; give one a line, or an array of them")
 	}
 	o.all = func(yield func(record, error) bool) {
@@ -95,7 +98,9 @@ func streamed(r *bufio.Reader) iter.Seq2[record, error] {
 				break
 			}
 			one := record{cells: []string{string(raw)}}
-			if bounded.N = 16 * maxRow; raw[0] != '{' {
+			if bounded.N = 16 * maxRow; tooDeep(one.cells[0]) {
+				one = record{fault: tooNested}
+			} else if raw[0] != '{' {
 				one = record{fault: fmt.Sprintf("item %d is not a JSON object", n)}
 			}
 			if !yield(one, nil) {
@@ -116,10 +121,38 @@ func streamed(r *bufio.Reader) iter.Seq2[record, error] {
 	}
 }
 
+// tooDeep comes before any parser, since those recurse.
+func tooDeep(text string) bool {
+	depth, inString := 0, false
+	for i := 0; i < len(text) && depth <= maxNesting; i++ {
+		switch c := text[i]; {
+		case inString && c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '{', c == '[':
+			depth++
+		case c == '}', c == ']':
+			depth--
+		}
+	}
+	return depth > maxNesting
+}
+
+// expect adds columns that the file's first objects lack, since writers of JSON leave out nulls.
+func (o *objects) expect(names []string) {
+	for _, name := range names {
+		if name != "" && len(matching(o.names, name)) == 0 {
+			o.names = append(o.names, name)
+		}
+	}
+}
+
 func flatten(object gjson.Result, prefix string, field func(name, value string)) {
 	object.ForEach(func(key, value gjson.Result) bool {
 		switch name := prefix + key.Str; {
-		case value.IsObject() && strings.Count(prefix, ".") < maxNesting:
+		case value.IsObject():
 			flatten(value, name+".", field)
 		case value.Type == gjson.String || value.Type == gjson.Null:
 			field(name, value.Str)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -16,10 +17,10 @@ const featuresKey = "huggingface"
 
 var unlabelled = []string{"", "-", "-1", "nan"}
 
-// canonical gives one spelling to 1, 1.0 and " 1", and to a name in any case.
+// canonical gives one spelling to 1, 1.0, 1,0 and " 1", and to a name in any case.
 func canonical(value string) string {
 	value = fold(value)
-	if n, err := strconv.ParseFloat(value, 64); err == nil && n == math.Trunc(n) && math.Abs(n) < 1<<31 {
+	if n, err := strconv.ParseFloat(strings.TrimSuffix(value, ",0"), 64); err == nil && n == math.Trunc(n) && math.Abs(n) < 1<<31 {
 		return strconv.Itoa(int(n))
 	}
 	return value
@@ -83,13 +84,13 @@ type labeller struct {
 	since   int // rows since the first unknown label
 }
 
-func newLabeller(d *Dataset, s source, column int) *labeller {
+func newLabeller(d *Dataset, s *partitioned, column int) *labeller {
 	l := &labeller{column: d.Options.LabelColumn, labels: d.Labels, renames: map[string]string{}, known: map[string]string{}}
 	for _, from := range slices.Sorted(maps.Keys(d.Options.LabelMap)) {
 		l.renames[canonical(from)] = d.Options.LabelMap[from]
 	}
 	// A model that calls its labels LABEL_0, LABEL_1… can only go by index.
-	if f, ok := s.(interface{ features() string }); ok && column >= 0 && !slices.Contains(d.Labels.Names, "LABEL_0") {
+	if f, ok := s.source.(interface{ features() string }); ok && column >= 0 && !slices.Contains(d.Labels.Names, "LABEL_0") {
 		for _, name := range gjson.Get(f.features(), "info.features."+gjson.Escape(s.columns()[column])+".names").Array() {
 			l.classes = append(l.classes, name.Str)
 		}

@@ -47,6 +47,8 @@ func (l *lines) next() (line, bool) {
 		part, err = l.r.ReadSlice(l.ending)
 		if size += len(part); size <= maxRow {
 			text.Write(part)
+		} else if size > maxLine {
+			err = errLine
 		}
 	}
 	if err != nil && err != io.EOF {
@@ -93,7 +95,7 @@ func (p plainLines) records(wanted []int) iter.Seq2[record, error] {
 func pickCells(fields []string, wanted []int) record {
 	r := record{cells: make([]string, len(wanted))}
 	for i, column := range wanted {
-		if column >= 0 {
+		if column >= 0 && column < len(fields) {
 			r.cells[i] = fields[column]
 		}
 	}

@@ -29,6 +29,20 @@ func decodeParquet(r *io.SectionReader, split Split, use func(source) error) err
 	if err != nil {
 		return damaged(err)
 	}
+	// A row of nulls, or of one repeated value, takes almost no room.
+	if expands(r.Size(), file.NumRows()) {
+		return errExpands
+	}
+	for _, group := range file.Metadata().RowGroups {
+		for _, c := range group.Columns {
+			if expands(c.MetaData.TotalCompressedSize, c.MetaData.TotalUncompressedSize) {
+				return errExpands
+			}
+		}
+	}
+	if err := checkColumns(len(file.Schema().Columns())); err != nil {
+		return err
+	}
 	p := &parquetFile{file: file, groups: file.RowGroups()}
 	if split.To > 0 {
 		p.groups = p.groups[split.From:split.To]

@@ -1,12 +1,8 @@
 package dataset
 
 import (
-	"slices"
 	"strings"
 )
-
-// titleLines is how far down a header may lie.
-const titleLines = 20
 
 // sniff tries each delimiter on the head of a file. Names lie: a .csv may hold tabs or semicolons.
 func sniff(head []byte, format string, o Options) layout {
@@ -17,44 +13,40 @@ func sniff(head []byte, format string, o Options) layout {
 	var best layout
 	bestScore := -1.0
 	for _, delimiter := range delimiters {
-		l := layout{delimiter: delimiter, quoted: !o.NoQuotes && (delimiter != "\t" || quotesFields(head))}
+		l := layout{delimiter: delimiter, quoted: !o.NoQuotes}
+		// Spark puts a backslash before a quotation mark, where the standard doubles it.
+		if spark := (layout{delimiter: delimiter, quoted: true, backslash: true}); l.quoted && spark.balance(head) > l.balance(head) {
+			l = spark
+		}
+		// GLUE's marks are text. A writer that quotes, as pandas and Excel do, leaves none bare.
+		l.quoted = l.quoted && (delimiter != "\t" || l.balance(head) >= 0)
 		if score := l.try(head, o); score > bestScore {
 			best, bestScore = l, score
 		}
 	}
 	if best.width <= 1 {
-		best.delimiter, best.width = "", 1
+		best.delimiter = ""
+		best.try(head, o)
 	}
 	return best
 }
 
 // try finds the header, and scores how well the rows under it fit.
-func (l *layout) try(head []byte, o Options) float64 {
+func (l *layout) try(head []byte, o Options) (score float64) {
 	d := &delimited{layout: *l, lines: linesOf(head)}
-	rows, fitting, mayBeTitle := 0, 0, false
-	for next, ok := d.lines.next(); ok && rows < 200; next, ok = d.lines.next() {
-		if d.blank(next) {
-			continue
+	l.heading = findHeading(func(yield func(int, []string) bool) {
+		for next, ok := d.lines.next(); ok && (d.blank(next) || yield(next.number, d.fields(next))); {
+			next, ok = d.lines.next()
 		}
-		fields := d.fields(next)
-		named := !o.NoHeader && next.number <= titleLines && o.namesText(fields)
-		lone := strings.Join(fields[1:], "") == ""
-		// A title such as "Review" can pass for a header until a fuller one turns up.
-		if l.width == 0 || named && (!l.named || mayBeTitle && !lone && rows <= 3) {
-			l.header, l.named, l.width, mayBeTitle, rows, fitting = next.number, named, len(fields), lone, 0, 0
-		}
-		if rows++; len(fields) == l.width {
-			fitting++
-		}
-	}
-	score := float64(fitting) / float64(max(rows, 1))
+	}, o)
 	if o.NoHeader {
-		if l.header = 0; score < 0.9 {
+		if l.fit() < 0.9 {
 			l.width = 1
 		}
+		l.names = numbered(l.width)
 	}
-	if l.width <= 1 {
-		score = 0
+	if l.width > 1 {
+		score = l.fit()
 	}
 	if l.named {
 		score += 2
@@ -62,20 +54,17 @@ func (l *layout) try(head []byte, o Options) float64 {
 	return score
 }
 
-// quotesFields tells a TSV file that pandas or Excel quoted from one, like
-// GLUE's, whose quotation marks are text. A writer that quotes leaves none bare.
-func quotesFields(head []byte) bool {
-	d := &delimited{layout: layout{delimiter: "\t", quoted: true}, lines: linesOf(head)}
-	balance := 0
+// balance is the number of fields that are properly quoted, less those with bare quotation marks.
+func (l layout) balance(head []byte) (n int) {
+	d := &delimited{layout: l, lines: linesOf(head)}
 	for next, ok := d.lines.next(); ok; next, ok = d.lines.next() {
-		raw := strings.Split(next.text, "\t")
-		for _, field := range d.fields(next) {
-			if !slices.Contains(raw, field) {
-				balance++
+		d.split(next, func(field string, quoted bool) {
+			if quoted {
+				n++
 			} else if strings.Contains(field, `"`) {
-				balance--
+				n--
 			}
-		}
+		})
 	}
-	return balance >= 0
+	return n
 }

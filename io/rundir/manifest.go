@@ -1,37 +1,12 @@
-// Package rundir keeps a run's folder: the claim on it, the committed chunks of
-// an unfinished run, and the manifest of a finished one.
+// Package rundir opens the folder of a finished run. Package table reads its tables.
 package rundir
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
-	"errors"
-	"io"
-	"io/fs"
-
-	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/models"
 )
 
 // FormatVersion is the version of the folder's layout and tables.
 const FormatVersion = 1
-
-const (
-	claimFile    = "_run.json"
-	manifestFile = "manifest.json"
-)
-
-// A Dir is a run's folder.
-type Dir struct {
-	Location string
-	// Run is the Digest of a claim. It keeps that run's chunks apart, and stops a
-	// worker that has outlived its run from writing into the one that replaced it.
-	Run string
-}
-
-func (d Dir) String() string { return d.Location }
 
 // A Claim is everything that makes two commands the same run.
 type Claim struct {
@@ -76,92 +51,4 @@ type Manifest struct {
 type Table struct {
 	Rows  int64    `json:"rows"`
 	Parts []string `json:"parts"`
-}
-
-// Manifest reads the manifest. A run that has none, giving fs.ErrNotExist, is unfinished.
-func (d Dir) Manifest(ctx context.Context) (*Manifest, error) {
-	m := new(Manifest)
-	if err := d.readJSON(ctx, manifestFile, m); err != nil {
-		return nil, err
-	}
-	if m.FormatVersion < 1 || m.Command == "" {
-		return nil, fault.Invalid("%s is not a run's folder: its %s is not drivel's", d, manifestFile)
-	} else if m.FormatVersion > FormatVersion {
-		return nil, fault.Invalid("%s has format version %d, but this drivel reads 1 to %d", d, m.FormatVersion, FormatVersion)
-	}
-	return m, nil
-}
-
-// Finish writes the manifest and removes the chunks.
-func (d Dir) Finish(ctx context.Context, m *Manifest) error {
-	if err := d.Write(ctx, manifestFile, indented(m)); err != nil {
-		return err
-	}
-	return d.remove(ctx, work)
-}
-
-// Write makes one file of the folder, atomically, unless it is there. So the first of a
-// retry, a duplicate or another launch wins, and nothing that has been read ever changes.
-func (d Dir) Write(ctx context.Context, name string, fill func(io.Writer) error) error {
-	return d.create(ctx, name, func(w io.Writer) error {
-		if err := fill(w); err != nil {
-			return err
-		}
-		owner, err := d.Owner(ctx)
-		if err == nil && owner != d.Run {
-			return fault.Invalid("%s has been given to another run", d)
-		}
-		return err
-	})
-}
-
-func (d Dir) create(ctx context.Context, name string, fill func(io.Writer) error) error {
-	s, err := store.At(d.Location)
-	if err != nil {
-		return err
-	}
-	if err := s.Create(ctx, name, fill); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
-}
-
-func (d Dir) read(ctx context.Context, name string) ([]byte, error) {
-	s, err := store.At(d.Location)
-	if err != nil {
-		return nil, err
-	}
-	return store.ReadAll(ctx, s, name)
-}
-
-func (d Dir) remove(ctx context.Context, names ...string) error {
-	s, err := store.At(d.Location)
-	for i := 0; err == nil && i < len(names); i++ {
-		err = s.Remove(ctx, names[i])
-	}
-	return err
-}
-
-func (d Dir) readJSON(ctx context.Context, name string, into any) error {
-	data, err := d.read(ctx, name)
-	if err != nil {
-		return err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber() // a seed has 64 bits
-	if err := decoder.Decode(into); err != nil {
-		return fault.Invalid("%s in %s is not drivel's, or is damaged: %w", name, d, err)
-	}
-	return nil
-}
-
-func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) }
-
-func indented(v any) func(io.Writer) error {
-	return func(w io.Writer) error {
-		e := json.NewEncoder(w)
-		e.SetIndent("", "  ")
-		e.SetEscapeHTML(false)
-		return e.Encode(v)
-	}
 }

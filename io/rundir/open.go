@@ -2,7 +2,10 @@ package rundir
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,46 +13,69 @@ import (
 	"github.com/drivel-go/drivel/internal/store"
 )
 
-// Open reads the manifest of the finished run at location, which must be of one
-// of the commands if any are given. Its error says what is there instead.
+// absent is an error that matches fs.ErrNotExist without saying so.
+type absent struct{ error }
+
+func (a absent) Unwrap() []error { return []error{a.error, fs.ErrNotExist} }
+
+// Open reads the manifest of the finished run at location, which must be of one of the commands if
+// any are given. Its error says what is there instead, and matches fs.ErrNotExist if no run has finished there.
 func Open(ctx context.Context, location string, commands ...string) (*Manifest, error) {
-	d := Dir{Location: location}
 	folder, err := store.At(location)
 	if err != nil {
 		return nil, err
 	}
-	owner, err := d.Owner(ctx)
-	if err != nil {
-		return nil, err
-	}
-	m, err := d.Manifest(ctx)
-	switch {
-	case absent(err) && owner != "":
-		return nil, fault.Invalid("%s is an unfinished run; run its command again to finish it", d)
-	case absent(err):
-		return nil, fault.Invalid("%s is not a run's folder: it has no %s%s", d, manifestFile, runsWithin(ctx, folder))
+	m := new(Manifest)
+	switch err := store.ReadJSON(ctx, location, store.ManifestFile, m); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, absent{fault.Invalid("%s is %s", location, instead(ctx, folder))}
 	case err != nil:
 		return nil, err
+	case m.FormatVersion > FormatVersion:
+		return nil, fault.Invalid("%s has format version %d, but this drivel reads 1 to %d", location, m.FormatVersion, FormatVersion)
+	case m.FormatVersion < 1 || m.Command == "":
+		return nil, fault.Invalid("%s is not a run's folder: its %s is not drivel's", location, store.ManifestFile)
 	case len(commands) > 0 && !slices.Contains(commands, m.Command):
-		return nil, fault.Invalid("%s is a run of drivel %s; give one of drivel %s", d, m.Command, strings.Join(commands, " or "))
+		return nil, fault.Invalid("%s is a run of drivel %s; give one of drivel %s", location, m.Command, strings.Join(commands, " or "))
+	case !m.complete():
+		return nil, fault.Invalid("%s is damaged: its %s lacks some of what a run of drivel %s has", location, store.ManifestFile, m.Command)
 	}
 	for name, table := range m.Tables {
+		if strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_") != "" || name == "" {
+			return nil, fault.Invalid("%s is damaged: its %s lists a table %q", location, store.ManifestFile, name)
+		}
 		parts, err := folder.Glob(ctx, name+"/part-*")
 		if err != nil {
 			return nil, err
 		}
 		if !slices.EqualFunc(parts, table.Parts, func(e store.Entry, part string) bool { return e.Name == part }) {
-			return nil, fault.Invalid("%s is damaged: the files in %s/ are not the %d that its manifest lists", d, name, len(table.Parts))
+			return nil, fault.Invalid("%s is damaged: the files in %s/ are not the %d that its manifest lists; --overwrite makes the tables again", location, name, len(table.Parts))
 		}
 	}
 	return m, nil
 }
 
-func runsWithin(ctx context.Context, folder store.Store) string {
-	if found, _ := folder.Glob(ctx, "{*,runs/*}/"+claimFile); len(found) > 0 {
-		return fmt.Sprintf(", but holds runs such as %s", strings.TrimSuffix(found[0].Name, "/"+claimFile))
+// instead says what a folder with no manifest is.
+func instead(ctx context.Context, folder store.Store) string {
+	const not = "not a run's folder: it has no " + store.ManifestFile
+	if _, err := store.ReadAll(ctx, folder, store.ClaimFile); err == nil {
+		return "an unfinished run; run its command again to finish it"
+	} else if found, _ := folder.Glob(ctx, "{*,runs/*}/"+store.ClaimFile); len(found) > 0 {
+		return not + ", but holds runs such as " + path.Dir(found[0].Name)
 	}
-	return ""
+	return not
+}
+
+// tables are those that every run of a command has.
+var tables = map[string][]string{
+	"predict": {"predictions", "summary"}, "rubbish": {"rubbish", "summary"},
+	"sensitivity": {"words", "perturbations", "summary"}, "transfer": {"transfers", "summary"},
+}
+
+func (m *Manifest) complete() bool {
+	needed := tables[m.Command]
+	return needed != nil && len(m.RealLabels()) > 0 && m.SelectedRows > 0 &&
+		!slices.ContainsFunc(needed, func(name string) bool { return len(m.Tables[name].Parts) == 0 })
 }
 
 // Setting is one of the run's settings as text, or empty.

@@ -21,7 +21,7 @@ import (
 
 // Run plays a fixed number of rounds. In each, the bandit reads all that is
 // known and asks for batches of probes, which try works on in parallel: it
-// fills in their rows, then applies perturb and classify. The result is one
+// applies Fill, then perturb and classify. The result is one
 // element, which has every word, the most sensitive first.
 //
 //	KV<string, []schemas.Arm> → KV<string, []schemas.Word>

@@ -65,7 +65,7 @@ func again(r *review.Run) []string {
 		}
 		args = append(args, "--"+flag+"="+model.Options[option])
 	}
-	return append(args, settings(r, "input_format", "encoding", "no_header", "no_quotes", "text_column", "context_column")...)
+	return append(args, settings(r, "input_format", "encoding", "sheet", "no_header", "no_quotes", "text_column", "context_column")...)
 }
 
 // labelFlags are those that again leaves out.

@@ -1,4 +1,4 @@
-package rundir
+package workdir
 
 import (
 	"context"
@@ -37,7 +37,7 @@ func (d Dir) Commit(ctx context.Context, key string, v any) error {
 
 // Load reads what was committed under key.
 func (d Dir) Load(ctx context.Context, key string, into any) error {
-	data, err := d.read(ctx, d.chunk(key))
+	data, err := store.Read(ctx, d.Location, d.chunk(key))
 	if err != nil {
 		return err
 	}

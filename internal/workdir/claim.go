@@ -1,4 +1,4 @@
-package rundir
+package workdir
 
 import (
 	"context"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/io/rundir"
 )
 
 // A State is how far a run has come.
@@ -28,11 +29,11 @@ const (
 
 // owned is all that a run of any command writes beside its claim. The manifest
 // is first, so that a run half removed is never taken for finished.
-var owned = []string{manifestFile, work, "predictions", "rubbish", "cues", "paths", "transfers", "words", "perturbations", "summary"}
+var owned = []string{store.ManifestFile, work, "predictions", "rubbish", "cues", "paths", "transfers", "words", "perturbations", "summary"}
 
 // Claim takes the folder for c, or finds c's own run in it. With overwrite, it
 // replaces a different or finished run; an unfinished run of c is always resumed.
-func (d Dir) Claim(ctx context.Context, c Claim, overwrite bool) (State, error) {
+func (d Dir) Claim(ctx context.Context, c rundir.Claim, overwrite bool) (State, error) {
 	s, err := store.At(d.Location)
 	if err != nil {
 		return New, err
@@ -42,8 +43,8 @@ func (d Dir) Claim(ctx context.Context, c Claim, overwrite bool) (State, error) 
 			return New, fault.Invalid("the input lies in %s, which this run would replace; choose another --output", d)
 		}
 	}
-	var old Claim
-	if err := d.readJSON(ctx, claimFile, &old); absent(err) {
+	var old rundir.Claim
+	if err := store.ReadJSON(ctx, d.Location, store.ClaimFile, &old); absent(err) {
 		if err = d.claimNew(ctx, s, c); errors.Is(err, fs.ErrExist) {
 			return d.Claim(ctx, c, false) // another launch got there first
 		}
@@ -58,13 +59,13 @@ func (d Dir) Claim(ctx context.Context, c Claim, overwrite bool) (State, error) 
 		return Unfinished, nil
 	case overwrite:
 		// If this is cut short, what is left must match no command.
-		if err := s.Write(ctx, claimFile, indented(Claim{FormatVersion: FormatVersion, Command: "--overwrite, cut short"})); err != nil {
+		if err := s.Write(ctx, store.ClaimFile, store.JSON(rundir.Claim{FormatVersion: rundir.FormatVersion, Command: "--overwrite, cut short"})); err != nil {
 			return New, err
 		}
 		if err := d.remove(ctx, owned...); err != nil {
 			return New, err
 		}
-		return New, s.Write(ctx, claimFile, indented(c))
+		return New, s.Write(ctx, store.ClaimFile, store.JSON(c))
 	case len(changes) > 0:
 		return New, fault.Invalid("%s holds a different run (%s); choose another --output, or replace it with --overwrite",
 			d, strings.Join(changes[:min(len(changes), 4)], "; "))
@@ -74,7 +75,7 @@ func (d Dir) Claim(ctx context.Context, c Claim, overwrite bool) (State, error) 
 	return Finished, d.remove(ctx, work)
 }
 
-func (d Dir) claimNew(ctx context.Context, s store.Store, c Claim) error {
+func (d Dir) claimNew(ctx context.Context, s store.Store, c rundir.Claim) error {
 	files, err := s.Glob(ctx, "{"+strings.Join(owned, ",")+"}{,/**}")
 	for _, f := range files {
 		if !strings.HasPrefix(f.Name, store.Scratch) {
@@ -82,7 +83,7 @@ func (d Dir) claimNew(ctx context.Context, s store.Store, c Claim) error {
 		}
 	}
 	if err == nil {
-		err = s.Create(ctx, claimFile, indented(c))
+		err = s.Create(ctx, store.ClaimFile, store.JSON(c))
 	}
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return fault.Invalid("cannot write to %s: %w", d, err)
@@ -96,14 +97,14 @@ func (d Dir) Release(ctx context.Context) error {
 	if owner, err := d.Owner(ctx); err != nil || owner != d.Run {
 		return err
 	}
-	return d.remove(ctx, work, claimFile)
+	return d.remove(ctx, work, store.ClaimFile)
 }
 
-func differences(old, now Claim) (changes []string) {
+func differences(old, now rundir.Claim) (changes []string) {
 	if old.Command != now.Command {
 		return []string{"it was drivel " + old.Command}
 	}
-	before, after := old.facts(), now.facts()
+	before, after := factsOf(old), factsOf(now)
 	both := maps.Clone(before)
 	maps.Copy(both, after)
 	for _, name := range slices.Sorted(maps.Keys(both)) {
@@ -114,8 +115,8 @@ func differences(old, now Claim) (changes []string) {
 	return changes
 }
 
-// facts flattens a claim. A model counts by its digest, wherever it now lies.
-func (c Claim) facts() map[string]string {
+// factsOf flattens a claim. A model counts by its digest, wherever it now lies.
+func factsOf(c rundir.Claim) map[string]string {
 	facts := map[string]string{"format version": fmt.Sprint(c.FormatVersion), "output format": c.OutputFormat}
 	for name, value := range c.Settings {
 		text, _ := json.Marshal(value) // it came from JSON, or is about to be written as JSON
@@ -149,17 +150,17 @@ func brief(fact string) string {
 
 // Owner is the Digest of the folder's claim, or empty if it has none.
 func (d Dir) Owner(ctx context.Context) (string, error) {
-	var c Claim
-	if err := d.readJSON(ctx, claimFile, &c); absent(err) {
+	var c rundir.Claim
+	if err := store.ReadJSON(ctx, d.Location, store.ClaimFile, &c); absent(err) {
 		return "", nil
 	} else if err != nil {
 		return "", err
 	}
-	return c.Digest(), nil
+	return Digest(c), nil
 }
 
 // Digest is the same for two claims if one command would resume the other's run.
-func (c Claim) Digest() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", c.Command, c.facts()))
+func Digest(c rundir.Claim) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", c.Command, factsOf(c)))
 	return fmt.Sprintf("%x", sum[:6])
 }

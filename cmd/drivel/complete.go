@@ -1,0 +1,20 @@
+package main
+
+import "github.com/spf13/cobra"
+
+// choices are the values that a shell offers for a flag.
+var choices = map[string][]string{
+	"method": {"fast", "agps", "reduction"}, "modify": {"content", "all"}, "policy": {"thompson", "ucb", "uniform"},
+	"precision": {"fp32", "int8"}, "runner": {"prism", "flink", "dataflow"}, "device": {"cpu", "cuda"}, "http-api": {"hf", "tei"},
+	"input-format": {"csv", "tsv", "jsonl", "lines", "parquet", "arrow", "xlsx"}, "output-format": {"parquet", "arrow"},
+}
+
+func offerChoices(root *cobra.Command) {
+	for _, c := range root.Commands() {
+		for flag, values := range choices {
+			if c.Flags().Lookup(flag) != nil {
+				cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+			}
+		}
+	}
+}

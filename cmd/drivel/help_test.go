@@ -1,0 +1,53 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/drivel-go/drivel/internal/fixture"
+)
+
+var (
+	invocation = regexp.MustCompile(`(?m)(?:^ *|/|: )drivel(?:-onnx)? ([a-z]+) (.*)$`)
+	longFlag   = regexp.MustCompile(` --([a-z0-9-]+)`)
+	link       = regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`)
+)
+
+func TestExamplesUseRealCommandsAndFlags(t *testing.T) {
+	root, texts := rootCommand(), map[string]string{}
+	for _, c := range root.Commands() {
+		if texts[c.Name()] = c.Example; !strings.Contains(c.Example, "drivel "+c.Name()) {
+			t.Errorf("%s has no example", c.Name())
+		}
+	}
+	for _, pattern := range []string{"README.md", "docs/*.md", "examples/*.yml", "examples/results/*.sh"} {
+		files, _ := filepath.Glob(fixture.Path(pattern))
+		for _, file := range files {
+			data, err := os.ReadFile(file)
+			fixture.Must(t, err)
+			texts[file] = string(data)
+			for _, target := range link.FindAllStringSubmatch(texts[file], -1) {
+				if _, err := os.Stat(filepath.Join(filepath.Dir(file), target[1])); err != nil {
+					t.Errorf("%s links to %s", file, target[1])
+				}
+			}
+		}
+	}
+	checked := 0
+	for place, text := range texts {
+		for _, call := range invocation.FindAllStringSubmatch(strings.ReplaceAll(text, "\\\n", ""), -1) {
+			c, _, err := root.Find(call[1:2])
+			for _, flag := range longFlag.FindAllStringSubmatch(" "+call[2], -1) {
+				if checked++; err != nil || c.Flags().Lookup(flag[1]) == nil {
+					t.Errorf("%s has drivel %s --%s", place, call[1], flag[1])
+				}
+			}
+		}
+	}
+	if checked < 60 {
+		t.Errorf("only %d flags were found", checked)
+	}
+}

@@ -1,0 +1,72 @@
+// Package workdir keeps the folder of a run that is under way: the claim on it, its committed chunks, and its finishing.
+package workdir
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/io/rundir"
+)
+
+// A Dir is a run's folder.
+type Dir struct {
+	Location string
+	// Run is the Digest of a claim. It keeps that run's chunks apart, and stops a
+	// worker that has outlived its run from writing into the one that replaced it.
+	Run string
+}
+
+func (d Dir) String() string { return d.Location }
+
+// Manifest reads the manifest. A run that has none, giving fs.ErrNotExist, is unfinished.
+func (d Dir) Manifest(ctx context.Context) (*rundir.Manifest, error) {
+	return rundir.Open(ctx, d.Location)
+}
+
+// Finish writes the manifest and removes the chunks.
+func (d Dir) Finish(ctx context.Context, m *rundir.Manifest) error {
+	if err := d.Write(ctx, store.ManifestFile, store.JSON(m)); err != nil {
+		return err
+	}
+	return d.remove(ctx, work)
+}
+
+// Write makes one file of the folder, atomically, unless it is there. So the first of a
+// retry, a duplicate or another launch wins, and nothing that has been read ever changes.
+func (d Dir) Write(ctx context.Context, name string, fill func(io.Writer) error) error {
+	return d.create(ctx, name, func(w io.Writer) error {
+		if err := fill(w); err != nil {
+			return err
+		}
+		owner, err := d.Owner(ctx)
+		if err == nil && owner != d.Run {
+			return fault.Invalid("%s has been given to another run", d)
+		}
+		return err
+	})
+}
+
+func (d Dir) create(ctx context.Context, name string, fill func(io.Writer) error) error {
+	s, err := store.At(d.Location)
+	if err != nil {
+		return err
+	}
+	if err := s.Create(ctx, name, fill); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+func (d Dir) remove(ctx context.Context, names ...string) error {
+	s, err := store.At(d.Location)
+	for i := 0; err == nil && i < len(names); i++ {
+		err = s.Remove(ctx, names[i])
+	}
+	return err
+}
+
+func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) }

@@ -1,0 +1,118 @@
+package dataset
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+const (
+	// titleLines is how far down a header may lie.
+	titleLines = 20
+	// glanceRows are looked at to find a file's layout.
+	glanceRows = 200
+)
+
+// A heading is what the first rows of a CSV file or a sheet say of its columns.
+type heading struct {
+	names []string
+	// line is the header's number, or 0 if there is none. Rows above it are a title.
+	line   int
+	titled bool
+	// named says that the header has a name that texts go by.
+	named bool
+	width int
+	// Of the rows from the header on, fitting have its width.
+	rows, fitting int
+}
+
+func (h *heading) columns() []string { return h.names }
+func (h *heading) header() *heading  { return h }
+func (h *heading) fit() float64      { return float64(h.fitting) / float64(max(h.rows, 1)) }
+
+func filledCells(cells []string) (n int) {
+	for _, cell := range cells {
+		if strings.TrimSpace(cell) != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// findHeading looks at rows that are not blank, by their numbers.
+func findHeading(all iter.Seq2[int, []string], o Options) (h heading) {
+	var numbers []int
+	var rows [][]string
+	for number, cells := range all {
+		if numbers, rows = append(numbers, number), append(rows, cells); len(rows) == glanceRows {
+			break
+		}
+	}
+	if len(rows) == 0 {
+		return h
+	}
+	at := 0
+	if !o.NoHeader {
+		at = headerAmong(rows[:min(len(rows), titleLines)], rows, o)
+		h.names, h.line, h.titled, h.named = rows[at], numbers[at], at > 0, o.namesText(rows[at])
+	}
+	h.width, h.rows = len(rows[at]), len(rows)-at
+	for _, cells := range rows[at:] {
+		if len(cells) == h.width {
+			h.fitting++
+		}
+	}
+	if o.NoHeader {
+		h.names = numbered(len(slices.MaxFunc(rows, func(a, b []string) int { return len(a) - len(b) })))
+	}
+	return h
+}
+
+func numbered(n int) (names []string) {
+	for i := range n {
+		names = append(names, strconv.Itoa(i+1))
+	}
+	return names
+}
+
+// headerAmong tells a header from a title above it, and from a row that only happens to hold a word such as "review".
+func headerAmong(top, rows [][]string, o Options) int {
+	at, fullest := -1, 0
+	for i, cells := range top {
+		filled := filledCells(cells)
+		sure := len(conventional(cells, labelNames)) > 0 || o.TextColumn != "" && len(matching(cells, o.TextColumn)) > 0
+		// A title such as "Review" can pass for a header until a fuller one turns up.
+		replaces := at < 0 || filledCells(top[at]) == 1 && filled > 1 && i-at <= 3
+		if o.namesText(cells) && replaces && (filled > fullest || sure || fullest == 1 && i <= 3) {
+			at = i
+		}
+		fullest = max(fullest, filled)
+	}
+	if at >= 0 {
+		return at
+	}
+	// With no name to go by, a title is lone cells above rows that all have one width.
+	at = max(0, slices.IndexFunc(top, func(cells []string) bool { return filledCells(cells) > 1 }))
+	ragged := slices.ContainsFunc(rows[at:], func(cells []string) bool { return len(cells) != len(rows[at]) })
+	if ragged || len(rows)-at < 2 || looksLikeData(rows[at]) {
+		return 0
+	}
+	return at
+}
+
+// looksLikeData is true of a row with a sentence or a number in it.
+func looksLikeData(cells []string) bool {
+	return slices.ContainsFunc(cells, func(cell string) bool {
+		return len(strings.Fields(cell)) > 2 || cell != "" && !strings.ContainsFunc(cell, unicode.IsLetter)
+	})
+}
+
+// headingOf is the zero value for a format whose columns are not in a header row.
+func headingOf(s *partitioned) heading {
+	if headed, ok := s.source.(interface{ header() *heading }); ok {
+		return *headed.header()
+	}
+	return heading{}
+}
