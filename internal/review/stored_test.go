@@ -78,6 +78,9 @@ func TestReleasedRunsKeepOpening(t *testing.T) {
 	for _, r := range all {
 		for name := range r.Tables {
 			pairs, seen[name+r.OutputFormat] = append(pairs, filepath.Join(r.Location, name), rewriters[name](t, r, name)), true
+			if r.Tables[name].Rows == 0 {
+				t.Errorf("%s has an empty %s, which shows nothing", r.Location, name)
+			}
 		}
 		rules := gate.Defaults()
 		rules.MinRows, rules.MaxErrorRate = 1, 1
