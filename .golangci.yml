@@ -39,7 +39,7 @@ linters:
           list-mode: strict
           allow: [$gostd]
         internal:
-          files: ["**/internal/**", "!**/internal/review/**", "!**/internal/workdir/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/augment/**", "!**/internal/review/**", "!**/internal/workdir/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/io, desc: it lies above internal }
         models:

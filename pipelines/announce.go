@@ -28,14 +28,16 @@ func (r *run) announce(ctx context.Context) {
 	if e.SelectedRows != e.InputRows {
 		rows += " of " + humanize.Comma(e.InputRows)
 	}
+	rows += " " + english.PluralWord(int(e.InputRows), "row", "")
+	calls := humanize.Comma(e.Queries) + " " + english.PluralWord(int(e.Queries), "model call", "")
 	if r.Runner.Remote() {
-		progress.Notef(ctx, "%s rows, about %s model calls: roughly %s of one core, in %s.%s",
-			rows, humanize.Comma(e.Queries), progress.Roughly(e.CoreSeconds), english.Plural(e.Chunks, "chunk", ""), r.caveat)
+		progress.Notef(ctx, "%s, about %s: roughly %s of one core, in %s.%s",
+			rows, calls, progress.Roughly(e.CoreSeconds), english.Plural(e.Chunks, "chunk", ""), r.caveat)
 		return
 	}
 	wall := e.CoreSeconds / float64(pool.Size())
-	progress.Notef(ctx, "%s rows, about %s model calls: roughly %s on %s.%s",
-		rows, humanize.Comma(e.Queries), progress.Roughly(wall), english.Plural(pool.Size(), "core", ""), r.caveat)
+	progress.Notef(ctx, "%s, about %s: roughly %s on %s.%s",
+		rows, calls, progress.Roughly(wall), english.Plural(pool.Size(), "core", ""), r.caveat)
 	const long, quick = 300, 60
 	if wall > long && l.now > 1 {
 		n := max(1, float64(l.now)*quick/wall)

@@ -33,14 +33,19 @@ type AuditParams struct {
 	Sensitivity SensitivityParams
 }
 
-// AuditDefaults are both jobs' defaults.
+// AuditDefaults are both jobs' defaults, and a few attribution paths.
 func AuditDefaults() AuditParams {
-	return AuditParams{Rubbish: RubbishDefaults(), Sensitivity: SensitivityDefaults()}
+	p := AuditParams{Rubbish: RubbishDefaults(), Sensitivity: SensitivityDefaults()}
+	p.Rubbish.Paths = auditPaths
+	return p
 }
 
+// An AuditResult is what its two jobs came to.
+type AuditResult struct{ Rubbish, Sensitivity *Result }
+
 // Audit runs Rubbish and then Sensitivity on samples that cover every gold label, into
-// the folders rubbish and sensitivity of the job's Output. It gives their results in that order.
-func Audit(ctx context.Context, job Job, p AuditParams) (results [2]*Result, err error) {
+// the folders rubbish and sensitivity of the job's Output.
+func Audit(ctx context.Context, job Job, p AuditParams) (results AuditResult, err error) {
 	if err := errors.Join(job.Validate(), p.Rubbish.Validate(), p.Sensitivity.Validate()); err != nil {
 		return results, err
 	}
@@ -65,18 +70,18 @@ func Audit(ctx context.Context, job Job, p AuditParams) (results [2]*Result, err
 	first.Output, second.Output = store.Join(job.Output, "rubbish"), store.Join(job.Output, "sensitivity")
 	first.CoverLabels, second.CoverLabels, second.Sample = true, true, cmp.Or(job.Sample, auditWordRows)
 	second.Data.LabelColumn = data.Options.LabelColumn
-	if results[0], err = Rubbish(ctx, first, p.Rubbish); err != nil {
+	if results.Rubbish, err = Rubbish(ctx, first, p.Rubbish); err != nil {
 		return results, err
 	}
 	rows := int64(second.Sample)
-	if r := results[0]; r.Manifest != nil {
+	if r := results.Rubbish; r.Manifest != nil {
 		rows = min(rows, r.Manifest.InputRows)
 	} else {
 		rows = min(rows, r.Estimate.InputRows)
 	}
 	// In a small dataset, few words recur.
 	p.Sensitivity.Index.MinCount = min(p.Sensitivity.Index.MinCount, 1+rows/100)
-	results[1], err = Sensitivity(ctx, second, p.Sensitivity)
+	results.Sensitivity, err = Sensitivity(ctx, second, p.Sensitivity)
 	return results, err
 }
 
@@ -105,18 +110,19 @@ func (p *AuditParams) fit(sample, labels int, size int64) (rows int, _ error) {
 	if p.Rubbish.MaxQueries < least {
 		return 0, fault.Invalid("--budget is %d, but %d rows need at least %d model calls", p.Budget, rows, rows*least*3/2)
 	}
-	p.Rubbish.Paths = cmp.Or(p.Rubbish.Paths, auditPaths)
 	return rows, nil
 }
 
 // meanBytes is of the first rows. The plan reports any fault in them.
 func meanBytes(ctx context.Context, data *dataset.Dataset, splits []dataset.Split) int64 {
 	var rows, size int64
-	for row, err := range everyRow(ctx, data, splits) {
-		if err != nil || rows == 1000 {
-			break
+	for i := 0; i < len(splits) && rows < 1000; i++ {
+		for row, err := range data.Rows(progress.Watch(ctx, nil), splits[i]) {
+			if err != nil || rows == 1000 {
+				break
+			}
+			rows, size = rows+1, size+int64(len(row.Text)+len(row.Context))
 		}
-		rows, size = rows+1, size+int64(len(row.Text)+len(row.Context))
 	}
 	return size / max(1, rows)
 }

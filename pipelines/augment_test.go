@@ -10,19 +10,20 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/drivel-go/drivel/internal/augment"
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-func augmenting(t *testing.T, run Job, train string, count int) AugmentParams {
+func augmenting(t *testing.T, run Job, train string, count int) augment.Params {
 	t.Helper()
-	return AugmentParams{Run: run.Output, Train: train, Count: count, Output: filepath.Join(t.TempDir(), "out.jsonl")}
+	return augment.Params{Run: run.Output, Train: train, Count: count, Output: filepath.Join(t.TempDir(), "out.jsonl")}
 }
 
-func augmented(t *testing.T, p AugmentParams) (counts Augmented, plain, rubbish []schemas.TrainingRow) {
+func augmented(t *testing.T, p augment.Params) (counts augment.Counts, plain, rubbish []schemas.TrainingRow) {
 	t.Helper()
-	n, err := Augment(t.Context(), p)
+	n, err := augment.Write(t.Context(), p)
 	fixture.Must(t, err)
 	for _, row := range fixture.Lines[schemas.TrainingRow](t, p.Output) {
 		if row.Rubbish {
@@ -36,12 +37,13 @@ func augmented(t *testing.T, p AugmentParams) (counts Augmented, plain, rubbish 
 
 func TestAugmentMixesAndNeverLeaks(t *testing.T) {
 	run := newJob(t, map[string]string{"test.csv": reviews(100, 10)})
-	search(t, run, RubbishDefaults())
-	train := fixture.Write(t, map[string]string{"train.csv": reviews(0, 20) + "leak,THE GOOD FILM  number 101 ends!,1\nnone,no label,\n"})
+	run.Sample = 4 // the rest are evaluation rows too
+	searched(t, run, RubbishDefaults())
+	train := fixture.Write(t, map[string]string{"train.csv": reviews(0, 20) + "leak,THE GOOD FILM  number 101 ends!,1\nnone,no label,\n" + reviews(100, 10)[len("id,text,label\n"):]})
 	p := augmenting(t, run, train, 50)
 	p.Exclude, p.Substitutes = []string{fixture.Write(t, map[string]string{"dev.txt": "the bad film number 0 ends"})}, []string{"above", "at", "by", "up", "of"}
 	counts, plain, rubbish := augmented(t, p)
-	if diff := cmp.Diff(Augmented{Training: 19, Rubbish: 50, Evaluation: 2, Unusable: 1}, counts); diff != "" || len(plain) != 19 || len(rubbish) != 50 || *plain[0].Label != "positive" {
+	if diff := cmp.Diff(augment.Counts{Training: 19, Rubbish: 50, Evaluation: 12, Unusable: 1}, counts); diff != "" || len(plain) != 19 || len(rubbish) != 50 || *plain[0].Label != "positive" {
 		t.Fatal(diff, len(plain), len(rubbish))
 	}
 	used := map[string]int{}
@@ -57,9 +59,16 @@ func TestAugmentMixesAndNeverLeaks(t *testing.T) {
 	if len(used) != 5 || used["above"] <= used["at"] || used["above"] > 100 {
 		t.Errorf("the substitutes are %v", used)
 	}
-	_, err := Augment(t.Context(), p)
+	_, err := augment.Write(t.Context(), p)
 	fixture.Invalid(t, err, "exists")
 	p.Overwrite = true
+	moved := p
+	moved.Exclude = nil
+	defer func() {
+		fixture.Must(t, os.RemoveAll(run.Input))
+		_, err := augment.Write(t.Context(), moved)
+		fixture.Invalid(t, err, "--exclude")
+	}()
 	if _, _, again := augmented(t, p); !cmp.Equal(again, rubbish) {
 		t.Error("the same seed gave other rubbish")
 	}
@@ -68,26 +77,26 @@ func TestAugmentMixesAndNeverLeaks(t *testing.T) {
 func TestAugmentByReductionNeedsTrainingRows(t *testing.T) {
 	run, reduction := newJob(t, map[string]string{"a.csv": reviews(0, 10)}), RubbishDefaults()
 	reduction.Method = "reduction"
-	search(t, run, reduction)
+	searched(t, run, reduction)
 	p := augmenting(t, run, run.Input, 4)
 	p.RubbishLabel = "junk"
 	counts, _, rubbish := augmented(t, p)
-	if counts != (Augmented{Training: 10, Rubbish: 4}) || len(strings.Fields(rubbish[0].Text)) != 1 || *rubbish[0].Label != "junk" {
+	if counts != (augment.Counts{Training: 10, Rubbish: 4}) || len(strings.Fields(rubbish[0].Text)) != 1 || *rubbish[0].Label != "junk" {
 		t.Errorf("got %+v and %+v", counts, rubbish)
 	}
-	_, err := Augment(t.Context(), augmenting(t, run, run.Input, 11))
+	_, err := augment.Write(t.Context(), augmenting(t, run, run.Input, 11))
 	fixture.Invalid(t, err, "only 10")
-	_, err = Augment(t.Context(), augmenting(t, run, fixture.Write(t, map[string]string{"a.csv": reviews(5, 10)}), 4))
+	_, err = augment.Write(t.Context(), augmenting(t, run, fixture.Write(t, map[string]string{"a.csv": reviews(5, 10)}), 4))
 	fixture.Invalid(t, err, "leak")
 }
 
 func TestAugmentedFilesReadBack(t *testing.T) {
 	run := newJob(t, map[string]string{"a.csv": reviews(0, 4) + "x,=good+cmd,1\n"})
-	search(t, run, RubbishDefaults())
+	searched(t, run, RubbishDefaults())
 	for format, want := range map[string]string{"csv": "'=good+cmd", "jsonl": "=good+cmd", "parquet": "=good+cmd", "arrow": "=good+cmd"} {
 		p := augmenting(t, run, run.Input, 2)
 		p.Output = filepath.Join(t.TempDir(), "out."+format)
-		_, err := Augment(t.Context(), p)
+		_, err := augment.Write(t.Context(), p)
 		fixture.Must(t, err)
 		rows := predict(t, Job{Input: p.Output, Data: dataset.Options{Keep: []string{"rubbish"}}, Model: run.Model, Output: t.TempDir()})
 		beside, _ := os.ReadDir(filepath.Dir(p.Output))

@@ -43,7 +43,7 @@ func TestOffsetsInAwkwardText(t *testing.T) {
 			p := RubbishDefaults()
 			p.Method, p.Modify, p.MaxQueries, p.Paths = method, "all", 80, 10
 			edits := 0
-			for i, r := range search(t, job, p) {
+			for i, r := range searched(t, job, p) {
 				if edits += len(r.Edits); r.Status != "ok" || *r.Text != awkward[i] || apply(t, *r.Text, r.Edits...) != *r.RubbishText {
 					t.Fatalf("%s, %s: row %d is %+v", family, method, i, r)
 				} else if i == len(awkward)-1 && (*r.WordCount != 2000 || !*r.Truncated || *r.Modifiable > 512) {

@@ -182,7 +182,7 @@ func TestTwoLaunchesIntoOneFolder(t *testing.T) {
 	emulator.Each(t, func(t *testing.T, location string) {
 		calm := newJob(t, map[string]string{"a.csv": reviews(0, 60)})
 		calm.Model, _ = diary(t, "2ms")
-		search(t, calm, RubbishDefaults())
+		searched(t, calm, RubbishDefaults())
 		for n, delay := range []time.Duration{0, 300 * time.Millisecond} {
 			job := calm
 			job.Output = fmt.Sprint(location, "/run", n)
@@ -200,7 +200,7 @@ func TestAReplacedRunCannotWriteIntoItsSuccessor(t *testing.T) {
 	old := newJob(t, map[string]string{"a.csv": reviews(0, 30)})
 	calm := old
 	calm.Output, calm.Model = t.TempDir(), modeltest.Classifier{SecondsPerToken: lexicon.SecondsPerToken}.Spec()
-	search(t, calm, RubbishDefaults())
+	searched(t, calm, RubbishDefaults())
 	successor := calm
 	successor.Output, successor.Overwrite, old.Model = old.Output, true, spec
 	var replace sync.Once
@@ -211,7 +211,7 @@ func TestAReplacedRunCannotWriteIntoItsSuccessor(t *testing.T) {
 	if _, err := Rubbish(t.Context(), old, RubbishDefaults()); err == nil {
 		t.Error("the replaced run claims success")
 	}
-	search(t, Job{Input: calm.Input, Model: calm.Model, Output: old.Output}, RubbishDefaults())
+	searched(t, Job{Input: calm.Input, Model: calm.Model, Output: old.Output}, RubbishDefaults())
 	sameFiles(t, tables(t, calm.Output), tables(t, old.Output))
 }
 
@@ -237,7 +237,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	calm := newJob(t, map[string]string{"a.csv": reviews(0, 150)})
 	spec, path := diary(t, "0s")
 	calm.Model = spec
-	search(t, calm, RubbishDefaults())
+	searched(t, calm, RubbishDefaults())
 	job := calm
 	job.Output = disk
 	if _, err := Rubbish(t.Context(), job, RubbishDefaults()); err == nil || !strings.Contains(err.Error(), "no space left") {
@@ -246,7 +246,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	books := bookkeeper{path, disk, map[string]int{}}
 	books.note(t)
 	fixture.Must(t, exec.Command("mount", "-o", "remount,size=8m", disk).Run())
-	search(t, job, RubbishDefaults())
+	searched(t, job, RubbishDefaults())
 	if books.check(t) == 0 {
 		t.Error("the disk was full before any commit")
 	}

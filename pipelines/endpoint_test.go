@@ -125,7 +125,7 @@ func TestAStormyEndpointGivesACalmOnesTables(t *testing.T) {
 	s := serve(t)
 	calm := s.job(t, "/", reviews(0, 8))
 	calm.Model.HTTP.Concurrency = 2
-	want := search(t, calm, RubbishDefaults())
+	want := searched(t, calm, RubbishDefaults())
 	if s.busiest.Load() > 2 {
 		t.Errorf("%d requests at once", s.busiest.Load())
 	}
@@ -148,7 +148,7 @@ func TestAStormyEndpointGivesACalmOnesTables(t *testing.T) {
 	})
 	stormy := calm
 	stormy.Output, stormy.Model.HTTP = t.TempDir(), models.HTTPLimits{Batch: 9, Timeout: 300 * time.Millisecond, Attempts: 20, Rate: 1000}
-	if diff := cmp.Diff(want, search(t, stormy, RubbishDefaults())); diff != "" {
+	if diff := cmp.Diff(want, searched(t, stormy, RubbishDefaults())); diff != "" {
 		t.Error(diff)
 	}
 	if diff := cmp.Diff(rowsOf[schemas.Metric](t, calm, "summary"), rowsOf[schemas.Metric](t, stormy, "summary")); diff != "" {

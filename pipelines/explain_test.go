@@ -55,7 +55,7 @@ func near(a, b float64) bool { return math.Abs(a-b) < 1e-9 }
 func TestReductionCountsOnlyModifiableWords(t *testing.T) {
 	job, p := newJob(t, map[string]string{"a.txt": "the film is good"}), RubbishDefaults()
 	p.Method, p.Similarity = "reduction", models.Spec{URI: "counter://"}
-	r := search(t, job, p)[0]
+	r := searched(t, job, p)[0]
 	if *r.RubbishText != "good" || len(r.Edits) != 3 || *r.Modified != 1 || *r.Modifiable != 2 || r.Edits[0].Original != "the " {
 		t.Errorf("got %q, with %d of %d modified by %+v", *r.RubbishText, *r.Modified, *r.Modifiable, r.Edits)
 	}
@@ -69,7 +69,7 @@ func TestCuesPathsAndTrace(t *testing.T) {
 	for _, format := range []table.Format{table.Parquet, table.Arrow} {
 		job, p := newJob(t, map[string]string{"a.csv": reviews(0, 12)}), RubbishDefaults()
 		job.OutputFormat, p.Paths, p.Method, p.Trace, p.Population, p.Generations = format, 3, "agps", true, 4, 6
-		rows := search(t, job, p)
+		rows := searched(t, job, p)
 		for _, r := range rows {
 			best := 10_000 * (float64(*r.Modified) + 2.5**r.Confidence) / float64(*r.WordCount)
 			if f := r.GenerationFitness; len(f) != 7 || !slices.IsSorted(f) || f[0] >= f[6] || !near(f[6], best) {
@@ -105,14 +105,14 @@ func TestCuesPathsAndTrace(t *testing.T) {
 func TestARubbishLabelCountsAsRefusing(t *testing.T) {
 	job, p := newJob(t, map[string]string{"a.txt": "a good film\nthe bad film\nbad weather"}), RubbishDefaults()
 	job.Model = models.Spec{URI: "cured://"}
-	rows := search(t, job, p)
+	rows := searched(t, job, p)
 	if r := rows[0]; *r.RubbishText != "a above film" || *r.RandomPredicted != "Rubbish" || *r.RandomMargin >= 0 || *r.RandomConfidence > 1e-9 || rows[2].Status != "misclassified" {
 		t.Errorf("got %+v and %+v", r, rows[2])
 	}
 	job.Input, job.Overwrite = fixture.Write(t, map[string]string{"a.csv": reviews(0, 10)}), true
 	for label, want := range map[string]float64{"": 1, "-": 0} {
 		p.RubbishLabel = label
-		if search(t, job, p); metricsOf(t, job)["rubbish_auroc"] != want {
+		if searched(t, job, p); metricsOf(t, job)["rubbish_auroc"] != want {
 			t.Errorf("--rubbish-label=%s gives %v", label, metricsOf(t, job))
 		}
 	}
@@ -124,7 +124,7 @@ func TestARubbishLabelCountsAsRefusing(t *testing.T) {
 func TestTransfer(t *testing.T) {
 	made := newJob(t, map[string]string{"a.csv": "id,text,label\nwrong,a good film,0\n", "b.csv": reviews(0, 6)})
 	made.Data.IDColumn = "id"
-	search(t, made, RubbishDefaults())
+	searched(t, made, RubbishDefaults())
 	half := modeltest.Classifier{Weights: map[string]float32{"above": 1, "without": 1}}.Spec()
 	half.Options[models.OptionLabelNames] = "no,yes"
 	job, p := Job{Input: made.Output, Output: t.TempDir()}, TransferParams{Targets: []Target{{"same", made.Model}, {"half", half}}}
@@ -155,11 +155,11 @@ func TestTransfer(t *testing.T) {
 }
 
 func TestVerifyingOnHeldOutText(t *testing.T) {
-	first, p := newJob(t, map[string]string{"a.txt": "good\ngreat\ndull film\nbad"}), fakeSensitivity()
+	first, p := newJob(t, map[string]string{"a.txt": "good\ngreat\ndull film"}), fakeSensitivity()
 	p.Bandit.Exhaustive, p.Bandit.Policy = true, "uniform"
 	rank(t, first, p)
-	// Replacing good still flips the label. Nothing outweighs the other greats, and dull is absent.
-	job := newJob(t, map[string]string{"a.txt": "so good\ngreat great great"})
+	// Replacing good still flips the label. Nothing outweighs the other greats, dull is absent, and the last row was tried before.
+	job := newJob(t, map[string]string{"a.txt": "so good\ngreat great great\ngreat"})
 	p.Verify = Verification{first.Output, 0.1}
 	words, _ := rank(t, job, p)
 	if m := metricsOf(t, job); len(words) != 2 || m["sasr"] != 0.5 {

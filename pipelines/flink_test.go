@@ -155,7 +155,7 @@ func TestFlinkSurvivesEachKindOfStop(t *testing.T) {
 	}
 
 	t.Setenv("DRIVEL_TEST_HURRY", "1")
-	search(t, calm, RubbishDefaults())
+	searched(t, calm, RubbishDefaults())
 	sameFiles(t, contents(t, calm.Output), contents(t, job.Output))
 }
 

@@ -2,6 +2,7 @@ package pipelines
 
 import (
 	"context"
+	"slices"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -17,19 +18,19 @@ type Verification struct {
 	MinSensitivity float64
 }
 
-// apply makes p an exhaustive survey of those words.
-func (v Verification) apply(ctx context.Context, p *SensitivityParams) (*rundir.Manifest, error) {
+// apply makes p an exhaustive survey of those words. It gives the keys of the rows in which they were tried before.
+func (v Verification) apply(ctx context.Context, p *SensitivityParams) (_ *rundir.Manifest, tried []uint64, _ error) {
 	if len(p.Words.Only) > 0 || p.Words.StopWords != nil {
-		return nil, fault.Invalid("--verify takes its words from that run, so --words and --stopwords cannot go with it")
+		return nil, nil, fault.Invalid("--verify takes its words from that run, so --words and --stopwords cannot go with it")
 	}
 	earlier, err := rundir.Open(ctx, v.Run, "sensitivity")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var highest float64
 	for w, err := range table.Read[schemas.Word](ctx, v.Run, "words") {
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if w.Sensitivity == nil {
 			continue
@@ -39,8 +40,17 @@ func (v Verification) apply(ctx context.Context, p *SensitivityParams) (*rundir.
 		}
 	}
 	if len(p.Words.Only) == 0 {
-		return nil, fault.Invalid("no word of %s reaches --min-sensitivity %v; its highest is %.3f", v.Run, v.MinSensitivity, highest)
+		return nil, nil, fault.Invalid("no word of %s reaches --min-sensitivity %v; its highest is %.3f", v.Run, v.MinSensitivity, highest)
 	}
 	p.Bandit.Exhaustive, p.Index.MinCount = true, 1
-	return earlier, nil
+	chosen := slices.Sorted(slices.Values(p.Words.Only))
+	for r, err := range table.Read[schemas.Perturbation](ctx, v.Run, "perturbations") {
+		if err != nil {
+			return nil, nil, err
+		} else if _, ok := slices.BinarySearch(chosen, r.Word); ok {
+			tried = append(tried, textKey(r.Text))
+		}
+	}
+	slices.Sort(tried)
+	return earlier, slices.Compact(tried), nil
 }

@@ -19,8 +19,8 @@ func (r *run) suspectLabels(ctx context.Context) {
 		return
 	}
 	var pairs []string
-	for _, value := range slices.Sorted(maps.Keys(r.labelValues)) {
-		if to := renamed[r.labelValues[value]]; to != "" {
+	for _, value := range slices.Sorted(maps.Keys(r.manifest.LabelValues)) {
+		if to := renamed[r.manifest.LabelValues[value]]; to != "" {
 			pairs = append(pairs, value+"="+to)
 		}
 	}

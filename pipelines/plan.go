@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/schemas"
@@ -60,9 +62,9 @@ func (s numberedSplit) key() string { return fmt.Sprintf("plan/%07d", s.Number) 
 
 // A splitPlan is all that the launcher learns of a split.
 type splitPlan struct {
-	Rows   int64
-	Digest []byte
-	Chunks []chunk
+	Rows               int64
+	Digest, DataDigest []byte
+	Chunks             []chunk
 	// Labels gives the model's name for each value of the label column.
 	Labels map[string]string
 }
@@ -105,8 +107,8 @@ func (r *run) plan(ctx context.Context, dir workdir.Dir, stage bool) error {
 func (r *run) gather(ctx context.Context, dir workdir.Dir, splits []numberedSplit) error {
 	var e Estimate
 	var queries float64
-	r.chunks, r.labelValues = nil, map[string]string{}
-	digest := sha256.New()
+	r.chunks, r.manifest.LabelValues = nil, map[string]string{}
+	digest, data := sha256.New(), sha256.New()
 	for _, split := range splits {
 		var p splitPlan
 		if err := dir.Load(ctx, split.key(), &p); err != nil {
@@ -121,7 +123,8 @@ func (r *run) gather(ctx context.Context, dir workdir.Dir, splits []numberedSpli
 		}
 		e.InputRows += p.Rows
 		digest.Write(p.Digest)
-		maps.Copy(r.labelValues, p.Labels)
+		data.Write(p.DataDigest)
+		maps.Copy(r.manifest.LabelValues, p.Labels)
 	}
 	switch {
 	case e.InputRows == 0 && r.input.Data == nil:
@@ -133,7 +136,7 @@ func (r *run) gather(ctx context.Context, dir workdir.Dir, splits []numberedSpli
 	}
 	e.Chunks, e.Queries = len(r.chunks), int64(queries)
 	r.estimate, r.manifest.InputRows, r.manifest.SelectedRows = e, e.InputRows, e.SelectedRows
-	r.manifest.InputDigest = fmt.Sprintf("sha256:%x", digest.Sum(nil))
+	r.manifest.InputDigest, r.manifest.DataDigest = fmt.Sprintf("sha256:%x", digest.Sum(nil)), fmt.Sprintf("sha256:%x", data.Sum(nil))
 	return nil
 }
 
@@ -170,7 +173,7 @@ func (f *planFn) planSplit(ctx context.Context, split numberedSplit, last []tick
 		p.Chunks, open, rows = append(p.Chunks, open), chunk{}, rows[:0]
 		return err
 	}
-	line, digest := cutoffOf(last), sha256.New()
+	line, digest, data := cutoffOf(last), sha256.New(), sha256.New()
 	hasher := json.NewEncoder(digest)
 	for row, err := range f.Input.rows(ctx, split.Split) {
 		if err != nil {
@@ -179,6 +182,7 @@ func (f *planFn) planSplit(ctx context.Context, split numberedSplit, last []tick
 		if err := hasher.Encode(row); err != nil {
 			return err
 		}
+		data.Write(binary.LittleEndian.AppendUint64(nil, seed.Hash(0, row.Context, row.Text, row.LabelValue)))
 		if p.Rows++; row.Label != "" {
 			p.Labels[strings.TrimSpace(row.LabelValue)] = row.Label
 		}
@@ -198,7 +202,7 @@ func (f *planFn) planSplit(ctx context.Context, split numberedSplit, last []tick
 			return err
 		}
 	}
-	p.Digest = digest.Sum(nil)
+	p.Digest, p.DataDigest = digest.Sum(nil), data.Sum(nil)
 	return f.Dir.Commit(ctx, split.key(), p)
 }
 

@@ -52,12 +52,12 @@ func Rubbish(ctx context.Context, job Job, p RubbishParams) (*Result, error) {
 	if p.RubbishLabel, err = r.rubbishLabel(ctx, p.RubbishLabel); err != nil {
 		return nil, err
 	}
-	search := with(rubbish.Search, p.Params)
+	searching := with(rubbish.Search, p.Params)
 	if p.Similarity.URI != "" {
 		if p.Similarity, err = addModel(ctx, r, "similarity-model", p.Similarity, models.ResolveEmbedder, models.OpenEmbedder); err != nil {
 			return nil, err
 		}
-		search = chain(search, with(similarity.Apply, similarity.Params{Model: p.Similarity}))
+		searching = chain(searching, with(similarity.Apply, similarity.Params{Model: p.Similarity}))
 	}
 	if p.Modify == "content" || slices.Equal(p.Substitutes, rubbish.Defaults().Substitutes) {
 		r.ifForeign = "but the tagger and the prepositions are; use --modify all, and --substitutes with function words of their language"
@@ -65,7 +65,7 @@ func Rubbish(ctx context.Context, job Job, p RubbishParams) (*Result, error) {
 	r.caveat = " Rows that resist take many times more."
 	r.cost.expect(p.Params, r.pairs())
 	return r.execute(ctx, func() error {
-		if err := r.computeRows(ctx, "Searching", search); err != nil {
+		if err := r.computeRows(ctx, "Searching", searching); err != nil {
 			return err
 		}
 		tables := []publication{rowTable[schemas.Rubbish](r, "rubbish")}
@@ -79,11 +79,7 @@ func Rubbish(ctx context.Context, job Job, p RubbishParams) (*Result, error) {
 			return err
 		}
 		if p.Method != "reduction" {
-			leanings, err := p.Leanings(ctx, r.pairs())
-			if err == nil {
-				err = publishSmall(ctx, r, "cues", r.tally.Cues(r.manifest.Labels, p.Substitutes, leanings))
-			}
-			if err != nil {
+			if err := r.publishCues(ctx, p.Substitutes); err != nil {
 				return err
 			}
 		}

@@ -17,7 +17,7 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-func search(t *testing.T, job Job, p RubbishParams) []schemas.Rubbish {
+func searched(t *testing.T, job Job, p RubbishParams) []schemas.Rubbish {
 	t.Helper()
 	_, err := Rubbish(t.Context(), job, p)
 	fixture.Must(t, err)
@@ -36,7 +36,7 @@ great dogs,the dull film,
 	short := lexicon
 	short.MaxWords = 4
 	job.Model = short.Spec()
-	rows := search(t, job, RubbishDefaults())
+	rows := searched(t, job, RubbishDefaults())
 	var got []string
 	for _, r := range rows {
 		if got = append(got, r.Status); r.RubbishText != nil {
@@ -66,7 +66,7 @@ great dogs,the dull film,
 func TestRubbishOptions(t *testing.T) {
 	p := RubbishDefaults()
 	p.Modify, p.MaxQueries = "all", 3
-	if r := search(t, newJob(t, map[string]string{"a.txt": "the good film"}), p)[0]; *r.Modified != 3 || *r.Queries != 3 || !*r.Capped {
+	if r := searched(t, newJob(t, map[string]string{"a.txt": "the good film"}), p)[0]; *r.Modified != 3 || *r.Queries != 3 || !*r.Capped {
 		t.Errorf("got %+v", r)
 	}
 	p.Method, p.Cooling, p.MaxQueries = "magic", 2, 1
@@ -78,7 +78,7 @@ func TestAResumedRunIsTheSameAndPaysOnce(t *testing.T) {
 	model, spec := newSpy(t)
 	calm := newJob(t, map[string]string{"a.csv": reviews(0, 30)})
 	calm.Model = spec
-	search(t, calm, RubbishDefaults())
+	searched(t, calm, RubbishDefaults())
 
 	job, failures := calm, 0
 	job.Output, job.Overwrite, model.asked = t.TempDir(), true, nil
@@ -95,7 +95,7 @@ func TestAResumedRunIsTheSameAndPaysOnce(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(job.Output, "manifest.json")); err == nil {
 		t.Error("an unfinished run has a manifest")
 	}
-	search(t, job, RubbishDefaults()) // which outlives one more failure by itself
+	searched(t, job, RubbishDefaults()) // which outlives one more failure by itself
 	sameFiles(t, contents(t, calm.Output), contents(t, job.Output))
 	if again := slices.DeleteFunc(model.asked, func(text string) bool { return text != "the good film number 1 ends" }); len(again) != 1 {
 		t.Errorf("a committed row was computed %d times", len(again))
@@ -113,8 +113,8 @@ func tinyJob(t *testing.T) Job {
 func TestAWorkerInAnotherProcessGivesTheSameBytes(t *testing.T) {
 	here, there := tinyJob(t), tinyJob(t)
 	here.Sample, there.Sample, there.Runner.Environment = 10, 10, workerProcess(t)
-	search(t, here, RubbishDefaults())
-	search(t, there, RubbishDefaults())
+	searched(t, here, RubbishDefaults())
+	searched(t, there, RubbishDefaults())
 	sameFiles(t, contents(t, here.Output), contents(t, there.Output))
 }
 
@@ -124,7 +124,7 @@ func TestARowsResultIsItsOwnAndFeedsBack(t *testing.T) {
 	for _, p := range []RubbishParams{RubbishDefaults(), agps} {
 		job := tinyJob(t)
 		job.Model.Precision = "int8" // and yet fp32 must give the same figures back
-		rows := search(t, job, p)
+		rows := searched(t, job, p)
 		byText, texts := map[string]schemas.Rubbish{}, []string{}
 		for _, r := range rows {
 			byText[*r.Text], texts = r, append(texts, *r.Text)
@@ -133,7 +133,7 @@ func TestARowsResultIsItsOwnAndFeedsBack(t *testing.T) {
 		shuffled := tinyJob(t)
 		shuffled.Model = job.Model
 		shuffled.Input = fixture.Write(t, map[string]string{"a.txt": strings.Join(texts[:12], "\n")})
-		for _, r := range search(t, shuffled, p) {
+		for _, r := range searched(t, shuffled, p) {
 			want := byText[*r.Text]
 			if want.Run, want.RowIndex = r.Run, r.RowIndex; !cmp.Equal(want, r) {
 				t.Errorf("%s: %s", p.Method, cmp.Diff(want, r))
@@ -155,7 +155,7 @@ func TestADuplicateRowCostsNothing(t *testing.T) {
 	model.SecondsPerToken = 100 // a chunk for each row
 	job := newJob(t, map[string]string{"a.txt": strings.Repeat("a good film\n", 5)})
 	job.Model = spec
-	rows := search(t, job, RubbishDefaults())
+	rows := searched(t, job, RubbishDefaults())
 	model.asked = model.asked[:len(model.asked)-len(RubbishDefaults().Substitutes)] // the cues come last
 	if distinct := slices.Compact(slices.Sorted(slices.Values(model.asked))); len(distinct) != len(model.asked) || *rows[4].Queries != *rows[0].Queries {
 		t.Errorf("%d texts were asked, of which %d differ", len(model.asked), len(distinct))

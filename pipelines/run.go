@@ -37,10 +37,11 @@ type run struct {
 	// caveat follows the estimate.
 	caveat string
 	// ifForeign is the warning for texts that are not English.
-	ifForeign   string
-	lever       lever
-	tally       metrics.Tally
-	labelValues map[string]string
+	ifForeign string
+	lever     lever
+	tally     metrics.Tally
+	// tried are the sorted keys of rows to leave out.
+	tried []uint64
 	// prepare, if set, goes on from the staged chunks to what the estimate needs.
 	prepare func(context.Context, workdir.Dir) error
 }

@@ -23,13 +23,20 @@ type selection struct {
 	Sample    int    `json:"sample,omitempty"`
 	Cover     bool   `json:"cover_labels,omitempty"`
 	Seed      uint64 `json:"seed"`
+	// Tried are the sorted keys of texts to leave out. They follow from another setting.
+	Tried []uint64 `json:",omitempty"`
 }
 
 func (r *run) selection() selection {
-	return selection{r.OnlyLabel, r.MaxTextWords, r.Sample, r.CoverLabels, r.Seed}
+	return selection{r.OnlyLabel, r.MaxTextWords, r.Sample, r.CoverLabels, r.Seed, r.tried}
 }
 
+func textKey(text string) uint64 { return seed.Hash(0, "text", text) }
+
 func (s selection) admits(row schemas.Row) bool {
+	if _, tried := slices.BinarySearch(s.Tried, textKey(row.Text)); tried {
+		return false
+	}
 	return (s.OnlyLabel == "" || row.Label == s.OnlyLabel) && (s.MaxWords == 0 || len(words.Split(row.Text)) <= s.MaxWords)
 }
 
@@ -40,6 +47,9 @@ func (s selection) demands() string {
 	}
 	if s.MaxWords > 0 {
 		all = append(all, fmt.Sprintf("at most the %d words that --max-text-words allows", s.MaxWords))
+	}
+	if len(s.Tried) > 0 {
+		all = append(all, "held-out text, which the run to --verify has not tried")
 	}
 	return strings.Join(all, " and ")
 }

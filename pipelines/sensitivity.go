@@ -57,9 +57,10 @@ func (p SensitivityParams) Validate() error {
 func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, error) {
 	p.Index.Seed, p.Bandit.Seed = job.Seed, job.Seed
 	var earlier *rundir.Manifest
+	var tried []uint64
 	err := p.Validate()
 	if err == nil && p.Verify.Run != "" {
-		earlier, err = p.Verify.apply(ctx, &p)
+		earlier, tried, err = p.Verify.apply(ctx, &p)
 	}
 	if err != nil {
 		return nil, err
@@ -72,7 +73,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	}
 	summary := metrics.Sensitivity
 	if earlier != nil {
-		summary = metrics.Verified
+		summary, r.tried = metrics.Verified, tried
 		r.manifest.Settings["verify"], r.manifest.Settings["min_sensitivity"] = earlier.RunID, p.Verify.MinSensitivity
 	}
 	if name, _, _ := strings.Cut(p.MLM.URI, "@"); name == SensitivityDefaults().MLM.URI {
@@ -95,9 +96,6 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	p.Bandit.BatchBytes = r.cost.chunkBytes()
 
 	r.prepare = func(ctx context.Context, dir workdir.Dir) error {
-		if earlier != nil && earlier.SameData(&r.manifest) {
-			return fault.Invalid("%s was run on this same data; --verify needs held-out text", p.Verify.Run)
-		}
 		return r.index(ctx, dir, p, chain(
 			with(preprocess.Words, p.Words),
 			with(index.Build, p.Index),

@@ -29,7 +29,6 @@ hang on, and print the findings. Writes DIR/report.html, and both runs in DIR/ru
 	flags.Int64Var(&p.Budget, "budget", 0, "spend at most `N` model calls on the two searches (default: 30,000, or less for long texts)")
 	declareDefaults(flags, &r.defaults)
 	declareRubbish(flags, &p.Rubbish)
-	flags.Lookup("paths").Usage += " (default 6)"
 	declareSurvey(flags, &p.Sensitivity)
 	c.RunE = c.running(func(ctx context.Context, args []string) error {
 		job := c.job
@@ -42,7 +41,7 @@ hang on, and print the findings. Writes DIR/report.html, and both runs in DIR/ru
 		case err != nil:
 			return explain(ctx, err, claimed(ctx, store.Join(job.Output, review.AuditParts[0])))
 		case job.DryRun && c.json:
-			return printJSON(map[string]any{"rubbish": results[0].Estimate, "sensitivity": results[1].Estimate})
+			return printJSON(map[string]any{"rubbish": results.Rubbish.Estimate, "sensitivity": results.Sensitivity.Estimate})
 		case job.DryRun:
 			return nil
 		}

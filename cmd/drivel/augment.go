@@ -6,14 +6,14 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/drivel-go/drivel/internal/augment"
 	"github.com/drivel-go/drivel/internal/report"
 	"github.com/drivel-go/drivel/internal/review"
-	"github.com/drivel-go/drivel/pipelines"
 )
 
 func augmentCommand() *cobra.Command {
 	var out output
-	var p pipelines.AugmentParams
+	var p augment.Params
 	c := &cobra.Command{
 		Use:   "augment RUN --train INPUT --count N --output FILE",
 		Short: "Add rubbish to a training set, so that a model learns to refuse it",
@@ -24,7 +24,7 @@ from training rows only, with a mix of the substitutes that RUN found. No model 
 	}
 	c.RunE = out.running(func(ctx context.Context, args []string) error {
 		p.Run = review.Part(ctx, args[0], "rubbish")
-		n, err := pipelines.Augment(ctx, p)
+		n, err := augment.Write(ctx, p)
 		if err != nil {
 			return err
 		}

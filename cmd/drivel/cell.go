@@ -22,7 +22,9 @@ type cell struct {
 	sweep.Cell
 	name, command string
 	job           pipelines.Job
-	run           func(context.Context, pipelines.Job) (*pipelines.Result, error)
+	// sameLabels is the label map of its transfer.
+	sameLabels map[string]string
+	run        func(context.Context, pipelines.Job) (*pipelines.Result, error)
 }
 
 var (
@@ -74,6 +76,7 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 		return nil, sweep.At(raw.Find("command").Line, "command is %q; it must be rubbish, sensitivity or predict", c.command)
 	}
 	command, method := cellCommands[c.command](), cmp.Or(raw.Find("method").Values[0], "fast")
+	command.Flags().StringToStringVar(&c.sameLabels, "transfer-label-map", nil, "")
 	c.Settings = nil
 	for _, s := range raw.Settings {
 		switch flag := command.Flags().Lookup(s.Flag); {
@@ -139,7 +142,7 @@ func transferCells(cells []*cell) (transfers []*cell) {
 		if !from.Transfer || from.command != "rubbish" {
 			continue
 		}
-		var p pipelines.TransferParams
+		p := pipelines.TransferParams{LabelMap: from.sameLabels}
 		for _, to := range cells {
 			if to.Dataset == from.Dataset && !slices.ContainsFunc(p.Targets, func(t pipelines.Target) bool { return t.Name == to.Model }) {
 				to := pipelines.Target{Name: to.Model, Model: to.job.Model}
@@ -147,10 +150,14 @@ func transferCells(cells []*cell) (transfers []*cell) {
 				p.Targets = append(p.Targets, to)
 			}
 		}
-		c := &cell{name: from.name + ".transfer", command: "transfer"}
+		c := &cell{Cell: from.Cell, name: from.name + ".transfer", command: "transfer"}
 		c.job = pipelines.Job{Input: from.job.Output, Output: from.job.Output + ".transfer", OutputFormat: from.job.OutputFormat, Tags: from.job.Tags, Runner: from.job.Runner}
 		c.run = func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
-			return pipelines.Transfer(ctx, job, p)
+			result, err := pipelines.Transfer(ctx, job, p)
+			if err != nil && strings.Contains(err.Error(), "--label-map") {
+				err = fmt.Errorf("%w, which in a sweep is transfer-label-map", err)
+			}
+			return result, err
 		}
 		transfers = append(transfers, c)
 	}

@@ -49,15 +49,15 @@ A null metric, too few rows or too many errors is a miss too.`,
 	flags.Func("min", "the least value of a metric, as `METRIC[:LABEL]=X`; may be repeated", k.bound(false))
 	flags.Func("max", "the largest value of a metric, as `METRIC[:LABEL]=X`; may be repeated", k.bound(true))
 	flags.Int64Var(&rules.MinRows, "min-rows", rules.MinRows, "a metric must rest on at least `N` rows")
-	flags.Float64Var(&rules.MaxErrorRate, "max-error-rate", rules.MaxErrorRate, "the largest `share` of rows that may end in an error")
+	flags.Var((*share)(&rules.MaxErrorRate), "max-error-rate", "the largest `share` of rows that may end in an error")
 	declareDefaults(flags, &k.defaults)
 	flags.StringVar(&k.baseline, "baseline", "", "an earlier `run`, which this one must not be worse than")
 	flags.Func("compare", "baseline: compare this `METRIC[:LABEL]`; may be repeated (default: accuracy, rubbish_auroc, confident_rubbish_rate and flip_rate)", func(key string) error {
 		rules.Compare = append(rules.Compare, parseKey(key))
 		return nil
 	})
-	flags.Float64Var(&rules.Tolerance, "tolerance", rules.Tolerance, "baseline: a metric may be worse by this `much`, beyond its interval")
-	flags.Float64Var(&rules.Confidence, "confidence", rules.Confidence, "baseline: the `confidence` of all the intervals together")
+	flags.Var((*share)(&rules.Tolerance), "tolerance", "baseline: a metric may be worse by this `much`, beyond its interval")
+	flags.Var((*share)(&rules.Confidence), "confidence", "baseline: the `confidence` of all the intervals together")
 	flags.BoolVar(&rules.AllowMismatch, "allow-mismatch", false, "baseline: compare runs of different data or settings, on the rows that they share")
 	declareSameLabels(flags, &rules.LabelMap)
 	flags.StringVar(&k.junit, "junit", "", "also write the results to this `file`, as JUnit XML")
@@ -83,18 +83,32 @@ func parseKey(key string) review.Key {
 	return review.Key{Metric: strings.TrimSpace(metric), Label: label}
 }
 
+// A share is a number, which may be given as a percentage.
+type share float64
+
+func (s *share) String() string { return fmt.Sprint(float64(*s)) }
+func (*share) Type() string     { return "share" }
+
+func (s *share) Set(text string) error {
+	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	if percent {
+		number += "e-2"
+	}
+	v, err := strconv.ParseFloat(number, 64)
+	if *s = share(v); err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+		return errors.New("it must be a number, such as 0.05 or 5%")
+	}
+	return nil
+}
+
 func (k *checker) bound(most bool) func(string) error {
 	return func(flag string) error {
 		at := strings.LastIndex(flag, "=")
-		number, percent := strings.CutSuffix(strings.TrimSpace(flag[at+1:]), "%")
-		if percent {
-			number += "e-2"
-		}
-		limit, err := strconv.ParseFloat(number, 64)
-		if at < 1 || err != nil || math.IsNaN(limit) || math.IsInf(limit, 0) {
+		var limit share
+		if at < 1 || limit.Set(flag[at+1:]) != nil {
 			return errors.New("it must be METRIC=NUMBER or METRIC:LABEL=NUMBER, such as accuracy=0.9")
 		}
-		k.rules.Bounds = append(k.rules.Bounds, gate.Bound{Key: parseKey(flag[:at]), Limit: limit, Most: most})
+		k.rules.Bounds = append(k.rules.Bounds, gate.Bound{Key: parseKey(flag[:at]), Limit: float64(limit), Most: most})
 		return nil
 	}
 }

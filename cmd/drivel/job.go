@@ -115,7 +115,7 @@ func declareData(flags *pflag.FlagSet, data *dataset.Options) {
 	flags.StringVar(&data.Encoding, "encoding", "", "the input's character `encoding`, such as windows-1252 (default UTF-8)")
 	flags.StringVar(&data.Sheet, "sheet", "", "the workbook's `sheet` to read (default: the only one with texts)")
 	flags.BoolVar(&data.NoHeader, "no-header", false, "the CSV, TSV or sheet has no header; its columns are 1, 2, 3…")
-	flags.BoolVar(&data.NoQuotes, "no-quotes", false, "quotation marks in the CSV or TSV are text")
+	flags.StringVar(&data.Quotes, "quotes", "", "`how` the CSV or TSV writes a quotation mark: doubled, backslash, or none if all are text (default: found from each file)")
 }
 
 func declareSameLabels(flags *pflag.FlagSet, same *map[string]string) {

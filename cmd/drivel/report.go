@@ -70,9 +70,7 @@ func (r reporter) report(ctx context.Context, out *output, locations ...string) 
 	if err := review.SetDefaults(ctx, p.Runs, r.defaults, r.labelMap); err != nil {
 		return err
 	}
-	if len(locations) > 1 {
-		p.Warnings = append(p.Warnings, review.Mismatches(p.Runs, r.labelMap)...)
-	}
+	p.Warnings = append(p.Warnings, review.Mismatches(p.Runs, r.labelMap)...)
 	for _, warning := range p.Warnings {
 		progress.Notef(ctx, "Warning: %s", warning)
 	}

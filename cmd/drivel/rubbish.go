@@ -69,5 +69,5 @@ func declareRubbish(flags *pflag.FlagSet, p *pipelines.RubbishParams) {
 	flags.StringVar(&p.Modify, "modify", p.Modify, "which `words` may change: content or all")
 	flags.Var(list{to: &p.Substitutes}, "substitutes", "replace words with those in this `file`, one a line (default: 37 English prepositions)")
 	flags.StringVar(&p.RubbishLabel, "rubbish-label", "", "the `label` by which the model refuses nonsense, or - for none (default: one named rubbish)")
-	flags.Int64Var(&p.Paths, "paths", 0, "write the table paths: `N` rows edited word by word, with each word's importance")
+	flags.Int64Var(&p.Paths, "paths", p.Paths, "write the table paths: `N` rows edited word by word, with each word's importance")
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -84,12 +83,12 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 	if s.dryRun {
 		return s.price(ctx, cells)
 	}
-	folder, err := s.claim(ctx)
+	folder, err := sweep.Claim(ctx, s.folder)
 	if err != nil {
 		return err
 	}
 	cells = append(cells, transferCells(cells)...)
-	index := sweep.Index{Finished: true}
+	var index sweep.Index
 	var done []report.Cell
 	for i, c := range cells {
 		progress.Notef(ctx, "Cell %d of %d: %s", i+1, len(cells), c.name)
@@ -97,32 +96,14 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 		if r, err := s.runCell(ctx, c); ctx.Err() != nil {
 			return explain(ctx, cmp.Or(err, ctx.Err()), true)
 		} else if err != nil {
-			outcome.Error = err.Error()
-			progress.Notef(ctx, "It failed: %v", err)
+			outcome.Error = c.blame(err, "model").Error()
+			progress.Notef(ctx, "It failed: %s", outcome.Error)
 		} else {
 			outcome.RunID, done = r.RunID, append(done, report.Cell{Command: c.command, Tags: c.job.Tags, Summary: r.Summary})
 		}
 		index.Cells = append(index.Cells, outcome)
 	}
 	return s.finish(ctx, folder, index, done)
-}
-
-// claim marks the folder as an unfinished sweep's.
-func (s *sweeper) claim(ctx context.Context) (store.Store, error) {
-	folder, err := store.At(s.folder)
-	if err != nil {
-		return nil, err
-	}
-	if _, err = sweep.ReadIndex(ctx, folder); errors.Is(err, fs.ErrNotExist) {
-		var taken []store.Entry
-		if taken, err = folder.Glob(ctx, "{_run.json,summary.csv,summary/**,_work/run-*/**}"); len(taken) > 0 {
-			err = fault.Invalid("%s is not a sweep's folder, and has its own %s; choose another --output", s.folder, taken[0].Name)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return folder, sweep.Index{}.Write(ctx, folder)
 }
 
 // release frees one cell's models before the next loads its own.
@@ -160,25 +141,15 @@ func (s *sweeper) finish(ctx context.Context, folder store.Store, index sweep.In
 			summary, rows = append(summary, m), append(rows, row{m.Tags, m})
 		}
 	}
-	part := "summary/part-00000." + s.format
-	for _, step := range []func() error{
-		func() error { return folder.Remove(ctx, "summary") },
-		func() error {
-			return folder.Write(ctx, part, func(w io.Writer) error {
-				return table.Write(w, table.Format(s.format), func(yield func([]schemas.Metric, error) bool) { yield(summary, nil) })
-			})
+	err := index.Finish(ctx, folder, s.format,
+		func(w io.Writer) error {
+			return table.Write(w, table.Format(s.format), func(yield func([]schemas.Metric, error) bool) { yield(summary, nil) })
 		},
-		func() error {
-			return folder.Write(ctx, "summary.csv", func(w io.Writer) error { return report.WriteSweepCSV(w, done) })
-		},
-		func() error { return index.Write(ctx, folder) },
-		func() error { return folder.Remove(ctx, "_work") },
-	} {
-		if err := step(); err != nil {
-			return err
-		}
+		func(w io.Writer) error { return report.WriteSweepCSV(w, done) })
+	if err != nil {
+		return err
 	}
-	err := s.print(map[string]any{"output": s.folder, "cells": index.Cells, "summary": rows}, func(p report.Printer) error {
+	err = s.print(map[string]any{"output": s.folder, "cells": index.Cells, "summary": rows}, func(p report.Printer) error {
 		p.Sweep(done)
 		p.Paths("Tables", store.Join(s.folder, "summary/*."+s.format), store.Join(s.folder, "summary.csv"))
 		return nil

@@ -1,4 +1,3 @@
-// Package augment makes rubbish to train on.
 package augment
 
 import (
@@ -14,9 +13,9 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// A Mixer fills texts with a mix of substitutes. A search favours one substitute
+// A mixer fills texts with a mix of substitutes. A search favours one substitute
 // many times over, which a model would learn to refuse without learning anything else.
-type Mixer struct {
+type mixer struct {
 	// Substitutes are at least three, so that every word has one.
 	Substitutes []string
 	// Cues are those of a run. A label's most used substitutes are drawn more often.
@@ -25,17 +24,17 @@ type Mixer struct {
 	All bool
 }
 
-// Slots are the words of a text to replace.
-func (m Mixer) Slots(text string) []words.Word {
+// slots are the words of a text to replace.
+func (m mixer) slots(text string) []words.Word {
 	if m.All {
 		return words.Split(text)
 	}
 	return words.Content(text, words.Split(text))
 }
 
-// Mix replaces every slot. Half take the substitute that a search found there or, where
+// mix replaces every slot. Half take the substitute that a search found there or, where
 // it found none, one of the label's cues. The rest take any. No two in a row are the same.
-func (m Mixer) Mix(r *rand.Rand, text, label string, slots []words.Word, found []schemas.Edit) string {
+func (m mixer) mix(r *rand.Rand, text, label string, slots []words.Word, found []schemas.Edit) string {
 	p := search.Problem{Text: text, Slots: slots, Substitutes: m.Substitutes}
 	c := p.Original()
 	for i, w := range slots {
@@ -53,7 +52,7 @@ func (m Mixer) Mix(r *rand.Rand, text, label string, slots []words.Word, found [
 	return p.Render(c)
 }
 
-func (m Mixer) cue(r *rand.Rand, label string) string {
+func (m mixer) cue(r *rand.Rand, label string) string {
 	at := r.Float64()
 	for _, c := range m.Cues {
 		if c.Label == label && c.Share != nil {
@@ -65,8 +64,8 @@ func (m Mixer) cue(r *rand.Rand, label string) string {
 	return ""
 }
 
-// Key is the same for rows that differ only in case, spacing or punctuation.
-func Key(context, text string) uint64 {
+// key is the same for rows that differ only in case, spacing or punctuation.
+func key(context, text string) uint64 {
 	bare := func(s string) string {
 		return cmp.Or(strings.Map(func(r rune) rune {
 			if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) {

@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,25 +22,32 @@ func (r *Run) MatchLabels(baseline *Run, same map[string]string) (map[string]str
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be compared with %s: %w", r.Location, baseline.Location, err)
 	}
+	for _, value := range slices.Sorted(maps.Keys(r.LabelValues)) {
+		if was, is := baseline.LabelValues[value], r.LabelValues[value]; was != "" && matched[was] != is && r.DataDigest == baseline.DataDigest {
+			return nil, fault.Invalid("%s read the gold label %q as %q and %s as %q, so they cannot be compared", r.Location, value, is, baseline.Location, was)
+		}
+	}
 	return matched, nil
 }
 
 // SameRows reports whether two runs drew their samples from the same rows.
 func (r *Run) SameRows(other *Run) bool {
-	return r.SameData(other.Manifest) && strings.EqualFold(r.Setting("only_label"), other.Setting("only_label")) &&
+	sameData := r.InputDigest == other.InputDigest || r.DataDigest != "" && r.DataDigest == other.DataDigest
+	return sameData && strings.EqualFold(r.Setting("only_label"), other.Setting("only_label")) &&
 		r.Setting("max_text_words") == other.Setting("max_text_words")
 }
 
-// effort is the settings that move a metric by themselves.
-var effort = []string{
-	"method", "modify", "substitutes", "max_queries_per_row", "stop_confidence", "patience", "population", "generations", "beam_width",
-	"words", "stopwords", "min_count", "replacements", "exhaustive", "budget", "policy", "epsilon",
+// harmless are the settings that choose rows or add columns, and so move no metric by themselves.
+var harmless = []string{
+	"seed", "sample", "cover_labels", "only_label", "max_text_words", "paths", "trace", "rubbish_label",
+	"input_format", "encoding", "sheet", "no_header", "quotes", "text_column", "context_column", "label_column", "no_labels", "id_column", "keep", "label_map",
 }
 
 // Unlike names the flags in which two runs differ so that their metrics would differ for one model.
 func (r *Run) Unlike(other *Run) (flags []string) {
-	for _, name := range effort {
-		if r.Setting(name) != other.Setting(name) {
+	names := slices.Concat(slices.Collect(maps.Keys(r.Settings)), slices.Collect(maps.Keys(other.Settings)))
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if r.Setting(name) != other.Setting(name) && !slices.Contains(harmless, name) {
 			flags = append(flags, "--"+strings.ReplaceAll(name, "_", "-"))
 		}
 	}
@@ -53,13 +61,16 @@ func (r *Run) Unlike(other *Run) (flags []string) {
 func Mismatches(runs []*Run, same map[string]string) (warnings []string) {
 	for _, r := range runs {
 		first := runs[slices.IndexFunc(runs, func(other *Run) bool { return other.Command == r.Command })]
-		if r.Command == "transfer" || len(warnings) == 4 {
+		// A sweep differs within itself on purpose.
+		if r.Command == "transfer" || len(warnings) == 4 || r.Sweep != "" && r.Sweep == first.Sweep {
 			continue
 		}
 		if _, err := r.MatchLabels(first, same); err != nil {
 			warnings = append(warnings, fmt.Sprintf("%.600s.", err))
 		} else if !r.SameRows(first) {
 			warnings = append(warnings, fmt.Sprintf("%s and %s were run on different data, so their metrics differ for that reason too.", first.Location, r.Location))
+		} else if unlike := r.Unlike(first); len(unlike) > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s and %s differ in %s, which moves their metrics.", first.Location, r.Location, strings.Join(unlike, ", ")))
 		}
 	}
 	return warnings

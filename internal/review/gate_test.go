@@ -69,7 +69,7 @@ func TestUnlikeRunsAreNotComparedSilently(t *testing.T) {
 	_, err = rules.Check(t.Context(), audit(t, job)[:1], baseline)
 	fixture.Invalid(t, err, "--max-queries-per-row")
 
-	job.Model = lexicon(1.5)
+	job.Input, job.Model = reviews(t, 0, 100, ""), lexicon(1.5) // a copy, and other names for the labels
 	job.Model.Options[models.OptionLabelNames] = "no,yes"
 	renamed := rubbish(t, job)
 	_, err = rules.Check(t.Context(), renamed, baseline)
@@ -94,8 +94,16 @@ func TestABrokenRunNeverPasses(t *testing.T) {
 	rules.MinRows = 45
 	wantMisses(t, rules, runs, nil, "errors", "similarity", "confidence:negative")
 
-	fixture.Must(t, os.Remove(filepath.Join(runs[0].Location, "rubbish", "part-00000.parquet")))
-	_, _, err := review.Find(t.Context(), runs[0].Location)
+	swapped := pipelines.Job{Input: reviews(t, 0, 60, ""), Model: naive, Data: dataset.Options{LabelMap: map[string]string{"0": "1", "1": "0"}}}
+	rules.Bounds, rules.MinRows = nil, 1
+	wantMisses(t, rules, rubbish(t, swapped), nil, "the")
+
+	part := filepath.Join(runs[0].Location, "rubbish", "part-00000.parquet")
+	fixture.Must(t, os.Truncate(part, 0))
+	_, err := rules.Check(t.Context(), runs, nil)
+	fixture.Invalid(t, err, "table rubbish")
+	fixture.Must(t, os.Remove(part))
+	_, _, err = review.Find(t.Context(), runs[0].Location)
 	fixture.Invalid(t, err, "damaged")
 }
 

@@ -25,6 +25,8 @@ type Run struct {
 	// Location is as the user gave it.
 	Location string
 	Summary  []schemas.Metric
+	// Sweep is the folder of the sweep that it was found in, if any.
+	Sweep string
 	// Defaults are empty until SetDefaults.
 	Defaults metrics.Defaults
 }
@@ -50,11 +52,12 @@ func Find(ctx context.Context, location string) (runs []*Run, failed []sweep.Out
 		return nil, nil, err
 	}
 	places := []string{location}
+	var within string
 	switch index, err := sweep.ReadIndex(ctx, folder); {
 	case err == nil && !index.Finished:
 		return nil, nil, fault.Invalid("%s is an unfinished sweep; run its command again to finish it", location)
 	case err == nil:
-		places = nil
+		places, within = nil, location
 		for _, cell := range index.Cells {
 			if cell.Error != "" {
 				failed = append(failed, cell)
@@ -64,7 +67,9 @@ func Find(ctx context.Context, location string) (runs []*Run, failed []sweep.Out
 		}
 	case !errors.Is(err, fs.ErrNotExist):
 		return nil, nil, err
-	case isAudit(ctx, location):
+	case claimed(ctx, location, AuditParts[0]) && !claimed(ctx, location, AuditParts[1]):
+		return nil, nil, fault.Invalid("%s is not a run's folder. It is an unfinished audit, or only holds runs such as rubbish", location)
+	case claimed(ctx, location, AuditParts[0]):
 		places = []string{store.Join(location, AuditParts[0]), store.Join(location, AuditParts[1])}
 	}
 	for _, place := range places {
@@ -72,21 +77,22 @@ func Find(ctx context.Context, location string) (runs []*Run, failed []sweep.Out
 		if err != nil {
 			return nil, nil, err
 		}
-		runs = append(runs, r)
+		r.Sweep, runs = within, append(runs, r)
+	}
+	if within == "" && len(runs) == 2 && (runs[0].Models["model"].Digest != runs[1].Models["model"].Digest || !slices.Equal(runs[0].Inputs, runs[1].Inputs)) {
+		return nil, nil, fault.Invalid("%s is not one audit: its two runs are of different models or data; give each by itself", location)
 	}
 	return runs, failed, nil
 }
 
-func isAudit(ctx context.Context, location string) bool {
-	return !slices.ContainsFunc(AuditParts, func(part string) bool {
-		owner, _ := workdir.Dir{Location: store.Join(location, part)}.Owner(ctx)
-		return owner == ""
-	})
+func claimed(ctx context.Context, location, part string) bool {
+	owner, _ := workdir.Dir{Location: store.Join(location, part)}.Owner(ctx)
+	return owner != ""
 }
 
 // Part is the run of a command at location, which may be an audit.
 func Part(ctx context.Context, location, command string) string {
-	if isAudit(ctx, location) {
+	if claimed(ctx, location, command) {
 		return store.Join(location, command)
 	}
 	return location

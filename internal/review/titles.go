@@ -20,6 +20,13 @@ func (r *Run) IsSource(target string) bool {
 	return r.Models[fmt.Sprint("model ", i+1)].URI == r.Setting("source_model")
 }
 
+// TargetLabel is what a transfer's target calls one of the run's labels.
+func (r *Run) TargetLabel(target, label string) string {
+	all, _ := r.Settings["label_map"].(map[string]any)
+	own, _ := all[target].(map[string]any)
+	return fmt.Sprint(own[label])
+}
+
 // ShortName is the telling end of a model's URI.
 func ShortName(uri string) string {
 	if strings.HasPrefix(uri, "http") {

@@ -13,13 +13,30 @@ import (
 // no row, and say fairly well which substitutes will carry a label in any.
 type Leanings []models.Output
 
-// Lean asks the model about each substitute, six times over.
-func Lean(ctx context.Context, model Model, substitutes []string) (Leanings, error) {
-	texts := make([]string, len(substitutes))
+// firstOfPair stands in for a pair's first text when the model's leanings are asked.
+const firstOfPair = "A man is playing a guitar in the park."
+
+// Lean asks the model about each substitute, six times over. It gives nil if the model refuses such a text.
+func Lean(ctx context.Context, model models.Classifier, substitutes []string, pair bool) (Leanings, error) {
+	inputs := make([]models.Input, len(substitutes))
 	for i, s := range substitutes {
-		texts[i] = strings.Join(slices.Repeat([]string{s}, 6), " ")
+		if inputs[i].Text = strings.Join(slices.Repeat([]string{s}, 6), " "); pair {
+			inputs[i].Context = firstOfPair
+		}
 	}
-	return model(ctx, texts)
+	outputs, err := model.Classify(ctx, inputs)
+	if slices.ContainsFunc(outputs, func(o models.Output) bool { return o.Err != nil }) {
+		return nil, err
+	}
+	return outputs, err
+}
+
+// Probabilities are those of the labels, for each substitute.
+func (l Leanings) Probabilities() (all [][]float64) {
+	for _, answer := range l {
+		all = append(all, fmath.Softmax(answer.Logits))
+	}
+	return all
 }
 
 // towards orders the substitutes by how far they lean to a label.

@@ -14,6 +14,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/models/modeltest"
 )
 
 var paper = AGPS{Population: 40, Generations: 15, Temperature: 1000, Cooling: 0.85, Crossover: 0.7}
@@ -291,7 +292,7 @@ func TestLeaningsSpareTheFloods(t *testing.T) {
 	for text, want := range map[string]string{"good film": "with with", "bad film": "off off"} {
 		o, leaning := f.oracle(text, 0), fast
 		var err error
-		leaning.Leanings, err = Lean(t.Context(), o.model, Prepositions)
+		leaning.Leanings, err = Lean(t.Context(), modeltest.Classifier{Weights: map[string]float32{"with": 3, "off": -3}}, Prepositions, false)
 		if fixture.Must(t, err); o.Render(solve(t, leaning.Search, o, 1).Candidate) != want || o.Queries() != 1+2 {
 			t.Errorf("%q took %d queries", text, o.Queries())
 		}

@@ -3,6 +3,9 @@ package sweep
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/store"
@@ -44,8 +47,29 @@ func ReadIndex(ctx context.Context, folder store.Store) (index Index, _ error) {
 	return index, nil
 }
 
-// Write stores the index.
-func (index Index) Write(ctx context.Context, folder store.Store) error {
-	index.FormatVersion = FormatVersion
-	return folder.Write(ctx, IndexFile, store.JSON(index))
+// Claim marks a folder as an unfinished sweep's.
+func Claim(ctx context.Context, location string) (store.Store, error) {
+	folder, err := store.At(location)
+	if err != nil {
+		return nil, err
+	}
+	if _, err = ReadIndex(ctx, folder); errors.Is(err, fs.ErrNotExist) {
+		var taken []store.Entry
+		if taken, err = folder.Glob(ctx, "{_run.json,summary.csv,summary/**,_work/run-*/**}"); len(taken) > 0 {
+			err = fault.Invalid("%s is not a sweep's folder, and has its own %s; choose another --output", location, taken[0].Name)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return folder, folder.Write(ctx, IndexFile, store.JSON(Index{FormatVersion: FormatVersion}))
+}
+
+// Finish writes the summary, as a table of that format and as CSV, and then the index.
+func (index Index) Finish(ctx context.Context, folder store.Store, format string, table, csv func(io.Writer) error) error {
+	index.FormatVersion, index.Finished = FormatVersion, true
+	if err := errors.Join(folder.Remove(ctx, "summary"), folder.Write(ctx, "summary/part-00000."+format, table), folder.Write(ctx, "summary.csv", csv)); err != nil {
+		return err
+	}
+	return errors.Join(folder.Write(ctx, IndexFile, store.JSON(index)), folder.Remove(ctx, "_work"))
 }

@@ -21,7 +21,7 @@ type batches struct {
 }
 
 func decodeArrowFile(r *io.SectionReader, use func(source) error) error {
-	file, err := ipc.NewFileReader(r, ipc.WithAllocator(allowance(r.Size())))
+	file, err := ipc.NewFileReader(r, ipc.WithAllocator(&allowance{size: r.Size()}))
 	if err != nil {
 		return damaged(err)
 	}
@@ -29,7 +29,7 @@ func decodeArrowFile(r *io.SectionReader, use func(source) error) error {
 	return use(newBatches(file.Schema(), file.Read))
 }
 
-func decodeArrowStream(r io.Reader, most allowance, use func(source) error) error {
+func decodeArrowStream(r io.Reader, most *allowance, use func(source) error) error {
 	stream, err := ipc.NewReader(r, ipc.WithAllocator(most))
 	if err != nil {
 		return damaged(err)
@@ -96,6 +96,8 @@ func arrowText(column arrow.Array, path []int, row int) string {
 		return arrowText(c.Field(path[0]), path[1:], row)
 	case *array.Dictionary:
 		return arrowText(c.Dictionary(), nil, c.GetValueIndex(row))
+	case *array.Float32:
+		return strconv.FormatFloat(float64(c.Value(row)), 'f', -1, 32)
 	case *array.Float64:
 		return strconv.FormatFloat(c.Value(row), 'f', -1, 64)
 	case *array.Decimal128:

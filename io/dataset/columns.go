@@ -61,7 +61,12 @@ func conventional(columns []string, tiers [][]string) (found []string) {
 			}
 		}
 		if len(found) > 0 {
-			break
+			return found
+		}
+	}
+	for _, c := range columns { // such as review.text
+		if !strings.Contains(c, " ") && slices.Contains(tiers[0], fold(c[strings.LastIndex(c, ".")+1:])) {
+			found = append(found, c)
 		}
 	}
 	return found
@@ -100,21 +105,26 @@ func chooseText(o Options, s *partitioned) (Options, error) {
 		texts := conventional(free, textNames)
 		if context, text := conventionalPair(columns); text != "" && (o.ContextColumn == "" || fold(o.ContextColumn) == fold(context)) {
 			o.ContextColumn, texts = context, []string{text}
-		} else if len(texts) == 0 {
+		} else if len(texts) == 0 && !headingOf(s).suspect {
 			texts = prose(s, free)
 		}
-		if len(texts) != 1 {
+		// If the header looks like data, taking it for names would lose a row.
+		if len(texts) != 1 || headingOf(s).suspect {
 			return o, fault.Invalid("no one column is clearly the text; name it with --text-column. Its columns are %s%s",
 				quoteSome(columns), headerHint(s))
 		}
 		o.TextColumn = texts[0]
+	}
+	if json, ok := s.source.(*objects); ok && json.lists[o.TextColumn] {
+		return o, fault.Invalid("its field %q is a list, not a text; give one object for each row, on its own line or in one outer array", o.TextColumn)
 	}
 	return o, nil
 }
 
 // chooseLabels does the same for the label column, among those of all files.
 func chooseLabels(o Options, columns []string) (Options, error) {
-	if labels := conventional(o.free(columns), labelNames); o.LabelColumn == "" && !o.NoLabels && len(labels) == 1 {
+	labels := conventional(o.free(columns), labelNames)
+	if o.LabelColumn == "" && !o.NoLabels && len(labels) == 1 {
 		o.LabelColumn = labels[0]
 	} else if o.LabelColumn == "" && !o.NoLabels && len(labels) > 1 {
 		return o, fault.Invalid("any of %s could be the labels; name one with --label-column, or give --no-labels", quoteSome(labels))
@@ -125,12 +135,8 @@ func chooseLabels(o Options, columns []string) (Options, error) {
 	return o, nil
 }
 
-// prose lists the candidates whose first values are several words long. If the
-// header itself looks like data, taking it for names would lose a row.
+// prose lists the candidates whose first values are several words long.
 func prose(s *partitioned, candidates []string) (found []string) {
-	if headerHint(s) != "" {
-		return nil
-	}
 	if own := s.source.columns(); len(own) == 1 && slices.Contains(candidates, own[0]) {
 		return own
 	}
@@ -157,7 +163,7 @@ func prose(s *partitioned, candidates []string) (found []string) {
 }
 
 func headerHint(s *partitioned) string {
-	if h := headingOf(s); h.line > 0 && !h.named && looksLikeData(h.names) {
+	if headingOf(s).suspect {
 		return ". If that is a row of data, give --no-header, and columns by their numbers"
 	}
 	return ""

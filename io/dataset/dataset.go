@@ -31,8 +31,9 @@ type Options struct {
 	Sheet string `json:"sheet,omitempty"`
 	// NoHeader names the columns of a CSV or TSV file or a sheet 1, 2, 3 and so on.
 	NoHeader bool `json:"no_header,omitempty"`
-	// NoQuotes reads the quotation marks in a CSV or TSV file as text.
-	NoQuotes bool `json:"no_quotes,omitempty"`
+	// Quotes is how a CSV or TSV file writes a quotation mark inside a quoted
+	// field: "doubled", after a "backslash", or "none" if all such marks are text.
+	Quotes string `json:"quotes,omitempty"`
 
 	TextColumn string `json:"text_column"`
 	// ContextColumn holds the first text of a pair.
@@ -73,6 +74,7 @@ func (o Options) Validate() error {
 		_, err := htmlindex.Get(o.Encoding)
 		c.Require(err == nil, "--encoding is %q; give a name such as utf-8, windows-1252, utf-16le or shift_jis", o.Encoding)
 	}
+	c.Require(slices.Contains([]string{"", "doubled", "backslash", "none"}, o.Quotes), "--quotes is %q; it must be doubled, backslash or none", o.Quotes)
 	c.Require(!o.NoLabels || o.LabelColumn == "", "--no-labels and --label-column contradict each other")
 	return c.Err()
 }
@@ -82,7 +84,7 @@ func (o Options) Validate() error {
 func (d *Dataset) Rows(ctx context.Context, split Split) iter.Seq2[schemas.Row, error] {
 	return func(yield func(schemas.Row, error) bool) {
 		stopped := errors.New("stopped")
-		err := d.withSource(ctx, split, func(s *partitioned) error {
+		err := d.withSource(ctx, split, true, func(s *partitioned) error {
 			if json, ok := s.source.(*objects); ok {
 				json.expect(slices.DeleteFunc(d.Options.chosen(), func(name string) bool { return len(matching(s.keys, name)) > 0 }))
 			}
@@ -158,7 +160,7 @@ const (
 )
 
 // withSource opens a split for use, and names the file in any error.
-func (d *Dataset) withSource(ctx context.Context, split Split, use func(*partitioned) error) (err error) {
+func (d *Dataset) withSource(ctx context.Context, split Split, all bool, use func(*partitioned) error) (err error) {
 	defer func() {
 		// The Parquet and Arrow readers panic on some damaged files.
 		if p := recover(); p == errExpands {
@@ -185,7 +187,7 @@ func (d *Dataset) withSource(ctx context.Context, split Split, use func(*partiti
 	if object.Size() != split.Size {
 		return fault.Invalid("it changed while the run was reading it")
 	}
-	return decode(object.SectionReader, split, d.Options, func(s source) error {
+	return decode(object.SectionReader, split, d.Options, all, func(s source) error {
 		if err := checkColumns(len(s.columns())); err != nil {
 			return err
 		}

@@ -117,6 +117,10 @@ func TestEveryRowIsAccountedFor(t *testing.T) {
 		{"a.csv", "text\ncaf\xe9\x85\n", Options{Encoding: "windows-1252"}, "café…="},
 		{"a.csv", "1,a good film\n0,bad\n", Options{NoHeader: true, TextColumn: "2", LabelColumn: "1"}, "a good film=POSITIVE | bad=NEGATIVE"},
 		{"a.csv", "remark,kind\nthe first one,post\nthe second one,comment\nthe third one,post\n", Options{}, "the first one= | the second one= | the third one="},
+		{"a.csv", ",feedback,channel\n0,I love this thing,mail\n1,it broke at once,review\n", Options{}, "I love this thing= | it broke at once="},
+		{"a.txt", "feedback;label\na good film;1\n", Options{}, "a good film=POSITIVE"},
+		{"a.jsonl", `{"review":{"text":"a good film","label":1}}` + "\n" + `{"review":{"text":["a"]}}`, Options{}, `a good film=POSITIVE | !its field "review.text" is a list, not a text`},
+		{"part-00000-ab-c000.csv", "text,n\n\"a, \\\\\",1\n", Options{}, `a, \=`},
 		{"a.csv", "Survey\nn,remark\n1,this one is prose\n", Options{}, "this one is prose="},
 		{"a.txt", "one\ngood, review\ntwo\nthree\n", Options{}, "one= | good, review= | two= | three="},
 		{"a.csv", "n,remark\n1,this one is prose\n", Options{}, "this one is prose="},
@@ -124,7 +128,7 @@ func TestEveryRowIsAccountedFor(t *testing.T) {
 		{"a.csv", "text,label\na,neutral\n", Options{NoLabels: true}, "a="},
 		{"a.tsv", "premise\thypothesis\np\th\n", Options{}, "p>h="},
 		{"a.tsv", "text\tn\n\"a\t1\nsaid \"b\" and\t2\nc\"\t3\nd \"e\t4\n", Options{}, `"a= | said "b" and= | c"= | d "e=`},
-		{"a.tsv", "text\tn\n\"a\"\t1\n", Options{NoQuotes: true}, `"a"=`},
+		{"a.tsv", "text\tn\n\"a\"\t1\n", Options{Quotes: "none"}, `"a"=`},
 		{"a.txt", "one, two\n\n\"three\"\n", Options{}, `one, two= | = | "three"=`},
 		{"a.jsonl", "{\"text\":\"a\"}\n{\"text\":\n[1]\n{\"text\":null}\n{}\n", Options{}, "a= | !line 2 is not a JSON object | !line 3 is not a JSON object | = | ="},
 		{"a.jsonl", `{"a":{"b":"deep"},"c":[1]}`, Options{TextColumn: "a.b"}, "deep="},
@@ -152,6 +156,11 @@ func TestMistakesNameTheirCure(t *testing.T) {
 		{"a.txt", "1\ta good film\n0\ta bad film\n", Options{}, []string{"--input-format csv or lines"}},
 		{"a.csv", "text,sentiment,category\na,1,b\n", Options{}, []string{"--label-column", `"sentiment", "category"`}},
 		{"a.csv", "text\na\n", Options{Sheet: "x"}, []string{"not a workbook"}},
+		{"a.csv", "I love this thing,tweet,1\nit broke at once,mail,0\n", Options{}, []string{"--no-header"}},
+		{"a.csv", "Great product,positive\nit works well for me,positive\n", Options{}, []string{"--no-header"}},
+		{"a.json", `{"data":[{"text":"a good film is here"}]}`, Options{}, []string{`"data" is a list`}},
+		{"a.tsv", "text\tlabel\n\"open\t1\nplain\t0\nshut\"\t1\n", Options{}, []string{"line 2", "--quotes doubled or none"}},
+		{"a.csv", "text,n\n" + strings.Repeat("a,1\n", headBytes/4) + `"say \"hi\" now",1`, Options{}, []string{"--quotes backslash"}},
 		{"a.avro", "Obj\x01\x04", Options{}, []string{"Avro", "Parquet"}},
 		{"a.csv", "", Options{}, []string{"is empty"}},
 		{"a.csv", "t\x00e\x00x\x00t\x00", Options{}, []string{"utf-16le"}},
@@ -169,8 +178,8 @@ func TestMistakesNameTheirCure(t *testing.T) {
 
 func TestFoldersAndGlobs(t *testing.T) {
 	folder := fixture.Write(t, map[string]string{
-		"b.csv": "label,text\n1,b\n", "a.jsonl": `{"text":"a","label":0}`, "day=2/c.csv": "text,label\nc,\n", "empty.csv": "",
-		"_SUCCESS": "x", ".b.csv.crc": "x", "README.md": "x", "dataset_info.json": "{}", "out/_run.json": "{}", "out/t/part.csv": "x",
+		"b.csv": "label,text\n1,b\n", "a.json": `{"text":"a","label":0}`, "day=2/c.csv": "text,label\nc,\n", "empty.csv": "",
+		"_SUCCESS": "x", ".b.csv.crc": "x", "README.md": "x", "LICENSE": "x", "dataset_info.json": "{}", "out/_run.json": "{}", "out/t/part.csv": "x",
 	})
 	for input, want := range map[string]string{"": "a=NEGATIVE | b=POSITIVE | c=", "*.csv": "b=POSITIVE", "**/[bc].csv": "b=POSITIVE | c="} {
 		if rows, err := read(filepath.Join(folder, input), Options{}, sentiment); brief(rows) != want || err != nil {
@@ -218,6 +227,9 @@ func TestWhateverEncodingCSVWritesComesBack(t *testing.T) {
 			t.Fatal("cannot write")
 		}
 		got, err := read(path, Options{}, sentiment)
+		if err != nil && w.Comma == '\t' && strings.Contains(err.Error(), "--quotes doubled") { // it may ask, but never guess wrongly
+			got, err = read(path, Options{Quotes: "doubled"}, sentiment)
+		}
 		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Fatalf("%q: %v\n%s", b.String(), err, diff)
 		}

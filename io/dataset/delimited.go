@@ -15,6 +15,7 @@ type layout struct {
 	delimiter string // empty if there is only one column
 	quoted    bool
 	backslash bool // it escapes a quotation mark within a quoted field
+	guessed   bool // no flag says how it quotes
 	heading
 }
 
@@ -90,39 +91,66 @@ func (d *delimited) unquote(text string) (field, after string, ok bool) {
 	if !ok || !d.quoted {
 		return "", "", false
 	}
-	var value strings.Builder
-	var taken []line
-	for value.Len() <= 2*maxRow {
-		before, rest, found := strings.Cut(text, `"`)
-		if at := strings.IndexByte(before, '\\'); d.backslash && at >= 0 {
-			if at+1 < len(text) && (text[at+1] == '"' || text[at+1] == '\\') {
-				value.WriteString(text[:at] + text[at+1:at+2])
-				at++
-			} else {
-				value.WriteString(text[:at+1])
-			}
-			text = text[at+1:]
-			continue
+	opening := d.lines.number - len(d.lines.back)
+	doubt := func(what string) {
+		d.lines.err = fault.Invalid("line %d opens a quoted field that %s", opening, what)
+	}
+	field, after, taken, ok := d.quotedField(text, d.backslash)
+	switch {
+	case len(field) > 2*maxRow:
+		doubt("runs on past the limit of 1 MiB; if the mark is text, give --quotes none")
+	case ok && d.guessed && d.swallowsRows(text, taken):
+		doubt("takes in lines which look like rows; say whether it should with --quotes doubled or none")
+	case !ok && d.guessed && !d.backslash && strings.Contains(text, `\"`):
+		d.lines.unread(taken)
+		if _, _, taken, ok = d.quotedField(text, true); ok {
+			doubt(`has \" in it, unlike the file's first rows; say how it is written with --quotes backslash or doubled`)
 		}
-		value.WriteString(before)
-		if text, ok = strings.CutPrefix(rest, `"`); ok {
-			value.WriteByte('"')
-			continue
-		}
-		if found {
-			if after = strings.TrimLeft(rest, " "); after == "" || d.delimiter != "" && strings.HasPrefix(after, d.delimiter) {
-				return value.String(), after, true
-			}
-			break
-		}
-		next, more := d.lines.next()
-		if !more {
-			break
-		}
-		if taken, text = append(taken, next), "\n"+next.text; next.oversize {
-			break
-		}
+	case ok:
+		return field, after, true
 	}
 	d.lines.unread(taken)
 	return "", "", false
+}
+
+// swallowsRows is true of two stray marks in a TSV file, which happen to pair up.
+func (d *delimited) swallowsRows(first string, taken []line) bool {
+	return d.delimiter == "\t" && len(taken) > 0 && strings.Contains(first, "\t") &&
+		!slices.ContainsFunc(taken, func(l line) bool { return strings.Count(l.text, "\t") != d.width-1 })
+}
+
+// quotedField reads from after an opening mark, over as many further lines as it takes.
+func (d *delimited) quotedField(text string, backslash bool) (field, after string, taken []line, ok bool) {
+	special := `"`
+	if backslash {
+		special = `"\`
+	}
+	var value strings.Builder
+	for value.Len() <= 2*maxRow {
+		at := strings.IndexAny(text, special)
+		if at < 0 {
+			next, more := d.lines.next()
+			if !more {
+				break
+			}
+			value.WriteString(text)
+			if taken, text = append(taken, next), "\n"+next.text; next.oversize {
+				break
+			}
+			continue
+		}
+		value.WriteString(text[:at])
+		switch rest := text[at+1:]; {
+		case strings.HasPrefix(rest, `"`), text[at] == '\\' && strings.HasPrefix(rest, `\`):
+			value.WriteByte(rest[0])
+			text = rest[1:]
+		case text[at] == '\\':
+			value.WriteByte('\\')
+			text = rest
+		default:
+			after = strings.TrimLeft(rest, " ")
+			return value.String(), after, taken, after == "" || d.delimiter != "" && strings.HasPrefix(after, d.delimiter)
+		}
+	}
+	return value.String(), "", taken, false
 }

@@ -3,12 +3,20 @@ package dataset
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
+)
+
+var (
+	// hidden are such as Spark's _SUCCESS and .crc files, and Excel's locks. A folder _key=value is not.
+	hidden = regexp.MustCompile(`(^|/)(\.|~\$|_[^=/]*(/|$))`)
+	// paperwork lies beside data.
+	paperwork = regexp.MustCompile(`(?i)\.md$|(^|/)((readme|licen[cs]e|notice)(\.txt)?|(dataset_infos?|dataset_dict|state)\.json)$`)
 )
 
 // findFiles lists the data files of an input, in name order.
@@ -21,13 +29,15 @@ func findFiles(ctx context.Context, input string) (store.Store, []store.Entry, e
 	for _, f := range all {
 		if inside, isRun := strings.CutSuffix(f.Name, "/_run.json"); isRun {
 			runs = append(runs, inside+"/")
+		} else if strings.Contains("/"+f.Name, "/_delta_log/") {
+			return nil, nil, fault.Invalid("%s is a Delta table, whose folder keeps deleted rows too; export it as plain Parquet", input)
 		} else if f.Name == "_run.json" {
 			return nil, nil, fault.Invalid("%s is a run's folder; give one of its tables, such as %s", input, path.Join(input, "rubbish"))
 		}
 	}
-	// Spark's _SUCCESS and .crc files are hidden, and so are Excel's locks and runs written beside their input.
+	// Runs may have been written beside their input.
 	files := slices.DeleteFunc(all, func(f store.Entry) bool {
-		return strings.Contains("/"+f.Name, "/.") || strings.Contains("/"+f.Name, "/_") || strings.Contains("/"+f.Name, "/~$") ||
+		return hidden.MatchString(f.Name) ||
 			slices.ContainsFunc(runs, func(run string) bool { return strings.HasPrefix(f.Name, run) })
 	})
 	if len(files) == 0 {
@@ -55,9 +65,9 @@ func findFiles(ctx context.Context, input string) (store.Store, []store.Entry, e
 // dataset_info.json beside tables is not read as rows.
 func likelihood(name string) int {
 	switch ext := extension(name); {
-	case ext == ".md":
+	case paperwork.MatchString(name):
 		return 0
-	case byExtension[ext] == "" || ext == ".json":
+	case byExtension[ext] == "":
 		return 1
 	}
 	return 2

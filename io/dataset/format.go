@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -40,6 +41,7 @@ var (
 		".parquet": "parquet", ".pq": "parquet", ".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow", ".xlsx": "xlsx",
 	}
 	startsJSON = regexp.MustCompile(`^\[?\s*\{\s*"`)
+	sparkPart  = regexp.MustCompile(`(^|/)part-\d+-.*[-.]c\d{3}\.`)
 	errNoRows  = errors.New("it is empty")
 )
 
@@ -56,10 +58,11 @@ func begins(r *bufio.Reader, magic string) bool {
 	return string(head) == magic
 }
 
-func decode(file *io.SectionReader, split Split, o Options, use func(source) error) error {
+// decode is told whether all the rows will be read, or only the columns.
+func decode(file *io.SectionReader, split Split, o Options, all bool, use func(source) error) error {
 	r := bufio.NewReader(io.NewSectionReader(file, 0, file.Size()))
 	if open := unpacker(r); open != nil {
-		return unpack(file, open, func(contents io.Reader) error { return decodePlain(bufio.NewReader(contents), nil, split, o, use) })
+		return unpack(file, all, open, func(contents io.Reader) error { return decodePlain(bufio.NewReader(contents), nil, split, o, use) })
 	}
 	return decodePlain(r, file, split, o, use)
 }
@@ -83,6 +86,8 @@ func decodePlain(r *bufio.Reader, file *io.SectionReader, split Split, o Options
 	switch _, err := r.Peek(1); {
 	case err == io.EOF:
 		return errNoRows
+	case slices.Contains([]string{".tar", ".tgz"}, extension(split.File)):
+		return fault.Invalid("it is a tar archive; unpack it")
 	case begins(r, "PK\x03\x04"), o.Format == "xlsx":
 		return seekable(file, r, func(f *io.SectionReader) error { return decodeWorkbook(f, o, use) })
 	case o.Sheet != "":
@@ -90,14 +95,14 @@ func decodePlain(r *bufio.Reader, file *io.SectionReader, split Split, o Options
 	case begins(r, "ARROW1"):
 		return seekable(file, r, func(f *io.SectionReader) error { return decodeArrowFile(f, use) })
 	case begins(r, "\xff\xff\xff\xff"), format == "arrow":
-		return decodeArrowStream(r, allowance(split.Size), use)
+		return decodeArrowStream(r, &allowance{size: split.Size}, use)
 	case begins(r, "PAR1\x15"), format == "parquet":
 		return seekable(file, r, func(f *io.SectionReader) error { return decodeParquet(f, split, use) })
 	}
-	return decodeText(r, format, o, use)
+	return decodeText(r, format, sparkPart.MatchString(split.File), o, use)
 }
 
-func decodeText(raw io.Reader, format string, o Options, use func(source) error) error {
+func decodeText(raw io.Reader, format string, spark bool, o Options, use func(source) error) error {
 	charset, _ := htmlindex.Get(o.Encoding)
 	if charset == nil || charset == unicode.UTF8 {
 		charset = encoding.Nop // so that a bad byte is reported, not replaced
@@ -118,11 +123,11 @@ func decodeText(raw io.Reader, format string, o Options, use func(source) error)
 	case format == "lines":
 		return use(plainLines{newLines(r, head)})
 	}
-	l := sniff(head, format, o)
+	l := sniff(head, format, spark, o)
 	switch {
-	case format != "" || o.NoHeader || l.named && l.delimiter != "" && l.fit() >= 0.8:
-	case l.delimiter != "" && l.fit() == 1 && (l.rows >= 5 || l.delimiter == "\t" && l.rows >= 2):
-		return fault.Invalid("each line has %d fields between %q, so it may be a table or one text a line; say which with --input-format csv or lines", l.width, l.delimiter)
+	case format != "" || o.NoHeader || (l.named || len(conventional(l.names, labelNames)) > 0) && l.delimiter != "" && l.fit() >= 0.8:
+	case l.delimiter != "" && l.fit() == 1 && l.rows >= 5, l.delimiter == "\t" && l.fit() >= 0.6 && l.rows >= 2:
+		return fault.Invalid("its lines have %d fields between %q, so it may be a table or one text a line; say which with --input-format csv or lines", l.width, l.delimiter)
 	default:
 		return use(plainLines{newLines(r, head)})
 	}

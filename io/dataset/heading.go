@@ -23,7 +23,9 @@ type heading struct {
 	titled bool
 	// named says that the header has a name that texts go by.
 	named bool
-	width int
+	// suspect says that it has no such name, and may be a row of data.
+	suspect bool
+	width   int
 	// Of the rows from the header on, fitting have its width.
 	rows, fitting int
 }
@@ -56,7 +58,8 @@ func findHeading(all iter.Seq2[int, []string], o Options) (h heading) {
 	at := 0
 	if !o.NoHeader {
 		at = headerAmong(rows[:min(len(rows), titleLines)], rows, o)
-		h.names, h.line, h.titled, h.named = rows[at], numbers[at], at > 0, o.namesText(rows[at])
+		h.names, h.line, h.titled, h.named = rows[at], numbers[at], at > 0, o.namesText(rows[at]) && isHeader(rows[at], o)
+		h.suspect = !h.named && (looksLikeData(rows[at]) || recurs(rows[at], rows[at+1:]))
 	}
 	h.width, h.rows = len(rows[at]), len(rows)-at
 	for _, cells := range rows[at:] {
@@ -82,10 +85,9 @@ func headerAmong(top, rows [][]string, o Options) int {
 	at, fullest := -1, 0
 	for i, cells := range top {
 		filled := filledCells(cells)
-		sure := len(conventional(cells, labelNames)) > 0 || o.TextColumn != "" && len(matching(cells, o.TextColumn)) > 0
 		// A title such as "Review" can pass for a header until a fuller one turns up.
 		replaces := at < 0 || filledCells(top[at]) == 1 && filled > 1 && i-at <= 3
-		if o.namesText(cells) && replaces && (filled > fullest || sure || fullest == 1 && i <= 3) {
+		if o.namesText(cells) && isHeader(cells, o) && replaces && (filled > fullest || surelyHeader(cells, o) || fullest == 1 && i <= 3) {
 			at = i
 		}
 		fullest = max(fullest, filled)
@@ -100,6 +102,28 @@ func headerAmong(top, rows [][]string, o Options) int {
 		return 0
 	}
 	return at
+}
+
+func surelyHeader(cells []string, o Options) bool {
+	return len(conventional(cells, labelNames)) > 0 || o.TextColumn != "" && len(matching(cells, o.TextColumn)) > 0
+}
+
+// isHeader doubts a row that has a word such as "tweet" among sentences or numbers.
+func isHeader(cells []string, o Options) bool {
+	_, pair := conventionalPair(cells)
+	return !looksLikeData(cells) || surelyHeader(cells, o) || pair != "" || len(conventional(cells, textNames[:1])) > 0
+}
+
+// recurs reports whether one of a row's cells comes again in its column.
+func recurs(cells []string, below [][]string) bool {
+	return slices.ContainsFunc(below, func(row []string) bool {
+		for i := range min(len(row), len(cells)) {
+			if row[i] == cells[i] && row[i] != "" {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // looksLikeData is true of a row with a sentence or a number in it.

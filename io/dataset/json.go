@@ -19,6 +19,7 @@ import (
 // objects reads JSON Lines, or one array of objects. A nested field is the column "outer.inner".
 type objects struct {
 	names []string
+	lists map[string]bool          // fields whose first value is an array
 	all   iter.Seq2[record, error] // each object's text as one cell
 }
 
@@ -37,7 +38,7 @@ func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
 	if bytes.HasPrefix(first, []byte("[")) || string(bytes.TrimSpace(first)) == "{" {
 		read = streamed
 	}
-	o := new(objects)
+	o := &objects{lists: map[string]bool{}}
 	next, stop := iter.Pull2(read(r))
 	defer stop()
 	// The columns are the fields of the first objects.
@@ -52,9 +53,9 @@ func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
 		}
 		if early = append(early, one); one.fault == "" {
 			size += len(one.cells[0])
-			flatten(gjson.Parse(one.cells[0]), "", func(name, _ string) {
-				if !listed[name] {
-					o.names, listed[name] = append(o.names, name), true
+			flatten(gjson.Parse(one.cells[0]), "", func(name string, value gjson.Result) {
+				if !listed[name] && len(o.names) <= maxColumns {
+					o.names, listed[name], o.lists[name] = append(o.names, name), true, value.IsArray()
 				}
 			})
 		}
@@ -64,7 +65,7 @@ func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
 	} else if len(o.names) == 0 && early[0].fault != "" && !strings.Contains(early[0].fault, "not a JSON") {
 		return fault.Invalid("%s", early[0].fault)
 	} else if len(o.names) == 0 && early[0].fault != "" {
-		return fault.Invalid("it holds no JSON objects; give one a line, or an array of them")
+		return fault.Invalid("it holds no JSON objects; give one such as {\"text\": …} on each line, or an array of such objects")
 	}
 	o.all = func(yield func(record, error) bool) {
 		for _, one := range early {
@@ -94,7 +95,10 @@ func streamed(r *bufio.Reader) iter.Seq2[record, error] {
 		}
 		for n := 1; err == nil && d.More(); n++ {
 			var raw json.RawMessage
-			if err = d.Decode(&raw); err != nil {
+			if err = d.Decode(&raw); err != nil && strings.Contains(err.Error(), "max depth") {
+				err = errors.New(tooNested)
+			}
+			if err != nil {
 				break
 			}
 			one := record{cells: []string{string(raw)}}
@@ -149,15 +153,14 @@ func (o *objects) expect(names []string) {
 	}
 }
 
-func flatten(object gjson.Result, prefix string, field func(name, value string)) {
+func flatten(object gjson.Result, prefix string, field func(name string, value gjson.Result)) {
 	object.ForEach(func(key, value gjson.Result) bool {
-		switch name := prefix + key.Str; {
+		switch {
+		case len(prefix)+len(key.Str) > maxName:
 		case value.IsObject():
-			flatten(value, name+".", field)
-		case value.Type == gjson.String || value.Type == gjson.Null:
-			field(name, value.Str)
+			flatten(value, prefix+key.Str+".", field)
 		default:
-			field(name, value.Raw) // so that a 64-bit id stays exact
+			field(prefix+key.Str, value)
 		}
 		return true
 	})
@@ -183,10 +186,16 @@ func (o *objects) pick(object string, wanted []int) record {
 		return record{fault: notUTF8}
 	}
 	r := record{cells: make([]string, len(wanted))}
-	flatten(gjson.Parse(object), "", func(name, value string) {
+	flatten(gjson.Parse(object), "", func(name string, value gjson.Result) {
 		for i, column := range wanted {
-			if column >= 0 && o.names[column] == name {
-				r.cells[i] = value
+			switch {
+			case column < 0 || o.names[column] != name:
+			case value.IsArray() && i <= contextCell:
+				r.fault = fmt.Sprintf("its field %q is a list, not a text", name)
+			case value.Type == gjson.String || value.Type == gjson.Null:
+				r.cells[i] = value.Str
+			default:
+				r.cells[i] = value.Raw // so that a 64-bit id stays exact
 			}
 		}
 	})

@@ -15,7 +15,7 @@ import (
 // featuresKey is the metadata in which Hugging Face's datasets library names a column's classes.
 const featuresKey = "huggingface"
 
-var unlabelled = []string{"", "-", "-1", "nan"}
+var unlabelled = []string{"", "-", "-1", "nan", "na", "null"}
 
 // canonical gives one spelling to 1, 1.0, 1,0 and " 1", and to a name in any case.
 func canonical(value string) string {

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"io"
+	"sync/atomic"
 
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
@@ -16,6 +17,8 @@ const (
 	maxColumns = 10_000
 	// maxNesting is the depth of a JSON row's objects and arrays.
 	maxNesting = 64
+	// maxName is the length in bytes past which a JSON field's dotted name makes no column.
+	maxName = 1024
 	// Past freeBytes, data may unpack to maxExpansion times its size. Real text comes to about 3 to 10 times.
 	freeBytes    = 128 << 20
 	maxExpansion = 200
@@ -57,29 +60,37 @@ func (c *counted) Read(p []byte) (int, error) {
 type unpacked struct {
 	counted
 	packed *counted
+	// A stretch starts at these counts, so that an ordinary start excuses nothing later.
+	from, fromPacked int64
 }
 
 func (u *unpacked) Read(p []byte) (int, error) {
-	if expands(u.packed.n, u.n) {
+	if expands(u.packed.n-u.fromPacked, u.n-u.from) {
 		return 0, errExpands
+	} else if u.n-u.from > freeBytes {
+		u.from, u.fromPacked = u.n, u.packed.n
 	}
 	return u.counted.Read(p)
 }
 
-// An allowance is the memory that Arrow may ask for at once, for a file of this size. It cannot be refused but by a panic.
-type allowance int64
+// An allowance is the memory that Arrow may hold, for a file of some size. It cannot be refused but by a panic.
+type allowance struct {
+	size int64
+	held atomic.Int64
+}
 
-func (a allowance) Allocate(size int) []byte {
-	if expands(int64(a), int64(size)) {
+func (a *allowance) Allocate(size int) []byte {
+	if expands(a.size, a.held.Add(int64(size))) {
 		panic(errExpands)
 	}
 	return memory.DefaultAllocator.Allocate(size)
 }
 
-func (a allowance) Reallocate(size int, old []byte) []byte {
+func (a *allowance) Reallocate(size int, old []byte) []byte {
+	defer a.Free(old)
 	grown := a.Allocate(size)
 	copy(grown, old)
 	return grown
 }
 
-func (allowance) Free([]byte) {}
+func (a *allowance) Free(old []byte) { a.held.Add(-int64(len(old))) }

@@ -25,6 +25,7 @@ func TestPastALimit(t *testing.T) {
 		{"a.csv.gz", gzipped("text\n") + strings.Repeat(gzipped(rows), 200), "200 times its size"},
 		{"a.csv.zst", zstandard("text\n") + strings.Repeat(zstandard(rows), 200), "200 times its size"},
 		{"a.parquet.zst", zstandard("PAR1\x15") + strings.Repeat(zstandard(rows), 200), "200 times its size"},
+		{"a.csv", "text\n\"" + strings.Repeat("a b\n", maxRow) + "\"\n", "line 2 opens a quoted field"},
 		{"a.txt", strings.Repeat("a", maxLine+headBytes+1), "a line of over 64 MiB"},
 		{"a.csv", "text" + strings.Repeat(",a", maxColumns) + "\n", "over 10000 columns"},
 		{"a.csv", "text" + strings.Repeat(",a", maxRow) + "\n", "its header is larger"},
@@ -54,7 +55,7 @@ func FuzzText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, choice uint8) {
 		o := Options{Format: []string{"", "csv", "tsv", "jsonl"}[choice%4], NoHeader: choice&4 > 0}
-		err := decodeText(bytes.NewReader(data), o.Format, o, func(s source) error {
+		err := decodeText(bytes.NewReader(data), o.Format, choice&8 > 0, o, func(s source) error {
 			for r, err := range s.records([]int{len(s.columns()) - 1, -1}) {
 				if err != nil {
 					return err

@@ -73,7 +73,9 @@ func (l *lines) each(parse func(line) (record, bool)) iter.Seq2[record, error] {
 			if !next.oversize {
 				r, isRow = parse(next)
 			}
-			if isRow && !yield(r, nil) {
+			if l.err != nil {
+				break
+			} else if isRow && !yield(r, nil) {
 				return
 			}
 		}

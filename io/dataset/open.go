@@ -25,7 +25,7 @@ func Open(ctx context.Context, input string, o Options) (*Dataset, []Split, erro
 	var layouts columnSets
 	for _, file := range files {
 		whole := Split{File: file.Name, Size: file.Size, Version: file.Version}
-		err := d.withSource(ctx, whole, func(s *partitioned) (err error) {
+		err := d.withSource(ctx, whole, false, func(s *partitioned) (err error) {
 			if len(layouts) == 0 && len(s.source.columns()) > 0 {
 				d.Options, err = chooseText(d.Options, s)
 				tellPlace(ctx, s, file.Name)
@@ -55,6 +55,8 @@ func tellPlace(ctx context.Context, s *partitioned, file string) {
 	}
 	if h := headingOf(s); h.titled {
 		progress.Notef(ctx, "The header of %s is line %d; what is above it is taken for a title.", file, h.line)
+	} else if h.line > 0 && !h.named {
+		progress.Notef(ctx, "The first line of %s is taken for its header. If it is a row, give --no-header.", file)
 	}
 }
 

@@ -27,8 +27,8 @@ func unpacker(r *bufio.Reader) func(io.Reader) (io.ReadCloser, error) {
 	return nil
 }
 
-// unpack gives use a compressed file's contents.
-func unpack(file *io.SectionReader, open func(io.Reader) (io.ReadCloser, error), use func(io.Reader) error) error {
+// unpack gives use a compressed file's contents. If all of them are wanted, it first sizes up the start.
+func unpack(file *io.SectionReader, all bool, open func(io.Reader) (io.ReadCloser, error), use func(io.Reader) error) error {
 	read := func(size int64, use func(io.Reader) error) error {
 		packed := &counted{Reader: io.NewSectionReader(file, 0, size)}
 		contents, err := open(packed)
@@ -36,10 +36,13 @@ func unpack(file *io.SectionReader, open func(io.Reader) (io.ReadCloser, error),
 			return damaged(err)
 		}
 		defer contents.Close()
-		return use(&unpacked{counted{Reader: contents}, packed})
+		return use(&unpacked{counted: counted{Reader: contents}, packed: packed})
 	}
 	// Parsing that many rows would take minutes, and only counting their bytes takes a moment.
-	if err := read(min(file.Size(), freeBytes/maxExpansion), func(r io.Reader) error {
+	const start = 16 << 20
+	if !all {
+		return read(file.Size(), use)
+	} else if err := read(min(file.Size(), start), func(r io.Reader) error {
 		_, err := io.Copy(io.Discard, r)
 		return err
 	}); errors.Is(err, errExpands) {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"encoding/binary"
 	"errors"
 	"io"
 	"iter"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/x448/float16"
 )
 
 // splitRows is the size below which row groups are read together.
@@ -29,16 +31,15 @@ func decodeParquet(r *io.SectionReader, split Split, use func(source) error) err
 	if err != nil {
 		return damaged(err)
 	}
-	// A row of nulls, or of one repeated value, takes almost no room.
-	if expands(r.Size(), file.NumRows()) {
-		return errExpands
-	}
+	var unpacked int64
 	for _, group := range file.Metadata().RowGroups {
 		for _, c := range group.Columns {
-			if expands(c.MetaData.TotalCompressedSize, c.MetaData.TotalUncompressedSize) {
-				return errExpands
-			}
+			unpacked += c.MetaData.TotalUncompressedSize
 		}
+	}
+	// A row of nulls, or of one repeated value, takes almost no room.
+	if expands(r.Size(), max(unpacked, file.NumRows())) {
+		return errExpands
 	}
 	if err := checkColumns(len(file.Schema().Columns())); err != nil {
 		return err
@@ -149,6 +150,8 @@ func cellText(v parquet.Value, kind parquet.Type) string {
 			} else if !l.IsSigned {
 				return strconv.FormatUint(uint64(v.Uint32()), 10)
 			}
+		case *format.Float16Type:
+			return strconv.FormatFloat(float64(float16.Frombits(binary.LittleEndian.Uint16(v.ByteArray())).Float32()), 'f', -1, 32)
 		case *format.UUIDType:
 			return uuid.UUID(v.ByteArray()).String()
 		case *format.DecimalType:
@@ -161,6 +164,8 @@ func cellText(v parquet.Value, kind parquet.Type) string {
 		}
 	}
 	switch v.Kind() {
+	case parquet.Float:
+		return strconv.FormatFloat(float64(v.Float()), 'f', -1, 32)
 	case parquet.Double:
 		return strconv.FormatFloat(v.Double(), 'f', -1, 64)
 	case parquet.Int96: // Spark's timestamps: nanoseconds, then the Julian day

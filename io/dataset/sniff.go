@@ -5,7 +5,7 @@ import (
 )
 
 // sniff tries each delimiter on the head of a file. Names lie: a .csv may hold tabs or semicolons.
-func sniff(head []byte, format string, o Options) layout {
+func sniff(head []byte, format string, spark bool, o Options) layout {
 	delimiters := []string{"\t", ",", ";", "|"}
 	if format == "csv" {
 		delimiters = []string{",", "\t", ";", "|"}
@@ -13,13 +13,7 @@ func sniff(head []byte, format string, o Options) layout {
 	var best layout
 	bestScore := -1.0
 	for _, delimiter := range delimiters {
-		l := layout{delimiter: delimiter, quoted: !o.NoQuotes}
-		// Spark puts a backslash before a quotation mark, where the standard doubles it.
-		if spark := (layout{delimiter: delimiter, quoted: true, backslash: true}); l.quoted && spark.balance(head) > l.balance(head) {
-			l = spark
-		}
-		// GLUE's marks are text. A writer that quotes, as pandas and Excel do, leaves none bare.
-		l.quoted = l.quoted && (delimiter != "\t" || l.balance(head) >= 0)
+		l := quoting(head, delimiter, spark, o.Quotes)
 		if score := l.try(head, o); score > bestScore {
 			best, bestScore = l, score
 		}
@@ -31,9 +25,25 @@ func sniff(head []byte, format string, o Options) layout {
 	return best
 }
 
+// quoting settles how quotation marks are written. spark says that the file is named as Spark names its parts.
+func quoting(head []byte, delimiter string, spark bool, asked string) layout {
+	l := layout{delimiter: delimiter, quoted: asked != "none", backslash: asked == "backslash"}
+	if asked != "" {
+		return l
+	}
+	escaped := layout{delimiter: delimiter, quoted: true, backslash: true}
+	if gain := escaped.balance(head) - l.balance(head); gain > 0 || gain == 0 && spark {
+		l = escaped
+	}
+	// GLUE's marks are text. A writer that quotes, as pandas and Excel do, leaves none bare.
+	l.quoted, l.guessed = delimiter != "\t" || l.balance(head) >= 0, true
+	return l
+}
+
 // try finds the header, and scores how well the rows under it fit.
 func (l *layout) try(head []byte, o Options) (score float64) {
 	d := &delimited{layout: *l, lines: linesOf(head)}
+	d.guessed = false // a doubt is raised when its row is read
 	l.heading = findHeading(func(yield func(int, []string) bool) {
 		for next, ok := d.lines.next(); ok && (d.blank(next) || yield(next.number, d.fields(next))); {
 			next, ok = d.lines.next()

@@ -3,8 +3,10 @@ package dataset
 import (
 	"archive/zip"
 	"cmp"
+	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +37,12 @@ func decodeWorkbook(file *io.SectionReader, o Options, use func(source) error) e
 		names = names[found[0]:][:1]
 	} else if o.Sheet != "" {
 		return fault.Invalid("it has no sheet %q for --sheet; its sheets are %s", o.Sheet, quoteSome(names))
+	}
+	if o.Sheet == "" {
+		names = slices.DeleteFunc(names, func(name string) bool {
+			visible, _ := book.GetSheetVisible(name) // the name is the book's own
+			return !visible
+		})
 	}
 	var filled, named []*worksheet
 	for _, name := range names {
@@ -74,7 +82,7 @@ func checkWorkbook(file *io.SectionReader) error {
 		return fault.Invalid("it is a zip archive, but not an .xlsx workbook; unpack it, or save it as .xlsx or CSV")
 	case size > maxWorkbook:
 		return fault.Invalid("it unpacks to over %d MiB, which is the limit for a workbook; save it as CSV", maxWorkbook>>20)
-	case expands(file.Size(), int64(size)):
+	case expands(4*file.Size(), 4*int64(size)): // a cell is held several times over, so the free size is a quarter
 		return errExpands
 	}
 	return nil
@@ -98,9 +106,9 @@ func (s *worksheet) rows(failure *error) iter.Seq2[int, []string] {
 				*failure = damaged(err)
 				return
 			}
-			// Dates and booleans are taken as they are shown. Numbers are not, since Excel rounds a long id to 1.2E+15.
+			// Dates and booleans are taken as they are shown. Numbers are not, since Excel rounds a long id to 1.2E+15; 007 stays.
 			for i := range min(len(cells), len(exact)) {
-				if _, err := strconv.ParseFloat(strings.ReplaceAll(cells[i], ",", ""), 64); err == nil && !strings.HasPrefix(cells[i], "0") {
+				if _, err := strconv.ParseFloat(strings.ReplaceAll(cells[i], ",", ""), 64); err == nil && strings.TrimLeft(cells[i], "0") != exact[i] {
 					cells[i] = exact[i]
 				}
 			}
@@ -114,11 +122,17 @@ func (s *worksheet) rows(failure *error) iter.Seq2[int, []string] {
 	}
 }
 
+var excelError = regexp.MustCompile(`^#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL)!)$`)
+
 func (s *worksheet) records(wanted []int) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
 		var err error
 		for number, cells := range s.rows(&err) {
-			if number > s.line && !yield(pickCells(cells, wanted), nil) {
+			r := pickCells(cells, wanted)
+			if i := slices.IndexFunc(r.cells, excelError.MatchString); i >= 0 && i <= contextCell {
+				r = record{fault: fmt.Sprintf("row %d of the sheet has the error %s", number, r.cells[i])}
+			}
+			if number > s.line && !yield(r, nil) {
 				return
 			}
 		}

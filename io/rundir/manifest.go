@@ -39,10 +39,14 @@ type Manifest struct {
 	// Reproducible is false if a back end may answer differently another time.
 	Reproducible bool `json:"reproducible"`
 	// InputDigest is of the rows as they were read, so it is the same for the same data in another format.
-	InputDigest  string           `json:"input_digest"`
-	InputRows    int64            `json:"input_rows"`
-	SelectedRows int64            `json:"selected_rows"`
-	Tables       map[string]Table `json:"tables"`
+	InputDigest string `json:"input_digest"`
+	// DataDigest is of their texts and the label column's own values, so it is the same for every model.
+	DataDigest string `json:"data_digest"`
+	// LabelValues gives the model's name for each of those values.
+	LabelValues  map[string]string `json:"label_values"`
+	InputRows    int64             `json:"input_rows"`
+	SelectedRows int64             `json:"selected_rows"`
+	Tables       map[string]Table  `json:"tables"`
 	// SuggestedLabelMap is a value for --label-map, if the gold labels seem to be in another order than the model's.
 	SuggestedLabelMap string `json:"suggested_label_map,omitempty"`
 }

@@ -86,13 +86,6 @@ func (c Claim) Setting(name string) string {
 	return fmt.Sprint(c.Settings[name])
 }
 
-// SameData reports whether two runs read the same texts, whichever of them they selected.
-func (m *Manifest) SameData(other *Manifest) bool {
-	// The digest covers gold labels, by each model's names for them.
-	return m.InputDigest == other.InputDigest || slices.Equal(m.Inputs, other.Inputs) &&
-		m.Setting("text_column") == other.Setting("text_column") && m.Setting("context_column") == other.Setting("context_column")
-}
-
 // RealLabels are the model's labels, less one that it gives to nonsense.
 func (m *Manifest) RealLabels() []string {
 	return slices.DeleteFunc(slices.Clone(m.Labels), func(label string) bool { return label == m.Setting("rubbish_label") })

@@ -14,11 +14,11 @@ import (
 	"github.com/drivel-go/drivel/transforms/internal/batch"
 )
 
-// MostPathWords is the longest text that gets a path, whose cost grows with the cube of its length.
-const MostPathWords = 64
+// mostPathWords is the longest text that gets a path, whose cost grows with the cube of its length.
+const mostPathWords = 64
 
 // Paths retraces each row's edits one at a time, with every word's importance
-// after each. Rows with no edits, or over MostPathWords words, give no steps.
+// after each. Rows with no edits, or over 64 words, give no steps.
 //
 //	KV<string, []schemas.Rubbish> → KV<string, []schemas.Step>
 func Paths(s beam.Scope, in beam.PCollection, model models.Spec) (beam.PCollection, error) {
@@ -37,7 +37,7 @@ func (f *pathsFn) ProcessElement(ctx context.Context, key string, rows []schemas
 	model, err := models.OpenClassifier(ctx, f.Model)
 	for i := 0; err == nil && i < len(rows); i++ {
 		r, before := &rows[i], len(steps)
-		if len(r.Edits) == 0 || *r.WordCount > MostPathWords {
+		if len(r.Edits) == 0 || *r.WordCount > mostPathWords {
 			continue
 		}
 		var first string

@@ -97,7 +97,7 @@ func (f *searchFn) searchAll(ctx context.Context, rows []schemas.Row) ([]schemas
 func (f *searchFn) prepare(ctx context.Context, pair bool) (_ search.Method, err error) {
 	var leanings search.Leanings
 	if f.Method == "fast" {
-		leanings, err = lean(ctx, cmp.Or(f.scout, f.model), f.Substitutes, pair)
+		leanings, err = search.Lean(ctx, cmp.Or(f.scout, f.model), f.Substitutes, pair)
 	}
 	return f.method(leanings), err
 }

@@ -53,11 +53,7 @@ func beside(r *review.Run, suffix string) string {
 // again is the input, the model and the flags with which the run read them, but for those of its labels.
 func again(r *review.Run) []string {
 	model := r.Models["model"]
-	uri := near(model.URI)
-	if !filepath.IsAbs(model.URI) && !strings.Contains(uri, "://") {
-		uri, _, _ = strings.Cut(uri, "@")
-	}
-	args := []string{input(r), "--model", uri}
+	args := []string{input(r), "--model", near(model.URI)}
 	for _, option := range slices.Sorted(maps.Keys(model.Options)) {
 		flag := strings.ReplaceAll(option, "_", "-")
 		if option == models.OptionAPI || option == models.OptionMaxWords {
@@ -65,7 +61,36 @@ func again(r *review.Run) []string {
 		}
 		args = append(args, "--"+flag+"="+model.Options[option])
 	}
-	return append(args, settings(r, "input_format", "encoding", "sheet", "no_header", "no_quotes", "text_column", "context_column")...)
+	return append(args, textFlags(r)...)
+}
+
+func textFlags(r *review.Run) []string {
+	return settings(r, "input_format", "encoding", "sheet", "no_header", "quotes", "text_column", "context_column")
+}
+
+// masked names the masked LM, unless it is the default.
+func masked(r *review.Run) []string {
+	if uri := r.Models["mlm"].URI; !strings.HasPrefix(uri, "distilbert/distilbert-base-uncased@") {
+		return []string{"--mlm", near(uri)}
+	}
+	return nil
+}
+
+func pairing(same map[string]string) (args []string) {
+	for _, from := range slices.Sorted(maps.Keys(same)) {
+		args = append(args, "--label-map="+from+"="+same[from])
+	}
+	return args
+}
+
+// cure is the next step from a rubbish run that shows a weakness.
+func cure(r *review.Run) (advice, line string) {
+	if r.Setting("method") == "reduction" {
+		return "See how it does on substituted words, which drivel can make training rows from:", command("audit", again(r), labelFlags(r), "--output", beside(r, "audit"))
+	}
+	labels := slices.DeleteFunc(labelFlags(r), func(flag string) bool { return flag == "--no-labels" })
+	return "Teach it to refuse nonsense: add some to its training set, TRAIN, and fine-tune it on the result.",
+		command("augment", r.Location, "--train", "TRAIN", textFlags(r), labels, "--count", 2000, "--output", "augmented.jsonl")
 }
 
 // labelFlags are those that again leaves out.

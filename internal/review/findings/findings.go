@@ -53,7 +53,7 @@ func Of(ctx context.Context, runs []*review.Run, labelMap map[string]string) ([]
 	for _, find := range []func() (*Finding, error){
 		func() (*Finding, error) { return compareModels(ctx, by["rubbish"], labelMap) },
 		func() (*Finding, error) { return rubbish(ctx, weakest(by["rubbish"]), len(by["rubbish"]) > 1) },
-		func() (*Finding, error) { return transfer(by["transfer"]), nil },
+		func() (*Finding, error) { return transfer(ctx, by["transfer"]) },
 		func() (*Finding, error) { return drift(ctx, by["sensitivity"], labelMap) },
 		func() (*Finding, error) { return cue(ctx, only(by["rubbish"])) },
 		func() (*Finding, error) { return words(ctx, only(by["sensitivity"])) },
@@ -83,7 +83,7 @@ func only(runs []*review.Run) *review.Run {
 func weakest(runs []*review.Run) *review.Run {
 	if len(runs) == 0 {
 		return nil
-	} else if len(runs) == 2 {
+	} else if len(runs) == 2 && runs[1].Sweep == "" {
 		return runs[1]
 	}
 	high := func(r *review.Run) float64 { return *cmp.Or(r.Metric("rubbish_auroc", "").High, new(2.0)) }

@@ -3,7 +3,6 @@ package findings
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -45,16 +44,14 @@ func compareModels(ctx context.Context, runs []*review.Run, labelMap map[string]
 	d := metrics.Differ(&pairs[auroc].Run, &pairs[auroc].Baseline, 0.95)
 	f := &Finding{
 		Kind: Note, Title: fmt.Sprintf("%s and %s are not clearly different on nonsense", titles[0], titles[1]),
-		Evidence: fmt.Sprintf("On %s its rubbish AUROC is %.3f against %.3f, a change of %+.3f (95%% interval %+.3f to %+.3f).", later.DataName(), d.Value, d.Baseline, d.Change, d.Low, d.High),
-		Advice:   "Make the comparison a gate:", Command: command("check", later.Location, "--baseline", earlier.Location, defaults(later)),
+		Evidence: fmt.Sprintf("On %s the rubbish AUROC of %s is %.3f against %.3f, a change of %+.3f (95%% interval %+.3f to %+.3f).", later.DataName(), titles[1], d.Value, d.Baseline, d.Change, d.Low, d.High),
+		Advice:   "Make the comparison a gate:", Command: command("check", later.Location, "--baseline", earlier.Location, defaults(later), pairing(labelMap)),
 	}
 	switch {
 	case d.Low > 0:
 		f.Kind, f.Title = Sound, fmt.Sprintf("%s tells nonsense from real text better than %s", titles[1], titles[0])
 	case d.High < 0:
 		f.Kind, f.Title = Weakness, fmt.Sprintf("%s tells nonsense from real text worse than %s", titles[1], titles[0])
-	default:
-		f.Evidence = strings.Replace(f.Evidence, " its ", " the latter's ", 1)
 	}
 	if p := pairs[accuracy]; min(p.Run.N, p.Baseline.N) >= fewRows {
 		d := metrics.Differ(&p.Run, &p.Baseline, 0.95)
@@ -66,34 +63,63 @@ func compareModels(ctx context.Context, runs []*review.Run, labelMap map[string]
 	return f, nil
 }
 
-func transfer(runs []*review.Run) *Finding {
+// agreement gives each model's transfer rate if it chose among the labels as often as it does, but blindly.
+func agreement(ctx context.Context, r *review.Run) (map[string]float64, error) {
+	type counts struct {
+		n              float64
+		wanted, chosen map[string]float64
+	}
+	by, chance := map[string]*counts{}, map[string]float64{}
+	for t, err := range review.Rows[schemas.Transfer](ctx, r, "transfers") {
+		if err != nil {
+			return nil, err
+		} else if t.Predicted == nil || r.Defaults[*t.Label] {
+			continue
+		}
+		if by[t.Model] == nil {
+			by[t.Model] = &counts{0, map[string]float64{}, map[string]float64{}}
+		}
+		c := by[t.Model]
+		c.n, c.wanted[*t.Label], c.chosen[*t.Predicted] = c.n+1, c.wanted[*t.Label]+1, c.chosen[*t.Predicted]+1
+	}
+	for model, c := range by {
+		for label, n := range c.wanted {
+			chance[model] += n * c.chosen[r.TargetLabel(model, label)]
+		}
+		chance[model] /= c.n * c.n
+	}
+	return chance, nil
+}
+
+func transfer(ctx context.Context, runs []*review.Run) (*Finding, error) {
 	var from *review.Run
 	var best schemas.Metric
+	var chance float64
 	for _, r := range runs {
+		chances, err := agreement(ctx, r)
+		if err != nil {
+			return nil, err
+		}
 		for _, m := range r.Summary {
-			if m.Metric == "transfer_rate" && m.Label == nil && m.N >= fewRows && !r.IsSource(*m.Model) && (from == nil || *m.Low > *best.Low) {
-				from, best = r, m
+			if m.Metric == "transfer_rate" && m.Label == nil && m.N >= fewRows && !r.IsSource(*m.Model) && (from == nil || *m.Low-chances[*m.Model] > *best.Low-chance) {
+				from, best, chance = r, m, chances[*m.Model]
 			}
 		}
 	}
 	if from == nil {
-		return nil
+		return nil, nil
 	}
-	to, chance := review.ShortName(*best.Model), 1/float64(len(from.Labels))
+	to := review.ShortName(*best.Model)
 	f := &Finding{
 		Kind: Note, Title: "Rubbish made for one model does not clearly carry over to another",
-		Evidence: fmt.Sprintf("The strongest case is from %s to %s, where %s of %s texts keep their label (95%% interval %s). Guessing among the labels would keep %s.",
+		Evidence: fmt.Sprintf("The strongest case is from %s to %s, where %s of %s texts keep their label (95%% interval %s). Giving the same answers in a random order would keep %s.",
 			from.ModelName(), to, percent(*best.Value), humanize.Comma(best.N), between(best), percent(chance)),
-		Advice: "Hold later models to this:", Command: command("check", from.Location, "--max", fmt.Sprintf("transfer_rate=%.2f", min(1, *best.High+0.005)), defaults(from)),
+		Advice: "See the rubbish itself, and its cues:", Command: command("report", near(from.InputFolder), "--output", "rubbish.html"),
 	}
 	if *best.Low > chance {
 		f.Kind, f.Title = Weakness, fmt.Sprintf("Rubbish made for %s also works on %s", from.ModelName(), to)
 	}
-	if strings.HasSuffix(from.Location, ".transfer") { // a sweep's, which has the model itself among its targets
-		f.Advice = "Add its rubbish to the training set, TRAIN:"
-		f.Command = command("augment", strings.TrimSuffix(from.Location, ".transfer"), "--train", "TRAIN", "--count", 2000, "--output", "augmented.jsonl")
-	}
-	return f
+	return f, nil
 }
 
 // drift is of the last run from the first.
@@ -113,7 +139,7 @@ func drift(ctx context.Context, runs []*review.Run, labelMap map[string]string) 
 	f := &Finding{
 		Kind: Note, Title: "No word has clearly become more sensitive",
 		Evidence: fmt.Sprintf("From %s to %s, the words' sensitivities drift by %.3f nats.", titles[0], titles[1], d.KL),
-		Advice:   "Print the drift and those words:", Command: command("drift", last.Location, "--baseline", first.Location),
+		Advice:   "Print the drift and those words:", Command: command("drift", last.Location, "--baseline", first.Location, pairing(labelMap)),
 	}
 	var names []string
 	for _, w := range d.Risen[:min(3, len(d.Risen))] {

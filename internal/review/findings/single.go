@@ -62,11 +62,8 @@ func rubbish(ctx context.Context, r *review.Run, named bool) (*Finding, error) {
 			Command:  command("rubbish", again(r), "--no-labels", "--modify", "all", "--sample", max(500, 4*r.SelectedRows), "--output", beside(r, "more")),
 		}, nil
 	}
-	f := &Finding{
-		Kind: Weakness, Title: model + " is confident about nonsense",
-		Advice:  "Teach it to refuse nonsense: add some to its training set, TRAIN, and fine-tune it on the result.",
-		Command: command("augment", r.Location, "--train", "TRAIN", "--count", 2000, "--exclude", input(r), "--output", "augmented.jsonl"),
-	}
+	f := &Finding{Kind: Weakness, Title: model + " is confident about nonsense"}
+	f.Advice, f.Command = cure(r)
 	switch {
 	case *fooled.Low >= 0.5:
 	case *fooled.Low >= 0.1:
@@ -111,7 +108,7 @@ func (f *Finding) illustrate(ctx context.Context, r *review.Run) error {
 		f.Example = report.RubbishLines(best)
 	}
 	if share := float64(falls[commonest]) / float64(random); len(r.Defaults) > 0 {
-		f.Evidence += " Texts with a default label are left out."
+		f.Evidence += " Real texts with a default label are left out, and random nonsense that gets one counts as refused."
 	} else if share >= 0.8 && commonest != r.Setting("rubbish_label") && f.Kind == Weakness {
 		f.Evidence += fmt.Sprintf(" Random nonsense falls to %s %s of the time; if that is where it belongs, give it as --default-label.", quote(commonest), percent(share))
 	}
@@ -155,7 +152,7 @@ func words(ctx context.Context, r *review.Run) (*Finding, error) {
 		Kind: Note, Title: "No word stands out as one that the label hangs on",
 		Evidence: fmt.Sprintf("Replacing a word by another that fits changes the label %.1f%% of the time (95%% interval %.1f–%.1f%%).", 100**overall.Value, 100**overall.Low, 100**overall.High),
 		Advice:   "A word that ought not to matter is a fault. List such words, like names or identity terms, in words.txt, and try them:",
-		Command:  command("sensitivity", again(r), "--words", "words.txt", "--exhaustive", "--output", beside(r, "words")),
+		Command:  command("sensitivity", again(r), masked(r), "--words", "words.txt", "--exhaustive", "--output", beside(r, "words")),
 	}
 	var top []schemas.Word
 	var names, rates []string

@@ -43,15 +43,27 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 	var matches []match
 	checks := 0
 	for _, run := range runs {
-		if run.Command != "transfer" {
-			m, err := r.match(run, baselines)
+		at := slices.IndexFunc(baselines, func(b *review.Run) bool { return counterparts(run, b) })
+		switch {
+		case run.Command == "transfer":
+		case at < 0 && run.Sweep != "":
+			results = append(results, Result{Run: run.Location, Check: "it has a baseline", Detail: "no finished cell of that name"})
+		case at < 0:
+			return nil, fault.Invalid("--baseline has no run of drivel %s to hold %s against", run.Command, run.Location)
+		default:
+			m, err := r.match(run, baselines[at])
 			if err != nil {
 				return nil, err
 			}
 			matches, checks = append(matches, m), checks+len(m.keys)
 		}
 	}
-	if checks == 0 && !slices.ContainsFunc(r.Bounds, func(b Bound) bool { return b.Metric == driftMetric }) {
+	for _, b := range baselines {
+		if b.Sweep != "" && b.Command != "transfer" && !slices.ContainsFunc(runs, func(run *review.Run) bool { return counterparts(run, b) }) {
+			results = append(results, Result{Run: b.Location, Check: "it was run again", Detail: "no finished cell of that name"})
+		}
+	}
+	if checks+len(results) == 0 && !slices.ContainsFunc(r.Bounds, func(b Bound) bool { return b.Metric == driftMetric }) {
 		return nil, fault.Invalid("these runs have none of the metrics that are held against a baseline: %s", strings.Join(usual, ", "))
 	}
 	for _, m := range matches {
@@ -65,15 +77,13 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 	return results, nil
 }
 
-func (r Rules) match(run *review.Run, baselines []*review.Run) (m match, err error) {
-	alike := slices.DeleteFunc(slices.Clone(baselines), func(b *review.Run) bool { return b.Command != run.Command })
-	if len(alike) > 1 { // a sweep
-		alike = slices.DeleteFunc(alike, func(b *review.Run) bool { return filepath.Base(b.Location) != filepath.Base(run.Location) })
-	}
-	if len(alike) == 0 {
-		return m, fault.Invalid("--baseline has no run of drivel %s to hold %s against", run.Command, run.Location)
-	}
-	m = match{run: run, baseline: alike[0]}
+// counterparts are of one command and, where the baseline is a sweep, the same cell.
+func counterparts(run, baseline *review.Run) bool {
+	return run.Command == baseline.Command && (baseline.Sweep == "" || filepath.Base(run.Location) == filepath.Base(baseline.Location))
+}
+
+func (r Rules) match(run, baseline *review.Run) (m match, err error) {
+	m = match{run: run, baseline: baseline}
 	if m.names, err = run.MatchLabels(m.baseline, r.LabelMap); err != nil {
 		return m, err
 	}
@@ -104,7 +114,7 @@ func (r Rules) compare(ctx context.Context, m match, confidence float64) (result
 		return nil, err
 	}
 	for _, key := range m.keys {
-		p, result := pairs[key], Result{Run: m.run.Location, Check: key.String() + " against the baseline"}
+		p, result := pairs[key], Result{Run: m.run.Location, Check: key.String() + " against " + m.baseline.Location}
 		if n := min(p.Run.N, p.Baseline.N); n < r.MinRows {
 			result.Detail = fmt.Sprintf("one of them has it for only %d rows; --min-rows is %d", n, r.MinRows)
 			results = append(results, result)
@@ -118,6 +128,9 @@ func (r Rules) compare(ctx context.Context, m match, confidence float64) (result
 		result.Passed = max(way*d.Low, way*d.High) >= -r.Tolerance
 		result.Detail = fmt.Sprintf("%s, was %s: %+.1f points (%+.1f to %+.1f), with %d rows paired",
 			report.Figure(key.Metric, &d.Value), report.Figure(key.Metric, &d.Baseline), 100*d.Change, 100*d.Low, 100*d.High, d.Paired)
+		if worst := -min(way*d.Low, way*d.High); result.Passed && worst > 0.1 {
+			result.Detail += fmt.Sprintf("; so few rows cannot rule out a loss of %.0f points", 100*worst)
+		}
 		results = append(results, result)
 	}
 	for _, b := range r.Bounds {

@@ -81,9 +81,13 @@ func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (result
 		}
 	}
 	for _, run := range runs {
+		// The summary is of no worth beside a table that is damaged.
+		if err := run.Observe(ctx, false, func(uint64, metrics.Observation) {}); err != nil {
+			return nil, err
+		}
 		results = append(results, r.health(run)...)
 		for _, b := range r.Bounds {
-			results = append(results, r.bound(run, b)...)
+			results = append(results, r.bound(run, b, len(runs))...)
 		}
 	}
 	if len(baselines) == 0 {
@@ -114,6 +118,8 @@ func known(runs []*review.Run, key review.Key, baseline bool) error {
 		return fault.Invalid("drift needs a sensitivity run and a --baseline")
 	case !slices.Contains(names, key.Metric):
 		return fault.Invalid("there is no metric %q here; the metrics are %s", key.Metric, strings.Join(names, ", "))
+	case key.Label != "" && key.Metric == driftMetric:
+		return fault.Invalid("drift is over all labels")
 	case key.Label != "" && labels.Index(all, key.Label) < 0:
 		return fault.Invalid("there is no label %q; the model's labels are %q", key.Label, runs[0].Labels)
 	}
@@ -146,13 +152,17 @@ func (r Rules) health(run *review.Run) []Result {
 		}
 	}
 	rate := float64(errors) / float64(run.SelectedRows)
-	return []Result{
+	results := []Result{
 		{Run: run.Location, Check: fmt.Sprintf("%s ≥ %d", what, r.MinRows), Passed: done >= r.MinRows, Detail: fmt.Sprint(done), Value: new(float64(done))},
 		{
 			Run: run.Location, Check: fmt.Sprintf("errors ≤ %v", r.MaxErrorRate), Passed: rate <= r.MaxErrorRate,
 			Detail: fmt.Sprintf("%d of %d rows", errors, run.SelectedRows), Value: &rate,
 		},
 	}
+	if run.SuggestedLabelMap != "" {
+		results = append(results, Result{Run: run.Location, Check: "the gold labels are in order", Detail: "they seem to need --label-map=" + run.SuggestedLabelMap})
+	}
+	return results
 }
 
 func (b Bound) judge(run *review.Run, value *float64) Result {
@@ -164,8 +174,9 @@ func (b Bound) judge(run *review.Run, value *float64) Result {
 }
 
 // bound gives a result for each model of a transfer, one for another run, and none for a run that lacks the metric.
-func (r Rules) bound(run *review.Run, b Bound) (results []Result) {
-	if run.Metric(b.Metric, "").Metric == "" {
+func (r Rules) bound(run *review.Run, b Bound, among int) (results []Result) {
+	// An audit counts rows in both runs, but by label only in one.
+	if run.Metric(b.Metric, "").Metric == "" || b.Label != "" && run.Command == "sensitivity" && strings.HasPrefix(b.Metric, "rows") && among > 1 {
 		return nil
 	}
 	b.Key = own(run, b.Key)

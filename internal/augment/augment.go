@@ -1,28 +1,28 @@
-package pipelines
+// Package augment writes a training set with rubbish among its rows.
+package augment
 
 import (
 	"cmp"
 	"context"
 	"fmt"
 	"iter"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/drivel-go/drivel/internal/augment"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/score"
 	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// AugmentParams configure Augment.
-type AugmentParams struct {
+// Params configure Write.
+type Params struct {
 	// Run is the folder of a finished rubbish run, on the training set or on other data.
 	Run string
 	// Train is the training set, and Exclude are evaluation sets. Data says how to read them all.
@@ -41,20 +41,20 @@ type AugmentParams struct {
 	Overwrite bool
 }
 
-// Augmented counts the rows of an augmented training set, and those that were left out of it.
-type Augmented struct {
+// Counts are of the rows of an augmented training set, and those that were left out of it.
+type Counts struct {
 	Training   int64 `json:"training_rows"`
 	Rubbish    int64 `json:"rubbish_rows"`
 	Evaluation int64 `json:"left_out_as_evaluation"`
 	Unusable   int64 `json:"left_out_as_unusable"`
 }
 
-// Augment writes a training set with rubbish among its rows. It calls no model, and runs in this process.
+// Write calls no model.
 //
 // All rubbish is made from training rows, so a run on evaluation data lends only
-// its cues. Training rows that such a run has, or that Exclude has, are left out.
-func Augment(ctx context.Context, p AugmentParams) (*Augmented, error) {
-	a := &augmenter{AugmentParams: p, searched: map[uint64]bool{}, excluded: map[uint64]bool{}}
+// its cues. Training rows that its input has, or that Exclude has, are left out.
+func Write(ctx context.Context, p Params) (*Counts, error) {
+	a := &augmenter{Params: p, searched: map[uint64]bool{}, excluded: map[uint64]bool{}}
 	out, err := openTrainingFile(ctx, p.Output, p.Overwrite)
 	var c fault.Checks
 	c.Require(p.Count > 0, "--count is %d; give the number of rubbish rows to add", p.Count)
@@ -72,20 +72,20 @@ func Augment(ctx context.Context, p AugmentParams) (*Augmented, error) {
 }
 
 type augmenter struct {
-	AugmentParams
+	Params
 	manifest *rundir.Manifest
-	mixer    augment.Mixer
+	mixer    mixer
 	train    iter.Seq2[schemas.Row, error]
 	// searched has the key of each row of the run, and whether it became rubbish.
 	searched, excluded map[uint64]bool
 	// copies are the rubbish rows to make from each chosen row, and found what the run made of them.
 	copies map[int64]int
 	found  map[uint64]*schemas.Rubbish
-	counts Augmented
+	counts Counts
 }
 
 func keyOf(e schemas.Example) uint64 {
-	return augment.Key(*cmp.Or(e.Context, new("")), *cmp.Or(e.Text, new("")))
+	return key(*cmp.Or(e.Context, new("")), *cmp.Or(e.Text, new("")))
 }
 
 func (a *augmenter) reduces() bool { return a.manifest.Setting("method") == "reduction" }
@@ -93,6 +93,9 @@ func (a *augmenter) reduces() bool { return a.manifest.Setting("method") == "red
 func (a *augmenter) readRun(ctx context.Context) (err error) {
 	if a.manifest, err = rundir.Open(ctx, a.Run, "rubbish"); err != nil {
 		return err
+	}
+	if labels.Index(a.manifest.RealLabels(), a.RubbishLabel) >= 0 {
+		return fault.Invalid("--rubbish-label is %q, which is one of the model's own labels; give a new one", a.RubbishLabel)
 	}
 	for r, err := range table.Read[schemas.Rubbish](ctx, a.Run, "rubbish") {
 		if err != nil {
@@ -107,7 +110,7 @@ func (a *augmenter) readRun(ctx context.Context) (err error) {
 		}
 		return nil
 	}
-	a.mixer = augment.Mixer{Substitutes: a.Substitutes, All: a.manifest.Setting("modify") == "all"}
+	a.mixer = mixer{Substitutes: a.Substitutes, All: a.manifest.Setting("modify") == "all"}
 	for c, err := range table.Read[schemas.Cue](ctx, a.Run, "cues") {
 		if err != nil {
 			return err
@@ -133,6 +136,11 @@ func (a *augmenter) openTraining(ctx context.Context) error {
 	if data.Options.LabelColumn == "" {
 		return fault.Invalid("%s has no labels to train on; name their column with --label-column", a.Train)
 	}
+	if folder, files, _, _ := store.Find(ctx, a.Output); len(files) == 1 && slices.ContainsFunc(splits, func(s dataset.Split) bool {
+		return store.Join(data.Folder, s.File) == store.Join(folder.Location(), files[0].Name)
+	}) {
+		return fault.Invalid("--output is the training set itself; choose another file")
+	}
 	a.train = everyRow(ctx, data, splits)
 	return data.SetLabels(dataset.Labels{Names: a.manifest.RealLabels()})
 }
@@ -151,48 +159,11 @@ func everyRow(ctx context.Context, data *dataset.Dataset, splits []dataset.Split
 	}
 }
 
-// exclude collects the evaluation rows. They include the run's, unless it was made on the training set itself.
-func (a *augmenter) exclude(ctx context.Context) error {
-	var rows int64
-	missing := maps.Clone(a.searched)
-	for row, err := range a.train {
-		if err != nil {
-			return err
-		}
-		rows++
-		delete(missing, augment.Key(row.Context, row.Text))
-	}
-	if rows != a.manifest.InputRows || len(missing) > 0 {
-		if a.reduces() {
-			return fault.Invalid("%s was made by reduction on other data, and its texts would leak into training; run drivel rubbish on %s", a.Run, a.Train)
-		}
-		progress.Notef(ctx, "%s is not a run on the training set, so it counts as evaluation data, and lends only its cues.", a.Run)
-		a.excluded, a.searched = a.searched, nil
-	}
-	options := a.Data
-	options.LabelColumn, options.LabelMap, options.NoLabels = "", nil, true
-	for _, input := range a.Exclude {
-		data, splits, err := dataset.Open(ctx, input, options)
-		if err != nil {
-			return err
-		}
-		for row, err := range everyRow(ctx, data, splits) {
-			if err != nil {
-				return err
-			} else if row.Fault != "" {
-				return fault.Invalid("%s: %s, so it cannot be kept out of training", input, row.Fault)
-			}
-			a.excluded[augment.Key(row.Context, row.Text)] = true
-		}
-	}
-	return nil
-}
-
 // usable yields the training rows that go into the output, and counts the rest.
 func (a *augmenter) usable(yield func(schemas.Row, error) bool) {
-	a.counts = Augmented{}
+	a.counts = Counts{}
 	for row, err := range a.train {
-		switch _, leaks := a.excluded[augment.Key(row.Context, row.Text)]; {
+		switch _, leaks := a.excluded[key(row.Context, row.Text)]; {
 		case err == nil && (row.Fault != "" || row.Label == "" || strings.TrimSpace(row.Text) == ""):
 			a.counts.Unusable++
 		case err == nil && leaks:
@@ -222,11 +193,11 @@ func (a *augmenter) choose(context.Context) error {
 		if err != nil {
 			return err
 		}
-		l := lot{key: augment.Key(row.Context, row.Text), row: row.RowIndex}
+		l := lot{key: key(row.Context, row.Text), row: row.RowIndex}
 		if l.draw = seed.Hash(a.Seed, "augment", fmt.Sprint(l.key)) >> 1; !a.searched[l.key] {
 			l.draw |= 1 << 63
 		}
-		if l.draw < last && (a.searched[l.key] || !a.reduces() && len(a.mixer.Slots(row.Text)) > 0) {
+		if l.draw < last && (a.searched[l.key] || !a.reduces() && len(a.mixer.slots(row.Text)) > 0) {
 			if lots = append(lots, l); len(lots)/2 > a.Count {
 				if trim(); len(lots) == a.Count {
 					last = lots[a.Count-1].draw
@@ -238,7 +209,7 @@ func (a *augmenter) choose(context.Context) error {
 	case a.reduces() && len(lots) < a.Count:
 		return fault.Invalid("--count is %d, but %s has only %d reduced training rows; run it on more", a.Count, a.Run, len(lots))
 	case len(lots) == 0:
-		return fault.Invalid("%s has no labelled row with a word to replace, outside the evaluation data", a.Train)
+		return fault.Invalid("%s has no labelled row with a word to replace, once %d that are in the run's input or in --exclude are left out", a.Train, a.counts.Evaluation)
 	}
 	a.copies, a.found = map[int64]int{}, map[uint64]*schemas.Rubbish{}
 	for i, l := range lots {
@@ -269,10 +240,10 @@ func (a *augmenter) rows(ctx context.Context) iter.Seq2[schemas.TrainingRow, err
 			}
 			out.Label, out.Rubbish = score.OrNull(a.RubbishLabel), true
 			for n := range a.copies[row.RowIndex] {
-				if found := a.found[augment.Key(row.Context, row.Text)]; a.reduces() {
+				if found := a.found[key(row.Context, row.Text)]; a.reduces() {
 					out.Text = *found.RubbishText
 				} else {
-					out.Text = a.mixer.Mix(seed.Rand(a.Seed, "mix", row.Text, fmt.Sprint(n)), row.Text, row.Label, a.mixer.Slots(row.Text), found.Edits)
+					out.Text = a.mixer.mix(seed.Rand(a.Seed, "mix", row.Text, fmt.Sprint(n)), row.Text, row.Label, a.mixer.slots(row.Text), found.Edits)
 				}
 				if a.counts.Rubbish++; !yield(out, nil) {
 					return

@@ -1,4 +1,4 @@
-package pipelines
+package augment
 
 import (
 	"cmp"
@@ -47,7 +47,7 @@ func (f trainingFile) write(ctx context.Context, rows trainingRows) error {
 		return table.Write(w, table.Format(f.format), func(yield func([]schemas.TrainingRow, error) bool) {
 			var batch []schemas.TrainingRow
 			for row, err := range rows {
-				if batch = append(batch, row); err != nil || len(batch) == chunkRows {
+				if batch = append(batch, row); err != nil || len(batch) == 2048 {
 					if !yield(batch, err) {
 						return
 					}
