@@ -87,7 +87,10 @@ func weakest(runs []*review.Run) *review.Run {
 		return runs[1]
 	}
 	high := func(r *review.Run) float64 { return *cmp.Or(r.Metric("rubbish_auroc", "").High, new(2.0)) }
-	return slices.MinFunc(runs, func(a, b *review.Run) int { return cmp.Compare(high(a), high(b)) })
+	// The AUROC is the same by every method, and fast comes before reduction.
+	return slices.MinFunc(runs, func(a, b *review.Run) int {
+		return cmp.Or(cmp.Compare(high(a), high(b)), cmp.Compare(a.Setting("method"), b.Setting("method")))
+	})
 }
 
 func percent(v float64) string {

@@ -57,6 +57,9 @@ func compareModels(ctx context.Context, runs []*review.Run, labelMap map[string]
 		d := metrics.Differ(&p.Run, &p.Baseline, 0.95)
 		f.Evidence += fmt.Sprintf(" Accuracy is %.1f%% against %.1f%%, a change of %+.1f points (%+.1f to %+.1f).", 100*d.Value, 100*d.Baseline, 100*d.Change, 100*d.Low, 100*d.High)
 	}
+	if later.Sweep != "" { // its cells are not an old model and a new one
+		f.Kind = Note
+	}
 	if len(runs) > 2 {
 		f.Evidence += " Of the runs that can be compared, these two lie farthest apart."
 	}

@@ -51,7 +51,7 @@ func rubbish(ctx context.Context, r *review.Run, named bool) (*Finding, error) {
 	}
 	model := "The model"
 	if named {
-		model = r.ModelName()
+		model = "On " + r.DataName() + ", " + r.ModelName()
 	}
 	fooled, auroc := r.Metric("confident_rubbish_rate", ""), r.Metric("rubbish_auroc", "")
 	if fooled.N < fewRows {
@@ -163,7 +163,7 @@ func words(ctx context.Context, r *review.Run) (*Finding, error) {
 		}
 	}
 	if len(top) == 0 {
-		f.Evidence += fmt.Sprintf(" None of the %s words tried is clearly above that.", humanize.Comma(r.Count("words_tried")))
+		f.Evidence += fmt.Sprintf(" Of the %s words tried, none is clearly above that in five sentences or more.", humanize.Comma(r.Count("words_tried")))
 		return f, nil
 	}
 	f.Title = "The label hangs on words such as " + english.WordSeries(names, "and")

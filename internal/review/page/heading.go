@@ -84,6 +84,10 @@ func listed(names []string, noun string) string {
 
 func (v *view) heading() {
 	v.Title = listed(distinct(v.Runs, (*review.Run).ModelName), "model")
+	// A sweep may give one name to a model for each dataset.
+	if models := distinct(v.Runs, func(r *review.Run) string { return r.Models["model"].Digest }); len(models) > 3 {
+		v.Title = listed(slices.DeleteFunc(models, func(digest string) bool { return digest == "" }), "model")
+	}
 	v.Subtitle = "On " + listed(distinct(v.Runs, (*review.Run).DataName), "dataset")
 	if len(distinct(v.Runs, func(r *review.Run) string { return r.Command })) < len(v.Runs) {
 		v.Subtitle += fmt.Sprintf(", in %d runs", len(v.Runs))
