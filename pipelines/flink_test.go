@@ -38,8 +38,15 @@ func TestFlinkGivesPrismsBytes(t *testing.T) {
 		p.MLM, p.Bandit.Exhaustive = models.Spec{URI: fixture.Model("distilbert-mlm")}, exhaustive
 		return func(job Job) (*Result, error) { return Sensitivity(t.Context(), job, p) }
 	}
+	explained, source := RubbishDefaults(), tinyJob(t)
+	explained.Paths, explained.Similarity = 3, models.Spec{URI: fixture.Model("bert")}
+	searched(t, source, RubbishDefaults())
 	for name, run := range map[string]func(Job) (*Result, error){
-		"rubbish":    func(job Job) (*Result, error) { return Rubbish(t.Context(), job, RubbishDefaults()) },
+		"rubbish":  func(job Job) (*Result, error) { return Rubbish(t.Context(), job, explained) },
+		"transfer": func(job Job) (*Result, error) {
+			job.Input = source.Output
+			return Transfer(t.Context(), job, TransferParams{Targets: []Target{{Model: source.Model}}})
+		},
 		"budget":     words(false),
 		"exhaustive": words(true),
 	} {

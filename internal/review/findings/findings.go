@@ -94,8 +94,8 @@ func weakest(runs []*review.Run) *review.Run {
 }
 
 func percent(v float64) string {
-	if v > 0.99 && v < 1 {
-		return fmt.Sprintf("%.1f%%", min(99.9, 100*v))
+	if v > 0.99 && v < 1 || v > 0 && v < 0.01 {
+		return fmt.Sprintf("%.1f%%", max(0.1, min(99.9, 100*v)))
 	}
 	return fmt.Sprintf("%.0f%%", 100*v)
 }
