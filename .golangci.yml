@@ -31,7 +31,7 @@ linters:
     depguard:
       rules:
         no-beam:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/transforms/**"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/transforms/**", "!**/internal/review/main_test.go"]
           deny:
             - { pkg: github.com/apache/beam, desc: algorithms and models are plain Go }
         schemas:

@@ -40,25 +40,7 @@ func TestOffsetsInAwkwardText(t *testing.T) {
 		job := newJob(t, map[string]string{"a.jsonl": lines.String()})
 		job.Model, job.Overwrite = models.Spec{URI: fixture.Model(family), Precision: "fp32"}, true
 		for _, method := range []string{"fast", "reduction"} {
-			p := RubbishDefaults()
-			p.Method, p.Modify, p.MaxQueries, p.Paths = method, "all", 80, 10
-			edits := 0
-			for i, r := range searched(t, job, p) {
-				if edits += len(r.Edits); r.Status != "ok" || *r.Text != awkward[i] || apply(t, *r.Text, r.Edits...) != *r.RubbishText {
-					t.Fatalf("%s, %s: row %d is %+v", family, method, i, r)
-				} else if i == len(awkward)-1 && (*r.WordCount != 2000 || !*r.Truncated || *r.Modifiable > 512) {
-					t.Errorf("%s: %d of %d words are modifiable", family, *r.Modifiable, *r.WordCount)
-				}
-			}
-			steps := rowsOf[schemas.Step](t, job, "paths")
-			for i, s := range steps {
-				if s.Step > 0 && apply(t, steps[i-1].Text, *s.Edit) != s.Text {
-					t.Errorf("%s, %s: %+v does not follow from %q", family, method, s, steps[i-1].Text)
-				}
-			}
-			if edits < 20 || len(steps) < 20 {
-				t.Errorf("%s, %s: only %d edits and %d steps", family, method, edits, len(steps))
-			}
+			checkSearch(t, job, family, method)
 		}
 		p := fakeSensitivity()
 		p.MLM, p.Bandit.Exhaustive, p.Bandit.Replacements = models.Spec{URI: fixture.Model(family + "-mlm")}, true, 2
@@ -71,5 +53,28 @@ func TestOffsetsInAwkwardText(t *testing.T) {
 		if len(tried) < 40 {
 			t.Errorf("%s: only %d perturbations", family, len(tried))
 		}
+	}
+}
+
+func checkSearch(t *testing.T, job Job, family, method string) {
+	t.Helper()
+	p := RubbishDefaults()
+	p.Method, p.Modify, p.MaxQueries, p.Paths = method, "all", 80, 10
+	edits := 0
+	for i, r := range searched(t, job, p) {
+		if edits += len(r.Edits); r.Status != "ok" || *r.Text != awkward[i] || apply(t, *r.Text, r.Edits...) != *r.RubbishText {
+			t.Fatalf("%s, %s: row %d is %+v", family, method, i, r)
+		} else if i == len(awkward)-1 && (*r.WordCount != 2000 || !*r.Truncated || *r.Modifiable > 512) {
+			t.Errorf("%s: %d of %d words are modifiable", family, *r.Modifiable, *r.WordCount)
+		}
+	}
+	steps := rowsOf[schemas.Step](t, job, "paths")
+	for i, s := range steps {
+		if s.Step > 0 && apply(t, steps[i-1].Text, *s.Edit) != s.Text {
+			t.Errorf("%s, %s: %+v does not follow from %q", family, method, s, steps[i-1].Text)
+		}
+	}
+	if edits < 20 || len(steps) < 20 {
+		t.Errorf("%s, %s: only %d edits and %d steps", family, method, edits, len(steps))
 	}
 }

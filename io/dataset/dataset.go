@@ -83,45 +83,50 @@ func (o Options) Validate() error {
 // cannot be read comes with a Fault; an error ends the sequence.
 func (d *Dataset) Rows(ctx context.Context, split Split) iter.Seq2[schemas.Row, error] {
 	return func(yield func(schemas.Row, error) bool) {
-		stopped := errors.New("stopped")
 		err := d.withSource(ctx, split, true, func(s *partitioned) error {
-			if json, ok := s.source.(*objects); ok {
-				json.expect(slices.DeleteFunc(d.Options.chosen(), func(name string) bool { return len(matching(s.keys, name)) > 0 }))
-			}
-			wanted, err := d.Options.locate(s.columns())
-			if err != nil {
-				return err
-			}
-			labels := newLabeller(d, s, wanted[labelCell])
-			var index, size int64
-			for r, err := range s.records(wanted) {
-				if err = cmp.Or(err, ctx.Err()); err != nil {
-					return err
-				}
-				// A dictionary can repeat one long value in every row.
-				for _, cell := range r.cells {
-					size += int64(len(cell))
-				}
-				if expands(split.Size*dictionaryGain, size) {
-					return errExpands
-				}
-				row := d.row(r, index, labels)
-				if index++; labels.failed() && labels.seenEnough() {
-					break
-				}
-				if !labels.failed() && !yield(row, nil) {
-					return stopped
-				}
-			}
-			if labels.looksSigned() && split.From == 0 {
-				progress.Notef(ctx, "%s has as labels only -1 and 1, and -1 is taken for unlabelled. If it is a class, give --label-map=-1=NAME.", split.File)
-			}
-			return labels.err()
+			return d.read(ctx, split, s, func(row schemas.Row) bool { return yield(row, nil) })
 		})
-		if err != nil && !errors.Is(err, stopped) {
+		if err != nil && !errors.Is(err, errStopped) {
 			yield(schemas.Row{}, err)
 		}
 	}
+}
+
+var errStopped = errors.New("stopped")
+
+func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use func(schemas.Row) bool) error {
+	if json, ok := s.source.(*objects); ok {
+		json.expect(slices.DeleteFunc(d.Options.chosen(), func(name string) bool { return len(matching(s.keys, name)) > 0 }))
+	}
+	wanted, err := d.Options.locate(s.columns())
+	if err != nil {
+		return err
+	}
+	labels := newLabeller(d, s, wanted[labelCell])
+	var index, size int64
+	for r, err := range s.records(wanted) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		// A dictionary can repeat one long value in every row.
+		for _, cell := range r.cells {
+			size += int64(len(cell))
+		}
+		if expands(split.Size*dictionaryGain, size) {
+			return errExpands
+		}
+		row := d.row(r, index, labels)
+		if index++; labels.failed() && labels.seenEnough() {
+			break
+		}
+		if !labels.failed() && !use(row) {
+			return errStopped
+		}
+	}
+	if labels.looksSigned() && split.From == 0 {
+		progress.Notef(ctx, "%s has as labels only -1 and 1, and -1 is taken for unlabelled. If it is a class, give --label-map=-1=NAME.", split.File)
+	}
+	return labels.err()
 }
 
 func (d *Dataset) row(r record, index int64, labels *labeller) schemas.Row {

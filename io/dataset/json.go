@@ -24,16 +24,7 @@ type objects struct {
 }
 
 func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
-	read := func(r *bufio.Reader) iter.Seq2[record, error] {
-		return newLines(r, head).each(func(l line) (record, bool) {
-			if tooDeep(l.text) {
-				return record{fault: tooNested}, true
-			} else if !gjson.Valid(l.text) || !gjson.Parse(l.text).IsObject() {
-				return record{fault: fmt.Sprintf("line %d is not a JSON object", l.number)}, strings.TrimSpace(l.text) != ""
-			}
-			return record{cells: []string{l.text}}, true
-		})
-	}
+	read := func(r *bufio.Reader) iter.Seq2[record, error] { return newLines(r, head).each(objectOn) }
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
 	if bytes.HasPrefix(first, []byte("[")) || string(bytes.TrimSpace(first)) == "{" {
 		read = streamed
@@ -60,12 +51,13 @@ func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
 			})
 		}
 	}
-	if len(o.names) == 0 && len(early) == 0 {
+	switch {
+	case len(early) == 0:
 		return errNoRows
-	} else if len(o.names) == 0 && early[0].fault != "" && !strings.Contains(early[0].fault, "not a JSON") {
-		return fault.Invalid("%s", early[0].fault)
-	} else if len(o.names) == 0 && early[0].fault != "" {
-		return fault.Invalid("it holds no JSON objects; give one such as {\"text\": …} on each line, or an array of such objects")
+	case len(o.names) == 0 && early[0].fault == tooNested:
+		return fault.Invalid("%s", tooNested)
+	case len(o.names) == 0 && early[0].fault != "":
+		return fault.Invalid(`it holds no JSON objects; give one such as {"text": …} on each line, or an array of such objects`)
 	}
 	o.all = func(yield func(record, error) bool) {
 		for _, one := range early {
@@ -80,6 +72,15 @@ func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
 		}
 	}
 	return use(o)
+}
+
+func objectOn(l line) (_ record, isRow bool) {
+	if tooDeep(l.text) {
+		return record{fault: tooNested}, true
+	} else if !gjson.Valid(l.text) || !gjson.Parse(l.text).IsObject() {
+		return record{fault: fmt.Sprintf("line %d is not a JSON object", l.number)}, strings.TrimSpace(l.text) != ""
+	}
+	return record{cells: []string{l.text}}, true
 }
 
 // streamed reads an array of objects, or objects that each take several lines.

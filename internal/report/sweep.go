@@ -1,20 +1,15 @@
 package report
 
 import (
-	"cmp"
-	"encoding/csv"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/jedib0t/go-pretty/v6/table"
 
-	"github.com/drivel-go/drivel/internal/sheet"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -27,13 +22,13 @@ type Cell struct {
 
 // place is the cell's dataset, its model, and its other tags but the method.
 func (c Cell) place() [2]string {
-	model := c.Tags["model"]
+	model := []string{c.Tags["model"]}
 	for _, key := range slices.Sorted(maps.Keys(c.Tags)) {
 		if !slices.Contains([]string{"dataset", "model", "method", "command"}, key) {
-			model += " " + key + "=" + c.Tags[key]
+			model = append(model, key+"="+c.Tags[key])
 		}
 	}
-	return [2]string{Clean(c.Tags["dataset"]), Clean(model)}
+	return [2]string{Clean(c.Tags["dataset"]), Clean(strings.Join(model, " "))}
 }
 
 var gridLines = map[string][]line{
@@ -163,91 +158,4 @@ func spread(m schemas.Metric) string {
 		return brief(m.Value)
 	}
 	return fmt.Sprintf("%s (%s–%s)", brief(m.Value), brief(m.Low), brief(m.High))
-}
-
-func (p Printer) sweepTransfers(cells []Cell) {
-	cells = slices.DeleteFunc(slices.Clone(cells), func(c Cell) bool { return c.Command != "transfer" })
-	for len(cells) > 0 {
-		first := cells[0]
-		alike := func(c Cell) bool {
-			return c.Tags["dataset"] == first.Tags["dataset"] && c.Tags["method"] == first.Tags["method"]
-		}
-		rows := []table.Row{{"Made for"}}
-		for _, c := range cells {
-			if !alike(c) {
-				continue
-			}
-			row := table.Row{c.place()[1]}
-			for _, m := range c.Summary {
-				if m.Metric == "transfer_rate" && m.Label == nil {
-					if row = append(row, spread(m)); len(rows) == 1 {
-						rows[0] = append(rows[0], Clean(*m.Model))
-					}
-				}
-			}
-			rows = append(rows, row)
-		}
-		p.Heading(Clean(fmt.Sprintf("Transfer rate %% on %s, by %s", first.Tags["dataset"], first.Tags["method"])))
-		p.table(1, rows)
-		cells = slices.DeleteFunc(cells, alike)
-	}
-}
-
-// Transfers prints each model's transfer rate, overall and by label.
-func (p Printer) Transfers(metrics []schemas.Metric) {
-	rows := []table.Row{{"Model", "Label", "Texts", "Keep their label", "95% interval"}}
-	rates := slices.DeleteFunc(slices.Clone(metrics), func(m schemas.Metric) bool { return m.Metric != "transfer_rate" })
-	labelled := func(m schemas.Metric) bool { return m.Label != nil }
-	if len(rates) > (mostLabels+1)*len(slices.DeleteFunc(slices.Clone(rates), labelled)) {
-		rates = slices.DeleteFunc(rates, labelled)
-		defer p.Note("The summary table has each label.")
-	}
-	for _, m := range rates {
-		row := table.Row{Clean(*m.Model), Clean(cmp.Or(value(m.Label), "all")), humanize.Comma(m.N), Figure(m.Metric, m.Value), Interval(m)}
-		if m.Label != nil {
-			row[0] = ""
-		}
-		rows = append(rows, row)
-	}
-	p.table(2, rows)
-}
-
-// WriteSweepCSV writes every metric of every cell, for a spreadsheet.
-func WriteSweepCSV(w io.Writer, cells []Cell) error {
-	keys := []string{"dataset", "model"}
-	for _, c := range cells {
-		for _, key := range slices.Sorted(maps.Keys(c.Tags)) {
-			if !slices.Contains(keys, key) {
-				keys = append(keys, key)
-			}
-		}
-	}
-	number := func(v *float64) string {
-		if v == nil {
-			return ""
-		}
-		return strconv.FormatFloat(*v, 'g', -1, 64)
-	}
-	var records [][]string
-	add := func(texts []string, numbers ...string) {
-		for i := range texts {
-			texts[i] = sheet.Text(texts[i])
-		}
-		records = append(records, append(texts, numbers...))
-	}
-	add(append(slices.Clone(keys), "run_id", "metric", "label", "target_model", "value", "low", "high", "n"))
-	for _, c := range cells {
-		for _, m := range c.Summary {
-			var texts []string
-			for _, key := range keys {
-				texts = append(texts, c.Tags[key])
-			}
-			add(append(texts, m.RunID, m.Metric, value(m.Label), value(m.Model)), number(m.Value), number(m.Low), number(m.High), fmt.Sprint(m.N))
-		}
-	}
-	// Without the mark, Excel reads UTF-8 as its own code page.
-	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
-		return err
-	}
-	return csv.NewWriter(w).WriteAll(records)
 }
