@@ -62,13 +62,13 @@ func FuzzText(f *testing.F) {
 
 func FuzzTokenizerJSON(f *testing.F) {
 	const added = `"added_tokens":[{"id":1,"content":"<mask>","lstrip":true,"normalized":true}]`
-	f.Add([]byte(`{` + added + `,"normalizer":{"type":"BertNormalizer","lowercase":true},"pre_tokenizer":{"type":"BertPreTokenizer"},` +
+	fixture.AddJSON(f, []byte(`{`+added+`,"normalizer":{"type":"BertNormalizer","lowercase":true},"pre_tokenizer":{"type":"BertPreTokenizer"},`+
 		`"post_processor":{"type":"BertProcessing","cls":["a",2],"sep":["u",0]},"model":{"type":"WordPiece","unk_token":"u","vocab":{"u":0,"a":2,"##b":3}}}`))
-	f.Add([]byte(`{` + added + `,"pre_tokenizer":{"type":"ByteLevel","add_prefix_space":true},"post_processor":{"type":"TemplateProcessing",` +
-		`"single":[{"SpecialToken":{"id":"s"}},{"Sequence":{"id":"A"}}],"pair":[{"Sequence":{"id":"A"}},{"Sequence":{"id":"B","type_id":1}}],"special_tokens":{"s":{"ids":[0]}}},` +
+	fixture.AddJSON(f, []byte(`{`+added+`,"pre_tokenizer":{"type":"ByteLevel","add_prefix_space":true},"post_processor":{"type":"TemplateProcessing",`+
+		`"single":[{"SpecialToken":{"id":"s"}},{"Sequence":{"id":"A"}}],"pair":[{"Sequence":{"id":"A"}},{"Sequence":{"id":"B","type_id":1}}],"special_tokens":{"s":{"ids":[0]}}},`+
 		`"model":{"type":"BPE","vocab":{"a":0,"b":2,"ab":3},"merges":["a b"]}}`))
-	f.Add([]byte(`{` + added + `,"normalizer":{"type":"Sequence","normalizers":[{"type":"NFKD"},{"type":"Replace","pattern":{"Regex":" +"},"content":"b"},` +
-		`{"type":"Precompiled","precompiled_charsmap":"BAAAAAEAAAAA"}]},"pre_tokenizer":{"type":"Metaspace","replacement":"▁"},` +
+	fixture.AddJSON(f, []byte(`{`+added+`,"normalizer":{"type":"Sequence","normalizers":[{"type":"NFKD"},{"type":"Replace","pattern":{"Regex":" +"},"content":"b"},`+
+		`{"type":"Precompiled","precompiled_charsmap":"BAAAAAEAAAAA"}]},"pre_tokenizer":{"type":"Metaspace","replacement":"▁"},`+
 		`"model":{"type":"Unigram","unk_id":0,"vocab":[["u",0],["<mask>",0],["a",-1.5],["▁",-1]]}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		exerciseFiles(t, "bert", map[string][]byte{"tokenizer.json": data, "tokenizer_config.json": []byte(`{"mask_token":"<mask>"}`)})

@@ -1,9 +1,7 @@
 package page_test
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -23,9 +21,7 @@ func FuzzManifest(f *testing.F) {
 	stored := fixture.Path("testdata/released/format-1/audit/rubbish")
 	data, err := os.ReadFile(filepath.Join(stored, "manifest.json"))
 	fixture.Must(f, err)
-	var compact bytes.Buffer
-	fixture.Must(f, json.Compact(&compact, data))
-	f.Add(compact.Bytes())
+	fixture.AddJSON(f, data)
 	f.Add([]byte(`{"format_version":1,"command":"rubbish"}`))
 	folder := f.TempDir()
 	fixture.Must(f, os.CopyFS(folder, os.DirFS(stored)))
