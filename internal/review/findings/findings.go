@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
@@ -101,8 +102,8 @@ func percent(v float64) string {
 }
 
 func between(m schemas.Metric) string {
-	if m.Metric == "rubbish_auroc" {
-		return fmt.Sprintf("%.2f–%.2f", *m.Low, *m.High)
+	if *m.Low > 0.99 {
+		return strings.TrimSuffix(percent(*m.Low), "%") + "–" + percent(*m.High)
 	}
 	return fmt.Sprintf("%.0f–%.0f%%", 100**m.Low, 100**m.High)
 }

@@ -83,7 +83,7 @@ func rubbish(ctx context.Context, r *review.Run, named bool) (*Finding, error) {
 		percent(*fooled.Value), humanize.Comma(fooled.N), between(fooled),
 		map[bool]string{true: "word", false: "content word"}[r.Setting("modify") == "all"],
 		map[bool]string{true: "removed", false: "replaced"}[r.Setting("method") == "reduction"],
-		percent(*auroc.Value), between(schemas.Metric{Low: auroc.Low, High: auroc.High}))
+		percent(*auroc.Value), between(auroc))
 	if r.Count("rows_capped") > 0 && f.Kind != Weakness {
 		f.Evidence += fmt.Sprintf(" The search had %s tries a text, and a longer one may find more.", r.Setting("max_queries_per_row"))
 	}
