@@ -42,7 +42,7 @@ func TestFlinkGivesPrismsBytes(t *testing.T) {
 	explained.Paths, explained.Similarity = 3, models.Spec{URI: fixture.Model("bert")}
 	searched(t, source, RubbishDefaults())
 	for name, run := range map[string]func(Job) (*Result, error){
-		"rubbish":  func(job Job) (*Result, error) { return Rubbish(t.Context(), job, explained) },
+		"rubbish": func(job Job) (*Result, error) { return Rubbish(t.Context(), job, explained) },
 		"transfer": func(job Job) (*Result, error) {
 			job.Input = source.Output
 			return Transfer(t.Context(), job, TransferParams{Targets: []Target{{Model: source.Model}}})
