@@ -34,8 +34,10 @@ func (r *run) selection() selection {
 func textKey(text string) uint64 { return seed.Hash(0, "text", text) }
 
 func (s selection) admits(row schemas.Row) bool {
-	if _, tried := slices.BinarySearch(s.Tried, textKey(row.Text)); tried {
-		return false
+	if len(s.Tried) > 0 {
+		if _, tried := slices.BinarySearch(s.Tried, textKey(row.Text)); tried {
+			return false
+		}
 	}
 	return (s.OnlyLabel == "" || row.Label == s.OnlyLabel) && (s.MaxWords == 0 || len(words.Split(row.Text)) <= s.MaxWords)
 }

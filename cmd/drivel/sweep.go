@@ -190,8 +190,9 @@ func (s *sweeper) price(ctx context.Context, cells []*cell) error {
 		plans = append(plans, plan)
 	}
 	err := s.print(map[string]any{"cells": plans}, func(p report.Printer) error {
-		if p.Plans(plans); len(transferCells(cells)) > 0 {
-			p.Note("After them come %d transfers, which cost one call a text and model.", len(transferCells(cells)))
+		p.Plans(plans)
+		if n := len(transferCells(cells)); n > 0 {
+			p.Note("After them come %d transfers, which cost one call a text and model.", n)
 		}
 		return nil
 	})

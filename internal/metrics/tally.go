@@ -120,8 +120,10 @@ func (t *total) estimate(k kind) schemas.Metric {
 
 func pointers(low, high float64) (_, _ *float64) { return &low, &high }
 
+var every = slices.Concat(Rubbish, Verified, Transfers)
+
 func kindOf(metric string) kind {
-	for _, d := range slices.Concat(Rubbish, Verified, Transfers) {
+	for _, d := range every {
 		if d.name == metric {
 			return d.kind
 		}

@@ -33,6 +33,12 @@ type Rise struct {
 	gap    float64
 }
 
+// HasDrift reports whether two sensitivity runs have the same labels, and have each tried a word.
+func (r *Run) HasDrift(baseline *Run, same map[string]string) bool {
+	_, unlike := r.MatchLabels(baseline, same)
+	return unlike == nil && r.Count("pulls") > 0 && baseline.Count("pulls") > 0
+}
+
 // DriftOf compares two sensitivity runs, which need share neither data nor model.
 func DriftOf(ctx context.Context, run, baseline *Run) (*Drift, error) {
 	d := &Drift{Risen: []Rise{}, Unlike: []string{}}

@@ -44,8 +44,10 @@ func (r *Run) recount(ctx context.Context) error {
 		return err
 	}
 	stored := slices.DeleteFunc(r.Summary, func(m schemas.Metric) bool { return m.Label == nil || !r.Defaults[*m.Label] })
-	if r.Summary = tally.Summary(metrics.Rubbish); r.Command == "transfer" {
+	if r.Command == "transfer" {
 		r.Summary = tally.TransferSummary(r.Targets())
+	} else {
+		r.Summary = tally.Summary(metrics.Rubbish)
 	}
 	r.Summary = append(slices.DeleteFunc(r.Summary, func(m schemas.Metric) bool { return m.Label != nil && r.Defaults[*m.Label] }), stored...)
 	return nil

@@ -29,8 +29,6 @@ func (s Setting) String() string { return fmt.Sprintf("%9d %s", s.Line, s.Flag) 
 type Cell struct {
 	Dataset, Model string
 	Settings       []Setting
-	// Line is that of its dataset.
-	Line int
 	// Transfer asks for its rubbish to be put to the dataset's other models.
 	Transfer bool
 }
@@ -81,7 +79,7 @@ func addDataset(cells []Cell, dataset, models entry, flags []entry) ([]Cell, err
 		if transfer.line > 0 && asked != "true" && asked != "false" {
 			return nil, At(transfer.line, "transfer must be true or false")
 		}
-		grid := []Cell{{Dataset: dataset.key, Model: model.key, Line: dataset.line, Transfer: asked == "true"}}
+		grid := []Cell{{Dataset: dataset.key, Model: model.key, Transfer: asked == "true"}}
 		for _, e := range all {
 			if grid, err = multiply(grid, e); err != nil {
 				return nil, err

@@ -131,7 +131,7 @@ func drift(ctx context.Context, runs []*review.Run, labelMap map[string]string) 
 		return nil, nil
 	}
 	first, last := runs[0], runs[len(runs)-1]
-	if _, unlike := last.MatchLabels(first, labelMap); unlike != nil || first.Count("pulls") == 0 || last.Count("pulls") == 0 {
+	if !last.HasDrift(first, labelMap) {
 		return nil, nil
 	}
 	d, err := review.DriftOf(ctx, last, first)

@@ -65,7 +65,7 @@ func (v *view) compare(ctx context.Context, by map[string][]*review.Run, most in
 	}
 	runs, titles := by["sensitivity"], review.Titles(by["sensitivity"])
 	for i := 1; i < min(len(runs), 7); i++ {
-		if _, unlike := runs[i].MatchLabels(runs[0], v.LabelMap); unlike != nil || runs[0].Count("pulls") == 0 || runs[i].Count("pulls") == 0 {
+		if !runs[i].HasDrift(runs[0], v.LabelMap) {
 			continue
 		}
 		d, err := review.DriftOf(ctx, runs[i], runs[0])

@@ -27,7 +27,7 @@ type rubbishView struct {
 }
 
 type example struct {
-	Name, Label                         string
+	Name                                string
 	Lines                               []report.Line
 	Interest, Confidence, Gain, Changed float64
 	Row                                 int64
@@ -128,7 +128,7 @@ func (v *rubbishView) readRows(ctx context.Context, r *review.Run, charts map[st
 
 func exampleOf(row *schemas.Rubbish, draw uint64) example {
 	return example{
-		Name: nameOf(row.Source), Label: *row.OriginalPredicted, Lines: report.RubbishLines(row), Row: row.RowIndex, draw: draw,
+		Name: nameOf(row.Source), Lines: report.RubbishLines(row), Row: row.RowIndex, draw: draw,
 		Interest: report.Interest(row), Confidence: *row.Confidence, Gain: *row.Confidence - *row.OriginalConfidence,
 		Changed: float64(len(row.Edits)) / float64(*row.WordCount),
 	}
