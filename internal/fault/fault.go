@@ -13,6 +13,16 @@ import (
 // input or model.
 var ErrInvalid = errors.New("invalid usage or input")
 
+// ErrLost matches the error for saved work that is damaged or gone. Doing that work again cures it.
+var ErrLost = errors.New("saved work is lost")
+
+type lost struct{ error }
+
+func (lost) Is(target error) bool { return target == ErrLost }
+
+// Lost is fmt.Errorf for an error that matches ErrLost.
+func Lost(format string, args ...any) error { return lost{fmt.Errorf(format, args...)} }
+
 type invalid struct{ error }
 
 func (invalid) Is(target error) bool { return target == ErrInvalid }
@@ -39,6 +49,7 @@ func (c *Checks) Err() error { return errors.Join(*c...) }
 
 const (
 	markInvalid = "drivel-invalid="
+	markLost    = "drivel-lost="
 	markFailed  = "drivel-failed="
 )
 
@@ -49,6 +60,8 @@ func Mark(err error) error {
 		return nil
 	case errors.Is(err, ErrInvalid):
 		return errors.New(markInvalid + strconv.Quote(err.Error()))
+	case errors.Is(err, ErrLost):
+		return errors.New(markLost + strconv.Quote(err.Error()))
 	default:
 		return errors.New(markFailed + strconv.Quote(err.Error()))
 	}
@@ -56,15 +69,21 @@ func Mark(err error) error {
 
 // Recover cuts a marked error out of a runner's report. Other errors pass unchanged.
 func Recover(err error) error {
-	for _, mark := range []string{markInvalid, markFailed} {
-		_, rest, _ := strings.Cut(err.Error(), mark)
-		quoted, _ := strconv.QuotedPrefix(rest)
-		if message, bad := strconv.Unquote(quoted); bad == nil {
-			if mark == markInvalid {
-				return Invalid("%s", message)
-			}
-			return errors.New(message)
-		}
+	if message, ok := marked(err, markInvalid); ok {
+		return Invalid("%s", message)
+	}
+	if message, ok := marked(err, markLost); ok {
+		return Lost("%s", message)
+	}
+	if message, ok := marked(err, markFailed); ok {
+		return errors.New(message)
 	}
 	return err
+}
+
+func marked(err error, mark string) (message string, ok bool) {
+	_, rest, _ := strings.Cut(err.Error(), mark)
+	quoted, _ := strconv.QuotedPrefix(rest)
+	message, bad := strconv.Unquote(quoted)
+	return message, bad == nil
 }

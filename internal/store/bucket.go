@@ -199,3 +199,24 @@ func (b bucket) Remove(ctx context.Context, name string) error {
 		return nil
 	})
 }
+
+func (b bucket) Folders(ctx context.Context, parent string) (names []string, _ error) {
+	c, err := b.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for objects := c.List(&blob.ListOptions{Prefix: b.prefix + parent + "/", Delimiter: "/"}); ; {
+		o, err := objects.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			return names, nil
+		} else if err != nil {
+			return nil, b.explain(parent, err)
+		}
+		if o.IsDir {
+			names = append(names, path.Clean(o.Key[len(b.prefix):]))
+		}
+	}
+}
+
+// Prune has nothing to do, since a bucket has no empty folders.
+func (bucket) Prune(string) {}

@@ -6,9 +6,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -21,8 +23,12 @@ type disk string
 
 func newDisk(location string) (Store, error) {
 	root, err := filepath.Abs(location)
-	if info, missing := os.Stat(root); missing == nil && !info.IsDir() {
+	info, problem := os.Stat(root)
+	switch {
+	case problem == nil && !info.IsDir():
 		return nil, fault.Invalid("%s is a file, not a folder", location)
+	case errors.Is(problem, syscall.ENOTDIR):
+		return nil, fault.Invalid("%s lies in a file, not a folder", location)
 	}
 	return disk(root), err
 }
@@ -31,12 +37,19 @@ func (d disk) Location() string        { return string(d) }
 func (d disk) path(name string) string { return filepath.Join(string(d), filepath.FromSlash(name)) }
 
 func (d disk) Open(_ context.Context, name string) (Object, error) {
+	// Opening a pipe would wait for its writer.
+	info, err := os.Stat(d.path(name))
+	if err != nil {
+		return Object{}, err
+	}
+	if !info.Mode().IsRegular() {
+		return Object{}, fault.Invalid("%s is a folder, pipe or device, not a file", d.path(name))
+	}
 	f, err := os.Open(d.path(name))
 	if err != nil {
 		return Object{}, err
 	}
-	info, err := f.Stat()
-	if err != nil {
+	if info, err = f.Stat(); err != nil {
 		return Object{}, errors.Join(err, f.Close())
 	}
 	return Object{io.NewSectionReader(f, 0, info.Size()), f}, nil
@@ -63,4 +76,30 @@ func (d disk) Glob(_ context.Context, pattern string) ([]Entry, error) {
 	return entries, err
 }
 
-func (d disk) Remove(_ context.Context, name string) error { return os.RemoveAll(d.path(name)) }
+func (d disk) Folders(_ context.Context, parent string) ([]string, error) {
+	entries, err := os.ReadDir(d.path(parent))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var names []string
+	for _, e := range entries {
+		if e.IsDir() {
+			names = append(names, path.Join(parent, e.Name()))
+		}
+	}
+	return names, err
+}
+
+func (d disk) Remove(_ context.Context, name string) error {
+	if err := os.RemoveAll(d.path(name)); err != nil {
+		return err
+	}
+	d.Prune(path.Dir(name))
+	return nil
+}
+
+func (d disk) Prune(folder string) {
+	for ; folder != "."; folder = path.Dir(folder) {
+		_ = syscall.Rmdir(d.path(folder)) // it fails on a link, and on a folder that holds anything
+	}
+}

@@ -20,17 +20,15 @@ import (
 // Fetch gives the path of a copy of a store's file in the user's cache. Of the
 // processes on a machine, only one downloads each version.
 func Fetch(ctx context.Context, s Store, name string) (string, error) {
-	found, err := s.Glob(ctx, literally(name))
+	found, err := Stat(ctx, s, name)
 	if err != nil {
 		return "", err
-	} else if len(found) == 0 {
-		return "", fs.ErrNotExist
 	}
 	root, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	cache := disk(filepath.Join(root, "drivel", fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, s.Location(), found[0])))))
+	cache := disk(filepath.Join(root, "drivel", fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, s.Location(), found)))))
 	local := cache.path(path.Base(name))
 	if err := os.MkdirAll(string(cache), 0o777); err != nil {
 		return "", err

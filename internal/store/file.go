@@ -12,14 +12,6 @@ import (
 	"strings"
 )
 
-// Join names something inside a folder, which may be in a bucket.
-func Join(folder, name string) string {
-	if strings.Contains(folder, "://") {
-		return strings.TrimSuffix(folder, "/") + "/" + name
-	}
-	return filepath.Join(folder, name)
-}
-
 // WriteFile is Write for a lone file. It leaves no Scratch folder beside it.
 func WriteFile(ctx context.Context, location string, fill func(io.Writer) error) error {
 	if !strings.Contains(location, "://") {

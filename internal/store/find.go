@@ -15,7 +15,8 @@ import (
 
 var globCharacter = regexp.MustCompile(`[\\*?\[\]{}]`)
 
-func literally(name string) string { return globCharacter.ReplaceAllString(name, `\$0`) }
+// Literally is the glob that matches only name.
+func Literally(name string) string { return globCharacter.ReplaceAllString(name, `\$0`) }
 
 // Find lists the files that a file name, folder or glob stands for. named says
 // that it was one file's name.
@@ -30,7 +31,7 @@ func Find(ctx context.Context, input string) (s Store, files []Entry, named bool
 	case info.IsDir():
 		root, pattern = input, "**"
 	case info.Mode().IsRegular():
-		root, pattern, named = filepath.Dir(input), literally(filepath.Base(input)), true
+		root, pattern, named = filepath.Dir(input), Literally(filepath.Base(input)), true
 	default:
 		return nil, nil, false, fault.Invalid("%s is a pipe or device; a run that can be resumed needs a file", input)
 	}
@@ -48,7 +49,7 @@ func findRemote(ctx context.Context, input string) (s Store, files []Entry, name
 	scheme, rest, _ := strings.Cut(input, "://")
 	folder, name := path.Split(rest)
 	base, glob := doublestar.SplitPattern(rest)
-	for i, try := range [][2]string{{folder, literally(name)}, {rest, "**"}, {base, glob}} {
+	for i, try := range [][2]string{{folder, Literally(name)}, {rest, "**"}, {base, glob}} {
 		if i != 1 && (folder == "" || name == "") || i < 2 && strings.ContainsAny(try[0], "*?") {
 			continue
 		}

@@ -4,16 +4,21 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 
 	"github.com/drivel-go/drivel/internal/fault"
 )
 
-// The files that mark a run's folder, and a finished run's.
+// The files that mark a run's folder, a finished run's, and a sweep's.
 const (
 	ClaimFile    = "_run.json"
 	ManifestFile = "manifest.json"
+	SweepFile    = "sweep.json"
 )
+
+// ErrNotJSON is in the error for a file that ReadJSON cannot decode.
+var ErrNotJSON = errors.New("is not drivel's, or is damaged")
 
 // Read is ReadAll in the folder at location.
 func Read(ctx context.Context, location, name string) ([]byte, error) {
@@ -33,7 +38,7 @@ func ReadJSON(ctx context.Context, location, name string, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber() // a seed has 64 bits
 	if err := decoder.Decode(into); err != nil {
-		return fault.Invalid("%s in %s is not drivel's, or is damaged: %w", name, location, err)
+		return fault.Invalid("%s in %s %w: %w", name, location, ErrNotJSON, err)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"io"
+	"io/fs"
 	"strings"
 )
 
@@ -20,8 +21,12 @@ type Store interface {
 	Create(ctx context.Context, name string, fill func(io.Writer) error) error
 	// Glob lists files in name order. ** matches any number of folders.
 	Glob(ctx context.Context, pattern string) ([]Entry, error)
-	// Remove deletes name and anything below it. Absence is no error.
+	// Folders lists the folders that lie directly in parent.
+	Folders(ctx context.Context, parent string) ([]string, error)
+	// Remove deletes name and anything below it, and prunes its folder. Absence is no error.
 	Remove(ctx context.Context, name string) error
+	// Prune deletes a folder if it is empty, and so on upwards, but never the store's own.
+	Prune(folder string)
 }
 
 // An Object is an open file.
@@ -37,8 +42,12 @@ type Entry struct {
 	Version string `json:"version"`
 }
 
-// Scratch is the folder in which a store may keep unfinished writes.
-const Scratch = "_work/tmp"
+const (
+	// Work is the folder of a run's chunks.
+	Work = "_work"
+	// Scratch is the folder in which a store may keep unfinished writes.
+	Scratch = Work + "/tmp"
+)
 
 // At opens the folder at location, which need not exist yet.
 func At(location string) (Store, error) {
@@ -58,4 +67,16 @@ func ReadAll(ctx context.Context, s Store, name string) ([]byte, error) {
 	data := make([]byte, o.Size())
 	_, err = io.ReadFull(o, data)
 	return data, err
+}
+
+// Stat describes one file as it is now.
+func Stat(ctx context.Context, s Store, name string) (Entry, error) {
+	found, err := s.Glob(ctx, Literally(name))
+	if err != nil {
+		return Entry{}, err
+	}
+	if len(found) == 0 {
+		return Entry{}, fs.ErrNotExist
+	}
+	return found[0], nil
 }

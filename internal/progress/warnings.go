@@ -1,0 +1,53 @@
+package progress
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+)
+
+// mostWarnings bounds a collection, since each of many files may raise its own.
+const mostWarnings = 40
+
+type collection struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+type collectionKey struct{}
+
+// CollectWarnings returns a context that keeps its warnings, apart from those of any context above it.
+func CollectWarnings(ctx context.Context) context.Context {
+	return context.WithValue(ctx, collectionKey{}, new(collection))
+}
+
+// Warnf raises a doubt about an input or a figure. It is told once, and kept if the context collects warnings.
+func Warnf(ctx context.Context, format string, args ...any) {
+	line := fmt.Sprintf(format, args...)
+	if c, collecting := ctx.Value(collectionKey{}).(*collection); collecting && !c.add(line) {
+		return
+	}
+	Notef(ctx, "Warning: %s", line)
+}
+
+func (c *collection) add(line string) (isNew bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if slices.Contains(c.lines, line) || len(c.lines) == mostWarnings {
+		return false
+	}
+	c.lines = append(c.lines, line)
+	return true
+}
+
+// Warnings are those that the context has collected, in order.
+func Warnings(ctx context.Context) []string {
+	c, collecting := ctx.Value(collectionKey{}).(*collection)
+	if !collecting {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.lines)
+}
