@@ -26,10 +26,11 @@ var contentTags = []string{"NN", "VB", "JJ", "RB"}
 // verbs, adjectives and adverbs that are not stop words.
 func Content(text string, all []Word) (content []Word) {
 	// The tagger reads its own kind of token. A word takes the tag of the one that it starts in.
-	tokens := treebank.Tokenize(text)
+	plain := respell(text)
+	tokens := treebank.Tokenize(plain.text)
 	tagger().TagTokens(tokens)
 	for _, w := range all {
-		for len(tokens) > 0 && tokens[0].End() <= w.Start {
+		for len(tokens) > 0 && plain.origin(tokens[0].End()) <= w.Start {
 			tokens = tokens[1:]
 		}
 		if len(tokens) > 0 && slices.Contains(contentTags, (tokens[0].Tag + "  ")[:2]) && !IsStop(Fold(w.Text)) {

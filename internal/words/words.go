@@ -28,12 +28,14 @@ func Split(text string) []Word {
 		skip = markup.FindAllStringIndex(text, -1)
 	}
 	found := make([]Word, 0, len(text)/5+1)
-	for s := segments.FromString(text); s.Next(); {
-		for len(skip) > 0 && skip[0][1] <= s.Start() {
+	plain := respell(text)
+	for s := segments.FromString(plain.text); s.Next(); {
+		start, end := plain.origin(s.Start()), plain.origin(s.End())
+		for len(skip) > 0 && skip[0][1] <= start {
 			skip = skip[1:]
 		}
-		if (len(skip) == 0 || s.End() <= skip[0][0]) && strings.ContainsFunc(s.Value(), isAlphanumeric) {
-			found = append(found, Word{s.Value(), s.Start(), s.End()})
+		if (len(skip) == 0 || end <= skip[0][0]) && strings.ContainsFunc(s.Value(), isAlphanumeric) {
+			found = append(found, Word{text[start:end], start, end})
 		}
 	}
 	return found
@@ -43,5 +45,5 @@ func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit
 
 // Fold is the form in which words are compared: lower case, composed, with straight apostrophes.
 func Fold(word string) string {
-	return norm.NFC.String(strings.ReplaceAll(strings.ToLower(word), "’", "'"))
+	return norm.NFC.String(straightens.Replace(strings.ToLower(word)))
 }

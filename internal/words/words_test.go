@@ -86,3 +86,13 @@ func TestTermsMatchComposedOrNot(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAMarkBetweenLettersIsAnApostrophe(t *testing.T) {
+	for _, mark := range []string{"'", "’", "`", "´", "‘", "′"} {
+		text := strings.ReplaceAll("I don't like the 'café' and it isn't warm", "'", mark)
+		all := Split(text)
+		if content := joined(t, text, Content(text, all)); len(all) != 9 || content != "like café warm" || Fold(all[1].Text) != "don't" {
+			t.Errorf("with %s, the words are %q and the content %q", mark, joined(t, text, all), content)
+		}
+	}
+}

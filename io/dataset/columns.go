@@ -105,6 +105,8 @@ func chooseText(o Options, s *partitioned) (Options, error) {
 		texts := conventional(free, textNames)
 		if context, text := conventionalPair(columns); text != "" && (o.ContextColumn == "" || fold(o.ContextColumn) == fold(context)) {
 			o.ContextColumn, texts = context, []string{text}
+		} else if len(texts) == 0 && slices.Contains(free, userMessage) {
+			texts = []string{userMessage}
 		} else if len(texts) == 0 && !headingOf(s).suspect {
 			texts = prose(s, free)
 		}
@@ -121,9 +123,21 @@ func chooseText(o Options, s *partitioned) (Options, error) {
 	return o, nil
 }
 
+// labelCandidates are the columns with a usual name for labels or, failing those, Label Studio's choices.
+func labelCandidates(columns []string) []string {
+	if usual := conventional(columns, labelNames); len(usual) > 0 {
+		return usual
+	}
+	return choicesAmong(columns)
+}
+
+func choicesAmong(columns []string) []string {
+	return slices.DeleteFunc(slices.Clone(columns), func(c string) bool { return !strings.HasPrefix(c, choicePrefix) })
+}
+
 // chooseLabels does the same for the label column, among those of all files.
 func chooseLabels(o Options, columns []string) (Options, error) {
-	labels := conventional(o.free(columns), labelNames)
+	labels := labelCandidates(o.free(columns))
 	if o.LabelColumn == "" && !o.NoLabels && len(labels) == 1 {
 		o.LabelColumn = labels[0]
 	} else if o.LabelColumn == "" && !o.NoLabels && len(labels) > 1 {
@@ -139,6 +153,9 @@ func chooseLabels(o Options, columns []string) (Options, error) {
 func prose(s *partitioned, candidates []string) (found []string) {
 	if own := s.source.columns(); len(own) == 1 && slices.Contains(candidates, own[0]) {
 		return own
+	}
+	if json, ok := s.source.(*objects); ok {
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(c string) bool { return json.lists[c] })
 	}
 	wanted, words, rows := make([]int, len(candidates)), make([]int, len(candidates)), 0
 	columns := s.columns()
@@ -197,6 +214,9 @@ func (o Options) locate(columns []string) ([]int, error) {
 }
 
 func (o Options) describe() string {
+	if o.Format == classFolders {
+		return "Each file is one text, labelled by its folder."
+	}
 	s := fmt.Sprintf("Text is column %q", o.TextColumn)
 	if o.ContextColumn != "" {
 		s += fmt.Sprintf(", paired with %q before it", o.ContextColumn)

@@ -23,7 +23,8 @@ import (
 
 // Options say how to read a dataset. What is left empty is worked out from the files.
 type Options struct {
-	// Format is csv, tsv, jsonl, lines, parquet, arrow or xlsx.
+	// Format is csv, tsv, jsonl, lines, parquet, arrow or xlsx; fasttext, label-first or label-last,
+	// for lines that hold their label; or folders, for a file for each text in a folder for each class.
 	Format string `json:"input_format,omitempty"`
 	// Encoding is a WHATWG name, such as windows-1252. The default is UTF-8, and a byte-order mark wins.
 	Encoding string `json:"encoding,omitempty"`
@@ -54,6 +55,9 @@ type Dataset struct {
 	Options Options
 	// Labels are the model's, from SetLabels. Without them, gold labels are read as they stand.
 	Labels Labels
+
+	// features is the files' Hugging Face metadata, which may name the numbers in the label column.
+	features string
 }
 
 // A Split is a piece of a dataset that one worker reads: a file, or some of its row groups.
@@ -79,17 +83,56 @@ func (o Options) Validate() error {
 	return c.Err()
 }
 
-// Rows reads a split. Their RowIndex counts from the split's start. A row that
-// cannot be read comes with a Fault; an error ends the sequence.
+// All reads splits in turn. Their rows' RowIndex counts from the start of the first, as a run's does.
+func (d *Dataset) All(ctx context.Context, splits []Split) iter.Seq2[schemas.Row, error] {
+	return func(yield func(schemas.Row, error) bool) {
+		var index int64
+		for _, split := range splits {
+			for row, err := range d.Rows(ctx, split) {
+				row.RowIndex = index
+				index++
+				if !yield(row, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Rows reads a split. Their RowIndex counts from the split's start, so it repeats among splits;
+// All gives each row its own. A row that cannot be read comes with a Fault. An error ends the
+// sequence, and there is one if the file changes before it has been read.
 func (d *Dataset) Rows(ctx context.Context, split Split) iter.Seq2[schemas.Row, error] {
 	return func(yield func(schemas.Row, error) bool) {
 		err := d.withSource(ctx, split, true, func(s *partitioned) error {
 			return d.read(ctx, split, s, func(row schemas.Row) bool { return yield(row, nil) })
 		})
-		if err != nil && !errors.Is(err, errStopped) {
+		if errors.Is(err, errStopped) {
+			return
+		}
+		// A file that changed may have looked damaged.
+		if err = cmp.Or(d.checkUnchanged(ctx, split), err); err != nil {
 			yield(schemas.Row{}, err)
 		}
 	}
+}
+
+var errChanged = fault.Invalid("it changed while the run was reading it; run it again once the file is whole")
+
+func (d *Dataset) checkUnchanged(ctx context.Context, split Split) error {
+	folder, err := store.At(d.Folder)
+	if err != nil {
+		return err
+	}
+	now, err := store.Stat(ctx, folder, split.File)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	rewritten := split.Version != "" && now.Version != split.Version
+	if err != nil || now.Size != split.Size || rewritten {
+		return fmt.Errorf("%s: %w", split.File, errChanged)
+	}
+	return nil
 }
 
 var errStopped = errors.New("stopped")
@@ -97,6 +140,7 @@ var errStopped = errors.New("stopped")
 func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use func(schemas.Row) bool) error {
 	if json, ok := s.source.(*objects); ok {
 		json.expect(slices.DeleteFunc(d.Options.chosen(), func(name string) bool { return len(matching(s.keys, name)) > 0 }))
+		json.watchesForLabels = d.Options.LabelColumn == "" && !d.Options.NoLabels
 	}
 	wanted, err := d.Options.locate(s.columns())
 	if err != nil {
@@ -104,9 +148,14 @@ func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use fun
 	}
 	labels := newLabeller(d, s, wanted[labelCell])
 	var index, size int64
+	var warned string
 	for r, err := range s.records(wanted) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
+		}
+		if r.warning != "" && r.warning != warned {
+			warned = r.warning
+			progress.Warnf(ctx, "%s", warned)
 		}
 		// A dictionary can repeat one long value in every row.
 		for _, cell := range r.cells {
@@ -123,10 +172,7 @@ func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use fun
 			return errStopped
 		}
 	}
-	if labels.looksSigned() && split.From == 0 {
-		progress.Notef(ctx, "%s has as labels only -1 and 1, and -1 is taken for unlabelled. If it is a class, give --label-map=-1=NAME.", split.File)
-	}
-	return labels.err()
+	return labels.err(d)
 }
 
 func (d *Dataset) row(r record, index int64, labels *labeller) schemas.Row {
@@ -141,8 +187,10 @@ func (d *Dataset) row(r record, index int64, labels *labeller) schemas.Row {
 			r.cells[i], row.Fault = strings.ToValidUTF8(cell, "\uFFFD"), notUTF8
 		}
 	}
-	row.Text, row.Context, row.Label = r.cells[textCell], r.cells[contextCell], labels.name(r.cells[labelCell])
-	row.LabelValue = r.cells[labelCell]
+	row.Text = r.cells[textCell]
+	row.Context = r.cells[contextCell]
+	row.LabelValue = labels.unlist(r.cells[labelCell])
+	row.Label = labels.name(row.LabelValue)
 	if id := r.cells[idCell]; id != "" {
 		row.ID = &id
 	}
@@ -190,7 +238,7 @@ func (d *Dataset) withSource(ctx context.Context, split Split, all bool, use fun
 	// A store's failure is no fault of the file, whatever the decoder made of it.
 	defer func() { err = cmp.Or(object.Close(), err) }()
 	if object.Size() != split.Size {
-		return fault.Invalid("it changed while the run was reading it")
+		return errChanged
 	}
 	return decode(object.SectionReader, split, d.Options, all, func(s source) error {
 		if err := checkColumns(len(s.columns())); err != nil {

@@ -16,6 +16,7 @@ type layout struct {
 	quoted    bool
 	backslash bool // it escapes a quotation mark within a quoted field
 	guessed   bool // no flag says how it quotes
+	rowNames  bool // each row starts with its name, for which the header has no field, as R writes it
 	heading
 }
 
@@ -37,6 +38,9 @@ func newDelimited(in *lines, l layout) (*delimited, error) {
 			return nil, fault.Invalid("its header is larger than the limit of 1 MiB")
 		} else if next.number >= l.line && !d.blank(next) {
 			d.names = d.fields(next)
+			if l.rowNames {
+				d.names = slices.Insert(d.names, 0, "")
+			}
 			return d, nil
 		}
 	}
@@ -148,7 +152,10 @@ func (d *delimited) quotedField(text string, backslash bool) (field, after strin
 			value.WriteByte('\\')
 			text = rest
 		default:
-			after = strings.TrimLeft(rest, " ")
+			after = rest
+			if d.delimiter != " " {
+				after = strings.TrimLeft(rest, " ")
+			}
 			return value.String(), after, taken, after == "" || d.delimiter != "" && strings.HasPrefix(after, d.delimiter)
 		}
 	}

@@ -15,8 +15,8 @@ import (
 var (
 	// hidden are such as Spark's _SUCCESS and .crc files, and Excel's locks. A folder _key=value is not.
 	hidden = regexp.MustCompile(`(^|/)(\.|~\$|_[^=/]*(/|$))`)
-	// paperwork lies beside data.
-	paperwork = regexp.MustCompile(`(?i)\.md$|(^|/)((readme|licen[cs]e|notice)(\.txt)?|(dataset_infos?|dataset_dict|state)\.json)$`)
+	// paperwork lies beside data, as do the caches of Hugging Face's datasets library.
+	paperwork = regexp.MustCompile(`(?i)\.md$|(^|/)((readme|licen[cs]e|notice)(\.txt)?|(dataset_infos?|dataset_dict|state|sweep)\.json|cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow)$`)
 )
 
 // findFiles lists the data files of an input, in name order.
@@ -25,40 +25,68 @@ func findFiles(ctx context.Context, input string) (store.Store, []store.Entry, e
 	if err != nil || named {
 		return folder, all, err
 	}
-	var runs []string
 	for _, f := range all {
-		if inside, isRun := strings.CutSuffix(f.Name, "/_run.json"); isRun {
-			runs = append(runs, inside+"/")
-		} else if strings.Contains("/"+f.Name, "/_delta_log/") {
+		if strings.Contains("/"+f.Name, "/_delta_log/") {
 			return nil, nil, fault.Invalid("%s is a Delta table, whose folder keeps deleted rows too; export it as plain Parquet", input)
-		} else if f.Name == "_run.json" {
+		} else if f.Name == store.ClaimFile {
 			return nil, nil, fault.Invalid("%s is a run's folder; give one of its tables, such as %s", input, path.Join(input, "rubbish"))
 		}
 	}
-	// Runs may have been written beside their input.
+	outputs := outputsAmong(all)
 	files := slices.DeleteFunc(all, func(f store.Entry) bool {
-		return hidden.MatchString(f.Name) ||
-			slices.ContainsFunc(runs, func(run string) bool { return strings.HasPrefix(f.Name, run) })
+		return hidden.MatchString(f.Name) || slices.ContainsFunc(outputs, func(start string) bool { return strings.HasPrefix(f.Name, start) })
 	})
 	if len(files) == 0 {
 		return nil, nil, fault.Invalid("there is no file at %s; give a file, a folder of files or a glob in quotes", input)
 	}
+	if files, err = withoutStaleShards(ctx, folder, likeliest(ctx, files)); err != nil {
+		return nil, nil, err
+	}
+	warnOfPooledSplits(ctx, files)
+	return folder, files, nil
+}
+
+var (
+	auditClaim = regexp.MustCompile(`^(.*/)?rubbish/` + regexp.QuoteMeta(store.ClaimFile) + `$`)
+	cellClaim  = regexp.MustCompile(`^(.*/)?runs/[^/]+/` + regexp.QuoteMeta(store.ClaimFile) + `$`)
+)
+
+// outputsAmong gives the starts of the names that drivel wrote, since runs, audits and sweeps may lie beside their input.
+func outputsAmong(files []store.Entry) (starts []string) {
+	for _, f := range files {
+		run, isRun := strings.CutSuffix(f.Name, "/"+store.ClaimFile)
+		if !isRun {
+			continue
+		}
+		starts = append(starts, run+"/")
+		if audit := auditClaim.FindStringSubmatch(f.Name); audit != nil {
+			starts = append(starts, audit[1]+"report.html")
+		}
+		if sweep := cellClaim.FindStringSubmatch(f.Name); sweep != nil {
+			starts = append(starts, sweep[1]+"summary/part-", sweep[1]+"summary.csv")
+		}
+	}
+	return starts
+}
+
+// likeliest keeps the files whose names are most surely those of data.
+func likeliest(ctx context.Context, files []store.Entry) (kept []store.Entry) {
 	best := 0
 	for _, f := range files {
 		best = max(best, likelihood(f.Name))
 	}
-	var skipped []string
-	files = slices.DeleteFunc(files, func(f store.Entry) bool {
-		skip := likelihood(f.Name) < best
-		if skip {
-			skipped = append(skipped, f.Name)
+	var doubtful []string
+	for _, f := range files {
+		if likelihood(f.Name) == best {
+			kept = append(kept, f)
+		} else if !paperwork.MatchString(f.Name) {
+			doubtful = append(doubtful, f.Name)
 		}
-		return skip
-	})
-	if len(skipped) > 0 {
-		progress.Notef(ctx, "Left out, as not data: %s.", quoteSome(skipped))
 	}
-	return folder, files, nil
+	if len(doubtful) > 0 {
+		progress.Warnf(ctx, "Left out, as not data: %s.", quoteSome(doubtful))
+	}
+	return kept
 }
 
 // likelihood ranks names by how surely they are data, so that a README or a

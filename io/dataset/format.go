@@ -29,13 +29,15 @@ type source interface {
 type record struct {
 	cells []string
 	fault string
+	// warning is a doubt about the whole file, which this record shows.
+	warning string
 }
 
 // headBytes is how much of a text file is looked at to find its layout.
 const headBytes = 1 << 18
 
 var (
-	formats     = []string{"csv", "tsv", "jsonl", "lines", "parquet", "arrow", "xlsx"}
+	formats     = []string{"csv", "tsv", "jsonl", "lines", "parquet", "arrow", "xlsx", "fasttext", "label-first", "label-last", classFolders}
 	byExtension = map[string]string{
 		".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
 		".parquet": "parquet", ".pq": "parquet", ".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow", ".xlsx": "xlsx",
@@ -84,7 +86,7 @@ func decodePlain(r *bufio.Reader, file *io.SectionReader, split Split, o Options
 	}
 	format := cmp.Or(o.Format, byExtension[extension(split.File)])
 	switch _, err := r.Peek(1); {
-	case err == io.EOF:
+	case err == io.EOF && format != classFolders:
 		return errNoRows
 	case slices.Contains([]string{".tar", ".tgz"}, extension(split.File)):
 		return fault.Invalid("it is a tar archive; unpack it")
@@ -99,10 +101,10 @@ func decodePlain(r *bufio.Reader, file *io.SectionReader, split Split, o Options
 	case begins(r, "PAR1\x15"), format == "parquet":
 		return seekable(file, r, func(f *io.SectionReader) error { return decodeParquet(f, split, use) })
 	}
-	return decodeText(r, format, sparkPart.MatchString(split.File), o, use)
+	return decodeText(r, format, split.File, o, use)
 }
 
-func decodeText(raw io.Reader, format string, spark bool, o Options, use func(source) error) error {
+func decodeText(raw io.Reader, format, file string, o Options, use func(source) error) error {
 	charset, _ := htmlindex.Get(o.Encoding)
 	if charset == nil || charset == unicode.UTF8 {
 		charset = encoding.Nop // so that a bad byte is reported, not replaced
@@ -114,18 +116,25 @@ func decodeText(raw io.Reader, format string, spark bool, o Options, use func(so
 	}
 	content := bytes.TrimSpace(head)
 	switch {
-	case len(content) == 0 && err == io.EOF:
+	case len(content) == 0 && err == io.EOF && format != classFolders:
 		return errNoRows
 	case bytes.Count(head, []byte{0}) > len(head)/16+1:
 		return fault.Invalid("it is not text; if it is UTF-16, give --encoding utf-16le")
+	case format == classFolders:
+		return use(document{r, file})
+	case partings[format] != nil:
+		return use(labelledLines{newLines(r, head), partings[format]})
 	case format == "jsonl", format == "" && startsJSON.Match(content):
-		return decodeJSON(r, head, use)
+		return decodeJSON(r, bytes.Clone(head), o, use)
 	case format == "lines":
 		return use(plainLines{newLines(r, head)})
 	}
-	l := sniff(head, format, spark, o)
+	l := sniff(head, format, sparkPart.MatchString(file), o)
+	hasHeader := l.named || l.rowNames || len(conventional(l.names, labelNames)) > 0
 	switch {
-	case format != "" || o.NoHeader || (l.named || len(conventional(l.names, labelNames)) > 0) && l.delimiter != "" && l.fit() >= 0.8:
+	case format != "" || o.NoHeader || hasHeader && l.delimiter != "" && l.fit() >= 0.8:
+	case looksLikeFastText(head):
+		return use(labelledLines{newLines(r, head), partFastText})
 	case l.delimiter != "" && l.fit() == 1 && l.rows >= 5, l.delimiter == "\t" && l.fit() >= 0.6 && l.rows >= 2:
 		return fault.Invalid("its lines have %d fields between %q, so it may be a table or one text a line; say which with --input-format csv or lines", l.width, l.delimiter)
 	default:

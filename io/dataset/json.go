@@ -2,13 +2,9 @@ package dataset
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
 	"iter"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -16,41 +12,49 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 )
 
-// objects reads JSON Lines, or one array of objects. A nested field is the column "outer.inner".
+// objects reads JSON that has an object for each row. A nested field is the column "outer.inner".
 type objects struct {
-	names []string
-	lists map[string]bool          // fields whose first value is an array
-	all   iter.Seq2[record, error] // each object's text as one cell
+	names       []string
+	lists       map[string]bool          // fields whose first value is an array
+	all         iter.Seq2[record, error] // each object's text as one cell
+	derivations []derivation
+	// goesOn says that there may be more objects than those that gave the names.
+	goesOn bool
+	// watchesForLabels warns of a label column that appears too late to have been chosen.
+	watchesForLabels bool
 }
 
-func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
-	read := func(r *bufio.Reader) iter.Seq2[record, error] { return newLines(r, head).each(objectOn) }
-	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	if bytes.HasPrefix(first, []byte("[")) || string(bytes.TrimSpace(first)) == "{" {
-		read = streamed
+// The columns are the fields of the first objects, up to this many or this size.
+const (
+	earlyObjects = 1000
+	earlyBytes   = 4 * maxRow
+)
+
+func decodeJSON(r *bufio.Reader, head []byte, options Options, use func(source) error) error {
+	texts, err := objectsIn(r, head, options)
+	if err != nil {
+		return err
 	}
-	o := &objects{lists: map[string]bool{}}
-	next, stop := iter.Pull2(read(r))
+	next, stop := iter.Pull2(texts)
 	defer stop()
-	// The columns are the fields of the first objects.
+	o := &objects{lists: map[string]bool{}, goesOn: true}
 	var early []record
-	listed := map[string]bool{}
-	for size := 0; len(early) < 1000 && size < 4*maxRow; {
+	var parsed []gjson.Result
+	for size := 0; len(early) < earlyObjects && size < earlyBytes; {
 		one, err, ok := next()
 		if err != nil {
 			return err
 		} else if !ok {
+			o.goesOn = false
 			break
 		}
-		if early = append(early, one); one.fault == "" {
+		early = append(early, one)
+		if one.fault == "" {
 			size += len(one.cells[0])
-			flatten(gjson.Parse(one.cells[0]), "", func(name string, value gjson.Result) {
-				if !listed[name] && len(o.names) <= maxColumns {
-					o.names, listed[name], o.lists[name] = append(o.names, name), true, value.IsArray()
-				}
-			})
+			parsed = append(parsed, gjson.Parse(one.cells[0]))
 		}
 	}
+	o.learnColumns(parsed)
 	switch {
 	case len(early) == 0:
 		return errNoRows
@@ -74,75 +78,26 @@ func decodeJSON(r *bufio.Reader, head []byte, use func(source) error) error {
 	return use(o)
 }
 
-func objectOn(l line) (_ record, isRow bool) {
-	if tooDeep(l.text) {
-		return record{fault: tooNested}, true
-	} else if !gjson.Valid(l.text) || !gjson.Parse(l.text).IsObject() {
-		return record{fault: fmt.Sprintf("line %d is not a JSON object", l.number)}, strings.TrimSpace(l.text) != ""
-	}
-	return record{cells: []string{l.text}}, true
-}
-
-// streamed reads an array of objects, or objects that each take several lines.
-func streamed(r *bufio.Reader) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
-		head, _ := r.Peek(headBytes)
-		inArray := bytes.HasPrefix(bytes.TrimSpace(head), []byte("["))
-		bounded := &io.LimitedReader{R: r, N: 16 * maxRow}
-		d := json.NewDecoder(bounded)
-		var err error
-		if inArray {
-			_, err = d.Token()
-		}
-		for n := 1; err == nil && d.More(); n++ {
-			var raw json.RawMessage
-			if err = d.Decode(&raw); err != nil && strings.Contains(err.Error(), "max depth") {
-				err = errors.New(tooNested)
+func (o *objects) learnColumns(early []gjson.Result) {
+	o.derivations = derivationsFor(early)
+	for _, object := range early {
+		o.fields(object.Raw, func(name string, value gjson.Result) {
+			if _, known := o.lists[name]; !known && len(o.names) <= maxColumns {
+				o.names = append(o.names, name)
+				o.lists[name] = value.IsArray() && name != userMessage
 			}
-			if err != nil {
-				break
-			}
-			one := record{cells: []string{string(raw)}}
-			if bounded.N = 16 * maxRow; tooDeep(one.cells[0]) {
-				one = record{fault: tooNested}
-			} else if raw[0] != '{' {
-				one = record{fault: fmt.Sprintf("item %d is not a JSON object", n)}
-			}
-			if !yield(one, nil) {
-				return
-			}
-		}
-		if err == nil && inArray {
-			_, err = d.Token()
-		}
-		if _, more := d.Token(); err == nil && more != io.EOF {
-			err = errors.New("something other than an object follows")
-		}
-		if bounded.N == 0 {
-			yield(record{}, fault.Invalid("one JSON value in it is larger than 16 MiB; give one object a line"))
-		} else if err != nil {
-			yield(record{}, fault.Invalid("it is not JSON near byte %d: %w", d.InputOffset(), err))
-		}
+		})
 	}
 }
 
-// tooDeep comes before any parser, since those recurse.
-func tooDeep(text string) bool {
-	depth, inString := 0, false
-	for i := 0; i < len(text) && depth <= maxNesting; i++ {
-		switch c := text[i]; {
-		case inString && c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == '{', c == '[':
-			depth++
-		case c == '}', c == ']':
-			depth--
-		}
+// fields gives an object's own fields, and then those derived from them.
+func (o *objects) fields(object string, field func(name string, value gjson.Result)) (labelWarning string) {
+	parsed := gjson.Parse(object)
+	flatten(parsed, "", field)
+	for _, derive := range o.derivations {
+		labelWarning = cmp.Or(derive(parsed, field), labelWarning)
 	}
-	return depth > maxNesting
+	return labelWarning
 }
 
 // expect adds columns that the file's first objects lack, since writers of JSON leave out nulls.
@@ -187,10 +142,15 @@ func (o *objects) pick(object string, wanted []int) record {
 		return record{fault: notUTF8}
 	}
 	r := record{cells: make([]string, len(wanted))}
-	flatten(gjson.Parse(object), "", func(name string, value gjson.Result) {
+	labelWarning := o.fields(object, func(name string, value gjson.Result) {
+		if _, early := o.lists[name]; o.watchesForLabels && !early && len(labelCandidates([]string{name})) > 0 {
+			r.warning = fmt.Sprintf("The field %q first appears too late to be taken as labels; give --label-column %[1]s, or --no-labels.", name)
+		}
 		for i, column := range wanted {
 			switch {
 			case column < 0 || o.names[column] != name:
+			case value.IsArray() && i <= contextCell && name == userMessage:
+				r.fault = "it has several messages from the user; name one with --text-column, as in messages.0.content"
 			case value.IsArray() && i <= contextCell:
 				r.fault = fmt.Sprintf("its field %q is a list, not a text", name)
 			case value.Type == gjson.String || value.Type == gjson.Null:
@@ -200,5 +160,8 @@ func (o *objects) pick(object string, wanted []int) record {
 			}
 		}
 	})
+	if len(wanted) > labelCell && wanted[labelCell] >= 0 {
+		r.warning = labelWarning
+	}
 	return r
 }

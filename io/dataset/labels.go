@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -40,6 +41,12 @@ func (l Labels) Find(value string) (name string, ok bool) {
 	labels := l.Names
 	if found := matching(labels, value); len(found) == 1 {
 		return labels[found[0]], true
+	}
+	if found := matching(labels, fastTextPrefix+value); len(found) == 1 {
+		return labels[found[0]], true
+	}
+	if bare, prefixed := strings.CutPrefix(value, fastTextPrefix); prefixed {
+		return l.Find(bare)
 	}
 	value = canonical(value)
 	if i := slices.Index(labels, value); i >= 0 {
@@ -81,21 +88,44 @@ type labeller struct {
 
 	known   map[string]string
 	unknown []string
-	since   int // rows since the first unknown label
+	several string // the first cell that lists more than one label
+	since   int    // rows since the first unknown label
 }
 
 func newLabeller(d *Dataset, s *partitioned, column int) *labeller {
-	l := &labeller{column: d.Options.LabelColumn, labels: d.Labels, renames: map[string]string{}, known: map[string]string{}}
-	for _, from := range slices.Sorted(maps.Keys(d.Options.LabelMap)) {
-		l.renames[canonical(from)] = d.Options.LabelMap[from]
-	}
-	// A model that calls its labels LABEL_0, LABEL_1… can only go by index.
-	if f, ok := s.source.(interface{ features() string }); ok && column >= 0 && !slices.Contains(d.Labels.Names, "LABEL_0") {
-		for _, name := range gjson.Get(f.features(), "info.features."+gjson.Escape(s.columns()[column])+".names").Array() {
-			l.classes = append(l.classes, name.Str)
-		}
+	l := &labeller{column: d.Options.LabelColumn, labels: d.Labels, renames: d.Options.renames(), known: map[string]string{}}
+	if column >= 0 {
+		l.classes = d.classNames(featuresOf(s), s.columns()[column])
 	}
 	return l
+}
+
+// renames is the label map, by the canonical form of its keys.
+func (o Options) renames() map[string]string {
+	renames := map[string]string{}
+	for _, from := range slices.Sorted(maps.Keys(o.LabelMap)) {
+		renames[canonical(from)] = o.LabelMap[from]
+	}
+	return renames
+}
+
+func featuresOf(s *partitioned) string {
+	if f, ok := s.source.(interface{ features() string }); ok {
+		return f.features()
+	}
+	return ""
+}
+
+// classNames are a file's own names for a column's numbers.
+func (d *Dataset) classNames(features, column string) (names []string) {
+	// A model that calls its labels LABEL_0, LABEL_1… can only go by index.
+	if slices.Contains(d.Labels.Names, "LABEL_0") {
+		return nil
+	}
+	for _, name := range gjson.Get(features, "info.features."+gjson.Escape(column)+".names").Array() {
+		names = append(names, name.Str)
+	}
+	return names
 }
 
 func (l *labeller) name(cell string) string {
@@ -125,28 +155,37 @@ func (l *labeller) name(cell string) string {
 	return name
 }
 
-// looksSigned reports whether the column held only -1 and 1, and -1 was taken for unlabelled.
-func (l *labeller) looksSigned() bool {
-	seen := map[string]string{}
-	for cell, name := range l.known {
-		seen[canonical(cell)] = name
+// unlist takes a label out of its list, as doccano and Label Studio write it.
+func (l *labeller) unlist(cell string) string {
+	isList := strings.HasPrefix(cell, "[") && !tooDeep(cell) && gjson.Valid(cell)
+	if !isList || len(l.labels.Names) == 0 || l.renames[canonical(cell)] != "" {
+		return cell
 	}
-	name, has := seen["-1"]
-	return has && name == "" && len(seen) == 2 && seen["1"] != "" && l.renames["-1"] == ""
+	switch list := gjson.Parse(cell).Array(); len(list) {
+	case 0:
+		return ""
+	case 1:
+		return list[0].String()
+	}
+	l.several = cmp.Or(l.several, cell)
+	return ""
 }
 
-func (l *labeller) failed() bool     { return len(l.unknown) > 0 }
+func (l *labeller) failed() bool     { return len(l.unknown) > 0 || l.several != "" }
 func (l *labeller) seenEnough() bool { return l.since > 10_000 || len(l.unknown) > 100 }
 
-func (l *labeller) err() error {
+func (l *labeller) err(d *Dataset) error {
 	if !l.failed() {
 		return nil
+	}
+	if l.several != "" {
+		return fault.Invalid("column %q gives one row several labels, %.100s, and a row can have only one; name another with --label-column, or give --no-labels", l.column, l.several)
 	}
 	slices.Sort(l.unknown)
 	var order string
 	if l.labels.Unnumbered {
 		order = ", which have no numbers"
 	}
-	return fault.Invalid("column %q holds %s, but the model's labels are %s%s; give --label-map FROM=TO,… (a TO of - means unlabelled), or --no-labels",
-		l.column, quoteSome(l.unknown), quoteSome(l.labels.Names), order)
+	return fault.Invalid("column %q holds %s, but the model's labels are %s%s; give --label-map FROM=TO,… (a TO of - means unlabelled), or --no-labels%s",
+		l.column, quoteSome(l.unknown), quoteSome(l.labels.Names), order, d.numbering(slices.Collect(maps.Keys(l.known))).hint())
 }

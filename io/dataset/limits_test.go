@@ -48,6 +48,8 @@ func TestPastALimit(t *testing.T) {
 func FuzzText(f *testing.F) {
 	for _, seed := range []string{
 		"Title\n\ntext;label\n\"a\n\"\"b\";1,0\n", "text\tn\n\"a\\\"\t1\r", `{"text":"a","b":{"c":[1]}}` + "\n{", `[{"text":"a"},1]`, "\xff\xfet\x00\n\x00",
+		`{"text":{"0":"a"},"label":{"0":NaN}}`, `{"columns":["text"],"data":[["a"]]}`, "__label__a b\n", "\"text\"\n\"1\" \"a\"\n",
+		`{"data":{"text":"a"},"annotations":[{"result":[{"value":{"choices":["a"]}}]}],"messages":[{"role":"user"}],"answer":"reject","label":1}`,
 	} {
 		for format := range uint8(4) {
 			f.Add([]byte(seed), format)
@@ -55,7 +57,7 @@ func FuzzText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, choice uint8) {
 		o := Options{Format: []string{"", "csv", "tsv", "jsonl"}[choice%4], NoHeader: choice&4 > 0}
-		err := decodeText(bytes.NewReader(data), o.Format, choice&8 > 0, o, func(s source) error {
+		err := decodeText(bytes.NewReader(data), o.Format, []string{"a", "part-0-a-c000.csv"}[choice>>3&1], o, func(s source) error {
 			for r, err := range s.records([]int{len(s.columns()) - 1, -1}) {
 				if err != nil {
 					return err

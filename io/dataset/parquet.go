@@ -20,14 +20,17 @@ import (
 const splitRows = 100_000
 
 type parquetFile struct {
-	file   *parquet.File
-	groups []parquet.RowGroup
+	contents *io.SectionReader
+	file     *parquet.File
+	groups   []parquet.RowGroup
+	// first is the number of the first of groups in the file.
+	first  int
 	names  []string
 	leaves []parquet.LeafColumn
 }
 
 func decodeParquet(r *io.SectionReader, split Split, use func(source) error) error {
-	file, err := parquet.OpenFile(r, r.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := parquet.OpenFile(r, r.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), boundedCodecs)
 	if err != nil {
 		return damaged(err)
 	}
@@ -44,7 +47,7 @@ func decodeParquet(r *io.SectionReader, split Split, use func(source) error) err
 	if err := checkColumns(len(file.Schema().Columns())); err != nil {
 		return err
 	}
-	p := &parquetFile{file: file, groups: file.RowGroups()}
+	p := &parquetFile{contents: r, file: file, first: int(split.From), groups: file.RowGroups()}
 	if split.To > 0 {
 		p.groups = p.groups[split.From:split.To]
 	}
@@ -81,12 +84,28 @@ func (p *parquetFile) features() string {
 
 func (p *parquetFile) records(wanted []int) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
-		for _, group := range p.groups {
+		for i, group := range p.groups {
+			if err := p.checkGroup(p.file.Metadata().RowGroups[p.first+i], wanted); err != nil {
+				yield(record{}, err)
+				return
+			}
 			if !p.readGroup(group, wanted, yield) {
 				return
 			}
 		}
 	}
+}
+
+func (p *parquetFile) checkGroup(group format.RowGroup, wanted []int) error {
+	for _, column := range wanted {
+		if column < 0 {
+			continue
+		}
+		if err := checkPages(p.contents, group.Columns[p.leaves[column].ColumnIndex].MetaData, group.NumRows); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *parquetFile) readGroup(group parquet.RowGroup, wanted []int, yield func(record, error) bool) bool {

@@ -1,14 +1,25 @@
 package dataset
 
 import (
+	"bytes"
+	"iter"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 )
+
+// startsQuotedHeader matches the header of R's write.table, the one writer that puts only a space between fields.
+var startsQuotedHeader = regexp.MustCompile(`^"[\pL.][\pL\pN._]*"( "[^"\r\n]*")* *[\r\n]`)
 
 // sniff tries each delimiter on the head of a file. Names lie: a .csv may hold tabs or semicolons.
 func sniff(head []byte, format string, spark bool, o Options) layout {
 	delimiters := []string{"\t", ",", ";", "|"}
 	if format == "csv" {
 		delimiters = []string{",", "\t", ";", "|"}
+	}
+	if startsQuotedHeader.Match(head) {
+		delimiters = append(delimiters, " ")
 	}
 	var best layout
 	bestScore := -1.0
@@ -42,13 +53,12 @@ func quoting(head []byte, delimiter string, spark bool, asked string) layout {
 
 // try finds the header, and scores how well the rows under it fit.
 func (l *layout) try(head []byte, o Options) (score float64) {
-	d := &delimited{layout: *l, lines: linesOf(head)}
-	d.guessed = false // a doubt is raised when its row is read
-	l.heading = findHeading(func(yield func(int, []string) bool) {
-		for next, ok := d.lines.next(); ok && (d.blank(next) || yield(next.number, d.fields(next))); {
-			next, ok = d.lines.next()
-		}
-	}, o)
+	l.heading = findHeading(l.rowsOf(head), o)
+	l.rowNames = !o.NoHeader && l.hasRowNames(head)
+	if l.rowNames {
+		l.width++
+		l.fitting = l.rows
+	}
 	if o.NoHeader {
 		if l.fit() < 0.9 {
 			l.width = 1
@@ -62,6 +72,45 @@ func (l *layout) try(head []byte, o Options) (score float64) {
 		score += 2
 	}
 	return score
+}
+
+// rowsOf yields the rows that are not blank, by their numbers.
+func (l layout) rowsOf(head []byte) iter.Seq2[int, []string] {
+	l.guessed = false // a doubt is raised when its row is read
+	return func(yield func(int, []string) bool) {
+		d := &delimited{layout: l, lines: linesOf(head)}
+		for next, ok := d.lines.next(); ok; next, ok = d.lines.next() {
+			if !d.blank(next) && !yield(next.number, d.fields(next)) {
+				return
+			}
+		}
+	}
+}
+
+// hasRowNames is true if every row has one field more than the header, and that is a name of its own.
+// Texts with an unquoted delimiter have one more too, so the names must be numbers, or the header quoted.
+func (l layout) hasRowNames(head []byte) bool {
+	var rows [][]string
+	for number, cells := range l.rowsOf(head) {
+		if number > l.line && len(rows) < glanceRows {
+			rows = append(rows, cells)
+		}
+	}
+	if len(head) == headBytes && len(rows) > 1 {
+		rows = rows[:len(rows)-1] // it may be cut short
+	}
+	names := map[string]bool{}
+	trailingDelimiter := true
+	for _, cells := range rows {
+		if len(cells) != l.width+1 || names[cells[0]] {
+			return false
+		}
+		names[cells[0]] = true
+		trailingDelimiter = trailingDelimiter && strings.TrimSpace(cells[l.width]) == ""
+	}
+	quotedHeader := l.line == 1 && bytes.HasPrefix(head, []byte(`"`)) && !looksLikeData(l.names)
+	numbered := l.width > 1 && areNumbers(slices.Collect(maps.Keys(names)))
+	return !trailingDelimiter && (quotedHeader || numbered)
 }
 
 // balance is the number of fields that are properly quoted, less those with bare quotation marks.

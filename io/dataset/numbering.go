@@ -1,0 +1,131 @@
+package dataset
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/kballard/go-shellquote"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+)
+
+// CheckLabels judges the label column as a whole, by all the values that its rows have as their LabelValue.
+// It is an error if those are numbers that do not count from 0, and so were taken for the wrong labels.
+func (d *Dataset) CheckLabels(ctx context.Context, values []string) error {
+	n := d.numbering(values)
+	if len(n.byIndex) == 0 {
+		return nil
+	}
+	labels := len(d.Labels.Names)
+	signed := n.has(-1) && n.highest() <= max(1, labels-2)
+	switch {
+	case n.collides():
+		return fault.Invalid("column %q holds %s, and with this --label-map two of those get one label while another gets no row%s; name every value in --label-map",
+			d.Options.LabelColumn, n.list(), n.hint())
+	case signed && !n.renamed[-1] && labels > 2 && n.isRun(-1, labels):
+		return fault.Invalid("column %q holds %s, and -1 may be a class or mean unlabelled; give %s, or --label-map=-1=- if it is no class",
+			d.Options.LabelColumn, n.list(), n.wholeMap())
+	case signed && !n.renamed[-1]:
+		progress.Warnf(ctx, "Column %q has as labels only %s, and -1 is taken for unlabelled. If it is a class, name every value in --label-map, as in --label-map=-1=NAME.",
+			d.Options.LabelColumn, n.list())
+	case labels > 2 && len(n.renamed) == 0 && n.isRun(1, labels-1):
+		progress.Warnf(ctx, "Column %q has every index but 0, so 1 is read as %q. If its labels count from 1, give %s.",
+			d.Options.LabelColumn, d.Labels.Names[1], n.wholeMap())
+	}
+	return nil
+}
+
+// A numbering is the whole numbers in a label column, and how they are read.
+type numbering struct {
+	labels Labels
+	// all are sorted.
+	all []int
+	// renamed are in the label map, and byIndex are taken for places among the model's labels.
+	renamed, byIndex map[int]bool
+	names            map[int]string
+}
+
+func (d *Dataset) numbering(values []string) numbering {
+	n := numbering{labels: d.Labels, renamed: map[int]bool{}, byIndex: map[int]bool{}, names: map[int]string{}}
+	if len(d.Labels.Names) == 0 || len(d.classNames(d.features, d.Options.LabelColumn)) > 0 {
+		return n
+	}
+	renames := d.Options.renames()
+	for _, value := range values {
+		number, err := strconv.Atoi(canonical(value))
+		if err != nil {
+			continue
+		}
+		to, renamed := renames[canonical(value)]
+		if renamed {
+			n.renamed[number] = true
+			n.names[number], _ = d.Labels.Find(to)
+			continue
+		}
+		name, known := d.Labels.Find(value)
+		n.names[number] = name
+		if known && canonical(name) != canonical(value) {
+			n.byIndex[number] = true
+		}
+	}
+	n.all = slices.Sorted(maps.Keys(n.names))
+	return n
+}
+
+func (n numbering) list() string {
+	var numbers []string
+	for _, number := range n.all {
+		numbers = append(numbers, strconv.Itoa(number))
+	}
+	return english.WordSeries(numbers, "and")
+}
+
+func (n numbering) has(number int) bool { return slices.Contains(n.all, number) }
+func (n numbering) highest() int        { return n.all[len(n.all)-1] }
+
+// isRun reports whether the numbers are exactly count in a row, from first.
+func (n numbering) isRun(first, count int) bool {
+	return len(n.all) == count && count > 0 && n.all[0] == first && n.highest() == first+count-1
+}
+
+// collides is the mark of a label map that shifts only some of the numbers.
+func (n numbering) collides() bool {
+	given := map[string]bool{}
+	collision := false
+	for number, name := range n.names {
+		if name != "" {
+			given[name] = true
+		}
+		for renamed := range n.renamed {
+			collision = collision || n.byIndex[number] && n.names[renamed] == name
+		}
+	}
+	return collision && len(given) < len(n.labels.Names)
+}
+
+// wholeMap is the flag that gives the lowest number the first label, and so on.
+func (n numbering) wholeMap() string {
+	var pairs []string
+	for i, name := range n.labels.Names {
+		pairs = append(pairs, fmt.Sprintf("%d=%s", n.all[0]+i, name))
+	}
+	const most = 8
+	if len(pairs) > most {
+		pairs = append(pairs[:most], "…")
+	}
+	return "--label-map=" + shellquote.Join(strings.Join(pairs, ","))
+}
+
+// hint ends a sentence about numbers that are one run of the right length, but do not start at 0.
+func (n numbering) hint() string {
+	if len(n.all) == 0 || n.all[0] == 0 || n.labels.Unnumbered || !n.isRun(n.all[0], len(n.labels.Names)) {
+		return ""
+	}
+	return fmt.Sprintf(". The labels seem to count from %d, for which give %s", n.all[0], n.wholeMap())
+}
