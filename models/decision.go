@@ -23,6 +23,8 @@ type decided struct {
 	target  int
 	cutoff  float32
 	sigmoid bool
+	// hasThreshold says that the cutoff was asked for, and so replaces a back end's own.
+	hasThreshold bool
 }
 
 func decide(c Classifier, spec Spec) (Classifier, error) {
@@ -84,6 +86,7 @@ func (d *decided) aim(target, threshold string) error {
 	if err != nil || !(p > 0 && p < 1) {
 		return fault.Invalid("--threshold is %s; it must be above 0 and below 1", threshold)
 	}
+	d.hasThreshold = threshold != ""
 	d.cutoff = float32(fmath.Log(p / (1 - p)))
 	d.target = slices.IndexFunc(d.labels, func(label string) bool { return strings.EqualFold(label, target) })
 	switch {
@@ -129,6 +132,8 @@ func (d *decided) Classify(ctx context.Context, inputs []Input) ([]Output, error
 			for to, from := range d.order {
 				o.Logits[to] = given[from]
 			}
+			// Only two labels have a cutoff, and their other order swaps its sides.
+			o.Cutoff = -o.Cutoff
 		}
 		switch {
 		case o.Err != nil || d.target < 0:
@@ -136,7 +141,7 @@ func (d *decided) Classify(ctx context.Context, inputs []Input) ([]Output, error
 			o.Logits, o.Cutoff = []float32{0, o.Logits[d.target]}, d.cutoff
 		case len(o.Logits) > 2:
 			o.Logits, o.Cutoff = []float32{0, logOdds(o.Logits, d.target)}, d.cutoff
-		default:
+		case d.hasThreshold:
 			o.Cutoff = d.cutoff
 		}
 	}

@@ -96,3 +96,33 @@ func TestAModelsOwnNamesOnlyReorder(t *testing.T) {
 	_, err = models.OpenClassifier(t.Context(), spec)
 	fixture.Invalid(t, err, "the name of another")
 }
+
+// wary has a threshold of its own, so it says ham though spam is likelier.
+type wary struct{}
+
+func (wary) Labels() []string { return []string{"ham", "spam"} }
+
+func (wary) Classify(context.Context, []models.Input) ([]models.Output, error) {
+	return []models.Output{{Logits: []float32{0, 1}, Cutoff: 2}}, nil
+}
+
+func init() {
+	models.RegisterClassifier("wary", func(context.Context, models.Spec) (models.Classifier, error) { return wary{}, nil })
+}
+
+func TestABackEndsOwnThresholdSurvivesReordering(t *testing.T) {
+	for _, c := range []struct {
+		options options
+		want    string
+	}{
+		{nil, "ham"}, {options{"label_names": "spam,ham"}, "ham"}, {options{"target_label": "spam"}, "ham"},
+		{options{"label_names": "spam,ham", "target_label": "spam", "threshold": "0.7"}, "spam"}, // its probability is 0.73
+		{options{"label_names": "spam,ham", "target_label": "spam", "threshold": "0.8"}, "ham"},
+	} {
+		model, err := models.OpenClassifier(t.Context(), models.Spec{URI: "wary://", Options: c.options})
+		fixture.Must(t, err)
+		if got := model.Labels()[classify(t, model, models.Input{Text: "a"})[0].Predicted()]; got != c.want {
+			t.Errorf("with %v it says %s", c.options, got)
+		}
+	}
+}

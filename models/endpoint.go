@@ -23,8 +23,10 @@ type HTTPLimits struct {
 	// Batch is the texts in a request (32), and Concurrency the requests in flight (4).
 	Batch       int `json:"batch,omitempty"`
 	Concurrency int `json:"concurrency,omitempty"`
-	// Attempts is how often a request is sent before its chunk fails (7). A job tries that three times.
+	// Attempts is how often a request is sent before it is given up (7).
 	Attempts int `json:"attempts,omitempty"`
+	// Wait is how long an outage is waited out, however many attempts that takes (ten minutes, or none if Attempts is set).
+	Wait time.Duration `json:"wait_ns,omitempty"`
 	// Rate is the most requests in a second (no limit).
 	Rate float64 `json:"rate,omitempty"`
 	// Timeout is for one attempt (a minute).
@@ -64,8 +66,11 @@ func openEndpoint(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	checks.Require(spec.Precision == "fp32" && spec.Options[OptionDevice] == "", "--precision and --device are not for a model behind a URL")
 	h := spec.HTTP
 	limits := endpoint.Limits{
-		Batch: cmp.Or(h.Batch, 32), Concurrency: cmp.Or(h.Concurrency, 4), Retries: cmp.Or(h.Attempts, 7) - 1, Rate: h.Rate, Timeout: cmp.Or(h.Timeout, time.Minute),
+		Batch: cmp.Or(h.Batch, 32), Concurrency: cmp.Or(h.Concurrency, 4), Attempts: cmp.Or(h.Attempts, 7), Wait: h.Wait, Rate: h.Rate, Timeout: cmp.Or(h.Timeout, time.Minute),
 		TokenVariable: cmp.Or(h.TokenVariable, "DRIVEL_MODEL_TOKEN"),
+	}
+	if h.Attempts == 0 && h.Wait == 0 {
+		limits.Wait = 10 * time.Minute
 	}
 	c := &endpointClassifier{maxWords: int(maxWords)}
 	c.client, err = endpoint.New(spec.URI, spec.Options[OptionAPI], limits)
@@ -94,16 +99,28 @@ func (c *endpointClassifier) learnLabels(ctx context.Context, spec Spec) error {
 		if len(labels) == 0 || c.labels != nil && !slices.Equal(labels, c.labels) {
 			return fault.Invalid("it scored %q for one text and %q for another; it must score every label each time", c.labels, labels)
 		}
-		var sum float64
-		for _, label := range labels {
-			sum += answers[0].Scores[label]
-		}
-		c.labels, c.sigmoid = labels, c.sigmoid || len(labels) == 1 || math.Abs(sum-1) > 0.02
+		c.labels = labels
+		c.sigmoid = c.sigmoid || len(labels) == 1 || !sumsToOne(slices.Sorted(maps.Values(answers[0].Scores)))
 	}
 	if len(c.labels) == 1 && spec.Options[OptionTargetLabel] == "" {
 		return fault.Invalid("it scores only %q; make it score every label or, if that is a sigmoid's only one, name it with --target-label", c.labels[0])
 	}
 	return nil
+}
+
+// sumsToOne allows for scores that were each rounded to a few decimals.
+func sumsToOne(scores []float64) bool {
+	var sum float64
+	for _, p := range scores {
+		sum += p
+	}
+	slack := 0.02
+	for _, unit := range []float64{1e-4, 1e-3, 1e-2} {
+		if !slices.ContainsFunc(scores, func(p float64) bool { return math.Abs(math.Remainder(p, unit)) > 1e-7 }) {
+			slack = max(slack, float64(len(scores))*unit/2)
+		}
+	}
+	return math.Abs(sum-1) <= slack
 }
 
 const digits = "0123456789"

@@ -25,15 +25,11 @@ type files struct {
 	used map[string]string
 }
 
-func inBucket(uri string) bool {
-	return strings.HasPrefix(uri, "gs://") || strings.HasPrefix(uri, "s3://")
-}
-
 func openFiles(ctx context.Context, uri string) (*files, error) {
 	f := &files{used: map[string]string{}}
 	info, err := os.Stat(uri)
 	switch {
-	case inBucket(uri):
+	case store.InBucket(uri):
 		folder, err := store.At(uri)
 		if err != nil {
 			return nil, err

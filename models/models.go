@@ -19,6 +19,8 @@ type Spec struct {
 	// Digest identifies what the model computes. Resolve sets it, and opening a
 	// model whose files no longer match it fails.
 	Digest string `json:"digest,omitempty"`
+	// Revision is that of a registered back end's Profile. Resolve sets it, and opening a model that has another fails.
+	Revision string `json:"revision,omitempty"`
 	// Precision is "fp32", the default, or "int8" on drivel's own engine.
 	Precision string `json:"precision,omitempty"`
 	// Options may change results. They have the keys below, and any that a registered back end reads.
@@ -90,6 +92,9 @@ type Profile struct {
 	Int8 bool
 	// Reproducible promises the same bits for an input in any batch, on any machine.
 	Reproducible bool
+	// Revision changes whenever a registered back end's answers do, as a checksum of its weights would.
+	// A classifier that has none is known by its answers to a few texts, which a job asks for each time.
+	Revision string
 }
 
 // A Profiler is a model that describes itself.

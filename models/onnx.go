@@ -13,6 +13,7 @@ import (
 	"github.com/drivel-go/drivel/internal/engine"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/onnx"
+	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/internal/tokenizer"
 )
 
@@ -75,7 +76,7 @@ func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 
 // filesBeside looks in a graph's folder and, for the Hub's onnx/model.onnx, in the one above.
 func filesBeside(ctx context.Context, graph string) (*files, string, error) {
-	if _, err := os.Stat(graph); err != nil && !inBucket(graph) {
+	if _, err := os.Stat(graph); err != nil && !store.InBucket(graph) {
 		return nil, "", fault.Invalid("there is no such file")
 	}
 	folder, name := filepath.Split(graph)
@@ -98,7 +99,7 @@ func filesBeside(ctx context.Context, graph string) (*files, string, error) {
 	}
 	f.uri += "/" + name
 	for _, suffix := range []string{".data", "_data"} { // large graphs keep their weights apart
-		if _, err := f.locate(name + suffix); err == nil && inBucket(graph) {
+		if _, err := f.locate(name + suffix); err == nil && store.InBucket(graph) {
 			return nil, "", fault.Invalid("a graph in a bucket must hold its own weights, and this has them in %s", name+suffix)
 		}
 	}

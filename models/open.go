@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/store"
 )
 
 var classifiers = &kind[Classifier]{builtIn: openClassifier, guard: decide}
@@ -83,9 +84,13 @@ func (k *kind[M]) open(ctx context.Context, spec Spec, afresh bool) (pinned[M], 
 	if err != nil {
 		return pinned[M]{}, fmt.Errorf("model %s: %w", withoutSecrets(spec.URI), err)
 	}
-	same, _ := k.opened.LoadOrStore(m.spec.key(), m)
-	k.opened.Store(spec.key(), same)
-	return same.(pinned[M]), nil
+	// One copy serves all the names of the same files. A model without files may have changed, so the newest serves.
+	if same, ok := k.opened.Load(m.spec.key()); ok && m.spec.Digest != m.spec.nameDigest() && !isURL(spec.URI) {
+		m = same.(pinned[M])
+	}
+	k.opened.Store(m.spec.key(), m)
+	k.opened.Store(spec.key(), m)
+	return m, nil
 }
 
 func (k *kind[M]) load(ctx context.Context, spec Spec) (m pinned[M], err error) {
@@ -94,7 +99,7 @@ func (k *kind[M]) load(ctx context.Context, spec Spec) (m pinned[M], err error) 
 	schemes := maps.Clone(k.schemes)
 	k.mu.Unlock()
 	open := schemes[scheme]
-	if !has || (isURL(spec.URI) || inBucket(spec.URI)) && open == nil {
+	if !has || (isURL(spec.URI) || store.InBucket(spec.URI)) && open == nil {
 		m.model, m.spec, err = k.builtIn(ctx, spec)
 		return m, err
 	}
@@ -102,10 +107,16 @@ func (k *kind[M]) load(ctx context.Context, spec Spec) (m pinned[M], err error) 
 		known := append([]string{"a Hub name", "a folder"}, slices.Sorted(maps.Keys(schemes))...)
 		return m, fault.Invalid("no back end reads %s://; give %s", scheme, strings.Join(known, " or "))
 	}
-	m.model, err = open(ctx, spec)
+	if m.model, err = open(ctx, spec); err != nil {
+		return m, err
+	}
 	m.spec = spec
 	m.spec.Digest = cmp.Or(spec.Digest, spec.nameDigest())
-	return m, err
+	m.spec.Revision = ProfileOf(m.model).Revision
+	if spec.Revision != "" && spec.Revision != m.spec.Revision {
+		return m, fault.Invalid("its revision is %q here, but the run was started with %q", m.spec.Revision, spec.Revision)
+	}
+	return m, nil
 }
 
 // nameDigest stands for a model whose files cannot be seen.

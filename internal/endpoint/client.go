@@ -2,6 +2,7 @@
 package endpoint
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -18,12 +20,14 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/progress"
 )
 
 // Limits keep a client polite. They never change an answer.
 type Limits struct {
-	Batch, Concurrency, Retries int
+	Batch, Concurrency int
+	// A request that fails is sent at least Attempts times, and for as long as Wait while the endpoint is down.
+	Attempts int
+	Wait     time.Duration
 	// Rate is requests a second, retries included, or 0 for no limit.
 	Rate    float64
 	Timeout time.Duration
@@ -36,14 +40,14 @@ type Client struct {
 	Limits
 	url, token string
 	format     format
-	http       *retryablehttp.Client
+	http       *http.Client
+	pace       *rate.Limiter
+	outage     outage
+	probes     atomic.Int64
 	slots      *semaphore.Weighted
 }
 
-const (
-	longestWait   = 30 * time.Second
-	longestAnswer = 64 << 20
-)
+const longestAnswer = 64 << 20
 
 // New checks the settings, and asks nothing yet. api is "hf", "tei", or empty to tell by the path.
 func New(address, api string, l Limits) (*Client, error) {
@@ -61,22 +65,17 @@ func New(address, api string, l Limits) (*Client, error) {
 	var checks fault.Checks
 	checks.Require(c.format != nil, "--http-api is %q; it must be hf or tei", api)
 	checks.Require(l.Batch >= 1 && l.Concurrency >= 1 && l.Concurrency <= 1024, "--http-batch must be at least 1, and --http-concurrency from 1 to 1024")
-	checks.Require(l.Timeout > 0 && l.Rate >= 0 && l.Retries >= 0, "--http-timeout, --http-rate and --http-attempts must not be negative")
+	checks.Require(l.Timeout > 0 && l.Rate >= 0 && l.Attempts >= 1 && l.Wait >= 0, "--http-timeout, --http-rate, --http-wait and --http-attempts must not be negative")
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = l.Concurrency
-	c.http = &retryablehttp.Client{
-		HTTPClient: &http.Client{
-			Transport: transport, Timeout: l.Timeout,
-			// A redirect would take the token elsewhere, or turn the POST into a GET.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
-		RetryMax: l.Retries, RetryWaitMin: 250 * time.Millisecond, RetryWaitMax: longestWait,
-		Backoff: wait, CheckRetry: mayPass, ErrorHandler: retryablehttp.PassthroughErrorHandler,
+	c.http = &http.Client{
+		Transport: transport, Timeout: l.Timeout,
+		// A redirect would take the token elsewhere, or turn the POST into a GET.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
+	c.pace = rate.NewLimiter(rate.Inf, 1)
 	if l.Rate > 0 {
-		limiter := rate.NewLimiter(rate.Limit(l.Rate), 1)
-		// The hook runs before each attempt, and outside its time-out. It fails only with the request's context.
-		c.http.RequestLogHook = func(_ retryablehttp.Logger, r *http.Request, _ int) { _ = limiter.Wait(r.Context()) }
+		c.pace.SetLimit(rate.Limit(l.Rate))
 	}
 	return c, checks.Err()
 }
@@ -90,31 +89,19 @@ func token(u *url.URL, variable string) string {
 	return strings.TrimSpace(own)
 }
 
-// wait honours Retry-After on a 429 or 503, and says so if that will look like a hang.
-func wait(least, most time.Duration, attempt int, r *http.Response) time.Duration {
-	d := retryablehttp.DefaultBackoff(least, most, attempt, r)
-	if d > most {
-		progress.Notef(r.Request.Context(), "The endpoint asks for a wait of %s.", d.Round(time.Second))
-	}
-	return d
-}
-
-func mayPass(ctx context.Context, r *http.Response, err error) (bool, error) {
-	if r != nil && r.StatusCode == http.StatusRequestTimeout {
-		return ctx.Err() == nil, ctx.Err()
-	}
-	return retryablehttp.DefaultRetryPolicy(ctx, r, err)
-}
-
 // A refusal is the server's objection to what a request held.
 type refusal struct{ error }
 
+// post makes one attempt.
 func (c *Client) post(ctx context.Context, body []byte) ([]byte, error) {
 	if err := c.slots.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer c.slots.Release(1)
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, c.url, body)
+	if err := c.pace.Wait(ctx); err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -123,24 +110,27 @@ func (c *Client) post(ctx context.Context, body []byte) ([]byte, error) {
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
-	var answer []byte
-	// Reading here lets a body that stalls or breaks off be tried again too.
-	request.SetResponseHandler(func(r *http.Response) (err error) {
-		answer, err = io.ReadAll(io.LimitReader(r.Body, longestAnswer))
-		return err
-	})
 	response, err := c.http.Do(request)
-	if response != nil {
-		defer response.Body.Close()
-	}
 	if err != nil {
-		return nil, fmt.Errorf("the endpoint does not answer: %w", err)
+		return nil, noAnswer(ctx, err)
 	}
-	if response.StatusCode == http.StatusOK {
-		return answer, nil
+	defer response.Body.Close()
+	answer, err := io.ReadAll(io.LimitReader(response.Body, longestAnswer))
+	if response.StatusCode != http.StatusOK {
+		return nil, c.objection(response, answer)
+	} else if err != nil {
+		return nil, noAnswer(ctx, err)
 	}
-	rest, _ := io.ReadAll(io.LimitReader(response.Body, 4096))
-	return nil, c.objection(response, append(answer, rest...))
+	return answer, nil
+}
+
+// noAnswer is a setback, unless it is one that never passes, such as a bad certificate.
+func noAnswer(ctx context.Context, cause error) error {
+	err := fmt.Errorf("the endpoint does not answer: %w", cause)
+	if mayPass, _ := retryablehttp.DefaultRetryPolicy(ctx, nil, cause); mayPass {
+		return setback{error: err}
+	}
+	return err
 }
 
 func (c *Client) objection(r *http.Response, body []byte) error {
@@ -151,11 +141,14 @@ func (c *Client) objection(r *http.Response, body []byte) error {
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		return fault.Invalid("%w; put a token that it accepts in %s", err, c.TokenVariable)
 	case code == http.StatusTooManyRequests:
-		return fmt.Errorf("%w; lower --http-rate or --http-concurrency", err)
-	case code < http.StatusInternalServerError && code != http.StatusRequestTimeout:
+		return setback{fmt.Errorf("%w; lower --http-rate or --http-concurrency", err), r}
+	// Text Embeddings Inference answers 424 when its model fails.
+	case code == http.StatusRequestTimeout, code == http.StatusFailedDependency:
+		return setback{err, r}
+	case code < http.StatusInternalServerError, code == http.StatusNotImplemented:
 		return fault.Invalid("%w; check the URL", err)
 	}
-	return err
+	return setback{err, r}
 }
 
 // quote is the start of a server's words, which may echo the token.

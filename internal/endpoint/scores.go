@@ -66,16 +66,16 @@ func (c *Client) Score(ctx context.Context, inputs []Input) ([]Answer, error) {
 
 // isolate halves a refused batch until it finds the inputs at fault.
 func (c *Client) isolate(ctx context.Context, batch []Input) ([]Answer, error) {
-	answers, err := c.ask(ctx, batch)
+	answers, err := c.persist(ctx, batch)
 	refused, ok := errors.AsType[refusal](err)
 	switch {
-	case !ok || len(batch) == 1 && batch[0] == Harmless:
+	case !ok || isHarmless(batch):
 		return answers, err
 	case len(batch) == 1:
 		// The fault is the input's only if the server still takes another.
-		_, err := c.ask(ctx, []Input{Harmless})
+		_, err := c.persist(ctx, []Input{Harmless})
 		if err == nil && batch[0].Context != "" {
-			_, err = c.ask(ctx, []Input{{Harmless.Text, Harmless.Text}})
+			_, err = c.persist(ctx, []Input{{Harmless.Text, Harmless.Text}})
 			if _, again := errors.AsType[refusal](err); again {
 				err = fault.Invalid("%w; it takes no pairs, so name one text with --text-column, or check --http-api", err)
 			}
@@ -95,6 +95,10 @@ type labelScore struct {
 	Score *float64
 }
 
+// rounding is how far past 0 or 1 a probability may lie. The next bfloat16 above 1 is 1.0078.
+const rounding = 0.01
+
+// ask makes one attempt. Scores that are missing or not numbers are a refusal, since one text can cause those.
 func (c *Client) ask(ctx context.Context, batch []Input) ([]Answer, error) {
 	body, err := json.Marshal(c.format(batch))
 	if err == nil {
@@ -103,11 +107,12 @@ func (c *Client) ask(ctx context.Context, batch []Input) ([]Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.outage.end(ctx)
 	var lists [][]labelScore
 	if json.Unmarshal(body, &lists) != nil {
 		lists = make([][]labelScore, 1)
 		if json.Unmarshal(body, &lists[0]) != nil {
-			return nil, fmt.Errorf("the endpoint's answer is not JSON lists of labels and finite scores: %s", c.quote(body))
+			return nil, refusal{fmt.Errorf("the endpoint's answer is not JSON lists of labels and finite scores: %s", c.quote(body))}
 		}
 	}
 	if len(lists) != len(batch) {
@@ -117,10 +122,15 @@ func (c *Client) ask(ctx context.Context, batch []Input) ([]Answer, error) {
 	for i, list := range lists {
 		answers[i].Scores = map[string]float64{}
 		for _, s := range list {
-			if _, twice := answers[i].Scores[s.Label]; twice || s.Label == "" || s.Score == nil || *s.Score < 0 || *s.Score > 1 {
-				return nil, fmt.Errorf("the endpoint must give each label once, with a probability: %s", c.quote(body))
+			const rule = "the endpoint must give each label once, with a probability: %s"
+			_, twice := answers[i].Scores[s.Label]
+			switch {
+			case s.Score == nil:
+				return nil, refusal{fmt.Errorf(rule, c.quote(body))}
+			case twice, s.Label == "", *s.Score < -rounding, *s.Score > 1+rounding:
+				return nil, fmt.Errorf(rule, c.quote(body))
 			}
-			answers[i].Scores[s.Label] = *s.Score
+			answers[i].Scores[s.Label] = min(1, max(0, *s.Score))
 		}
 	}
 	return answers, nil

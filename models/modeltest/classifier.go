@@ -5,7 +5,9 @@ package modeltest
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
+	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
 )
@@ -35,7 +37,8 @@ func (Classifier) Labels() []string { return []string{"negative", "positive"} }
 
 // Profile implements models.Profiler.
 func (c Classifier) Profile() models.Profile {
-	return models.Profile{SecondsPerToken: c.SecondsPerToken, MaxTokens: c.MaxWords, Reproducible: true}
+	revision := fmt.Sprintf("%016x", seed.Hash(0, fmt.Sprint(c.Weights, c.MaxWords)))
+	return models.Profile{SecondsPerToken: c.SecondsPerToken, MaxTokens: c.MaxWords, Reproducible: true, Revision: revision}
 }
 
 // Classify implements models.Classifier.

@@ -1,0 +1,157 @@
+package endpoint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/drivel-go/drivel/internal/progress"
+)
+
+// A setback is a failure that may pass.
+type setback struct {
+	error
+	// response is nil if none came.
+	response *http.Response
+}
+
+// busy says that the server turned the request away, whatever it held.
+func (s setback) busy() bool {
+	return s.response != nil &&
+		slices.Contains([]int{http.StatusTooManyRequests, http.StatusServiceUnavailable, http.StatusRequestTimeout}, s.response.StatusCode)
+}
+
+// broken says that the server is up, and that its own code failed.
+func (s setback) broken() bool {
+	return s.response != nil && (s.response.StatusCode == http.StatusInternalServerError || s.response.StatusCode == http.StatusFailedDependency)
+}
+
+const (
+	firstPause   = 250 * time.Millisecond
+	longestPause = 10 * time.Second
+	// briefPause is between tries on a server that is known to be up.
+	briefPause = 50 * time.Millisecond
+)
+
+// persist asks until it has an answer. It tells the two reasons for a setback apart by asking about a harmless text.
+// If that is answered, the fault lies in the batch, which is soon given up as a refusal. If not, there is an outage to wait out.
+func (c *Client) persist(ctx context.Context, batch []Input) ([]Answer, error) {
+	// A batch is halved at its second failure. One text is given up only after all its attempts.
+	chances := min(2, c.Attempts)
+	if len(batch) == 1 {
+		chances = c.Attempts
+	}
+	for attempt := 1; ; attempt++ {
+		answers, err := c.ask(ctx, batch)
+		failure, mayPass := errors.AsType[setback](err)
+		if !mayPass {
+			return answers, err
+		}
+		pause := briefPause
+		switch {
+		case !failure.busy() && !isHarmless(batch) && c.isUp(ctx):
+			chances--
+			if chances == 0 {
+				return nil, refusal{failure.error}
+			}
+		case c.outage.outlasts(c.patience(failure)) && attempt >= c.Attempts:
+			return nil, c.outage.explain(failure)
+		default:
+			pause = retryablehttp.DefaultBackoff(firstPause, longestPause, attempt-1, failure.response)
+			c.outage.tell(ctx, failure, pause, c.patience(failure))
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+func isHarmless(batch []Input) bool { return len(batch) == 1 && batch[0] == Harmless }
+
+// isUp asks about a new text each time, which no cache in front of the model can answer.
+func (c *Client) isUp(ctx context.Context) bool {
+	_, err := c.ask(ctx, []Input{{Text: fmt.Sprintf("This is test %d.", c.probes.Add(1))}})
+	return err == nil
+}
+
+// patience is how long an outage that shows itself by this failure is waited out.
+func (c *Client) patience(failure setback) time.Duration {
+	refused := failure.response == nil && !os.IsTimeout(errors.Unwrap(failure.error))
+	switch {
+	case !c.outage.everAnswered() && (refused || failure.broken()):
+		return 0 // a wrong URL is likelier than an outage
+	case failure.broken():
+		return c.Wait / 5
+	}
+	return c.Wait
+}
+
+// An outage is the time since the endpoint last answered, shared by all requests. So once it
+// has outlasted the client's patience, a job that tries again does not wait that long again.
+type outage struct {
+	mu       sync.Mutex
+	answered bool
+	// start is zero while the endpoint answers.
+	start, told time.Time
+}
+
+func (o *outage) everAnswered() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.answered
+}
+
+// outlasts starts an outage if there is none.
+func (o *outage) outlasts(patience time.Duration) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.start.IsZero() {
+		o.start = time.Now()
+	}
+	return time.Since(o.start) >= patience
+}
+
+// tell says that drivel is waiting, once that would look like a hang, and then twice a minute.
+func (o *outage) tell(ctx context.Context, failure setback, pause, patience time.Duration) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	waited := time.Since(o.start)
+	if o.start.IsZero() || waited+pause < 2*time.Second || time.Since(o.told) < 30*time.Second {
+		return
+	}
+	o.told = time.Now()
+	switch {
+	case pause > longestPause:
+		progress.Notef(ctx, "The endpoint asks for a wait of %s.", pause.Round(time.Second))
+	case patience > waited:
+		progress.Notef(ctx, "Waiting for the endpoint, for up to %s more: %v.", (patience - waited).Round(time.Second), failure)
+	default:
+		progress.Notef(ctx, "Trying the endpoint again: %v.", failure)
+	}
+}
+
+// end is for every answer.
+func (o *outage) end(ctx context.Context) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.start.IsZero() && o.told.After(o.start) {
+		progress.Notef(ctx, "The endpoint answers again, after %s.", time.Since(o.start).Round(time.Second))
+	}
+	o.answered = true
+	o.start = time.Time{}
+}
+
+func (o *outage) explain(failure setback) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return fmt.Errorf("%w; drivel gave up after %s, and --http-wait sets how long an outage is waited out", failure.error, time.Since(o.start).Round(time.Second))
+}
