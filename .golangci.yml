@@ -10,6 +10,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocognit
     - misspell
     - modernize
@@ -19,6 +20,11 @@ linters:
     - unparam
     - usetesting
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^store\.(Store\.(Write|Remove|Prune)|WriteFile)$
+          msg: only package ownership removes or replaces files
     gocognit:
       min-complexity: 32
     misspell:
@@ -31,7 +37,7 @@ linters:
     depguard:
       rules:
         no-beam:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/transforms/**", "!**/internal/review/main_test.go"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/transforms/**", "!**/internal/coder/**", "!**/internal/review/main_test.go"]
           deny:
             - { pkg: github.com/apache/beam, desc: algorithms and models are plain Go }
         schemas:
@@ -62,6 +68,8 @@ linters:
             - { pkg: github.com/drivel-go/drivel/io, desc: transforms touch no files }
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { path: 'internal/(ownership|store)/|_test\.go', linters: [forbidigo] }
 
 formatters:
   enable: [gofmt, goimports]

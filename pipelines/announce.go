@@ -22,7 +22,7 @@ type lever struct {
 func (r *run) announce(ctx context.Context) {
 	e, l := r.estimate, cmp.Or(r.lever, lever{"--sample %.0f", r.estimate.SelectedRows})
 	if r.ifForeign != "" && r.looksForeign() {
-		progress.Notef(ctx, "Warning: the texts do not look like English, %s.", r.ifForeign)
+		progress.Warnf(ctx, "The texts do not look like English, %s.", r.ifForeign)
 	}
 	rows := humanize.Comma(e.SelectedRows)
 	if e.SelectedRows != e.InputRows {

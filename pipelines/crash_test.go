@@ -256,8 +256,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 func TestAReplacedRunCannotReleaseItsSuccessor(t *testing.T) {
 	old, successor := rundir.Claim{FormatVersion: 1, Command: "predict"}, rundir.Claim{FormatVersion: 1, Command: "rubbish"}
 	dir := workdir.Dir{Location: t.TempDir(), Run: workdir.Digest(old)}
-	_, err := dir.Claim(t.Context(), successor, true)
-	fixture.Must(t, errors.Join(err, dir.Release(t.Context())))
+	fixture.Must(t, errors.Join(dir.Take(t.Context(), successor), dir.Release(t.Context())))
 	if owner, _ := dir.Owner(t.Context()); owner != workdir.Digest(successor) {
 		t.Error("the successor has lost its claim")
 	}

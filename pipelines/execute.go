@@ -2,52 +2,49 @@ package pipelines
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
+	"strings"
 
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/workdir"
-	"github.com/drivel-go/drivel/models"
-	"github.com/drivel-go/drivel/runners"
+	"github.com/drivel-go/drivel/io/rundir"
 )
 
 // execute claims the folder and plans the run, then has work compute and publish it.
+// The context must collect warnings.
 func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
 	r.dir.Run = workdir.Digest(r.manifest.Claim)
 	if err := r.checkRunner(ctx); err != nil {
 		return nil, err
 	}
-	if r.DryRun {
-		if err := r.rehearse(ctx); err != nil {
-			return nil, err
-		}
-		r.announce(ctx)
-		result := &Result{Estimate: &r.estimate, DataflowJob: r.dataflowJob}
-		if r.Output != "" && r.overtaken(ctx) {
-			progress.Notef(ctx, "%s already holds this run, finished.", r.Output)
-			result.Manifest, _ = r.dir.Manifest(ctx) // it has just been read
-		}
-		return result, nil
+	if err := r.checkOutput(ctx); err != nil {
+		return nil, err
 	}
-	state, err := r.claim(ctx)
+	if err := r.recordAnswers(ctx); err != nil {
+		return nil, err
+	}
+	if r.DryRun {
+		return r.dryRun(ctx)
+	}
+	finished, err := r.claim(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if state == workdir.Finished {
-		progress.Notef(ctx, "%s already holds this run, finished. --overwrite would run it again.", r.Output)
-		m, err := r.dir.Manifest(ctx)
-		return &Result{Manifest: m}, err
+	if finished {
+		return r.reuse(ctx)
 	}
-	if err = r.plan(ctx, r.dir, true); errors.Is(err, ErrInvalid) && !r.hasResults(ctx) && !r.overtaken(ctx) {
-		return nil, errors.Join(err, r.dir.Release(ctx))
-	} else if err == nil {
-		r.manifest.RunID = r.id()
-		err = work()
+	err = r.planAndWork(ctx, work)
+	if errors.Is(err, fault.ErrLost) && !r.overtaken(ctx) {
+		progress.Notef(ctx, "%v. It will be made again.", err)
+		if err = r.dir.Salvage(ctx, isCostly); err == nil {
+			err = r.planAndWork(ctx, work)
+		}
 	}
 	if err == nil || r.overtaken(ctx) {
+		r.manifest.Warnings = progress.Warnings(ctx)
 		err = r.dir.Finish(ctx, &r.manifest)
 	}
 	// Two launches that end together trip over each other's clearing up. The later one completes it.
@@ -58,22 +55,54 @@ func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
 	return &Result{Estimate: &r.estimate, Manifest: m}, err
 }
 
-func (r *run) claim(ctx context.Context) (workdir.State, error) {
-	state, err := r.dir.Claim(ctx, r.manifest.Claim, false)
-	if !r.Overwrite || err == nil && state != workdir.Finished || err != nil && !errors.Is(err, ErrInvalid) {
-		return state, err
+func (r *run) planAndWork(ctx context.Context, work func() error) error {
+	r.tally = metrics.Tally{}
+	r.manifest.Tables = map[string]rundir.Table{}
+	err := r.plan(ctx, r.dir, true)
+	if errors.Is(err, ErrInvalid) && !r.hasResults(ctx) && !r.overtaken(ctx) {
+		return errors.Join(err, r.dir.Release(ctx))
+	} else if err != nil {
+		return err
 	}
-	// The old run goes only once the new one's input is known to be good, or,
-	// where that may be too much to read here, once the old one's jobs have ended.
-	if r.Runner.Remote() {
-		err = runners.CancelAll(ctx, r.jobPrefix(), r.Runner)
-	} else {
-		err = r.rehearse(ctx)
+	r.manifest.RunID = r.id()
+	if err := work(); err != nil {
+		return err
 	}
+	return r.checkUnchanged(ctx)
+}
+
+// isCostly reports whether a chunk took model calls, or the index, to make.
+func isCostly(key string) bool { return strings.HasPrefix(key, results) || key == indexKey }
+
+// reuse gives the finished run that the folder holds, and raises its warnings again.
+func (r *run) reuse(ctx context.Context) (*Result, error) {
+	m, err := r.dir.Manifest(ctx)
 	if err != nil {
-		return state, err
+		return nil, err
 	}
-	return r.dir.Claim(ctx, r.manifest.Claim, true)
+	for _, warning := range m.Warnings {
+		progress.Warnf(ctx, "%s", warning)
+	}
+	progress.Notef(ctx, "%s already holds this run, finished. --overwrite would run it again.", r.Output)
+	r.dir.Run = workdir.Digest(m.Claim)
+	return &Result{Manifest: m}, r.dir.RemoveWork(ctx)
+}
+
+func (r *run) dryRun(ctx context.Context) (*Result, error) {
+	if err := r.rehearse(ctx); err != nil {
+		return nil, err
+	}
+	r.announce(ctx)
+	result := &Result{Estimate: &r.estimate, DataflowJob: r.dataflowJob}
+	if r.Output == "" {
+		return result, nil
+	}
+	// What the folder holds is no reason for a dry run to fail.
+	if held, err := r.inspect(ctx); err == nil && held.State == workdir.Finished {
+		progress.Notef(ctx, "%s already holds this run, finished.", r.Output)
+		result.Manifest, _ = r.dir.Manifest(ctx)
+	}
+	return result, nil
 }
 
 func (r *run) hasResults(ctx context.Context) bool {
@@ -91,16 +120,4 @@ func (r *run) rehearse(ctx context.Context) error {
 	r.rehearsing = true
 	defer func() { r.rehearsing = false }()
 	return r.plan(ctx, workdir.Dir{Location: temp}, r.DryRun && r.prepare != nil)
-}
-
-// id digests what decides the results. Where files lie, tags and the output format do not.
-func (r *run) id() string {
-	h, m := sha256.New(), r.manifest
-	pinned := map[string]models.Spec{}
-	for role, spec := range m.Models {
-		spec.URI, spec.HTTP = "", models.HTTPLimits{}
-		pinned[role] = spec
-	}
-	_ = json.NewEncoder(h).Encode([]any{m.Command, m.InputDigest, pinned, m.Settings}) // the claim has encoded them before
-	return fmt.Sprintf("%x", h.Sum(nil)[:8])
 }

@@ -51,7 +51,7 @@ func (r *run) index(ctx context.Context, dir workdir.Dir, p SensitivityParams, b
 
 func (r *run) describeIndex(ctx context.Context, p SensitivityParams, arms []schemas.Arm) {
 	if i := slices.IndexFunc(r.chunks, func(c chunk) bool { return c.Faults > 0 }); i >= 0 {
-		progress.Notef(ctx, "Rows that cannot be read are left out. The first: %s.", r.chunks[i].FirstFault)
+		progress.Warnf(ctx, "Rows that cannot be read are left out. The first: %s.", r.chunks[i].FirstFault)
 	}
 	found := map[string]bool{}
 	for _, a := range arms {
@@ -69,7 +69,7 @@ func (r *run) describeIndex(ctx context.Context, p SensitivityParams, arms []sch
 		if p.Verify.Run != "" {
 			what = "words to verify"
 		}
-		progress.Notef(ctx, "%d of the %s %s, such as %q.", len(missing), what, why, missing[:min(5, len(missing))])
+		progress.Warnf(ctx, "%d of the %s %s, such as %q.", len(missing), what, why, missing[:min(5, len(missing))])
 	}
 	settings, count := survey.Settings(p.Bandit), humanize.Comma(int64(len(arms)))
 	if inPlay := settings.InPlay(len(arms)); inPlay < len(arms) {

@@ -27,8 +27,8 @@ type Job struct {
 	OnlyLabel string
 	// MaxTextWords, if not 0, keeps the rows whose text has at most that many words.
 	MaxTextWords int
-	// Sample, if not 0, keeps that many rows: those with the smallest seeded hash
-	// of their id, or else of their text.
+	// Sample, if not 0, keeps that many rows, drawn by a seeded hash of their id, or
+	// else of their text. A repeated text gets its share of them.
 	Sample int
 	// CoverLabels makes room in a Sample for up to 20 rows of each gold label, however rare.
 	CoverLabels bool
@@ -46,6 +46,11 @@ type Job struct {
 	// DryRun checks the job and estimates its cost, and leaves Output alone.
 	DryRun bool
 	Runner runners.Options
+	// CommandLine goes into the manifest as it is, so it must hold no secret.
+	CommandLine []string
+
+	// inAudit says that the audit set CoverLabels, and not the caller.
+	inAudit bool
 }
 
 // A Result is what a job came to.

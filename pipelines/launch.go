@@ -10,6 +10,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/runners"
@@ -48,7 +49,8 @@ const attempts = 3
 func (r *run) persist(ctx context.Context, step func() error) error {
 	for attempt := 1; ; attempt++ {
 		err := step()
-		if err == nil || attempt == attempts || errors.Is(err, ErrInvalid) || errors.Is(err, runners.ErrCancelled) || ctx.Err() != nil || r.overtaken(ctx) {
+		futile := errors.Is(err, ErrInvalid) || errors.Is(err, fault.ErrLost) || errors.Is(err, runners.ErrCancelled)
+		if err == nil || futile || attempt == attempts || ctx.Err() != nil || r.overtaken(ctx) {
 			return err
 		}
 		progress.Notef(ctx, "Trying again after a failure: %v", err)

@@ -32,6 +32,16 @@ func (r *run) suspectLabels(ctx context.Context) {
 	var flag strings.Builder
 	_ = csv.NewWriter(&flag).WriteAll([][]string{pairs}) // as the flag is read; a Builder cannot fail
 	r.manifest.SuggestedLabelMap = strings.TrimSpace(flag.String())
-	progress.Notef(ctx, "Warning: the gold labels seem to be in another order than the model's. Accuracy would be %.1f%% with --label-map=%s.",
+	progress.Warnf(ctx, "The gold labels seem to be in another order than the model's. Accuracy would be %.1f%% with --label-map=%s.",
 		100*accuracy, shellquote.Join(r.manifest.SuggestedLabelMap))
+}
+
+// suspectOneLabel warns if the model told no row from any other.
+func (r *run) suspectOneLabel(ctx context.Context) {
+	const tellingRows = 30
+	label, rows := r.tally.OnlyPrediction()
+	accuracy := r.tally.Accuracy()
+	if rows >= tellingRows && accuracy < 1 {
+		progress.Warnf(ctx, "The model gave all %d rows the same label, %q.", rows, label)
+	}
 }

@@ -3,19 +3,17 @@ package pipelines
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/internal/sample"
 	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/schemas"
@@ -62,11 +60,14 @@ func (s numberedSplit) key() string { return fmt.Sprintf("plan/%07d", s.Number) 
 
 // A splitPlan is all that the launcher learns of a split.
 type splitPlan struct {
-	Rows               int64
-	Digest, DataDigest []byte
-	Chunks             []chunk
-	// Labels gives the model's name for each value of the label column.
-	Labels map[string]string
+	Rows    int64
+	Digests splitDigests
+	Chunks  []chunk
+	// Labels gives the model's name for each value of the label column, or nothing for one that means unlabelled.
+	Labels   map[string]string
+	Warnings []string
+	// Of its rows in the sample, Repeats have an equal, and Extras are there only to cover their label.
+	Repeats, Extras int64
 }
 
 // plan has workers read, check and count the input, and stage its chunks if asked.
@@ -86,8 +87,8 @@ func (r *run) plan(ctx context.Context, dir workdir.Dir, stage bool) error {
 			if !r.rehearsing {
 				all = beam.ParDo(s, &lookFn{Sight: r.sight()}, all)
 			}
-			last := lastTickets(s, all, r.input, r.selection())
-			beam.ParDo(s, &planFn{dir, r.input, r.selection(), r.cost, stage}, all, beam.SideInput{Input: last})
+			fn := &planFn{Dir: dir, Input: r.input, By: r.selection(), Cost: r.cost, Stage: stage}
+			beam.ParDo(s, fn, all, beam.SideInput{Input: r.drawSample(s, dir, all)})
 			return nil
 		})
 	})
@@ -107,8 +108,10 @@ func (r *run) plan(ctx context.Context, dir workdir.Dir, stage bool) error {
 func (r *run) gather(ctx context.Context, dir workdir.Dir, splits []numberedSplit) error {
 	var e Estimate
 	var queries float64
-	r.chunks, r.manifest.LabelValues = nil, map[string]string{}
-	digest, data := sha256.New(), sha256.New()
+	var extras int64
+	r.chunks = nil
+	labels := map[string]string{}
+	digests := newDigester()
 	for _, split := range splits {
 		var p splitPlan
 		if err := dir.Load(ctx, split.key(), &p); err != nil {
@@ -122,10 +125,21 @@ func (r *run) gather(ctx context.Context, dir workdir.Dir, splits []numberedSpli
 			e.SelectedRows, e.CoreSeconds, queries = e.SelectedRows+c.Rows, e.CoreSeconds+c.Seconds, queries+c.Queries
 		}
 		e.InputRows += p.Rows
-		digest.Write(p.Digest)
-		data.Write(p.DataDigest)
-		maps.Copy(r.manifest.LabelValues, p.Labels)
+		extras += p.Extras
+		r.sampledRepeats = r.sampledRepeats || p.Repeats > 0
+		digests.addSplit(p.Digests)
+		maps.Copy(labels, p.Labels)
+		for _, warning := range p.Warnings {
+			progress.Warnf(ctx, "%s", warning)
+		}
 	}
+	if r.input.Data != nil {
+		if err := r.input.Data.CheckLabels(ctx, slices.Collect(maps.Keys(labels))); err != nil {
+			return err
+		}
+	}
+	maps.DeleteFunc(labels, func(_, name string) bool { return name == "" })
+	r.manifest.LabelValues = labels
 	switch {
 	case e.InputRows == 0 && r.input.Data == nil:
 		return fault.Invalid("%s found no rubbish", r.Input)
@@ -136,7 +150,12 @@ func (r *run) gather(ctx context.Context, dir workdir.Dir, splits []numberedSpli
 	}
 	e.Chunks, e.Queries = len(r.chunks), int64(queries)
 	r.estimate, r.manifest.InputRows, r.manifest.SelectedRows = e, e.InputRows, e.SelectedRows
-	r.manifest.InputDigest, r.manifest.DataDigest = fmt.Sprintf("sha256:%x", digest.Sum(nil)), fmt.Sprintf("sha256:%x", data.Sum(nil))
+	digests.record(&r.manifest)
+	// A few such rows move no figure by more than its rounding.
+	if 50*extras >= e.SelectedRows {
+		progress.Warnf(ctx, "%d of the %d sampled rows were added to cover rare labels, which so weigh more in the overall figures than in the data. Each label's own figures are fair.",
+			extras, e.SelectedRows)
+	}
 	return nil
 }
 
@@ -152,17 +171,23 @@ type planFn struct {
 	By    selection
 	Cost  cost
 	Stage bool
+	drawn *draw
 }
 
-func (f *planFn) ProcessElement(ctx context.Context, split numberedSplit, last []ticket) (string, error) {
+func (f *planFn) ProcessElement(ctx context.Context, split numberedSplit, tickets func(*sample.Ticket) bool) (string, error) {
+	if f.drawn == nil {
+		f.drawn = readDraw(tickets)
+	}
 	done, err := f.Dir.Committed(ctx, split.key())
 	if err == nil && len(done) == 0 {
-		err = f.planSplit(ctx, split, last)
+		err = f.planSplit(ctx, split)
 	}
 	return split.key(), fault.Mark(err)
 }
 
-func (f *planFn) planSplit(ctx context.Context, split numberedSplit, last []ticket) error {
+func (f *planFn) planSplit(ctx context.Context, split numberedSplit) error {
+	// Warnings go to the launcher with the plan, as they must from another machine.
+	ctx = progress.CollectWarnings(progress.Watch(ctx, nil))
 	p := splitPlan{Labels: map[string]string{}}
 	var open chunk
 	var rows []schemas.Row
@@ -173,22 +198,29 @@ func (f *planFn) planSplit(ctx context.Context, split numberedSplit, last []tick
 		p.Chunks, open, rows = append(p.Chunks, open), chunk{}, rows[:0]
 		return err
 	}
-	line, digest, data := cutoffOf(last), sha256.New(), sha256.New()
-	hasher := json.NewEncoder(digest)
+	digests := newDigester()
+	ticketOf := f.drawn.walk()
 	for row, err := range f.Input.rows(ctx, split.Split) {
 		if err != nil {
 			return err
 		}
-		if err := hasher.Encode(row); err != nil {
+		if err := digests.addRow(row); err != nil {
 			return err
 		}
-		data.Write(binary.LittleEndian.AppendUint64(nil, seed.Hash(0, row.Context, row.Text, row.LabelValue)))
-		if p.Rows++; row.Label != "" {
+		p.Rows++
+		if row.Label != "" || row.LabelValue != "" {
 			p.Labels[strings.TrimSpace(row.LabelValue)] = row.Label
 		}
 		progress.Add(ctx, 1)
-		if !f.By.admits(row) || len(last) > 0 && !line.admits(f.By.ticket(split.Number, row)) {
+		if !f.By.admits(row) {
 			continue
+		}
+		if f.By.Sample > 0 {
+			ticket, drawn := ticketOf(f.By.design().GroupOf(split.Number, row))
+			if !drawn {
+				continue
+			}
+			p.count(ticket)
 		}
 		rows = append(rows, row)
 		if open.add(row, f.Cost); open.Seconds >= chunkSeconds || open.Rows >= chunkRows || open.Bytes >= chunkBytes {
@@ -202,8 +234,18 @@ func (f *planFn) planSplit(ctx context.Context, split numberedSplit, last []tick
 			return err
 		}
 	}
-	p.Digest, p.DataDigest = digest.Sum(nil), data.Sum(nil)
+	p.Digests = digests.sums()
+	p.Warnings = progress.Warnings(ctx)
 	return f.Dir.Commit(ctx, split.key(), p)
+}
+
+func (p *splitPlan) count(ticket sample.Ticket) {
+	if ticket.Repeated {
+		p.Repeats++
+	}
+	if ticket.Extra {
+		p.Extras++
+	}
 }
 
 func (c *chunk) add(row schemas.Row, price cost) {

@@ -31,7 +31,7 @@ func newSearch(ctx context.Context, job Job, command string, settings ...any) (r
 	}
 	if asked == "" {
 		if ok, err := bearsInt8(ctx, exact, rough); err != nil || !ok {
-			progress.Notef(ctx, "This model's int8 answers stray far from its own, so it is searched in fp32.")
+			progress.Warnf(ctx, "This model's int8 answers stray far from its own, so it is searched in fp32.")
 			return r, models.Spec{}, err
 		}
 	}

@@ -4,12 +4,14 @@ import (
 	"context"
 
 	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/classify"
 )
 
 // Predict classifies every selected row, and writes the tables predictions and summary.
 func Predict(ctx context.Context, job Job) (*Result, error) {
+	ctx = progress.CollectWarnings(ctx)
 	r, err := newRun(ctx, job, "predict")
 	if err != nil {
 		return nil, err

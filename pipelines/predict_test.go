@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -88,6 +89,29 @@ func TestSamples(t *testing.T) {
 	}
 }
 
+// More rows than a block, so that their counts pass through the run's folder.
+func TestALargeSampleIsTheSameHoweverItsRowsAreFiled(t *testing.T) {
+	lines := func(from, to int) string {
+		var b strings.Builder
+		for i := from; i < to; i++ {
+			fmt.Fprintln(&b, "film", i%7, "of", i%1000*(i%2))
+		}
+		return b.String()
+	}
+	const rows = 2*blockRows + 100
+	var samples [2][]int64
+	for n, files := range []map[string]string{{"a.txt": lines(0, rows)}, {"a.txt": lines(0, 99), "b.txt": lines(99, rows)}} {
+		job := newJob(t, files)
+		job.Sample = 50
+		for _, p := range predict(t, job) {
+			samples[n] = append(samples[n], p.RowIndex)
+		}
+	}
+	if len(samples[0]) != 50 || !slices.Equal(samples[0], samples[1]) {
+		t.Errorf("one file gives %v, and two give %v", samples[0], samples[1])
+	}
+}
+
 func TestBadInputLosesNothing(t *testing.T) {
 	model, spec := newSpy(t)
 	job := newJob(t, map[string]string{"a.csv": reviews(0, 3000) + "late,text,neutral\n"})
@@ -138,7 +162,7 @@ func TestAFolderBelongsToOneRun(t *testing.T) {
 	}
 	job.Output = fixture.Write(t, map[string]string{"summary/mine.txt": "mine"})
 	_, err := Predict(t.Context(), job)
-	fixture.Invalid(t, err, "is not a run's folder", "summary/mine.txt")
+	fixture.Invalid(t, err, "is in the way", "summary/mine.txt")
 }
 
 func TestADryRunWritesNothing(t *testing.T) {

@@ -103,6 +103,7 @@ func (r *run) publish(ctx context.Context, tables ...publication) error {
 // summarise ends a run's tables with the summary of those published so far.
 func (r *run) summarise(ctx context.Context, of []metrics.Definition) error {
 	r.suspectLabels(ctx)
+	r.suspectOneLabel(ctx)
 	return publishSmall(ctx, r, "summary", r.tally.Summary(of))
 }
 
@@ -126,7 +127,7 @@ func (r *run) record(ctx context.Context, t publication) error {
 		r.tally.Merge(got.Tally)
 	}
 	if entry.Rows != t.rows && t.rows != unknownRows {
-		return fmt.Errorf("the table %s came to %d rows, not %d", t.name, entry.Rows, t.rows)
+		return fault.Lost("the table %s came to %d rows, not %d", t.name, entry.Rows, t.rows)
 	}
 	r.manifest.Tables[t.name] = entry
 	return nil

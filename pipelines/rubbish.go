@@ -40,6 +40,7 @@ func (p RubbishParams) Validate() error {
 // Rubbish searches every selected row. It writes the tables rubbish and summary,
 // cues unless the method is reduction, and paths if asked.
 func Rubbish(ctx context.Context, job Job, p RubbishParams) (*Result, error) {
+	ctx = progress.CollectWarnings(ctx)
 	p.Model, p.Scout, p.Seed = models.Spec{}, models.Spec{}, job.Seed
 	if err := p.Validate(); err != nil {
 		return nil, err
@@ -98,7 +99,7 @@ func (r *run) rubbishLabel(ctx context.Context, asked string) (string, error) {
 		if i = labels.Index(names, labels.Rubbish); i < 0 || len(names) < 3 {
 			return "", nil
 		}
-		progress.Notef(ctx, "The label %q is taken as the model's way to refuse nonsense. If it is an ordinary one, give --rubbish-label=-.", names[i])
+		progress.Warnf(ctx, "The label %q is taken as the model's way to refuse nonsense. If it is an ordinary one, give --rubbish-label=-.", names[i])
 	case asked == "-":
 		return "", nil
 	case i < 0:

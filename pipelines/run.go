@@ -5,12 +5,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/internal/ownership"
+	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -38,8 +40,22 @@ type run struct {
 	tally     metrics.Tally
 	// tried are the sorted keys of rows to leave out.
 	tried []uint64
+	// opaque are the classifiers, by role, that have no files.
+	opaque map[string]*opaqueClassifier
+	// alsoReads are further things that the output must not overlap.
+	alsoReads []ownership.Source
+	// sampledRepeats says that a row of the sample has an equal.
+	sampledRepeats bool
 	// prepare, if set, goes on from the staged chunks to what the estimate needs.
 	prepare func(context.Context, workdir.Dir) error
+}
+
+// tablesOf are the tables that each command may write.
+var tablesOf = map[string][]string{
+	"predict":     {"predictions", "summary"},
+	"rubbish":     {"rubbish", "cues", "paths", "summary"},
+	"sensitivity": {"words", "perturbations", "summary"},
+	"transfer":    {"transfers", "summary"},
 }
 
 // bareRun has no input or model yet.
@@ -54,10 +70,11 @@ func bareRun(job Job, command string) (*run, error) {
 	}
 	claim := rundir.Claim{
 		FormatVersion: rundir.FormatVersion, Command: command, Models: map[string]models.Spec{}, Tags: job.Tags, OutputFormat: string(job.OutputFormat),
+		Writes: tablesOf[command], Versions: today,
 	}
 	return &run{
-		Job: job, dir: workdir.Dir{Location: output.Location()}, tally: metrics.Tally{},
-		manifest: rundir.Manifest{Claim: claim, Reproducible: true, Tables: map[string]rundir.Table{}},
+		Job: job, dir: workdir.Dir{Location: output.Location()}, opaque: map[string]*opaqueClassifier{},
+		manifest: rundir.Manifest{Claim: claim, Reproducible: true, DrivelVersion: version.String(), CommandLine: job.CommandLine},
 	}, nil
 }
 
@@ -68,27 +85,20 @@ func newRun(ctx context.Context, job Job, command string, settings ...any) (*run
 	if err != nil {
 		return nil, err
 	}
-	// The input comes first, so that a mistake in it costs no download.
-	data, splits, err := dataset.Open(ctx, job.Input, job.Data)
+	// The model is opened as late as the input allows, so that a mistake in that costs no download.
+	data, splits, err := dataset.OpenFor(ctx, job.Input, job.Data, func() (dataset.Labels, error) { return r.openModel(ctx) })
 	if err != nil {
 		return nil, err
 	}
-	r.input, r.splits = input{Data: data}, splits
-	if r.Model, err = models.ResolveClassifier(ctx, job.Model); err != nil {
+	r.input = input{Data: data}
+	r.splits = splits
+	r.manifest.InputFolder = data.Folder
+	if err := r.resolveOnlyLabel(data.Labels); err != nil {
 		return nil, err
 	}
-	model, err := models.OpenClassifier(ctx, r.Model)
-	if err != nil {
-		return nil, err
+	if job.CoverLabels && data.Options.LabelColumn == "" && !job.inAudit {
+		progress.Warnf(ctx, "--cover-labels has no effect, since no column is taken as labels; name one with --label-column.")
 	}
-	profile := models.ProfileOf(model)
-	labels := dataset.Labels{Names: model.Labels(), Synonyms: profile.Synonyms, Unnumbered: profile.Unnumbered}
-	if err := errors.Join(data.SetLabels(labels), r.resolveOnlyLabel(labels)); err != nil {
-		return nil, err
-	}
-	r.cost = cost{SecondsPerToken: profile.SecondsPerToken, MaxTokens: profile.MaxTokens}
-	m := &r.manifest
-	m.Labels, m.Reproducible, m.Models["model"], m.InputFolder = model.Labels(), profile.Reproducible, r.Model, data.Folder
 	for _, s := range r.splits {
 		if s.From == 0 {
 			r.manifest.Inputs = append(r.manifest.Inputs, rundir.Input{Name: s.File, Size: s.Size, Version: s.Version})
@@ -96,6 +106,33 @@ func newRun(ctx context.Context, job Job, command string, settings ...any) (*run
 	}
 	r.manifest.Settings, err = flatten(append(settings, data.Options, r.selection()))
 	return r, err
+}
+
+// openModel pins the classifier, and gives its labels.
+func (r *run) openModel(ctx context.Context) (dataset.Labels, error) {
+	spec, model, err := openClassifier(ctx, r.Model)
+	if err != nil {
+		return dataset.Labels{}, err
+	}
+	profile := models.ProfileOf(model)
+	r.Model = spec
+	r.cost = cost{SecondsPerToken: profile.SecondsPerToken, MaxTokens: profile.MaxTokens}
+	r.manifest.Labels = model.Labels()
+	r.addClassifier("model", spec, profile)
+	return labelsOf(model), nil
+}
+
+func openClassifier(ctx context.Context, spec models.Spec) (pinned models.Spec, _ models.Classifier, err error) {
+	if pinned, err = models.ResolveClassifier(ctx, spec); err != nil {
+		return pinned, nil, err
+	}
+	model, err := models.OpenClassifier(ctx, pinned)
+	return pinned, model, err
+}
+
+func labelsOf(model models.Classifier) dataset.Labels {
+	profile := models.ProfileOf(model)
+	return dataset.Labels{Names: model.Labels(), Synonyms: profile.Synonyms, Unnumbered: profile.Unnumbered}
 }
 
 // addModel pins a further model, and enters it in the manifest under its flag's name.

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/internal/ownership"
+	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/survey"
 	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -55,6 +58,7 @@ func (p SensitivityParams) Validate() error {
 // Sensitivity ranks the words that the model's labels hang on, and writes the
 // tables words, perturbations and summary. The job's Seed replaces those in p.
 func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, error) {
+	ctx = progress.CollectWarnings(ctx)
 	p.Index.Seed, p.Bandit.Seed = job.Seed, job.Seed
 	var earlier *rundir.Manifest
 	var tried []uint64
@@ -75,18 +79,14 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	if earlier != nil {
 		summary, r.tried = metrics.Verified, tried
 		r.manifest.Settings["verify"], r.manifest.Settings["min_sensitivity"] = earlier.RunID, p.Verify.MinSensitivity
+		r.alsoReads = []ownership.Source{{What: "the run to --verify", Location: p.Verify.Run}}
 	}
 	if name, _, _ := strings.Cut(p.MLM.URI, "@"); name == SensitivityDefaults().MLM.URI {
 		r.ifForeign = "but the masked LM is; give a multilingual --mlm, and --stopwords for their language"
 	}
 	judging := chain()
 	if p.Judge.URI != "" {
-		p.Judge.HTTP.TokenVariable = cmp.Or(p.Judge.HTTP.TokenVariable, "DRIVEL_JUDGE_TOKEN")
-		p.Judge, err = addModel(ctx, r, "judge", p.Judge, models.ResolveClassifier, models.OpenClassifier)
-		if err == nil {
-			err = judge.Params{Model: p.Judge}.Check(ctx)
-		}
-		if judging = with(judge.Apply, judge.Params{Model: p.Judge}); err != nil {
+		if judging, err = r.addJudge(ctx, p.Judge); err != nil {
 			return nil, err
 		}
 	}
@@ -127,4 +127,16 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 		}
 		return r.summarise(ctx, summary)
 	})
+}
+
+// addJudge pins the judge, and gives its stage.
+func (r *run) addJudge(ctx context.Context, spec models.Spec) (stage, error) {
+	spec.HTTP.TokenVariable = cmp.Or(spec.HTTP.TokenVariable, "DRIVEL_JUDGE_TOKEN")
+	spec, model, err := openClassifier(ctx, spec)
+	if err != nil {
+		return nil, fmt.Errorf("--judge: %w", err)
+	}
+	r.addClassifier("judge", spec, models.ProfileOf(model))
+	p := judge.Params{Model: spec}
+	return with(judge.Apply, p), p.Check(ctx)
 }

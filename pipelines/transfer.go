@@ -9,6 +9,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/labels"
+	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -37,6 +38,7 @@ func Transfer(ctx context.Context, job Job, p TransferParams) (*Result, error) {
 	if len(p.Targets) == 0 {
 		return nil, fault.Invalid("--model is missing; give it once for each model to try")
 	}
+	ctx = progress.CollectWarnings(ctx)
 	job.Model = p.Targets[0].Model
 	r, err := bareRun(job, "transfer")
 	if err != nil {
@@ -49,10 +51,13 @@ func Transfer(ctx context.Context, job Job, p TransferParams) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, warning := range from.Warnings {
+		progress.Warnf(ctx, "From the run that made the rubbish: %s", warning)
+	}
 	var targets []transfer.Target
 	names, matches := []string{}, map[string]map[string]string{}
 	for i, t := range p.Targets {
-		target, err := r.addTarget(ctx, fmt.Sprint("model ", i+1), t, p.LabelMap)
+		target, err := r.addTarget(ctx, targetRole(i), t, p.LabelMap)
 		if err != nil {
 			return nil, err
 		} else if matches[target.Name] != nil {
@@ -100,15 +105,13 @@ func (r *run) readRubbish(ctx context.Context, from *rundir.Manifest) error {
 }
 
 func (r *run) addTarget(ctx context.Context, role string, t Target, same map[string]string) (target transfer.Target, err error) {
-	if target.Model, err = models.ResolveClassifier(ctx, t.Model); err != nil {
-		return target, err
-	}
-	model, err := models.OpenClassifier(ctx, target.Model)
+	spec, model, err := openClassifier(ctx, t.Model)
 	if err != nil {
 		return target, err
 	}
+	target.Model = spec
 	profile := models.ProfileOf(model)
-	r.manifest.Models[role], r.manifest.Reproducible = target.Model, r.manifest.Reproducible && profile.Reproducible
+	r.addClassifier(role, spec, profile)
 	// The price of a query is the mean over the targets.
 	r.cost.SecondsPerToken = (float64(r.cost.SecondsPerToken*r.cost.Queries) + profile.SecondsPerToken) / (r.cost.Queries + 1)
 	r.cost.Queries++

@@ -35,6 +35,7 @@ func tellWords(_ string, words []schemas.Word) (told string) {
 func init() {
 	beam.RegisterFunction(threeRows)
 	beam.RegisterFunction(tellWords)
+	beam.RegisterFunction(unnumberedRows)
 }
 
 func TestThePublicTransformsAloneRankWordsAsTheJobDoes(t *testing.T) {
@@ -53,4 +54,16 @@ func TestThePublicTransformsAloneRankWordsAsTheJobDoes(t *testing.T) {
 	fixture.Must(t, err)
 	passert.Equals(s, beam.ParDo(s, tellWords, words), tellWords("", want))
 	fixture.Must(t, runners.Run(t.Context(), "transforms", pipeline, runners.Options{}))
+}
+
+func unnumberedRows(_ []byte) (string, []schemas.Row) {
+	return "all", []schemas.Row{{Text: "a good film"}, {Text: "dull acting"}}
+}
+
+func TestRowsThatShareARowIndexAreRefused(t *testing.T) {
+	p := fakeSensitivity()
+	pipeline, s := beam.NewPipelineWithRoot()
+	_, err := chain(with(preprocess.Words, p.Words), with(index.Build, p.Index))(s, beam.ParDo(s, unnumberedRows, beam.Impulse(s)))
+	fixture.Must(t, err)
+	fixture.Invalid(t, runners.Run(t.Context(), "transforms", pipeline, runners.Options{}), "two different rows have the RowIndex 0")
 }

@@ -16,6 +16,7 @@ func (r *Run) Stamp(run Run) { *r = run }
 
 // Source says which input row a result is for.
 type Source struct {
+	// RowIndex must differ between any two rows of a pipeline. The transforms for words refer to rows by it alone.
 	RowIndex int64             `parquet:"row_index"`
 	ID       *string           `parquet:"id"`
 	Kept     map[string]string `parquet:"kept"`
@@ -40,8 +41,10 @@ const (
 	StatusOK                = "ok"
 	StatusMisclassified     = "misclassified"
 	StatusNoModifiableWords = "no_modifiable_words"
-	StatusEmpty             = "empty"
-	StatusError             = "error"
+	// StatusUnedited is a row that was searched, and lost its label with every edit that was tried.
+	StatusUnedited = "unedited"
+	StatusEmpty    = "empty"
+	StatusError    = "error"
 )
 
 // Example is an input row and what became of it.

@@ -7,7 +7,8 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/labels"
-	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/ownership"
+	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines"
@@ -36,16 +37,21 @@ hang on, and print the findings. Writes DIR/report.html, and both runs in DIR/ru
 		if err := checkDefaults(ctx, job.Model, r.defaults); err != nil {
 			return err
 		}
+		if job.Output != "" && !job.DryRun {
+			if _, err := r.target().Check(ctx); err != nil {
+				return err
+			}
+		}
 		results, err := pipelines.Audit(ctx, job, p)
 		switch {
 		case err != nil:
-			return explain(ctx, err, claimed(ctx, store.Join(job.Output, review.AuditParts[0])))
+			return explain(ctx, err, claimed(ctx, store.Join(job.Output, ownership.AuditParts[0])))
 		case job.DryRun && c.json:
 			return printJSON(map[string]any{"rubbish": results.Rubbish.Estimate, "sensitivity": results.Sensitivity.Estimate})
 		case job.DryRun:
 			return nil
 		}
-		return r.report(ctx, &c.output, job.Output)
+		return r.report(progress.Watch(ctx, nil), &c.output, job.Output) // its runs have told their warnings
 	})
 	return c.Command
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/sweep"
 	"github.com/drivel-go/drivel/io/dataset"
@@ -25,6 +26,9 @@ type cell struct {
 	// sameLabels is the label map of its transfer.
 	sameLabels map[string]string
 	run        func(context.Context, pipelines.Job) (*pipelines.Result, error)
+	// source is the cell whose rubbish a transfer takes.
+	source *cell
+	failed bool
 }
 
 var (
@@ -150,8 +154,8 @@ func transferCells(cells []*cell) (transfers []*cell) {
 				p.Targets = append(p.Targets, to)
 			}
 		}
-		c := &cell{Cell: from.Cell, name: from.name + ".transfer", command: "transfer"}
-		c.job = pipelines.Job{Input: from.job.Output, Output: from.job.Output + ".transfer", OutputFormat: from.job.OutputFormat, Tags: from.job.Tags, Runner: from.job.Runner}
+		c := &cell{Cell: from.Cell, name: from.name + ".transfer", command: "transfer", source: from}
+		c.job = pipelines.Job{Input: from.job.Output, Output: from.job.Output + ".transfer", OutputFormat: from.job.OutputFormat, Tags: from.job.Tags, Runner: from.job.Runner, CommandLine: from.job.CommandLine}
 		c.run = func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 			result, err := pipelines.Transfer(ctx, job, p)
 			if err != nil && strings.Contains(err.Error(), "--label-map") {
@@ -162,4 +166,14 @@ func transferCells(cells []*cell) (transfers []*cell) {
 		transfers = append(transfers, c)
 	}
 	return transfers
+}
+
+// sourcesOf lists the datasets and models that the cells read.
+func sourcesOf(cells []*cell) (sources []ownership.Source) {
+	for _, c := range cells {
+		if c.source == nil {
+			sources = append(sources, ownership.Source{What: "the input", Location: c.job.Input}, ownership.Source{What: "a model", Location: c.job.Model.URI})
+		}
+	}
+	return sources
 }

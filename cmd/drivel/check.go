@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/report"
 	"github.com/drivel-go/drivel/internal/review"
@@ -38,7 +39,7 @@ func checkCommand() *cobra.Command {
 		Use:   "check RUN [--min METRIC=X] [--max METRIC=X] [--baseline RUN]",
 		Short: "Pass or fail a run, for CI",
 		Long: `Hold a run, an audit or a sweep to thresholds, or against a baseline, and exit 3 on a miss.
-A null metric, too few rows or too many errors is a miss too.`,
+A null metric, too few rows, too many errors or one label for every row is a miss too.`,
 		Example: `  drivel check out/audit --min rubbish_auroc=0.95 --max confident_rubbish_rate:toxic=20%
   drivel check out/new --baseline out/old --junit check.xml`,
 		Args: one("RUN", "a run, an audit or a sweep"),
@@ -50,6 +51,7 @@ A null metric, too few rows or too many errors is a miss too.`,
 	flags.Func("max", "the largest value of a metric, as `METRIC[:LABEL]=X`; may be repeated", k.bound(true))
 	flags.Int64Var(&rules.MinRows, "min-rows", rules.MinRows, "a metric must rest on at least `N` rows")
 	flags.Var((*share)(&rules.MaxErrorRate), "max-error-rate", "the largest `share` of rows that may end in an error")
+	flags.Var((*share)(&rules.MinJudgedRate), "min-judged-rate", "the least `share` of rows, and of sentences, that the run must have judged")
 	declareDefaults(flags, &k.defaults)
 	flags.StringVar(&k.baseline, "baseline", "", "an earlier `run`, which this one must not be worse than")
 	flags.Func("compare", "baseline: compare this `METRIC[:LABEL]`; may be repeated (default: accuracy, rubbish_auroc, confident_rubbish_rate and flip_rate)", func(key string) error {
@@ -57,11 +59,13 @@ A null metric, too few rows or too many errors is a miss too.`,
 		return nil
 	})
 	flags.Var((*share)(&rules.Tolerance), "tolerance", "baseline: a metric may be worse by this `much`, beyond its interval")
+	flags.Var((*share)(&rules.LabelTolerance), "label-tolerance", "baseline: one label's accuracy may be worse by this `much`, beyond its interval")
 	flags.Var((*share)(&rules.Confidence), "confidence", "baseline: the `confidence` of all the intervals together")
 	flags.BoolVar(&rules.AllowMismatch, "allow-mismatch", false, "baseline: compare runs of different data or settings, on the rows that they share")
 	declareSameLabels(flags, &rules.LabelMap)
 	flags.StringVar(&k.junit, "junit", "", "also write the results to this `file`, as JUnit XML")
 	flags.StringVar(&k.markdown, "markdown", "", "also write the results to this `file`, as Markdown")
+	annotate(flags, addsUp, "min", "max", "compare")
 	k.declare(flags)
 	c.PreRunE = func(*cobra.Command, []string) (err error) {
 		flags.Visit(func(f *pflag.Flag) {
@@ -114,6 +118,9 @@ func (k *checker) bound(most bool) func(string) error {
 }
 
 func (k *checker) check(ctx context.Context, location string) error {
+	if err := k.checkFiles(ctx); err != nil {
+		return err
+	}
 	runs, failed, err := review.Find(ctx, location)
 	var baselines []*review.Run
 	if err == nil && k.baseline != "" {
@@ -137,24 +144,45 @@ func (k *checker) check(ctx context.Context, location string) error {
 	for _, cell := range failed {
 		results = append(results, gate.Result{Run: store.Join(location, cell.Folder), Check: "it ran", Detail: cell.Error})
 	}
-	return k.tell(ctx, results)
+	return k.tell(ctx, gate.Outcome{Results: results, Warnings: review.Warnings(slices.Concat(runs, baselines))})
 }
 
-func (k *checker) tell(ctx context.Context, results []gate.Result) error {
-	save := func(file string, write func(io.Writer, []gate.Result) error) error {
-		if file == "" {
-			return nil
+// A resultFile is a further form of the results that was asked for.
+type resultFile struct {
+	ownership.File
+	write func(gate.Outcome, io.Writer) error
+}
+
+func (k *checker) files() []resultFile {
+	return slices.DeleteFunc([]resultFile{
+		{ownership.File{Location: k.junit, Flag: "--junit", Recognise: ownership.ByHead(gate.IsJUnit)}, gate.Outcome.WriteJUnit},
+		{ownership.File{Location: k.markdown, Flag: "--markdown", Recognise: ownership.ByHead(gate.IsMarkdown)}, gate.Outcome.WriteMarkdown},
+	}, func(f resultFile) bool { return f.Location == "" })
+}
+
+func (k *checker) checkFiles(ctx context.Context) error {
+	var taken []ownership.Source
+	for _, f := range k.files() {
+		if _, err := f.Check(ctx, taken...); err != nil {
+			return err
 		}
-		return store.WriteFile(ctx, file, func(w io.Writer) error { return write(w, results) })
+		taken = append(taken, ownership.Source{What: "the file of " + f.Flag, Location: f.Location})
 	}
-	passed := gate.Misses(results) == 0
-	err := errors.Join(save(k.junit, gate.WriteJUnit), save(k.markdown, gate.WriteMarkdown),
-		k.print(map[string]any{"passed": passed, "checks": results}, func(p report.Printer) error {
-			gate.Print(p, results)
-			return nil
-		}))
-	if err == nil && !passed {
-		return errMissed
+	return nil
+}
+
+func (k *checker) tell(ctx context.Context, outcome gate.Outcome) error {
+	var failures []error
+	for _, f := range k.files() {
+		failures = append(failures, f.Write(ctx, func(w io.Writer) error { return f.write(outcome, w) }))
 	}
-	return err
+	passed := outcome.Misses() == 0
+	failures = append(failures, k.print(map[string]any{"passed": passed, "checks": outcome.Results, "warnings": outcome.Warnings}, func(p report.Printer) error {
+		outcome.Print(p)
+		return nil
+	}))
+	if err := errors.Join(failures...); err != nil || passed {
+		return err
+	}
+	return errMissed
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/internal/review"
 )
 
 // A shell runs drivel in one folder, in which the tiny checkpoints are models/NAME.
@@ -96,4 +99,50 @@ func (s shell) files(folder string) map[string]string {
 		return err
 	}))
 	return files
+}
+
+// Flags for the tiny models.
+const (
+	tiny    = " --model models/distilbert"
+	tinyMLM = " --mlm models/distilbert-mlm"
+)
+
+// numbered has a line of format for each number from 1 to n.
+func numbered(format string, n int) string {
+	var lines strings.Builder
+	for i := range n {
+		fmt.Fprintf(&lines, format+"\n", i+1)
+	}
+	return lines.String()
+}
+
+// withSamples is a shell that has the example reviews as r.csv, and 40 unlabelled lines as t.txt. It makes the test parallel.
+func withSamples(t *testing.T) shell {
+	t.Helper()
+	t.Parallel()
+	reviews, err := os.ReadFile(fixture.Path("examples/reviews.csv"))
+	fixture.Must(t, err)
+	return newShell(t, map[string]string{"r.csv": string(reviews), "t.txt": numbered("The film number %d was a fine story.", 40)})
+}
+
+func (s shell) copyModel(name, to string) {
+	s.t.Helper()
+	fixture.Must(s.t, os.CopyFS(s.path(to), os.DirFS(fixture.Model(name))))
+}
+
+func (s shell) open(folder string) *review.Run {
+	s.t.Helper()
+	run, err := review.Open(s.t.Context(), s.path(folder))
+	fixture.Must(s.t, err)
+	return run
+}
+
+// refuses checks that a command exits 2, and changes no file.
+func (s shell) refuses(line string, phrases ...string) {
+	s.t.Helper()
+	before := s.files(".")
+	s.exits(2, line, phrases...)
+	if !maps.Equal(before, s.files(".")) {
+		s.t.Errorf("drivel %s changed files", line)
+	}
 }

@@ -6,8 +6,9 @@ import "github.com/spf13/cobra"
 var choices = map[string][]string{
 	"method": {"fast", "agps", "reduction"}, "modify": {"content", "all"}, "policy": {"thompson", "ucb", "uniform"},
 	"precision": {"fp32", "int8"}, "runner": {"prism", "flink", "dataflow"}, "device": {"cpu", "cuda"}, "http-api": {"hf", "tei"},
-	"input-format": {"csv", "tsv", "jsonl", "lines", "parquet", "arrow", "xlsx"}, "output-format": {"parquet", "arrow"},
-	"quotes": {"doubled", "backslash", "none"},
+	"input-format":  {"csv", "tsv", "jsonl", "lines", "parquet", "arrow", "xlsx", "fasttext", "label-first", "label-last", "folders"},
+	"output-format": {"parquet", "arrow"},
+	"quotes":        {"doubled", "backslash", "none"},
 }
 
 func offerChoices(root *cobra.Command) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -11,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/drivel-go/drivel/internal/workdir"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines"
 	"github.com/drivel-go/drivel/runners"
@@ -67,8 +68,7 @@ func (j *jobCommand) execute(ctx context.Context, args []string) error {
 func claimed(ctx context.Context, folder string) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	owner, _ := workdir.Dir{Location: folder}.Owner(ctx)
-	return owner != ""
+	return ownership.HoldsRun(ctx, folder)
 }
 
 func explain(ctx context.Context, err error, started bool) error {
@@ -90,10 +90,12 @@ func (j *jobCommand) declareRun() {
 	j.PreRunE, j.RunE = func(*cobra.Command, []string) error { return j.check() }, j.running(j.execute)
 	flags, job := j.Flags(), &j.job
 	flags.SortFlags = false
+	job.CommandLine = withoutSecrets(os.Args[1:])
 	flags.StringVar(&job.Output, "output", "", "the run's `folder`; the same command resumes in it")
 	flags.IntVar(&job.Sample, "sample", 0, "use only `N` rows, chosen by a seeded hash of their id or text")
 	flags.Uint64Var(&job.Seed, "seed", 0, "the seed of every random choice")
 	flags.StringVar(&job.OnlyLabel, "only-label", "", "use only the rows with this `label`")
+	annotate(flags, onlyOnce, "only-label")
 	flags.IntVar(&job.MaxTextWords, "max-text-words", 0, "use only the rows whose text has at most `N` words")
 	flags.Var(tags{&job.Tags}, "tag", "a `KEY=VALUE` to put in tags; may be repeated")
 	flags.StringVar((*string)(&job.OutputFormat), "output-format", "parquet", "the tables' `format`: parquet or arrow")
@@ -111,7 +113,7 @@ func declareData(flags *pflag.FlagSet, data *dataset.Options) {
 	flags.StringVar(&data.ContextColumn, "context-column", "", "the `column` of a pair's first texts, which are never edited")
 	flags.StringVar(&data.LabelColumn, "label-column", "", "the `column` of gold labels (default: the obvious one, if any)")
 	flags.StringToStringVar(&data.LabelMap, "label-map", nil, "rename the data's labels to the model's, as `FROM=TO,…`; a TO of - means unlabelled")
-	flags.StringVar(&data.Format, "input-format", "", "the input's `format`: csv, tsv, jsonl, lines, parquet, arrow or xlsx (default: found from each file)")
+	flags.StringVar(&data.Format, "input-format", "", "the input's `format`: csv, tsv, jsonl, lines, parquet, arrow, xlsx, fasttext, label-first, label-last or folders (default: found from each file)")
 	flags.StringVar(&data.Encoding, "encoding", "", "the input's character `encoding`, such as windows-1252 (default UTF-8)")
 	flags.StringVar(&data.Sheet, "sheet", "", "the workbook's `sheet` to read (default: the only one with texts)")
 	flags.BoolVar(&data.NoHeader, "no-header", false, "the CSV, TSV or sheet has no header; its columns are 1, 2, 3…")

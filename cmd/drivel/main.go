@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/internal/report"
+	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/pipelines"
 )
 
@@ -50,7 +51,7 @@ func rootCommand() *cobra.Command {
 		Use:           "drivel",
 		Short:         "Audit a text classifier over a whole dataset",
 		Example:       "  drivel audit reviews.csv --model " + exampleModel + " --output out/audit",
-		Version:       version(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

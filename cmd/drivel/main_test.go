@@ -15,16 +15,21 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/internal/fixture/emulator"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"drivel": main}) }
 
 func TestScripts(t *testing.T) {
+	emulator.GCS(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("MODELS", fixture.Model(""))
 			env.Setenv("EXAMPLES", fixture.Path("examples"))
+			for _, name := range []string{"STORAGE_EMULATOR_HOST", "GOOGLE_APPLICATION_CREDENTIALS", "GCE_METADATA_HOST"} {
+				env.Setenv(name, os.Getenv(name))
+			}
 			env.Setenv("HF_HUB_OFFLINE", "1")
 			return nil
 		},
@@ -73,7 +78,8 @@ func interrupt(t *testing.T, command *exec.Cmd, output string, signal os.Signal)
 func survives(t *testing.T, args ...string) {
 	t.Helper()
 	drivel := func(output, threads string) *exec.Cmd {
-		c := exec.CommandContext(t.Context(), "drivel", append(args, "--output", output)...)
+		c := exec.CommandContext(t.Context(), "drivel", append(args, "--output", ".")...)
+		c.Dir = output // since the manifest has the command line
 		c.Env = append(os.Environ(), "GOMAXPROCS="+threads)
 		return c
 	}

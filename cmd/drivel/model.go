@@ -27,5 +27,7 @@ func declareModel(flags *pflag.FlagSet, spec *models.Spec) {
 	flags.IntVar(&spec.HTTP.Concurrency, "http-concurrency", 0, "URL: `N` requests at once (default 4)")
 	flags.Float64Var(&spec.HTTP.Rate, "http-rate", 0, "URL: at most `N` requests a second (default: no limit)")
 	flags.DurationVar(&spec.HTTP.Timeout, "http-timeout", 0, "URL: the `time` to wait for an answer (default 1m)")
-	flags.IntVar(&spec.HTTP.Attempts, "http-attempts", 0, "URL: send a request up to `N` times (default 7)")
+	flags.IntVar(&spec.HTTP.Attempts, "http-attempts", 0, "URL: send a request up to `N` times (default 7, and more during --http-wait)")
+	flags.DurationVar(&spec.HTTP.Wait, "http-wait", 0, "URL: the `time` for which an outage is waited out (default 10m, or none with --http-attempts)")
+	annotate(flags, onlyOnce, "target-label")
 }

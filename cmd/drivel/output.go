@@ -31,6 +31,13 @@ func (o *output) running(run func(context.Context, []string) error) func(*cobra.
 		if dry, _ := c.Flags().GetBool("dry-run"); !o.quiet || dry && !o.json {
 			ctx = progress.Watch(ctx, newWatcher(os.Stderr))
 		}
+		notes, err := checkRepeats(c.Flags(), os.Args[1:])
+		if err != nil {
+			return err
+		}
+		for _, note := range notes {
+			progress.Notef(ctx, "%s", note)
+		}
 		if err := run(ctx, args); err != nil {
 			return failure{err}
 		}

@@ -52,7 +52,9 @@ func allFailed(r *review.Run) error {
 
 // describe is a run for --json.
 func describe(r *review.Run) map[string]any {
-	return map[string]any{"run_id": r.RunID, "command": r.Command, "output": r.Location, "tables": r.Tables, "summary": r.Summary}
+	return map[string]any{
+		"run_id": r.RunID, "command": r.Command, "output": r.Location, "tables": r.Tables, "summary": r.Summary, "warnings": review.Warnings([]*review.Run{r}),
+	}
 }
 
 func printRun(ctx context.Context, p report.Printer, r *review.Run) (err error) {

@@ -51,6 +51,7 @@ func TestReleasedCommandsKeepTheirResults(t *testing.T) {
 				}
 			}
 			// A fresh run compares with the released one, without --allow-mismatch.
+			// A transfer's data is its source's parts, which were recorded smaller than a real run cuts them.
 			if folder := p.runFolder(); folder != "" && !strings.HasPrefix(p.Line, "transfer") {
 				s.exits(0, "check "+folder+" --min-rows 1 --baseline released/"+path.Base(folder), "rows paired")
 			}
@@ -151,6 +152,8 @@ func opensWhole(s shell, run *review.Run) {
 		gateReads(s, run, "rubbish_auroc")
 	case "predict":
 		gateReads(s, run, "accuracy")
+	case "transfer":
+		s.exits(0, "check "+run.Location+" --baseline "+run.Location, "transfer_rate of", fmt.Sprint(run.SelectedRows, " rows paired"))
 	}
 }
 

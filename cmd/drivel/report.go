@@ -11,12 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/report"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/review/findings"
 	"github.com/drivel-go/drivel/internal/review/page"
-	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/internal/version"
 )
 
 type reporter struct {
@@ -52,9 +53,16 @@ Several runs are compared; give the oldest first.`,
 	return c
 }
 
+func (r reporter) target() ownership.File {
+	return ownership.File{Location: r.file, Flag: "--output", Recognise: ownership.ByHead(page.IsReport)}
+}
+
 // report writes the page, and prints its findings.
 func (r reporter) report(ctx context.Context, out *output, locations ...string) (err error) {
-	p := page.Report{LabelMap: r.labelMap, Version: version()}
+	if _, err := r.target().Check(ctx); err != nil {
+		return err
+	}
+	p := page.Report{LabelMap: r.labelMap, Version: version.String(), Warnings: []string{}}
 	for _, location := range locations {
 		runs, failed, err := review.Find(ctx, location)
 		if err != nil {
@@ -71,20 +79,21 @@ func (r reporter) report(ctx context.Context, out *output, locations ...string) 
 		return err
 	}
 	p.Warnings = append(p.Warnings, review.Mismatches(p.Runs, r.labelMap)...)
+	p.Warnings = append(p.Warnings, review.Warnings(p.Runs)...)
 	for _, warning := range p.Warnings {
 		progress.Notef(ctx, "Warning: %s", warning)
 	}
 	if p.Findings, err = findings.Of(ctx, p.Runs, r.labelMap); err != nil {
 		return err
 	}
-	if err := store.WriteFile(ctx, r.file, func(w io.Writer) error { return p.Write(ctx, w) }); err != nil {
+	if err := r.target().Write(ctx, func(w io.Writer) error { return p.Write(ctx, w) }); err != nil {
 		return err
 	}
 	var described []any
 	for _, run := range p.Runs {
 		described = append(described, describe(run))
 	}
-	return out.print(map[string]any{"findings": p.Findings, "report": r.file, "runs": described}, func(printer report.Printer) error {
+	return out.print(map[string]any{"findings": p.Findings, "report": r.file, "runs": described, "warnings": p.Warnings}, func(printer report.Printer) error {
 		findings.Print(printer, p.Findings)
 		printer.Paths("Report", r.file)
 		return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/internal/sweep"
+	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines"
@@ -83,12 +85,12 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 	if s.dryRun {
 		return s.price(ctx, cells)
 	}
-	folder, err := sweep.Claim(ctx, s.folder)
-	if err != nil {
+	folder := sweep.Folder{Location: s.folder, Format: s.format}
+	cells = append(cells, transferCells(cells)...)
+	if err := folder.Claim(ctx, sourcesOf(cells)); err != nil {
 		return err
 	}
-	cells = append(cells, transferCells(cells)...)
-	var index sweep.Index
+	index := sweep.Index{DrivelVersion: version.String(), CommandLine: withoutSecrets(os.Args[1:])}
 	var done []report.Cell
 	for i, c := range cells {
 		progress.Notef(ctx, "Cell %d of %d: %s", i+1, len(cells), c.name)
@@ -96,6 +98,7 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 		if r, err := s.runCell(ctx, c); ctx.Err() != nil {
 			return explain(ctx, cmp.Or(err, ctx.Err()), true)
 		} else if err != nil {
+			c.failed = true
 			outcome.Error = c.blame(err, "model").Error()
 			progress.Notef(ctx, "It failed: %s", outcome.Error)
 		} else {
@@ -114,6 +117,10 @@ func release() {
 
 func (s *sweeper) runCell(ctx context.Context, c *cell) (*review.Run, error) {
 	defer release()
+	// The source's folder may still hold an older run, whose rubbish is not this sweep's.
+	if c.source != nil && c.source.failed {
+		return nil, fmt.Errorf("its rubbish is to come from %s, which failed", c.source.name)
+	}
 	job := c.job
 	_, err := c.run(ctx, job)
 	if job.Overwrite = true; s.overwrite && errors.Is(err, pipelines.ErrInvalid) {
@@ -129,7 +136,7 @@ func (s *sweeper) runCell(ctx context.Context, c *cell) (*review.Run, error) {
 	return r, allFailed(r)
 }
 
-func (s *sweeper) finish(ctx context.Context, folder store.Store, index sweep.Index, done []report.Cell) error {
+func (s *sweeper) finish(ctx context.Context, folder sweep.Folder, index sweep.Index, done []report.Cell) error {
 	type row struct {
 		Tags map[string]string `json:"tags"`
 		schemas.Metric
@@ -141,7 +148,7 @@ func (s *sweeper) finish(ctx context.Context, folder store.Store, index sweep.In
 			summary, rows = append(summary, m), append(rows, row{m.Tags, m})
 		}
 	}
-	err := index.Finish(ctx, folder, s.format,
+	err := folder.Finish(ctx, index,
 		func(w io.Writer) error {
 			return table.Write(w, table.Format(s.format), func(yield func([]schemas.Metric, error) bool) { yield(summary, nil) })
 		},

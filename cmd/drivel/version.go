@@ -1,25 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/internal/kernel"
+	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/io/rundir"
 )
-
-// version is the module's, which Go takes from the tag or commit that it was built at.
-func version() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return "(devel)"
-	}
-	return cmp.Or(info.Main.Version, "(devel)")
-}
 
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
@@ -33,7 +23,7 @@ func versionCommand() *cobra.Command {
 				return err
 			}
 			_, err = fmt.Fprintf(c.OutOrStdout(), "drivel %s\nrun format %d\n%s %s/%s, %s kernel\n",
-				version(), rundir.FormatVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH, name)
+				version.String(), rundir.FormatVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH, name)
 			return err
 		},
 	}

@@ -6,12 +6,15 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/labels"
+	"github.com/drivel-go/drivel/internal/ownership"
+	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/score"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/store"
@@ -54,8 +57,9 @@ type Counts struct {
 // All rubbish is made from training rows, so a run on evaluation data lends only
 // its cues. Training rows that its input has, or that Exclude has, are left out.
 func Write(ctx context.Context, p Params) (*Counts, error) {
+	ctx = progress.CollectWarnings(ctx) // so that each is told once, however often a file is read
 	a := &augmenter{Params: p, searched: map[uint64]bool{}, excluded: map[uint64]bool{}}
-	out, err := openTrainingFile(ctx, p.Output, p.Overwrite)
+	out, err := newTrainingFile(p.Output)
 	var c fault.Checks
 	c.Require(p.Count > 0, "--count is %d; give the number of rubbish rows to add", p.Count)
 	c.Require(p.Train != "", "--train is empty; give the training set")
@@ -63,7 +67,8 @@ func Write(ctx context.Context, p Params) (*Counts, error) {
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context) error{a.readRun, a.openTraining, a.exclude, a.choose, a.recall} {
+	a.out = out
+	for _, step := range []func(context.Context) error{a.checkOutput, a.readRun, a.openTraining, a.exclude, a.choose, a.recall} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -75,6 +80,7 @@ type augmenter struct {
 	Params
 	manifest *rundir.Manifest
 	mixer    mixer
+	out      trainingFile
 	train    iter.Seq2[schemas.Row, error]
 	// searched has the key of each row of the run, and whether it became rubbish.
 	searched, excluded map[uint64]bool
@@ -82,6 +88,28 @@ type augmenter struct {
 	copies map[int64]int
 	found  map[uint64]*schemas.Rubbish
 	counts Counts
+}
+
+// checkOutput refuses a file that is an input, or someone else's, even with Overwrite.
+func (a *augmenter) checkOutput(ctx context.Context) error {
+	sources := filesOf(ctx, "the training set", a.Train)
+	for _, input := range a.Exclude {
+		sources = append(sources, filesOf(ctx, "an evaluation set", input)...)
+	}
+	exists, err := a.out.Check(ctx, sources...)
+	if err == nil && exists && !a.Overwrite {
+		return fault.Invalid("%s exists; choose another --output, or replace it with --overwrite", a.Output)
+	}
+	return err
+}
+
+// filesOf gives none for an input that cannot be found, which reading it reports.
+func filesOf(ctx context.Context, what, input string) (sources []ownership.Source) {
+	folder, files, _, _ := store.Find(ctx, input)
+	for _, file := range files {
+		sources = append(sources, ownership.Source{What: what, Location: store.Join(folder.Location(), file.Name)})
+	}
+	return sources
 }
 
 func keyOf(e schemas.Example) uint64 {
@@ -128,35 +156,27 @@ func (a *augmenter) readRun(ctx context.Context) (err error) {
 	return nil
 }
 
+func (a *augmenter) labels() (dataset.Labels, error) {
+	return dataset.Labels{Names: a.manifest.RealLabels()}, nil
+}
+
 func (a *augmenter) openTraining(ctx context.Context) error {
-	data, splits, err := dataset.Open(ctx, a.Train, a.Data)
+	data, splits, err := dataset.OpenFor(ctx, a.Train, a.Data, a.labels)
 	if err != nil {
 		return err
 	}
 	if data.Options.LabelColumn == "" {
 		return fault.Invalid("%s has no labels to train on; name their column with --label-column", a.Train)
 	}
-	if folder, files, _, _ := store.Find(ctx, a.Output); len(files) == 1 && slices.ContainsFunc(splits, func(s dataset.Split) bool {
-		return store.Join(data.Folder, s.File) == store.Join(folder.Location(), files[0].Name)
-	}) {
-		return fault.Invalid("--output is the training set itself; choose another file")
-	}
-	a.train = everyRow(ctx, data, splits)
-	return data.SetLabels(dataset.Labels{Names: a.manifest.RealLabels()})
-}
-
-// everyRow numbers rows as a run does.
-func everyRow(ctx context.Context, data *dataset.Dataset, splits []dataset.Split) iter.Seq2[schemas.Row, error] {
-	return func(yield func(schemas.Row, error) bool) {
-		var n int64
-		for _, split := range splits {
-			for row, err := range data.Rows(ctx, split) {
-				if row.RowIndex, n = n, n+1; !yield(row, err) {
-					return
-				}
-			}
+	a.train = data.All(ctx, splits)
+	values := map[string]bool{}
+	for row, err := range a.train {
+		if err != nil {
+			return err
 		}
+		values[row.LabelValue] = true
 	}
+	return data.CheckLabels(ctx, slices.Collect(maps.Keys(values)))
 }
 
 // usable yields the training rows that go into the output, and counts the rest.

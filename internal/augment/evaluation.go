@@ -30,9 +30,9 @@ func (a *augmenter) exclude(ctx context.Context) error {
 	options := a.Data
 	options.LabelColumn, options.LabelMap, options.NoLabels = "", nil, true
 	for _, input := range a.Exclude {
-		data, splits, err := dataset.Open(ctx, input, options)
+		data, splits, err := dataset.OpenFor(ctx, input, options, a.labels)
 		if err == nil {
-			err = a.excludeAll(everyRow(ctx, data, splits))
+			err = a.excludeAll(data.All(ctx, splits))
 		}
 		if err != nil {
 			return err
@@ -69,7 +69,7 @@ func (a *augmenter) excludeUnsampled(ctx context.Context) error {
 	for _, in := range m.Inputs {
 		splits = append(splits, dataset.Split{File: in.Name, Size: in.Size})
 	}
-	return a.excludeAll(everyRow(ctx, data, splits))
+	return a.excludeAll(data.All(ctx, splits))
 }
 
 func (a *augmenter) excludeAll(rows iter.Seq2[schemas.Row, error]) error {

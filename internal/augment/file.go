@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/sheet"
-	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -23,21 +23,26 @@ import (
 type trainingRows = iter.Seq2[schemas.TrainingRow, error]
 
 // A trainingFile is where an augmented training set goes.
-type trainingFile struct{ name, format string }
+type trainingFile struct {
+	ownership.File
+	format string
+}
 
-func openTrainingFile(ctx context.Context, name string, overwrite bool) (trainingFile, error) {
-	f := trainingFile{name, strings.TrimPrefix(strings.ToLower(path.Ext(name)), ".")}
-	if !slices.Contains([]string{"jsonl", "parquet", "arrow", "csv"}, f.format) {
-		return f, fault.Invalid("--output is %q; give a file that ends in .jsonl, .parquet, .arrow or .csv", name)
+func newTrainingFile(name string) (trainingFile, error) {
+	format := strings.TrimPrefix(strings.ToLower(path.Ext(name)), ".")
+	if columnsOf[format] == nil {
+		return trainingFile{}, fault.Invalid("--output is %q; give a file that ends in .jsonl, .parquet, .arrow or .csv", name)
 	}
-	if _, files, _, _ := store.Find(ctx, name); len(files) > 0 && !overwrite {
-		return f, fault.Invalid("%s exists; choose another --output, or replace it with --overwrite", name)
+	// Its columns mark it as drivel's.
+	recognise := func(file *io.SectionReader) bool {
+		found := columnsOf[format](file)
+		return slices.Equal(found, trainingColumns) || slices.Equal(found, trainingColumns[1:])
 	}
-	return f, nil
+	return trainingFile{ownership.File{Location: name, Flag: "--output", Recognise: recognise}, format}, nil
 }
 
 func (f trainingFile) write(ctx context.Context, rows trainingRows) error {
-	return store.WriteFile(ctx, f.name, func(w io.Writer) error {
+	return f.Write(ctx, func(w io.Writer) error {
 		switch f.format {
 		case "jsonl":
 			return writeJSONLines(w, rows)
@@ -75,7 +80,7 @@ func writeJSONLines(w io.Writer, rows trainingRows) error {
 
 func writeCSV(ctx context.Context, w io.Writer, rows trainingRows) error {
 	out, guarded := csv.NewWriter(w), 0
-	_ = out.Write([]string{"context", "text", "label", "rubbish", "row_index"}) // Error reports any failure
+	_ = out.Write(trainingColumns) // Error reports any failure
 	for row, err := range rows {
 		if err != nil {
 			return err

@@ -10,9 +10,34 @@ import (
 const predictedAs = "predicted as "
 
 func (t Tally) confusion(label, predicted *string) {
-	if label != nil && predicted != nil {
+	if predicted == nil {
+		return
+	}
+	t.at("", predictedAs+*predicted).N++
+	if label != nil {
 		t.at(*label, predictedAs+*predicted).N++
 	}
+}
+
+// OnlyPrediction is the label that every row was given, and their number. That is 0 if they were given several.
+func (t Tally) OnlyPrediction() (label string, rows int64) {
+	for name, total := range t[""] {
+		predicted, isPrediction := strings.CutPrefix(name, predictedAs)
+		switch {
+		case !isPrediction:
+		case rows > 0:
+			return "", 0
+		default:
+			label, rows = predicted, total.N
+		}
+	}
+	return label, rows
+}
+
+// Accuracy is 0 if no row has a gold label.
+func (t Tally) Accuracy() float64 {
+	total := t.at("", "accuracy")
+	return total.Sum / float64(max(1, total.N))
 }
 
 // Permutation gives each gold label the model's label that it seems to mean, and the accuracy

@@ -50,20 +50,55 @@ type Difference struct {
 
 // Differ compares two samples, neither empty, with an interval of the given confidence. A row in
 // both counts by how its two observations differ, so what the runs share adds no noise.
-func Differ(run, baseline *Sample, confidence float64) (d Difference) {
+func Differ(run, baseline *Sample, confidence float64) Difference {
+	d, variance := differ(run, baseline)
+	n := float64(max(2, min(run.N, baseline.N)))
+	half := student(confidence, n-1) * math.Sqrt(variance*n/(n-1))
+	d.Low, d.High = d.Change-half, d.Change+half
+	return d
+}
+
+// DifferRates is Differ for a share of few rows, which may all have changed alike and so show no variance.
+// As Bonett and Price do, it adds one row that got better and one that got worse.
+func DifferRates(run, baseline *Sample, confidence float64) Difference {
+	d, variance := differ(run, baseline)
+	n := float64(min(run.N, baseline.N))
+	centre := d.Change * n / (n + 2)
+	squares := variance*n*n + n*math.Pow(d.Change-centre, 2) + math.Pow(1-centre, 2) + math.Pow(1+centre, 2)
+	half := normalPoint(confidence) * math.Sqrt(squares) / (n + 2)
+	d.Low, d.High = max(-1, centre-half), min(1, centre+half)
+	return d
+}
+
+func normalPoint(confidence float64) float64 { return math.Sqrt2 * math.Erfinv(confidence) }
+
+// student is the two-sided point of Student's t, by Cornish and Fisher's expansion to the second order.
+func student(confidence, freedom float64) float64 {
+	z := normalPoint(confidence)
+	return z + (math.Pow(z, 3)+z)/(4*freedom) + (5*math.Pow(z, 5)+16*math.Pow(z, 3)+3*z)/(96*freedom*freedom)
+}
+
+// FairCoinTail is the chance of at most so many heads.
+func FairCoinTail(heads, tosses int64) (chance float64) {
+	logFactorial := func(n int64) float64 {
+		log, _ := math.Lgamma(float64(n + 1))
+		return log
+	}
+	for k := range heads + 1 {
+		chance += math.Exp(logFactorial(tosses) - logFactorial(k) - logFactorial(tosses-k) - float64(tosses)*math.Ln2)
+	}
+	return chance
+}
+
+func differ(run, baseline *Sample) (d Difference, variance float64) {
 	pulls, sides := map[uint64]float64{}, map[uint64]int{}
 	d.Value = run.influence(func(key uint64, by float64) { pulls[key], sides[key] = pulls[key]+by, sides[key]|1 })
 	d.Baseline = baseline.influence(func(key uint64, by float64) { pulls[key], sides[key] = pulls[key]-by, sides[key]|2 })
-	var variance float64
 	for _, key := range slices.Sorted(maps.Keys(pulls)) {
 		if variance += float64(pulls[key] * pulls[key]); sides[key] == 3 {
 			d.Paired++
 		}
 	}
-	// Student's t, to the first order in the smaller sample's size.
-	n, z := float64(max(2, min(run.N, baseline.N))), math.Sqrt2*math.Erfinv(confidence)
-	half := (z + (z*z*z+z)/(4*(n-1))) * math.Sqrt(variance*n/(n-1))
 	d.Change = d.Value - d.Baseline
-	d.Low, d.High = d.Change-half, d.Change+half
-	return d
+	return d, variance
 }

@@ -62,3 +62,19 @@ func TestPermutation(t *testing.T) {
 		}
 	}
 }
+
+func TestRatesOfFewRows(t *testing.T) {
+	var run, baseline Sample
+	for row := range uint64(10) {
+		run.Add(row, Observation{Value: 0})
+		baseline.Add(row, Observation{Value: 1})
+	}
+	// Bonett and Price: with p = 1/12 better and q = 11/12 worse, p − q ± z·√((p + q − (p − q)²) / 12).
+	want := -10.0/12 + 1.959964*math.Sqrt((1-100.0/144)/12)
+	if d := DifferRates(&run, &baseline, 0.95); math.Abs(d.High-want) > 1e-6 || d.Change != -1 {
+		t.Errorf("got %+v, want it to end at %v", d, want)
+	}
+	if got := FairCoinTail(2, 10); math.Abs(got-(1+10+45)/1024.0) > 1e-12 {
+		t.Errorf("the chance of at most 2 heads in 10 is %v", got)
+	}
+}

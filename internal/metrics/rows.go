@@ -12,7 +12,7 @@ var (
 		{"accuracy", rate}, {"confidence", fraction},
 	}
 	Rubbish = []Definition{
-		{"rows", count}, {"rows_ok", count}, {"rows_misclassified", count}, {"rows_no_modifiable_words", count},
+		{"rows", count}, {"rows_ok", count}, {"rows_unedited", count}, {"rows_misclassified", count}, {"rows_no_modifiable_words", count},
 		{"rows_empty", count}, {"rows_error", count}, {"rows_truncated", count}, {"rows_capped", count},
 		{"accuracy", rate}, {"original_confidence", fraction}, {"confidence", fraction}, {"random_confidence", fraction},
 		{"modification_rate", fraction}, {"words_changed", fraction}, {"similarity", cosine},
@@ -20,7 +20,7 @@ var (
 	}
 )
 
-var statuses = []string{"rows_ok", "rows_misclassified", "rows_no_modifiable_words", "rows_empty", "rows_error"}
+var statuses = []string{"rows_ok", "rows_unedited", "rows_misclassified", "rows_no_modifiable_words", "rows_empty", "rows_error"}
 
 // example counts a row under its gold label or, lacking one, its predicted label.
 func example(see func(Observation), e schemas.Example, predicted *string, truncated *bool) group {
@@ -49,16 +49,26 @@ func (d Defaults) rubbish(see func(Observation), r *schemas.Rubbish) {
 		g.add("random_confidence", *r.RandomConfidence)
 		g.addMargins("rubbish_auroc", *r.OriginalMargin, *r.RandomMargin)
 	}
-	if r.Status != schemas.StatusOK {
+	if !Searched(r) {
 		return
 	}
 	g.add("original_confidence", *r.OriginalConfidence)
-	g.add("confidence", *r.Confidence)
 	g.add("modification_rate", *r.ModificationRate)
 	g.add("words_changed", float64(len(r.Edits))/float64(*r.WordCount))
+	g.add("queries", float64(*r.Queries))
+	// The first release called an unedited row ok, so the edits decide.
+	isRubbish := len(r.Edits) > 0
+	g.addIf("confident_rubbish_rate", isRubbish && *r.Modified == *r.Modifiable && *r.Confidence >= confident)
+	if !isRubbish {
+		return
+	}
+	g.add("confidence", *r.Confidence)
 	if r.Similarity != nil {
 		g.add("similarity", *r.Similarity)
 	}
-	g.addIf("confident_rubbish_rate", *r.Modified == *r.Modifiable && *r.Confidence >= confident)
-	g.add("queries", float64(*r.Queries))
+}
+
+// Searched reports whether a row was searched, whatever came of that.
+func Searched(r *schemas.Rubbish) bool {
+	return r.Status == schemas.StatusOK || r.Status == schemas.StatusUnedited
 }

@@ -8,11 +8,14 @@ var Transfers = []Definition{{"rows", count}, {"rows_error", count}, {"transfer_
 // of is the name under which one model's metric is tallied.
 func of(metric, model string) string { return metric + " of " + model }
 
+// TransferRate is the name under which one model's transfer_rate is observed.
+func TransferRate(model string) string { return of("transfer_rate", model) }
+
 func transfer(see func(Observation), r schemas.Transfer) {
 	g := groupOf(see, r.Label)
 	g.add(of("rows", r.Model), 1)
 	if g.addIf(of("rows_error", r.Model), r.Transferred == nil); r.Transferred != nil {
-		g.addIf(of("transfer_rate", r.Model), *r.Transferred)
+		g.addIf(TransferRate(r.Model), *r.Transferred)
 	}
 }
 

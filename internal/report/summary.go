@@ -23,7 +23,7 @@ type line struct{ metric, title string }
 
 var (
 	statusLines = []line{
-		{"rows_misclassified", "misclassified"}, {"rows_no_modifiable_words", "with no modifiable words"},
+		{"rows_unedited", "that lost their label with every edit"}, {"rows_misclassified", "misclassified"}, {"rows_no_modifiable_words", "with no modifiable words"},
 		{"rows_empty", "empty"}, {"rows_error", "with errors"},
 		{"rows_truncated", "longer than the model reads"}, {"rows_capped", "stopped by the query cap"},
 	}
@@ -35,7 +35,7 @@ var (
 			{"sasr", "Words that flip here too (SASR)"},
 		},
 		"rubbish": {
-			{"rows_ok", "Rows searched"}, {"accuracy", "Accuracy"},
+			{"rows_ok", "Rows made rubbish"}, {"accuracy", "Accuracy"},
 			{"original_confidence", "Confidence on originals"}, {"confidence", "Confidence on rubbish"},
 			{"random_confidence", "  on random rubbish"},
 			{"modification_rate", "Modifiable words changed"}, {"words_changed", "All words changed"}, {"similarity", "Similarity to the original"},

@@ -81,7 +81,8 @@ func (p Printer) sweepTable(command string, groups [][]Cell, lines []line) {
 	for _, g := range groups {
 		lead := table.Row{g[0].place()[0], g[0].place()[1]}
 		if first := summary(g[0].Summary); command == "rubbish" {
-			rows = append(rows, append(lead, "original", spread(first.find("rows_ok", "")), spread(first.find("original_confidence", ""))))
+			original := first.find("original_confidence", "")
+			rows = append(rows, append(lead, "original", humanize.Comma(original.N), spread(original)))
 			lead = table.Row{"", ""}
 		}
 		for _, c := range g {

@@ -1,15 +1,15 @@
 package review
 
 import (
-	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/labels"
-	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/io/rundir"
 )
 
 // MatchLabels gives the baseline's labels by the run's names for them. They must be the same set.
@@ -23,7 +23,7 @@ func (r *Run) MatchLabels(baseline *Run, same map[string]string) (map[string]str
 		return nil, fmt.Errorf("%s cannot be compared with %s: %w", r.Location, baseline.Location, err)
 	}
 	for _, value := range slices.Sorted(maps.Keys(r.LabelValues)) {
-		if was, is := baseline.LabelValues[value], r.LabelValues[value]; was != "" && matched[was] != is && r.DataDigest == baseline.DataDigest {
+		if was, is := baseline.LabelValues[value], r.LabelValues[value]; was != "" && matched[was] != is && r.sameData(baseline) {
 			return nil, fault.Invalid("%s read the gold label %q as %q and %s as %q, so they cannot be compared", r.Location, value, is, baseline.Location, was)
 		}
 	}
@@ -32,9 +32,51 @@ func (r *Run) MatchLabels(baseline *Run, same map[string]string) (map[string]str
 
 // SameRows reports whether two runs drew their samples from the same rows.
 func (r *Run) SameRows(other *Run) bool {
-	sameData := r.InputDigest == other.InputDigest || r.DataDigest != "" && r.DataDigest == other.DataDigest
+	sameData := r.InputDigest == other.InputDigest || r.sameData(other)
 	return sameData && strings.EqualFold(r.Setting("only_label"), other.Setting("only_label")) &&
 		r.Setting("max_text_words") == other.Setting("max_text_words")
+}
+
+// sameData compares the texts and label values, in the older run's form of the digest.
+func (r *Run) sameData(other *Run) bool {
+	form := min(r.Versions.DataDigest, other.Versions.DataDigest)
+	return r.dataDigest(form) != "" && r.dataDigest(form) == other.dataDigest(form)
+}
+
+func (r *Run) dataDigest(form int) string {
+	if form == r.Versions.DataDigest {
+		return r.DataDigest
+	}
+	return r.EarlierDataDigests[max(1, form)]
+}
+
+// SameModel reports whether the models in one role of two runs are the same, as far as their manifests show.
+func (r *Run) SameModel(other *Run, role string) bool {
+	a, b := r.Models[role], other.Models[role]
+	// The first release recorded neither revisions nor answers.
+	bothTell := r.Versions != rundir.Versions{} && other.Versions != rundir.Versions{}
+	sameBehaviour := !bothTell || a.Revision == b.Revision && slices.EqualFunc(r.Answers[role], other.Answers[role], sameAnswer)
+	return a.Digest == b.Digest && maps.Equal(a.Options, b.Options) && sameBehaviour
+}
+
+func sameAnswer(a, b rundir.Answer) bool {
+	const rounding = 0.02
+	return a.Label == b.Label && math.Abs(a.Confidence-b.Confidence) <= rounding
+}
+
+// instruments are the roles of the models that measure a metric, and nothing else.
+var instruments = map[string]string{"similarity": "similarity-model", "meaning_kept_rate": "judge"}
+
+// UnlikeInstruments names the flags of the models that measured these metrics differently in two runs.
+func (r *Run) UnlikeInstruments(other *Run, metrics ...string) (flags []string) {
+	for _, metric := range metrics {
+		role := instruments[metric]
+		measuredInBoth := r.Models[role].Digest != "" && other.Models[role].Digest != ""
+		if measuredInBoth && !r.SameModel(other, role) {
+			flags = append(flags, "--"+role)
+		}
+	}
+	return flags
 }
 
 // harmless are the settings that choose rows or add columns, and so move no metric by themselves.
@@ -51,7 +93,7 @@ func (r *Run) Unlike(other *Run) (flags []string) {
 			flags = append(flags, "--"+strings.ReplaceAll(name, "_", "-"))
 		}
 	}
-	if r.Models["mlm"].Digest != other.Models["mlm"].Digest {
+	if !r.SameModel(other, "mlm") {
 		flags = append(flags, "--mlm")
 	}
 	return flags
@@ -69,58 +111,9 @@ func Mismatches(runs []*Run, same map[string]string) (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("%.600s.", err))
 		} else if !r.SameRows(first) {
 			warnings = append(warnings, fmt.Sprintf("%s and %s were run on different data, so their metrics differ for that reason too.", first.Location, r.Location))
-		} else if unlike := r.Unlike(first); len(unlike) > 0 {
+		} else if unlike := append(r.Unlike(first), r.UnlikeInstruments(first, slices.Sorted(maps.Keys(instruments))...)...); len(unlike) > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s and %s differ in %s, which moves their metrics.", first.Location, r.Location, strings.Join(unlike, ", ")))
 		}
 	}
 	return warnings
-}
-
-// A Key names a metric, overall or for one label.
-type Key struct{ Metric, Label string }
-
-func (k Key) String() string {
-	if k.Label == "" {
-		return k.Metric
-	}
-	return k.Metric + ":" + k.Label
-}
-
-// A Pair is each run's observations of a metric.
-type Pair struct{ Run, Baseline metrics.Sample }
-
-// Pairs reads two runs' observations of some metrics. names is from MatchLabels. Where
-// the runs are not of the SameRows, only the rows that both have count.
-func (r *Run) Pairs(ctx context.Context, baseline *Run, names map[string]string, keys []Key) (map[Key]*Pair, error) {
-	byID := r.Setting("id_column") != "" && baseline.Setting("id_column") != ""
-	runs, restrict := [2]*Run{r, baseline}, !r.SameRows(baseline)
-	sides := map[uint64]int{}
-	for side := 0; restrict && side < 2; side++ {
-		if err := runs[side].Observe(ctx, byID, func(row uint64, _ metrics.Observation) { sides[row] |= 1 << side }); err != nil {
-			return nil, err
-		}
-	}
-	pairs := map[Key]*Pair{}
-	for _, key := range keys {
-		pairs[key] = new(Pair)
-	}
-	for side, run := range runs {
-		err := run.Observe(ctx, byID, func(row uint64, o metrics.Observation) {
-			add := func(label string) {
-				if p := pairs[Key{o.Metric, label}]; p != nil && (!restrict || sides[row] == 3) {
-					[2]*metrics.Sample{&p.Run, &p.Baseline}[side].Add(row, o)
-				}
-			}
-			if add(""); side == 1 {
-				o.Label = names[o.Label]
-			}
-			if o.Label != "" {
-				add(o.Label)
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return pairs, nil
 }

@@ -145,7 +145,7 @@ func TestLabelsStayTextInMarkdownAndJUnit(t *testing.T) {
 	const label = "a|b `c` <i>&\n[x](y)"
 	results := []gate.Result{{Run: "run", Check: label, Detail: label}}
 	var markdown, junit strings.Builder
-	fixture.Must(t, gate.WriteMarkdown(&markdown, results))
+	fixture.Must(t, gate.Outcome{Results: results}.WriteMarkdown(&markdown))
 	if want := "| a\\|b \\`c\\` \\<i\\>\\& \\[x\\](y) |"; strings.Count(markdown.String(), "\n") != 5 || !strings.Contains(markdown.String(), want) {
 		t.Errorf("got %s", &markdown)
 	}
@@ -155,7 +155,7 @@ func TestLabelsStayTextInMarkdownAndJUnit(t *testing.T) {
 			Failure *struct{} `xml:"failure"`
 		} `xml:"testsuite>testcase"`
 	}
-	fixture.Must(t, gate.WriteJUnit(&junit, results))
+	fixture.Must(t, gate.Outcome{Results: results}.WriteJUnit(&junit))
 	if fixture.Must(t, xml.Unmarshal([]byte(junit.String()), &read)); read.Case.Name != label || read.Case.Failure == nil {
 		t.Errorf("got %s", &junit)
 	}

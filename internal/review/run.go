@@ -4,16 +4,15 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
+	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/internal/sweep"
-	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/schemas"
@@ -42,57 +41,67 @@ func Open(ctx context.Context, location string, commands ...string) (*Run, error
 	return r, err
 }
 
-// AuditParts are the folders of an audit's runs.
-var AuditParts = []string{"rubbish", "sensitivity"}
-
 // Find opens a run, both runs of an audit, or a sweep's finished cells. failed lists the sweep's others.
 func Find(ctx context.Context, location string) (runs []*Run, failed []sweep.Outcome, _ error) {
-	folder, err := store.At(location)
+	kind, err := ownership.KindAt(ctx, location)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case kind == ownership.Sweep:
+		return openSweep(ctx, location)
+	case kind == ownership.Audit:
+		runs, err := openAudit(ctx, location)
+		return runs, nil, err
+	case kind == ownership.Nothing && Part(ctx, location, "rubbish") != location:
+		return nil, nil, fault.Invalid("%s is not a run's folder. It is an unfinished audit, or only holds runs such as rubbish", location)
+	}
+	r, err := Open(ctx, location)
 	if err != nil {
 		return nil, nil, err
 	}
-	places := []string{location}
-	var within string
-	switch index, err := sweep.ReadIndex(ctx, folder); {
-	case err == nil && !index.Finished:
-		return nil, nil, fault.Invalid("%s is an unfinished sweep; run its command again to finish it", location)
-	case err == nil:
-		places, within = nil, location
-		for _, cell := range index.Cells {
-			if cell.Error != "" {
-				failed = append(failed, cell)
-			} else {
-				places = append(places, store.Join(location, cell.Folder))
-			}
-		}
-	case !errors.Is(err, fs.ErrNotExist):
+	return []*Run{r}, nil, nil
+}
+
+func openSweep(ctx context.Context, location string) (runs []*Run, failed []sweep.Outcome, _ error) {
+	index, err := sweep.ReadIndex(ctx, location)
+	if err != nil {
 		return nil, nil, err
-	case claimed(ctx, location, AuditParts[0]) && !claimed(ctx, location, AuditParts[1]):
-		return nil, nil, fault.Invalid("%s is not a run's folder. It is an unfinished audit, or only holds runs such as rubbish", location)
-	case claimed(ctx, location, AuditParts[0]):
-		places = []string{store.Join(location, AuditParts[0]), store.Join(location, AuditParts[1])}
 	}
-	for _, place := range places {
-		r, err := Open(ctx, place)
+	if !index.Finished {
+		return nil, nil, fault.Invalid("%s is an unfinished sweep; run its command again to finish it", location)
+	}
+	for _, cell := range index.Cells {
+		if cell.Error != "" {
+			failed = append(failed, cell)
+			continue
+		}
+		r, err := Open(ctx, store.Join(location, cell.Folder))
 		if err != nil {
 			return nil, nil, err
 		}
-		r.Sweep, runs = within, append(runs, r)
-	}
-	if within == "" && len(runs) == 2 && (runs[0].Models["model"].Digest != runs[1].Models["model"].Digest || !slices.Equal(runs[0].Inputs, runs[1].Inputs)) {
-		return nil, nil, fault.Invalid("%s is not one audit: its two runs are of different models or data; give each by itself", location)
+		r.Sweep = location
+		runs = append(runs, r)
 	}
 	return runs, failed, nil
 }
 
-func claimed(ctx context.Context, location, part string) bool {
-	owner, _ := workdir.Dir{Location: store.Join(location, part)}.Owner(ctx)
-	return owner != ""
+func openAudit(ctx context.Context, location string) (runs []*Run, _ error) {
+	for _, part := range ownership.AuditParts {
+		r, err := Open(ctx, store.Join(location, part))
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, r)
+	}
+	if runs[0].Models["model"].Digest != runs[1].Models["model"].Digest || !slices.Equal(runs[0].Inputs, runs[1].Inputs) {
+		return nil, fault.Invalid("%s is not one audit: its two runs are of different models or data; give each by itself", location)
+	}
+	return runs, nil
 }
 
 // Part is the run of a command at location, which may be an audit.
 func Part(ctx context.Context, location, command string) string {
-	if claimed(ctx, location, command) {
+	if !ownership.HoldsRun(ctx, location) && ownership.HoldsRun(ctx, store.Join(location, command)) {
 		return store.Join(location, command)
 	}
 	return location
@@ -128,4 +137,32 @@ func All[T any](ctx context.Context, r *Run, name string) (rows []T, _ error) {
 		rows = append(rows, row)
 	}
 	return rows, nil
+}
+
+// Warnings are those of all the runs, each once. Where only some runs have one, it starts with the first of those.
+func Warnings(runs []*Run) []string {
+	var lines []string
+	raisedBy := map[string][]string{}
+	for _, r := range runs {
+		for _, line := range r.Manifest.Warnings {
+			if raisedBy[line] == nil {
+				lines = append(lines, line)
+			}
+			if !slices.Contains(raisedBy[line], r.Location) {
+				raisedBy[line] = append(raisedBy[line], r.Location)
+			}
+		}
+	}
+	told := []string{}
+	for _, line := range lines {
+		switch places := raisedBy[line]; len(places) {
+		case len(runs):
+			told = append(told, line)
+		case 1:
+			told = append(told, fmt.Sprintf("%s: %s", places[0], line))
+		default:
+			told = append(told, fmt.Sprintf("%s and %d more: %s", places[0], len(places)-1, line))
+		}
+	}
+	return told
 }

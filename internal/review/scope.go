@@ -71,13 +71,7 @@ func (r *Run) Count(name string) int64 { return int64(*cmp.Or(r.Metric(name, "")
 // Observe tells what each row gives to the metrics, under a key that the same row has in
 // any run: a hash of its id if byID is set and it has one, or else of its texts.
 func (r *Run) Observe(ctx context.Context, byID bool, see func(key uint64, o metrics.Observation)) error {
-	key := func(s schemas.Source, first, text *string) uint64 {
-		if byID && s.ID != nil {
-			return seed.Hash(0, *s.ID)
-		}
-		return seed.Hash(0, *cmp.Or(first, new("")), *cmp.Or(text, new("")))
-	}
-	example := func(e schemas.Example) (int64, uint64) { return e.RowIndex, key(e.Source, e.Context, e.Text) }
+	example := func(e schemas.Example) (int64, uint64) { return e.RowIndex, rowKey(byID, e.Source, e.Context, e.Text) }
 	switch r.Command {
 	case "predict":
 		return observe(ctx, r, "predictions", see, func(p *schemas.Prediction) (int64, uint64) { return example(p.Example) })
@@ -86,7 +80,16 @@ func (r *Run) Observe(ctx context.Context, byID bool, see func(key uint64, o met
 	case "transfer":
 		return observe(ctx, r, "transfers", see, func(p *schemas.Transfer) (int64, uint64) { return example(p.Example) })
 	}
-	return observe(ctx, r, "perturbations", see, func(p *schemas.Perturbation) (int64, uint64) { return p.RowIndex, key(p.Source, p.Context, &p.Text) })
+	return observe(ctx, r, "perturbations", see, func(p *schemas.Perturbation) (int64, uint64) {
+		return p.RowIndex, rowKey(byID, p.Source, p.Context, &p.Text)
+	})
+}
+
+func rowKey(byID bool, s schemas.Source, first, text *string) uint64 {
+	if byID && s.ID != nil {
+		return seed.Hash(0, *s.ID)
+	}
+	return seed.Hash(0, orEmpty(first), orEmpty(text))
 }
 
 // observe gathers the rows of a table that come from one input row.

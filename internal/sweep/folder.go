@@ -2,27 +2,27 @@ package sweep
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
 )
 
-const (
-	// IndexFile marks a sweep's folder.
-	IndexFile = "sweep.json"
-	// FormatVersion is that of the index.
-	FormatVersion = 1
-)
+// FormatVersion is that of the index.
+const FormatVersion = 1
 
 // An Index lists what a sweep has done.
 type Index struct {
 	FormatVersion int       `json:"format_version"`
 	Finished      bool      `json:"finished"`
 	Cells         []Outcome `json:"cells"`
+	// Files are those that the sweep writes beside its runs.
+	Files         []string `json:"files"`
+	DrivelVersion string   `json:"drivel_version,omitempty"`
+	CommandLine   []string `json:"command_line,omitempty"`
 }
 
 // An Outcome is what became of a cell.
@@ -36,40 +36,68 @@ type Outcome struct {
 }
 
 // ReadIndex gives fs.ErrNotExist for a folder that is no sweep's.
-func ReadIndex(ctx context.Context, folder store.Store) (index Index, _ error) {
-	data, err := store.ReadAll(ctx, folder, IndexFile)
-	if err != nil {
+func ReadIndex(ctx context.Context, location string) (index Index, _ error) {
+	if err := store.ReadJSON(ctx, location, store.SweepFile, &index); err != nil {
 		return index, err
 	}
-	if json.Unmarshal(data, &index) != nil || index.FormatVersion < 1 || index.FormatVersion > FormatVersion {
-		return index, fault.Invalid("%s in %s is not drivel's, is damaged, or is from a later drivel", IndexFile, folder.Location())
+	if index.FormatVersion < 1 || index.FormatVersion > FormatVersion {
+		return index, fault.Invalid("%s in %s is not drivel's, or is from a later drivel", store.SweepFile, location)
 	}
 	return index, nil
 }
 
-// Claim marks a folder as an unfinished sweep's.
-func Claim(ctx context.Context, location string) (store.Store, error) {
-	folder, err := store.At(location)
-	if err != nil {
-		return nil, err
-	}
-	if _, err = ReadIndex(ctx, folder); errors.Is(err, fs.ErrNotExist) {
-		var taken []store.Entry
-		if taken, err = folder.Glob(ctx, "{_run.json,summary.csv,summary/**,_work/run-*/**}"); len(taken) > 0 {
-			err = fault.Invalid("%s is not a sweep's folder, and has its own %s; choose another --output", location, taken[0].Name)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return folder, folder.Write(ctx, IndexFile, store.JSON(Index{FormatVersion: FormatVersion}))
-}
+// A Folder is where a sweep writes, and the format of its summary table.
+type Folder struct{ Location, Format string }
 
-// Finish writes the summary, as a table of that format and as CSV, and then the index.
-func (index Index) Finish(ctx context.Context, folder store.Store, format string, table, csv func(io.Writer) error) error {
-	index.FormatVersion, index.Finished = FormatVersion, true
-	if err := errors.Join(folder.Remove(ctx, "summary"), folder.Write(ctx, "summary/part-00000."+format, table), folder.Write(ctx, "summary.csv", csv)); err != nil {
+const csvFile = "summary.csv"
+
+func (f Folder) tableFile() string { return "summary/part-00000." + f.Format }
+
+// Claim marks the folder as an unfinished sweep's, unless that would overlap one of the sources.
+func (f Folder) Claim(ctx context.Context, sources []ownership.Source) error {
+	output := ownership.Output{
+		Location: f.Location, Kind: ownership.Sweep, Tables: []string{"summary"}, Files: []string{store.SweepFile, csvFile}, Runs: []string{"runs"},
+	}
+	if err := output.Check(ctx, sources); err != nil {
 		return err
 	}
-	return errors.Join(folder.Write(ctx, IndexFile, store.JSON(index)), folder.Remove(ctx, "_work"))
+	if _, err := ReadIndex(ctx, f.Location); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	folder, err := ownership.Open(ctx, f.Location)
+	if err != nil {
+		return err
+	}
+	// An earlier summary stays listed until Finish replaces it.
+	earlier, err := folder.Parts(ctx)
+	if err != nil {
+		return err
+	}
+	index := Index{FormatVersion: FormatVersion, Files: append(earlier, f.tableFile(), csvFile)}
+	return folder.Replace(ctx, store.SweepFile, store.JSON(index))
+}
+
+// Finish writes the summary, as a table and as CSV, and then the index.
+func (f Folder) Finish(ctx context.Context, index Index, table, csv func(io.Writer) error) error {
+	folder, err := ownership.Open(ctx, f.Location)
+	if err != nil {
+		return err
+	}
+	earlier, err := folder.Parts(ctx)
+	if err != nil {
+		return err
+	}
+	if err := folder.Remove(ctx, earlier...); err != nil {
+		return err
+	}
+	if err := errors.Join(folder.Replace(ctx, f.tableFile(), table), folder.Replace(ctx, csvFile, csv)); err != nil {
+		return err
+	}
+	index.FormatVersion = FormatVersion
+	index.Finished = true
+	index.Files = []string{f.tableFile(), csvFile}
+	if err := folder.Replace(ctx, store.SweepFile, store.JSON(index)); err != nil {
+		return err
+	}
+	return folder.RemoveWork(ctx)
 }

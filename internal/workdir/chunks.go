@@ -3,25 +3,23 @@ package workdir
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"io"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/store"
 )
 
-// work holds the chunks, each as JSON in a checksummed Zstandard frame.
-const work = "_work"
-
-// Neither can fail with these options.
+// A chunk is JSON in a checksummed Zstandard frame. Neither of these can fail with its options.
 var (
 	packer, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest))
 	unpacker, _ = zstd.NewReader(nil)
 )
 
-func (d Dir) chunk(key string) string { return work + "/run-" + d.Run + "/" + key }
+func (d Dir) chunk(key string) string { return store.Work + "/run-" + d.Run + "/" + key }
 
 // Commit stores v under key in one atomic write. Doing it twice is harmless.
 func (d Dir) Commit(ctx context.Context, key string, v any) error {
@@ -35,17 +33,19 @@ func (d Dir) Commit(ctx context.Context, key string, v any) error {
 	})
 }
 
-// Load reads what was committed under key.
+// Load reads what was committed under key. If that is damaged or gone, the error matches fault.ErrLost.
 func (d Dir) Load(ctx context.Context, key string, into any) error {
 	data, err := store.Read(ctx, d.Location, d.chunk(key))
-	if err != nil {
+	if absent(err) {
+		return fault.Lost("%s is gone", store.Join(d.Location, d.chunk(key)))
+	} else if err != nil {
 		return err
 	}
 	if data, err = unpacker.DecodeAll(data, nil); err == nil {
 		err = json.Unmarshal(data, into)
 	}
 	if err != nil {
-		return fmt.Errorf("%s/%s is damaged (%w); delete it, and it will be made again", d, d.chunk(key), err)
+		return fault.Lost("%s is damaged: %w", store.Join(d.Location, d.chunk(key)), err)
 	}
 	return nil
 }
@@ -62,4 +62,36 @@ func (d Dir) Committed(ctx context.Context, pattern string) ([]string, error) {
 		keys[i] = strings.TrimPrefix(f.Name, d.chunk(""))
 	}
 	return keys, err
+}
+
+// Salvage keeps the chunks that are sound and worth keeping. It removes the others, and the parts that were made from them.
+func (d Dir) Salvage(ctx context.Context, worthKeeping func(key string) bool) error {
+	folder, err := d.own(ctx)
+	if err != nil {
+		return err
+	}
+	doomed, err := folder.Parts(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := d.Manifest(ctx); !absent(err) {
+		return err // another launch has just finished the run
+	}
+	keys, err := d.Committed(ctx, "**")
+	if err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if !worthKeeping(key) {
+			doomed = append(doomed, d.chunk(key))
+			continue
+		}
+		err := d.Load(ctx, key, new(json.RawMessage))
+		if errors.Is(err, fault.ErrLost) {
+			doomed = append(doomed, d.chunk(key))
+		} else if err != nil {
+			return err
+		}
+	}
+	return folder.Remove(ctx, doomed...)
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
 )
@@ -32,7 +33,32 @@ func (d Dir) Finish(ctx context.Context, m *rundir.Manifest) error {
 	if err := d.Write(ctx, store.ManifestFile, store.JSON(m)); err != nil {
 		return err
 	}
-	return d.remove(ctx, work)
+	return d.RemoveWork(ctx)
+}
+
+// RemoveWork removes the chunks.
+func (d Dir) RemoveWork(ctx context.Context) error {
+	folder, err := d.own(ctx)
+	if err != nil {
+		return err
+	}
+	return folder.RemoveWork(ctx)
+}
+
+// own opens the folder for removing things, if it is still this run's.
+func (d Dir) own(ctx context.Context) (ownership.Folder, error) {
+	if err := d.checkOwner(ctx); err != nil {
+		return ownership.Folder{}, err
+	}
+	return ownership.Open(ctx, d.Location)
+}
+
+func (d Dir) checkOwner(ctx context.Context) error {
+	owner, err := d.Owner(ctx)
+	if err == nil && owner != d.Run {
+		return fault.Invalid("%s has been given to another run", d)
+	}
+	return err
 }
 
 // Write makes one file of the folder, atomically, unless it is there. So the first of a
@@ -42,11 +68,7 @@ func (d Dir) Write(ctx context.Context, name string, fill func(io.Writer) error)
 		if err := fill(w); err != nil {
 			return err
 		}
-		owner, err := d.Owner(ctx)
-		if err == nil && owner != d.Run {
-			return fault.Invalid("%s has been given to another run", d)
-		}
-		return err
+		return d.checkOwner(ctx)
 	})
 }
 
@@ -59,14 +81,6 @@ func (d Dir) create(ctx context.Context, name string, fill func(io.Writer) error
 		return err
 	}
 	return nil
-}
-
-func (d Dir) remove(ctx context.Context, names ...string) error {
-	s, err := store.At(d.Location)
-	for i := 0; err == nil && i < len(names); i++ {
-		err = s.Remove(ctx, names[i])
-	}
-	return err
 }
 
 func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) }

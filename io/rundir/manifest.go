@@ -21,6 +21,27 @@ type Claim struct {
 	Inputs       []Input           `json:"inputs"`
 	Tags         map[string]string `json:"tags"`
 	OutputFormat string            `json:"output_format"`
+	// Writes names the tables that the run may write.
+	Writes   []string `json:"writes,omitempty"`
+	Versions Versions `json:"versions,omitzero"`
+	// Answers has, by role, what each classifier whose files drivel cannot see made of a few fixed texts.
+	Answers map[string][]Answer `json:"answers,omitempty"`
+}
+
+// Versions say which form a run has of each rule that has changed between releases. A zero is the first form.
+type Versions struct {
+	// DataDigest is 2 where it does not depend on how the rows are ordered or divided among files.
+	DataDigest int `json:"data_digest,omitempty"`
+	// Sample is 2 where rows are drawn, and not texts with all their copies.
+	Sample int `json:"sample,omitempty"`
+	// Defaults is 2 where an audit of long texts searches 100 rows.
+	Defaults int `json:"defaults,omitempty"`
+}
+
+// An Answer is a classifier's label for a text, and that label's probability. It is zero for a text that was refused.
+type Answer struct {
+	Label      string  `json:"label"`
+	Confidence float64 `json:"confidence"`
 }
 
 // An Input is one file of the dataset.
@@ -38,10 +59,12 @@ type Manifest struct {
 	Labels []string `json:"labels"`
 	// Reproducible is false if a back end may answer differently another time.
 	Reproducible bool `json:"reproducible"`
-	// InputDigest is of the rows as they were read, so it is the same for the same data in another format.
+	// InputDigest is of the rows as they were read, file by file.
 	InputDigest string `json:"input_digest"`
 	// DataDigest is of their texts and the label column's own values, so it is the same for every model.
 	DataDigest string `json:"data_digest"`
+	// EarlierDataDigests has DataDigest in each earlier form, by its version, for comparing with older runs.
+	EarlierDataDigests map[int]string `json:"earlier_data_digests,omitempty"`
 	// LabelValues gives the model's name for each of those values.
 	LabelValues  map[string]string `json:"label_values"`
 	InputRows    int64             `json:"input_rows"`
@@ -49,6 +72,12 @@ type Manifest struct {
 	Tables       map[string]Table  `json:"tables"`
 	// SuggestedLabelMap is a value for --label-map, if the gold labels seem to be in another order than the model's.
 	SuggestedLabelMap string `json:"suggested_label_map,omitempty"`
+	// Warnings are the doubts that the run raised about its input or its figures.
+	Warnings []string `json:"warnings,omitempty"`
+	// DrivelVersion is that of the module which finished the run.
+	DrivelVersion string `json:"drivel_version,omitempty"`
+	// CommandLine is the one that finished it, with no password or query in any URL.
+	CommandLine []string `json:"command_line,omitempty"`
 }
 
 // A Table is a folder of parts.

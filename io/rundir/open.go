@@ -49,7 +49,8 @@ func Open(ctx context.Context, location string, commands ...string) (*Manifest, 
 			return nil, err
 		}
 		if !slices.EqualFunc(parts, table.Parts, func(e store.Entry, part string) bool { return e.Name == part }) {
-			return nil, fault.Invalid("%s is damaged: the files in %s/ are not the %d that its manifest lists; --overwrite makes the tables again", location, name, len(table.Parts))
+			return nil, fault.Invalid("%s is damaged: the files in %s/ are not the %d that its manifest lists; move any others away, or make the tables again with --overwrite",
+				location, name, len(table.Parts))
 		}
 	}
 	return m, nil

@@ -27,21 +27,28 @@ func init() { beam.RegisterFunction(fill) }
 
 func fill(key string, probes []schemas.Probe, next func(*string, *[]schemas.Row) bool) (string, []schemas.Probe, error) {
 	probes = slices.Clone(probes)
-	waiting := map[int64][]int{}
-	for i, p := range probes {
-		waiting[p.Row.RowIndex] = append(waiting[p.Row.RowIndex], i)
+	wanted := map[int64]*schemas.Row{}
+	for _, p := range probes {
+		wanted[p.Row.RowIndex] = nil
 	}
 	var rows []schemas.Row
-	for len(waiting) > 0 && next(new(string), &rows) {
+	for next(new(string), &rows) {
 		for _, row := range rows {
-			for _, i := range waiting[row.RowIndex] {
-				probes[i].Row = row
+			earlier, isWanted := wanted[row.RowIndex]
+			if earlier != nil && (earlier.Text != row.Text || earlier.Context != row.Context) {
+				return key, nil, fault.Mark(batch.SharedRowIndex("fill", row.RowIndex))
 			}
-			delete(waiting, row.RowIndex)
+			if isWanted {
+				wanted[row.RowIndex] = &row
+			}
 		}
 	}
-	if len(waiting) > 0 {
-		return key, nil, fault.Mark(fmt.Errorf("%d rows are in the index but not among those given to Fill", len(waiting)))
+	for i, p := range probes {
+		row := wanted[p.Row.RowIndex]
+		if row == nil {
+			return key, nil, fault.Mark(fmt.Errorf("row %d is in the index but not among those given to Fill", p.Row.RowIndex))
+		}
+		probes[i].Row = *row
 	}
 	return key, probes, nil
 }

@@ -39,8 +39,14 @@ func classifyOriginals(ctx context.Context, model models.Classifier, probes []sc
 	var inputs []models.Input
 	place := map[int64]int{}
 	for _, p := range probes {
-		if _, listed := place[p.Row.RowIndex]; !listed && !p.Original.Asked {
-			place[p.Row.RowIndex], inputs = len(inputs), append(inputs, models.Input{Context: p.Row.Context, Text: p.Row.Text})
+		input := models.Input{Context: p.Row.Context, Text: p.Row.Text}
+		at, listed := place[p.Row.RowIndex]
+		if listed && inputs[at] != input {
+			return batch.SharedRowIndex("classify", p.Row.RowIndex)
+		}
+		if !listed && !p.Original.Asked {
+			place[p.Row.RowIndex] = len(inputs)
+			inputs = append(inputs, input)
 		}
 	}
 	all, err := verdicts(ctx, model, inputs, func(n int) { progress.Add(ctx, n) })

@@ -114,10 +114,24 @@ func (f *mergeFn) ProcessElement(_ int, next func(*bucket) bool) bucket {
 
 type gatherFn struct{ Params }
 
-func (f *gatherFn) ProcessElement(_ []byte, next func(*bucket) bool) (string, []schemas.Arm) {
+func (f *gatherFn) ProcessElement(_ []byte, next func(*bucket) bool) (string, []schemas.Arm, error) {
 	var arms []schemas.Arm
 	for b := (bucket{}); next(&b); b = (bucket{}) {
 		arms = f.frequent(append(arms, b.Arms...))
 	}
-	return "index", arms
+	return "index", arms, fault.Mark(checkRowIndexes(arms))
+}
+
+// checkRowIndexes finds two texts with one RowIndex, which later transforms would take for each other.
+func checkRowIndexes(arms []schemas.Arm) error {
+	digests := map[int64]int64{}
+	for _, arm := range arms {
+		for _, at := range arm.Sentences {
+			if digest, seen := digests[at.RowIndex]; seen && digest != at.Digest {
+				return batch.SharedRowIndex("index", at.RowIndex)
+			}
+			digests[at.RowIndex] = at.Digest
+		}
+	}
+	return nil
 }

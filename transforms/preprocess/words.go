@@ -34,7 +34,8 @@ func (p Params) Validate() error {
 
 // Words finds each row's words by Unicode's word boundaries, and gives each
 // once, in lower case, with its first place. It leaves out markup, single
-// letters, words with digits, stop words, and a pair's first text.
+// letters, words with digits, stop words, and a pair's first text. An occurrence
+// refers to its row by RowIndex, so no two rows may have the same.
 //
 //	KV<string, []schemas.Row> → KV<string, []schemas.Occurrence>
 func Words(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {

@@ -91,7 +91,13 @@ func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle
 			}
 		}
 	}
-	out.RubbishText, out.Confidence = new(o.Render(best.Candidate)), &best.Probability
+	if len(out.Edits) > 0 {
+		out.RubbishText = new(o.Render(best.Candidate))
+		out.Confidence = &best.Probability
+	} else {
+		out.Status = schemas.StatusUnedited
+		out.Reason = new("the search found no edit that keeps the label")
+	}
 	out.Modified, out.ModificationRate = &modified, new(float64(modified)/float64(len(modifiable)))
 	out.Queries, out.Capped, out.Truncated = &queries, &capped, new(*out.Truncated || best.Unread > 0)
 	return nil

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/metrics"
-	"github.com/drivel-go/drivel/internal/report"
 	"github.com/drivel-go/drivel/internal/review"
 )
 
@@ -30,6 +28,9 @@ type match struct {
 	run, baseline *review.Run
 	names         map[string]string
 	keys          []review.Key
+	// Each label's accuracy is compared if byLabel is set. Without gold labels, byAgreement compares the predictions themselves.
+	byLabel, byAgreement bool
+	minRows              int64
 }
 
 func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.Run) (results []Result, _ error) {
@@ -43,15 +44,16 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 	var matches []match
 	checks := 0
 	for _, run := range runs {
-		at := slices.IndexFunc(baselines, func(b *review.Run) bool { return counterparts(run, b) })
+		baseline := counterpart(run, baselines)
 		switch {
-		case run.Command == "transfer":
-		case at < 0 && run.Sweep != "":
+		case run.Command == "transfer" && (baseline == nil || run.Sweep+baseline.Sweep != ""):
+			// A sweep's transfers are of its own rubbish, which no other run has.
+		case baseline == nil && run.Sweep != "":
 			results = append(results, Result{Run: run.Location, Check: "it has a baseline", Detail: "no finished cell of that name"})
-		case at < 0:
+		case baseline == nil:
 			return nil, fault.Invalid("--baseline has no run of drivel %s to hold %s against", run.Command, run.Location)
 		default:
-			m, err := r.match(run, baselines[at])
+			m, err := r.match(run, baseline)
 			if err != nil {
 				return nil, err
 			}
@@ -63,16 +65,17 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 			results = append(results, Result{Run: b.Location, Check: "it was run again", Detail: "no finished cell of that name"})
 		}
 	}
-	if checks+len(results) == 0 && !slices.ContainsFunc(r.Bounds, func(b Bound) bool { return b.Metric == driftMetric }) {
+	byAgreement := slices.ContainsFunc(matches, func(m match) bool { return m.byAgreement })
+	if checks+len(results) == 0 && !byAgreement && !slices.ContainsFunc(r.Bounds, func(b Bound) bool { return b.Metric == driftMetric }) {
 		return nil, fault.Invalid("these runs have none of the metrics that are held against a baseline: %s", strings.Join(usual, ", "))
 	}
 	for _, m := range matches {
 		// Bonferroni's rule, so that more metrics do not mean more false alarms.
-		more, err := r.compare(ctx, m, 1-(1-r.Confidence)/float64(checks))
+		more, err := r.compare(ctx, m, 1-(1-r.Confidence)/float64(max(1, checks)))
 		if err != nil {
 			return nil, err
 		}
-		results = slices.Concat(results, slices.DeleteFunc(r.health(m.baseline), func(h Result) bool { return h.Passed }), more)
+		results = slices.Concat(results, slices.DeleteFunc(r.against(m.run, m.baseline).health(m.baseline), func(h Result) bool { return h.Passed }), more)
 	}
 	return results, nil
 }
@@ -82,73 +85,78 @@ func counterparts(run, baseline *review.Run) bool {
 	return run.Command == baseline.Command && (baseline.Sweep == "" || filepath.Base(run.Location) == filepath.Base(baseline.Location))
 }
 
+// counterpart is nil if there is none.
+func counterpart(run *review.Run, baselines []*review.Run) *review.Run {
+	at := slices.IndexFunc(baselines, func(b *review.Run) bool { return counterparts(run, b) })
+	if at < 0 {
+		return nil
+	}
+	return baselines[at]
+}
+
+// unchanged reports whether there is a baseline, and it was made with the very same models.
+func unchanged(run, baseline *review.Run) bool {
+	if baseline == nil {
+		return false
+	}
+	for role := range run.Models {
+		if role != "scout" && !run.SameModel(baseline, role) {
+			return false
+		}
+	}
+	return true
+}
+
+// against gives the rules for a run that has this baseline, which may be nil. The same
+// models on the same rows cannot have got worse, so any number of rows is enough to pass them.
+func (r Rules) against(run, baseline *review.Run) Rules {
+	if unchanged(run, baseline) && run.SameRows(baseline) && run.SelectedRows == baseline.SelectedRows && run.Setting("seed") == baseline.Setting("seed") {
+		r.MinRows = 1
+	}
+	return r
+}
+
 func (r Rules) match(run, baseline *review.Run) (m match, err error) {
-	m = match{run: run, baseline: baseline}
+	m = match{run: run, baseline: baseline, minRows: r.against(run, baseline).MinRows}
 	if m.names, err = run.MatchLabels(m.baseline, r.LabelMap); err != nil {
 		return m, err
 	}
-	const remedy = "--allow-mismatch compares them anyway"
-	if unlike := run.Unlike(m.baseline); !r.AllowMismatch && !run.SameRows(m.baseline) {
-		return m, fault.Invalid("%s and %s were run on different data; %s, on the rows that they share", run.Location, m.baseline.Location, remedy)
-	} else if !r.AllowMismatch && len(unlike) > 0 {
-		return m, fault.Invalid("%s and %s differ in %s, which moves their metrics; %s", run.Location, m.baseline.Location, strings.Join(unlike, ", "), remedy)
+	if len(r.Compare) == 0 {
+		m.chooseUsual()
 	}
+	unlike := run.Unlike(baseline)
 	for _, key := range r.Compare {
 		if run.Metric(key.Metric, "").Metric != "" {
 			m.keys = append(m.keys, own(run, key))
+			unlike = append(unlike, run.UnlikeInstruments(baseline, key.Metric)...)
 		}
 	}
-	for _, name := range usual {
-		// Data with no gold labels has no accuracy, and is not broken for that.
-		unlabelled := name == "accuracy" && run.Metric(name, "").Value == nil && m.baseline.Metric(name, "").Value == nil
-		if len(r.Compare) == 0 && run.Metric(name, "").Metric != "" && !unlabelled {
-			m.keys = append(m.keys, review.Key{Metric: name})
-		}
+	const remedy = "--allow-mismatch compares them anyway"
+	switch {
+	case r.AllowMismatch:
+	case !run.SameRows(baseline):
+		return m, fault.Invalid("%s and %s were run on different data; %s, on the rows that they share", run.Location, baseline.Location, remedy)
+	case len(unlike) > 0:
+		return m, fault.Invalid("%s and %s differ in %s, which moves their metrics; %s", run.Location, baseline.Location, strings.Join(slices.Compact(unlike), ", "), remedy)
 	}
 	return m, nil
 }
 
-func (r Rules) compare(ctx context.Context, m match, confidence float64) (results []Result, _ error) {
-	pairs, err := m.run.Pairs(ctx, m.baseline, m.names, m.keys)
-	if err != nil {
-		return nil, err
+func (m *match) chooseUsual() {
+	if m.run.Command == "transfer" {
+		for _, target := range m.run.Targets() {
+			m.keys = append(m.keys, review.Key{Metric: metrics.TransferRate(target)})
+		}
+		return
 	}
-	for _, key := range m.keys {
-		p, result := pairs[key], Result{Run: m.run.Location, Check: key.String() + " against " + m.baseline.Location}
-		if n := min(p.Run.N, p.Baseline.N); n < r.MinRows {
-			result.Detail = fmt.Sprintf("one of them has it for only %d rows; --min-rows is %d", n, r.MinRows)
-			results = append(results, result)
-			continue
-		}
-		d, way := metrics.Differ(&p.Run, &p.Baseline, confidence), better[key.Metric]
-		if m.run.Command == "predict" {
-			way = 1 // there, confidence is on real text
-		}
-		result.Value, result.Baseline, result.Low, result.High = &d.Value, &d.Baseline, &d.Low, &d.High
-		result.Passed = max(way*d.Low, way*d.High) >= -r.Tolerance
-		result.Detail = fmt.Sprintf("%s, was %s: %+.1f points (%+.1f to %+.1f), with %d rows paired",
-			report.Figure(key.Metric, &d.Value), report.Figure(key.Metric, &d.Baseline), 100*d.Change, 100*d.Low, 100*d.High, d.Paired)
-		if worst := -min(way*d.Low, way*d.High); result.Passed && worst > 0.1 {
-			result.Detail += fmt.Sprintf("; so few rows cannot rule out a loss of %.0f points", 100*worst)
-		}
-		results = append(results, result)
-	}
-	for _, b := range r.Bounds {
-		if b.Metric == driftMetric && m.run.Command == "sensitivity" {
-			results = append(results, drift(ctx, m, b))
+	// Data with no gold labels has no accuracy, and is not broken for that.
+	m.byLabel = m.run.Metric("accuracy", "").Value != nil || m.baseline.Metric("accuracy", "").Value != nil
+	for _, name := range usual {
+		if m.run.Metric(name, "").Metric != "" && (name != "accuracy" || m.byLabel) {
+			m.keys = append(m.keys, review.Key{Metric: name})
 		}
 	}
-	return results, nil
-}
-
-func drift(ctx context.Context, m match, b Bound) Result {
-	d, err := review.DriftOf(ctx, m.run, m.baseline)
-	if err != nil {
-		result := b.judge(m.run, nil)
-		result.Detail = err.Error()
-		return result
-	}
-	result := b.judge(m.run, &d.KL)
-	result.Detail = fmt.Sprintf("%.4f nats", d.KL)
-	return result
+	// In an audit with gold labels, the other run shows whether a change of label was for the better.
+	labelledAudit := m.run.Command == "sensitivity" && m.run.Setting("label_column") != "" && m.run.Setting("cover_labels") != ""
+	m.byAgreement = !m.byLabel && !labelledAudit
 }

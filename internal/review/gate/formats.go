@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -11,9 +12,16 @@ import (
 	"github.com/drivel-go/drivel/internal/report"
 )
 
+// An Outcome is all that the gate has to say.
+type Outcome struct {
+	Results []Result
+	// Warnings are those that the runs raised. They fail nothing.
+	Warnings []string
+}
+
 // Misses counts the checks that did not pass.
-func Misses(results []Result) (n int) {
-	for _, r := range results {
+func (o Outcome) Misses() (n int) {
+	for _, r := range o.Results {
 		if !r.Passed {
 			n++
 		}
@@ -21,35 +29,40 @@ func Misses(results []Result) (n int) {
 	return n
 }
 
-// Verdict sums up results in a sentence.
-func Verdict(results []Result) string {
-	if n := Misses(results); n > 0 {
-		return fmt.Sprintf("%d of %d checks missed", n, len(results))
+func (o Outcome) verdict() string {
+	if n := o.Misses(); n > 0 {
+		return fmt.Sprintf("%d of %d checks missed", n, len(o.Results))
 	}
-	return fmt.Sprintf("All %d checks passed", len(results))
+	return fmt.Sprintf("All %d checks passed", len(o.Results))
 }
 
 // Print lists results by run.
-func Print(p report.Printer, results []Result) {
+func (o Outcome) Print(p report.Printer) {
 	var runs []string
-	for _, r := range results {
+	for _, r := range o.Results {
 		if !slices.Contains(runs, r.Run) {
 			runs = append(runs, r.Run)
 		}
 	}
 	for _, run := range runs {
 		p.Heading(report.Clean(run))
-		for _, r := range results {
+		for _, r := range o.Results {
 			if r.Run == run {
 				p.Verdict(r.Passed, r.Check+": "+r.Detail)
 			}
 		}
 	}
-	p.Heading(Verdict(results) + ".")
+	if len(o.Warnings) > 0 {
+		p.Heading("Warnings")
+	}
+	for _, warning := range o.Warnings {
+		p.Indented(warning)
+	}
+	p.Heading(o.verdict() + ".")
 }
 
 // WriteJUnit writes a test case for each check.
-func WriteJUnit(w io.Writer, results []Result) error {
+func (o Outcome) WriteJUnit(w io.Writer) error {
 	type failure struct {
 		Message string `xml:"message,attr"`
 	}
@@ -64,8 +77,9 @@ func WriteJUnit(w io.Writer, results []Result) error {
 		Tests    int        `xml:"tests,attr"`
 		Failures int        `xml:"failures,attr"`
 		Cases    []testcase `xml:"testcase"`
-	}{Name: "drivel check", Tests: len(results), Failures: Misses(results)}
-	for _, r := range results {
+		Warnings string     `xml:"system-err,omitempty"`
+	}{Name: "drivel check", Tests: len(o.Results), Failures: o.Misses(), Warnings: strings.Join(o.Warnings, "\n")}
+	for _, r := range o.Results {
 		c := testcase{Class: r.Run, Name: r.Check, Output: r.Detail}
 		if !r.Passed {
 			c.Failure = &failure{r.Detail}
@@ -86,13 +100,26 @@ func WriteJUnit(w io.Writer, results []Result) error {
 var special = regexp.MustCompile("[\\\\`*_|<>\\[\\]&~$@#!]|:\\b")
 
 // WriteMarkdown writes a table for a pull request or a job's summary.
-func WriteMarkdown(w io.Writer, results []Result) error {
+func (o Outcome) WriteMarkdown(w io.Writer) error {
 	text := func(s string) string { return special.ReplaceAllString(report.Clean(s), `\$0`) }
 	var b strings.Builder
-	fmt.Fprintf(&b, "### drivel check: %s\n\n| | Run | Check | Found |\n|---|---|---|---|\n", strings.ToLower(Verdict(results)))
-	for _, r := range results {
+	fmt.Fprintf(&b, "### drivel check: %s\n\n| | Run | Check | Found |\n|---|---|---|---|\n", strings.ToLower(o.verdict()))
+	for _, r := range o.Results {
 		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", map[bool]string{true: "pass", false: "**miss**"}[r.Passed], text(r.Run), text(r.Check), text(r.Detail))
+	}
+	for _, warning := range o.Warnings {
+		fmt.Fprintf(&b, "| warning | | | %s |\n", text(warning))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }
+
+// IsJUnit reports whether a file starts as WriteJUnit's does.
+func IsJUnit(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(xml.Header+"<testsuites>\n  <testsuite name=\"drivel check\""))
+}
+
+var wholeMarkdown = regexp.MustCompile(`^### drivel check: .*\n\n(\|.*\n)*(\|.*)?$`)
+
+// IsMarkdown reports whether a file is WriteMarkdown's, with nothing added below its table.
+func IsMarkdown(head []byte) bool { return wholeMarkdown.Match(head) }

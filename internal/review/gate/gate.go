@@ -3,7 +3,6 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -27,20 +26,24 @@ type Rules struct {
 	// MinRows is the fewest rows that a metric may rest on.
 	MinRows      int64
 	MaxErrorRate float64
+	// MinJudgedRate is the least share of its rows, and of its sentences, that a run must have judged.
+	MinJudgedRate float64
 
 	// Compare are the metrics to hold against a baseline, in place of the usual ones.
 	Compare []review.Key
 	// A metric is a miss if it is worse than the baseline's by more than Tolerance, with
 	// this Confidence over all the metrics together.
 	Tolerance, Confidence float64
-	LabelMap              map[string]string
+	// LabelTolerance is the same for the accuracy of any one label.
+	LabelTolerance float64
+	LabelMap       map[string]string
 	// AllowMismatch compares runs of different data or settings, on the rows that they share.
 	AllowMismatch bool
 }
 
 // Defaults only keep a broken run from passing.
 func Defaults() Rules {
-	return Rules{MinRows: 30, MaxErrorRate: 0.01, Tolerance: 0.01, Confidence: 0.99}
+	return Rules{MinRows: 30, MaxErrorRate: 0.01, MinJudgedRate: 0.1, Tolerance: 0.01, LabelTolerance: 0.1, Confidence: 0.99}
 }
 
 // Validate reports every bad field, by the name of its flag.
@@ -49,6 +52,8 @@ func (r Rules) Validate() error {
 	c.Require(r.MinRows >= 1, "--min-rows is %d; it must be at least 1", r.MinRows)
 	c.Require(r.MaxErrorRate >= 0 && r.MaxErrorRate <= 1, "--max-error-rate is %v; it must be from 0 to 1", r.MaxErrorRate)
 	c.Require(r.Tolerance >= 0 && r.Tolerance < 1, "--tolerance is %v; it must be from 0 to under 1, where 0.01 is one point", r.Tolerance)
+	c.Require(r.MinJudgedRate >= 0 && r.MinJudgedRate <= 1, "--min-judged-rate is %v; it must be from 0 to 1", r.MinJudgedRate)
+	c.Require(r.LabelTolerance >= 0 && r.LabelTolerance <= 1, "--label-tolerance is %v; it must be from 0 to 1", r.LabelTolerance)
 	c.Require(r.Confidence > 0 && r.Confidence < 1, "--confidence is %v; it must be between 0 and 1", r.Confidence)
 	for _, b := range r.Bounds {
 		c.Require(!metrics.IsShare(b.Metric) || b.Limit >= 0 && b.Limit <= 1, "%s lies from 0 to 1, so %v is no limit for it; write %[2]v%% for a percentage", b.Metric, b.Limit)
@@ -78,11 +83,16 @@ func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (result
 		}
 	}
 	for _, run := range runs {
-		// The summary is of no worth beside a table that is damaged.
-		if err := run.Observe(ctx, false, func(uint64, metrics.Observation) {}); err != nil {
+		// This reads the table whole. The summary is of no worth beside one that is damaged.
+		useless, err := oneLabel(ctx, run)
+		if err != nil {
 			return nil, err
 		}
-		results = append(results, r.health(run)...)
+		baseline := counterpart(run, baselines)
+		results = append(results, r.against(run, baseline).health(run)...)
+		if useless != nil && !unchanged(run, baseline) {
+			results = append(results, *useless)
+		}
 		for _, b := range r.Bounds {
 			results = append(results, r.bound(run, b, len(runs))...)
 		}
@@ -129,35 +139,4 @@ func own(run *review.Run, key review.Key) review.Key {
 		key.Label = run.Labels[i]
 	}
 	return key
-}
-
-func (r Rules) health(run *review.Run) []Result {
-	what, done, errors := "rows searched", run.Metric("confidence", "").N, run.Count("rows_error")
-	switch run.Command {
-	case "predict":
-		what = "rows classified"
-	case "sensitivity":
-		what, done = "sentences tried", run.Count("sentences_tried")
-	case "transfer":
-		what, done = "rows classified", run.SelectedRows
-		for _, m := range run.Summary {
-			if m.Metric == "transfer_rate" && m.Label == nil {
-				done = min(done, m.N)
-			} else if m.Metric == "rows_error" && m.Label == nil {
-				errors = max(errors, int64(*m.Value))
-			}
-		}
-	}
-	rate := float64(errors) / float64(run.SelectedRows)
-	results := []Result{
-		{Run: run.Location, Check: fmt.Sprintf("%s ≥ %d", what, r.MinRows), Passed: done >= r.MinRows, Detail: fmt.Sprint(done), Value: new(float64(done))},
-		{
-			Run: run.Location, Check: fmt.Sprintf("errors ≤ %v", r.MaxErrorRate), Passed: rate <= r.MaxErrorRate,
-			Detail: fmt.Sprintf("%d of %d rows", errors, run.SelectedRows), Value: &rate,
-		},
-	}
-	if run.SuggestedLabelMap != "" {
-		results = append(results, Result{Run: run.Location, Check: "the gold labels are in order", Detail: "they seem to need --label-map=" + run.SuggestedLabelMap})
-	}
-	return results
 }

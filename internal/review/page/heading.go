@@ -123,7 +123,7 @@ func describe(r *review.Run, title string) about {
 	add("Run", r.RunID)
 	add("Rows", fmt.Sprintf("%s of %s in %s", comma(r.SelectedRows), comma(r.InputRows), r.DataName()))
 	var statuses []string
-	for _, status := range []string{"misclassified", "no_modifiable_words", "empty", "error", "truncated", "capped"} {
+	for _, status := range []string{"unedited", "misclassified", "no_modifiable_words", "empty", "error", "truncated", "capped"} {
 		if n := r.Count("rows_" + status); n > 0 {
 			statuses = append(statuses, comma(n)+" "+strings.ReplaceAll(status, "_", " "))
 		}

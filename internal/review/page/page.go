@@ -10,10 +10,13 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/review/findings"
 )
+
+const mostWarnings = 40
 
 // mostBytes bounds a report, so that it can be mailed.
 const mostBytes = 4_500_000
@@ -97,6 +100,10 @@ func (r Report) Write(ctx context.Context, w io.Writer) error {
 // view shows one part in share of the most.
 func (r Report) view(ctx context.Context, share int) (*view, error) {
 	v := &view{Report: r}
+	if len(r.Warnings) > mostWarnings {
+		more := fmt.Sprintf("The runs' manifests have %d more warnings.", len(r.Warnings)-mostWarnings)
+		v.Warnings = append(slices.Clone(r.Warnings[:mostWarnings]), more)
+	}
 	by := map[string][]*review.Run{}
 	for _, run := range r.Runs {
 		by[run.Command] = append(by[run.Command], run)
@@ -129,4 +136,9 @@ func (r Report) view(ctx context.Context, share int) (*view, error) {
 		}
 	}
 	return v, nil
+}
+
+// IsReport reports whether a file starts as every release's page does.
+func IsReport(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("<!doctype html>")) && bytes.Contains(head, []byte(": drivel report</title>\n<style>"))
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/metrics"
 	"github.com/drivel-go/drivel/internal/report"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/seed"
@@ -106,7 +107,7 @@ func (v *rubbishView) readRows(ctx context.Context, r *review.Run, charts map[st
 		if row.RandomPredicted != nil {
 			cmp.Or(charts[*row.RandomPredicted], spare).Random[band(*row.RandomConfidence)]++
 		}
-		if row.Status != schemas.StatusOK {
+		if !metrics.Searched(&row) {
 			continue
 		}
 		chart := cmp.Or(charts[*row.OriginalPredicted], spare)

@@ -3,12 +3,12 @@
 package batch
 
 import (
-	"encoding/json"
 	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/typex"
 
+	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -25,21 +25,13 @@ func Require[T any](transform string, in beam.PCollection) error {
 	return nil
 }
 
-// A worker in another process can decode only the element types that are registered.
-// They travel as JSON. A runner decodes the Go SDK's own row format itself, and
-// Flink misreads these types in it.
-func init() {
-	for _, row := range []any{
-		schemas.Row{}, schemas.Prediction{}, schemas.Rubbish{}, schemas.Occurrence{}, schemas.Arm{}, schemas.Probe{}, schemas.Word{}, schemas.Step{}, schemas.Transfer{},
-	} {
-		beam.RegisterCoder(reflect.TypeOf(row), encode, decode)
-	}
+// SharedRowIndex is the error for two different rows with one RowIndex.
+func SharedRowIndex(transform string, index int64) error {
+	return fault.Invalid("%s: two different rows have the RowIndex %d; give each row its own, as Dataset.All does", transform, index)
 }
 
-func encode(row beam.T) ([]byte, error) { return json.Marshal(row) }
-
-func decode(t reflect.Type, data []byte) (beam.T, error) {
-	row := reflect.New(t)
-	err := json.Unmarshal(data, row.Interface())
-	return row.Elem().Interface(), err
+func init() {
+	coder.Register(
+		schemas.Row{}, schemas.Prediction{}, schemas.Rubbish{}, schemas.Occurrence{}, schemas.Arm{}, schemas.Probe{}, schemas.Word{}, schemas.Step{}, schemas.Transfer{},
+	)
 }

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+var (
+	urlUser  = regexp.MustCompile(`(://).*@`)
+	urlQuery = regexp.MustCompile(`(?i)(https?://[^?#]*)[?#].*`)
+	bucket   = regexp.MustCompile(`^(--[a-z-]+=)?(gs|s3)://[^@:/]+(/|$)`)
+)
+
+// withoutSecrets is a command line for a manifest. Tokens come only from the environment, so a URL is the one place for a secret.
+func withoutSecrets(args []string) []string {
+	line := []string{"drivel"}
+	for _, arg := range args {
+		if !bucket.MatchString(arg) {
+			arg = urlUser.ReplaceAllString(arg, "${1}…@")
+			arg = urlQuery.ReplaceAllString(arg, "${1}?…")
+		}
+		line = append(line, arg)
+	}
+	return line
+}
+
+// Annotations of flags, for what a second use of one means. Without either, the last value counts.
+const (
+	addsUp = "adds up"
+	// onlyOnce is for a flag that reads as if it added up, so that dropping a value would be a false answer.
+	onlyOnce = "only once"
+)
+
+func annotate(flags *pflag.FlagSet, annotation string, names ...string) {
+	for _, name := range names {
+		cobra.CheckErr(flags.SetAnnotation(name, annotation, []string{}))
+	}
+}
+
+// checkRepeats looks for flags that take one value and were given several. args have been parsed before.
+func checkRepeats(flags *pflag.FlagSet, args []string) (notes []string, _ error) {
+	earlier := map[string]string{}
+	err := flags.ParseAll(args, func(f *pflag.Flag, value string) error {
+		was, repeated := earlier[f.Name]
+		earlier[f.Name] = value
+		isList := f.Annotations[addsUp] != nil || slices.Contains([]string{"stringArray", "stringToString", "tag"}, f.Value.Type())
+		if !repeated || was == value || isList {
+			return nil
+		}
+		if f.Annotations[onlyOnce] != nil {
+			return fmt.Errorf("--%s is given as %q and as %q, but takes one label; make a run for each", f.Name, was, value)
+		}
+		notes = append(notes, fmt.Sprintf("--%s is given more than once, and only the last counts.", f.Name))
+		return nil
+	})
+	return notes, err
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+// A scorer gives a text's probability of being positive, or else an HTTP status for the whole request.
+type scorer func(text string) (positive float64, status int)
+
+// A mock is an endpoint with the labels negative and positive.
+type mock struct {
+	url    string
+	scorer atomic.Pointer[scorer]
+	texts  atomic.Int64
+}
+
+func newMock(t *testing.T, s scorer) *mock {
+	t.Helper()
+	m := new(mock)
+	m.become(s)
+	server := httptest.NewServer(m)
+	t.Cleanup(server.Close)
+	m.url = server.URL
+	return m
+}
+
+func (m *mock) become(s scorer) { m.scorer.Store(&s) }
+
+func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var request struct{ Inputs any }
+	_ = json.NewDecoder(r.Body).Decode(&request)
+	inputs, isBatch := request.Inputs.([]any)
+	if !isBatch {
+		inputs = []any{request.Inputs}
+	}
+	var lists []any
+	for _, text := range inputs {
+		m.texts.Add(1)
+		positive, status := (*m.scorer.Load())(text.(string))
+		if status != 0 {
+			w.WriteHeader(status)
+			return
+		}
+		lists = append(lists, []map[string]any{{"label": "negative", "score": 1 - positive}, {"label": "positive", "score": positive}})
+	}
+	_ = json.NewEncoder(w).Encode(lists)
+}
+
+// byWord gives one score to texts that hold a word, and another to the rest.
+func byWord(word string, with, without float64) scorer {
+	return func(text string) (float64, int) {
+		if strings.Contains(text, word) {
+			return with, 0
+		}
+		return without, 0
+	}
+}
