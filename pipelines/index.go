@@ -50,9 +50,6 @@ func (r *run) index(ctx context.Context, dir workdir.Dir, p SensitivityParams, b
 }
 
 func (r *run) describeIndex(ctx context.Context, p SensitivityParams, arms []schemas.Arm) {
-	if i := slices.IndexFunc(r.chunks, func(c chunk) bool { return c.Faults > 0 }); i >= 0 {
-		progress.Warnf(ctx, "Rows that cannot be read are left out. The first: %s.", r.chunks[i].FirstFault)
-	}
 	found := map[string]bool{}
 	for _, a := range arms {
 		found[a.Word] = true

@@ -151,6 +151,9 @@ func (r *run) gather(ctx context.Context, dir workdir.Dir, splits []numberedSpli
 	e.Chunks, e.Queries = len(r.chunks), int64(queries)
 	r.estimate, r.manifest.InputRows, r.manifest.SelectedRows = e, e.InputRows, e.SelectedRows
 	digests.record(&r.manifest)
+	if i := slices.IndexFunc(r.chunks, func(c chunk) bool { return c.Faults > 0 }); i >= 0 {
+		progress.Warnf(ctx, "Rows that cannot be read are left out of the figures. The first: %s.", r.chunks[i].FirstFault)
+	}
 	// A few such rows move no figure by more than its rounding.
 	if 50*extras >= e.SelectedRows {
 		progress.Warnf(ctx, "%d of the %d sampled rows were added to cover rare labels, which so weigh more in the overall figures than in the data. Each label's own figures are fair.",

@@ -153,6 +153,9 @@ func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use fun
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
+		if d.Options.Encoding != "" && len(r.cells) > 0 && isMisreadUTF8(r.cells[textCell], d.Options.Encoding) {
+			r.warning = "Some texts look like UTF-8 that was read as " + d.Options.Encoding + "; if the file is UTF-8, leave out --encoding."
+		}
 		if r.warning != "" && r.warning != warned {
 			warned = r.warning
 			progress.Warnf(ctx, "%s", warned)

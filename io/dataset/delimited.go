@@ -77,6 +77,9 @@ func (d *delimited) fields(l line) []string {
 // split reads the record that starts at l. A quoted field may run over more
 // lines; a field whose quotes do not add up is taken as it stands.
 func (d *delimited) split(l line, found func(field string, quoted bool)) {
+	if d.delimiter == " " {
+		l.text = strings.TrimRight(l.text, " ")
+	}
 	for rest, more := l.text, true; more; {
 		field, after, ok := d.unquote(rest)
 		if ok {

@@ -9,8 +9,10 @@ import (
 	"iter"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -44,7 +46,9 @@ var (
 	}
 	startsJSON = regexp.MustCompile(`^\[?\s*\{\s*"`)
 	sparkPart  = regexp.MustCompile(`(^|/)part-\d+-.*[-.]c\d{3}\.`)
-	errNoRows  = errors.New("it is empty")
+	// fenced is a whole file that was pasted from Markdown.
+	fenced    = regexp.MustCompile("(?s)^\\s*```\\w*[ \r]*\n(.*\n)```\\s*$")
+	errNoRows = errors.New("it is empty")
 )
 
 // damaged explains a decoder's error, unless it is one of ours.
@@ -114,6 +118,10 @@ func decodeText(raw io.Reader, format, file string, o Options, use func(source) 
 	if err != nil && err != io.EOF {
 		return damaged(err)
 	}
+	if inner := fenced.FindSubmatch(head); err == io.EOF && inner != nil && format != classFolders && !bytes.Contains(inner[1], []byte("```")) {
+		head = bytes.Clone(inner[1])
+		r.Reset(bytes.NewReader(head))
+	}
 	content := bytes.TrimSpace(head)
 	switch {
 	case len(content) == 0 && err == io.EOF && format != classFolders:
@@ -135,6 +143,8 @@ func decodeText(raw io.Reader, format, file string, o Options, use func(source) 
 	case format != "" || o.NoHeader || hasHeader && l.delimiter != "" && l.fit() >= 0.8:
 	case looksLikeFastText(head):
 		return use(labelledLines{newLines(r, head), partFastText})
+	case l.line == 1 && l.named && l.delimiter != "" && len(conventional(l.names, labelNames)) > 0:
+		return fault.Invalid("its first line looks like a header, but few of its rows have those %d fields between %q; say what it is with --input-format csv or lines", l.width, l.delimiter)
 	case l.delimiter != "" && l.fit() == 1 && l.rows >= 5, l.delimiter == "\t" && l.fit() >= 0.6 && l.rows >= 2:
 		return fault.Invalid("its lines have %d fields between %q, so it may be a table or one text a line; say which with --input-format csv or lines", l.width, l.delimiter)
 	default:
@@ -145,4 +155,14 @@ func decodeText(raw io.Reader, format, file string, o Options, use func(source) 
 		return err
 	}
 	return use(s)
+}
+
+// isMisreadUTF8 is true of a text whose bytes in an encoding of one byte a character spell UTF-8, as in "cafÃ©".
+func isMisreadUTF8(text, encodingName string) bool {
+	charset, _ := htmlindex.Get(encodingName) // the options have been validated
+	if _, oneByte := charset.(*charmap.Charmap); !oneByte {
+		return false
+	}
+	stored, err := charset.NewEncoder().String(text)
+	return err == nil && stored != text && utf8.ValidString(stored)
 }

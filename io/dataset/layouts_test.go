@@ -1,12 +1,15 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/progress"
@@ -194,6 +197,8 @@ func TestWhatRAndPythonWrite(t *testing.T) {
 	readings["NaN as text"] = reading{files: one("a.jsonl", `{"text":"a \" NaN \\","label":NaN}`), rows: `a " NaN \=`}
 	readings["R's own quotes"] = reading{files: one("a.txt", "\"text\"\n\"1\" \"say \\\"hi\\\"\"\n"), rows: `say "hi"=`}
 	readings["unquoted commas"] = reading{files: one("a.csv", "text,label\nwell,yes,1\n"), rows: "!line 2 has 3 fields, not 2"}
+	readings["a torn row of R's"] = reading{files: one("a.txt", "\"text\" \n\"1\" \"a\" \n\"2\" \"b\" c\n\"3\" \"d\"\n\"4\" \"e\""), rows: "a= | !line 3 has 3 fields, not 2 | d= | e="}
+	readings["columns in other orders"] = reading{files: one("a.json", `{"text":{"0":"a","1":"b","2":"c"},"label":{"2":1,"0":0}}`), rows: "a=NEGATIVE | b= | c=POSITIVE"}
 	readings["one nested row"] = reading{files: one("a.json", `{"review":{"text":"Hot tea","label":1}}`), rows: "Hot tea=POSITIVE"}
 	checkAll(t, readings)
 }
@@ -247,4 +252,21 @@ func TestAFileThatChangesWhileItIsReadFails(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) { fixture.Invalid(t, err, "a.txt: it changed") })
 	}
+}
+
+func TestSlipsInSaving(t *testing.T) {
+	book := excelize.NewFile()
+	fixture.Must(t, errors.Join(
+		book.SetSheetCol("Sheet1", "A1", &[]string{"text", "a", "b", "c"}), book.SetSheetCol("Sheet1", "B1", &[]string{"label", "positive"}),
+		book.MergeCell("Sheet1", "B2", "B3"), book.SetCellFormula("Sheet1", "B4", "1-1"),
+	))
+	workbook, err := book.WriteToBuffer()
+	fixture.Must(t, err)
+	checkAll(t, map[string]reading{
+		"merged and uncalculated": {files: one("a.xlsx", workbook.String()), rows: "a=POSITIVE | b=POSITIVE | c=", warning: "no saved value"},
+		"in a Markdown fence":     {files: one("a.csv", "```csv\r\ntext\r\na\r\n```\r\n"), rows: "a="},
+		"the wrong encoding":      {files: one("a.txt", "café"), o: Options{Encoding: "latin1"}, rows: "cafÃ©=", warning: "leave out --encoding"},
+		"the right encoding":      {files: one("a.txt", "caf\xe9"), o: Options{Encoding: "latin1"}, rows: "café="},
+		"a header over torn rows": {files: one("a.txt", "text,label\nwell, yes,1\nno,0"), refusal: "looks like a header…--input-format"},
+	})
 }

@@ -26,7 +26,7 @@ func (d *Dataset) CheckLabels(ctx context.Context, values []string) error {
 	signed := n.has(-1) && n.highest() <= max(1, labels-2)
 	switch {
 	case n.collides():
-		return fault.Invalid("column %q holds %s, and with this --label-map two of those get one label while another gets no row%s; name every value in --label-map",
+		return fault.Invalid("column %q holds %s, and with this --label-map two of those get one label while another gets no row; name every value in it%s",
 			d.Options.LabelColumn, n.list(), n.hint())
 	case signed && !n.renamed[-1] && labels > 2 && n.isRun(-1, labels):
 		return fault.Invalid("column %q holds %s, and -1 may be a class or mean unlabelled; give %s, or --label-map=-1=- if it is no class",

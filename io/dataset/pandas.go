@@ -33,56 +33,54 @@ func rowsOfTable(text string, o Options) []string {
 	keys, values := entriesOf(table)
 	data := table.Get("data")
 	switch {
-	case len(keys) == 0:
+	case len(keys) == 0, !table.IsObject():
 		return nil
 	case data.IsArray() && table.Get("schema.fields").IsArray(): // orient="table"
 		return rawAll(data.Array())
 	case data.IsArray() && table.Get("columns").IsArray(): // orient="split"
 		return rowsOfSplit(table.Get("columns").Array(), data.Array())
-	case !areAlike(values):
-		return nil
-	case values[0].IsArray(): // a list for each column
+	case areEqualLists(values): // a list for each column
 		return rowsOfColumns(keys, values)
+	case slices.ContainsFunc(values, func(v gjson.Result) bool { return !v.IsObject() }):
+		return nil
 	}
 	inner, _ := entriesOf(values[0])
+	alike := !slices.ContainsFunc(values, func(v gjson.Result) bool {
+		own, _ := entriesOf(v)
+		return !slices.Equal(own, inner)
+	})
 	switch {
 	case slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(o.TextColumn, key+".") }):
 		return nil // the flag names a nested field of one row
-	case o.namesText(inner) && len(keys) > 1, areNumbers(keys) && !areNumbers(inner): // orient="index"
+	case alike && o.namesText(inner) && len(keys) > 1, areNumbers(keys) && !areNumbers(inner): // orient="index"
 		return rawAll(values)
-	case areNumbers(inner), o.namesText(keys) && !o.namesText(inner): // orient="columns"
+	case areNumbers(inner), alike && o.namesText(keys) && !o.namesText(inner): // orient="columns"
 		return rowsOfColumns(keys, values)
 	}
 	return nil
 }
 
-// entriesOf gives an array's items no keys.
+// entriesOf gives an array's items their places as keys.
 func entriesOf(container gjson.Result) (keys []string, values []gjson.Result) {
 	container.ForEach(func(key, value gjson.Result) bool {
-		if container.IsObject() {
-			keys = append(keys, key.Str)
-		}
+		keys = append(keys, key.String())
 		values = append(values, value)
 		return true
 	})
 	return keys, values
 }
 
-// areAlike is true of objects with the same keys, and of equally long lists that hold no objects.
-func areAlike(containers []gjson.Result) bool {
-	firstKeys, firstValues := entriesOf(containers[0])
-	for _, c := range containers {
-		keys, values := entriesOf(c)
-		listsObjects := c.IsArray() && slices.ContainsFunc(values, gjson.Result.IsObject)
-		if c.Type != gjson.JSON || listsObjects || len(values) == 0 || len(values) != len(firstValues) || !slices.Equal(keys, firstKeys) {
-			return false
-		}
-	}
-	return true
+// areEqualLists is true of lists of one length that hold no objects.
+func areEqualLists(values []gjson.Result) bool {
+	length := len(values[0].Array())
+	return !slices.ContainsFunc(values, func(list gjson.Result) bool {
+		items := list.Array()
+		return !list.IsArray() || len(items) != length || slices.ContainsFunc(items, gjson.Result.IsObject)
+	})
 }
 
 func areNumbers(keys []string) bool {
-	return !slices.ContainsFunc(keys, func(key string) bool {
+	return len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool {
 		_, err := strconv.ParseInt(key, 10, 64)
 		return err != nil
 	})
@@ -107,15 +105,18 @@ func rowsOfSplit(names, rows []gjson.Result) (objects []string) {
 	return objects
 }
 
+// rowsOfColumns joins the columns' cells by their keys, in the order in which those first appear.
 func rowsOfColumns(names []string, columns []gjson.Result) (objects []string) {
 	var rows [][]byte
+	places := map[string]int{}
 	for i, column := range columns {
-		_, cells := entriesOf(column)
-		if rows == nil {
-			rows = make([][]byte, len(cells))
-		}
-		for row, cell := range cells {
-			rows[row] = appendField(rows[row], names[i], cell)
+		keys, cells := entriesOf(column)
+		for n, key := range keys {
+			if _, seen := places[key]; !seen {
+				places[key] = len(rows)
+				rows = append(rows, nil)
+			}
+			rows[places[key]] = appendField(rows[places[key]], names[i], cells[n])
 		}
 	}
 	for _, row := range rows {

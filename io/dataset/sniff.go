@@ -57,7 +57,7 @@ func (l *layout) try(head []byte, o Options) (score float64) {
 	l.rowNames = !o.NoHeader && l.hasRowNames(head)
 	if l.rowNames {
 		l.width++
-		l.fitting = l.rows
+		l.fitting = l.rows // those that do not fit are error rows
 	}
 	if o.NoHeader {
 		if l.fit() < 0.9 {
@@ -87,26 +87,28 @@ func (l layout) rowsOf(head []byte) iter.Seq2[int, []string] {
 	}
 }
 
-// hasRowNames is true if every row has one field more than the header, and that is a name of its own.
+// hasRowNames is true if three rows in four have one field more than the header, and that is a name of its own.
 // Texts with an unquoted delimiter have one more too, so the names must be numbers, or the header quoted.
 func (l layout) hasRowNames(head []byte) bool {
 	var rows [][]string
 	for number, cells := range l.rowsOf(head) {
-		if number > l.line && len(rows) < glanceRows {
+		if number > l.line {
 			rows = append(rows, cells)
 		}
-	}
-	if len(head) == headBytes && len(rows) > 1 {
-		rows = rows[:len(rows)-1] // it may be cut short
+		if len(rows) == glanceRows {
+			break
+		}
 	}
 	names := map[string]bool{}
 	trailingDelimiter := true
 	for _, cells := range rows {
-		if len(cells) != l.width+1 || names[cells[0]] {
-			return false
+		if len(cells) == l.width+1 {
+			names[cells[0]] = true
+			trailingDelimiter = trailingDelimiter && strings.TrimSpace(cells[l.width]) == ""
 		}
-		names[cells[0]] = true
-		trailingDelimiter = trailingDelimiter && strings.TrimSpace(cells[l.width]) == ""
+	}
+	if 4*len(names) < 3*len(rows) {
+		return false
 	}
 	quotedHeader := l.line == 1 && bytes.HasPrefix(head, []byte(`"`)) && !looksLikeData(l.names)
 	numbered := l.width > 1 && areNumbers(slices.Collect(maps.Keys(names)))

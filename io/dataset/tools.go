@@ -95,13 +95,13 @@ type message struct{ role, content string }
 // chatOf reads the layouts of OpenAI and ShareGPT.
 func chatOf(object gjson.Result) (chat []message) {
 	for _, m := range object.Get("messages").Array() {
-		if role := m.Get("role").Str; role != "" {
+		if role := fold(m.Get("role").Str); role != "" {
 			chat = append(chat, message{role, contentOf(m.Get("content"))})
 		}
 	}
 	shareGPTRoles := map[string]string{"human": "user", "user": "user", "gpt": "assistant", "system": "system"}
 	for _, m := range object.Get("conversations").Array() {
-		if role := shareGPTRoles[m.Get("from").Str]; role != "" {
+		if role := shareGPTRoles[fold(m.Get("from").Str)]; role != "" {
 			chat = append(chat, message{role, m.Get("value").Str})
 		}
 	}

@@ -18,13 +18,18 @@ import (
 
 // A worksheet is one sheet of an Excel workbook.
 type worksheet struct {
-	book *excelize.File
-	name string
+	book    *excelize.File
+	name    string
+	archive *zip.Reader
 	heading
 }
 
 func decodeWorkbook(file *io.SectionReader, o Options, use func(source) error) error {
-	if err := checkWorkbook(file); err != nil {
+	archive, err := zip.NewReader(file, file.Size())
+	if err != nil {
+		return damaged(err)
+	}
+	if err := checkWorkbook(file, archive); err != nil {
 		return err
 	}
 	book, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: maxWorkbook, ShortDatePattern: "yyyy-mm-dd"})
@@ -46,7 +51,7 @@ func decodeWorkbook(file *io.SectionReader, o Options, use func(source) error) e
 	}
 	var filled, named []*worksheet
 	for _, name := range names {
-		s := &worksheet{book: book, name: name}
+		s := &worksheet{book: book, name: name, archive: archive}
 		if s.heading = findHeading(s.rows(&err), o); err != nil {
 			return err
 		}
@@ -68,11 +73,7 @@ func decodeWorkbook(file *io.SectionReader, o Options, use func(source) error) e
 	return fault.Invalid("more than one of its sheets has rows; choose among %s with --sheet", quoteSome(names))
 }
 
-func checkWorkbook(file *io.SectionReader) error {
-	archive, err := zip.NewReader(file, file.Size())
-	if err != nil {
-		return damaged(err)
-	}
+func checkWorkbook(file *io.SectionReader, archive *zip.Reader) error {
 	var size uint64
 	for _, f := range archive.File {
 		size += min(f.UncompressedSize64, maxWorkbook+1)
@@ -126,9 +127,14 @@ var excelError = regexp.MustCompile(`^#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPI
 
 func (s *worksheet) records(wanted []int) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
-		var err error
+		hollow, err := s.hollowCells()
+		if err != nil {
+			yield(record{}, err)
+			return
+		}
 		for number, cells := range s.rows(&err) {
 			r := pickCells(cells, wanted)
+			s.fill(&r, number, wanted, hollow)
 			if i := slices.IndexFunc(r.cells, excelError.MatchString); i >= 0 && i <= contextCell {
 				r = record{fault: fmt.Sprintf("row %d of the sheet has the error %s", number, r.cells[i])}
 			}
