@@ -155,6 +155,16 @@ func scatter(s shell, r *rand.Rand, root string) map[string]string {
 	return theirs
 }
 
+func firstHarmed(s shell, theirs map[string]string) string {
+	for name, content := range theirs {
+		_, err := os.Stat(s.path(name))
+		if err != nil || content != "" && s.read(name) != content {
+			return name
+		}
+	}
+	return ""
+}
+
 func TestNoCommandHarmsWhatItDidNotWrite(t *testing.T) {
 	const seeds = 6
 	for n, line := range []string{
@@ -191,11 +201,8 @@ func TestNoCommandHarmsWhatItDidNotWrite(t *testing.T) {
 					if s.run(attempt).code == 0 {
 						succeeded++
 					}
-					for name, content := range theirs {
-						_, err := os.Stat(s.path(name))
-						if err != nil || content != "" && s.read(name) != content {
-							t.Fatalf("seed %d: drivel %s harmed %s", seed, attempt, name)
-						}
+					if name := firstHarmed(s, theirs); name != "" {
+						t.Fatalf("seed %d: drivel %s harmed %s", seed, attempt, name)
 					}
 				}
 			}

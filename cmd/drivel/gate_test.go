@@ -93,11 +93,11 @@ func TestARunThatJudgedAlmostNothingIsAMiss(t *testing.T) {
 	s.exits(3, "check empty --baseline empty")
 	s.exits(0, "check empty --min-judged-rate 4%")
 
-	unread := ""
+	var unread strings.Builder
 	for letter := 'a'; letter <= 'z'; letter++ {
-		unread += fmt.Sprintf(" %[1]cax %[1]cex %[1]cix", letter)
+		fmt.Fprintf(&unread, " %[1]cax %[1]cex %[1]cix", letter)
 	}
-	s.write("late.txt", s.read("t.txt")+numbered(strings.Repeat("the ", 70)+"%d"+unread, 20))
+	s.write("late.txt", s.read("t.txt")+numbered(strings.Repeat("the ", 70)+"%d"+unread.String(), 20))
 	s.exits(0, "sensitivity late.txt"+tiny+tinyMLM+" --output late")
 	s.exits(3, "check late", "MISS sentences judged")
 }

@@ -64,7 +64,8 @@ func DifferRates(run, baseline *Sample, confidence float64) Difference {
 	d, variance := differ(run, baseline)
 	n := float64(min(run.N, baseline.N))
 	centre := d.Change * n / (n + 2)
-	squares := variance*n*n + n*math.Pow(d.Change-centre, 2) + math.Pow(1-centre, 2) + math.Pow(1+centre, 2)
+	square := func(x float64) float64 { return x * x }
+	squares := variance*n*n + n*square(d.Change-centre) + square(1-centre) + square(1+centre)
 	half := normalPoint(confidence) * math.Sqrt(squares) / (n + 2)
 	d.Low, d.High = max(-1, centre-half), min(1, centre+half)
 	return d
@@ -75,7 +76,9 @@ func normalPoint(confidence float64) float64 { return math.Sqrt2 * math.Erfinv(c
 // student is the two-sided point of Student's t, by Cornish and Fisher's expansion to the second order.
 func student(confidence, freedom float64) float64 {
 	z := normalPoint(confidence)
-	return z + (math.Pow(z, 3)+z)/(4*freedom) + (5*math.Pow(z, 5)+16*math.Pow(z, 3)+3*z)/(96*freedom*freedom)
+	z3 := z * z * z
+	z5 := z3 * z * z
+	return z + (z3+z)/(4*freedom) + (5*z5+16*z3+3*z)/(96*freedom*freedom)
 }
 
 // FairCoinTail is the chance of at most so many heads.

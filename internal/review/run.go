@@ -144,7 +144,7 @@ func Warnings(runs []*Run) []string {
 	var lines []string
 	raisedBy := map[string][]string{}
 	for _, r := range runs {
-		for _, line := range r.Manifest.Warnings {
+		for _, line := range r.Warnings {
 			if raisedBy[line] == nil {
 				lines = append(lines, line)
 			}
