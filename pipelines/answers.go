@@ -2,6 +2,7 @@ package pipelines
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -108,11 +109,19 @@ func (c *opaqueClassifier) answer(ctx context.Context) ([]rundir.Answer, error) 
 
 // A shift is an earlier answer, and the probability that its label gets now.
 type shift struct {
-	was rundir.Answer
-	now float64
+	was        rundir.Answer
+	now        float64
+	relabelled bool
 }
 
-func (s shift) size() float64 { return math.Abs(s.now - s.was.Confidence) }
+// size counts for more where the label changed with it. Only a text on the very boundary does that by rounding.
+func (s shift) size() float64 {
+	moved := math.Abs(s.now - s.was.Confidence)
+	if s.relabelled {
+		return 4 * moved
+	}
+	return moved
+}
 
 func (s shift) String() string {
 	return fmt.Sprintf("%q at %.1f%%, and then at %.1f%%", s.was.Label, 100*s.was.Confidence, 100*s.now)
@@ -137,6 +146,7 @@ func (c *opaqueClassifier) largestShift(ctx context.Context, earlier []exchange)
 		if label := slices.Index(model.Labels(), s.was.Label); label >= 0 {
 			s.now = fmath.Softmax(o.Logits)[label]
 		}
+		s.relabelled = model.Labels()[o.Predicted()] != s.was.Label
 		if s.size() > largest.size() {
 			largest = s
 		}
@@ -181,7 +191,8 @@ func (r *run) changedAnswer(ctx context.Context, held workdir.Holding) (string, 
 func (r *run) checkUnchanged(ctx context.Context) error {
 	change, err := r.changedAnswer(ctx, workdir.Holding{State: workdir.Unfinished, Claim: r.manifest.Claim})
 	if change != "" {
-		return fault.Invalid("a model changed during the run (%s); start again with --overwrite", change)
+		// No chunk says which model it is from, so none may be resumed from.
+		return errors.Join(fault.Invalid("a model changed during the run (%s), so its results are dropped; run it again", change), r.dir.Release(ctx))
 	}
 	return err
 }

@@ -25,6 +25,7 @@ func TestATextThatAlwaysFailsIsAnErrorRow(t *testing.T) {
 	for _, status := range []int{http.StatusInternalServerError, http.StatusBadGateway, http.StatusFailedDependency} {
 		s.exits(0, "predict r.csv --model "+newMock(t, failsOn("bakery", status)).url+" --overwrite --output a", "1 with errors")
 	}
+	s.exits(0, "predict r.csv --model "+newMock(t, failsOn("bakery", http.StatusServiceUnavailable)).url+" --http-wait 1s --overwrite --output a", "1 with errors")
 	s.exits(1, "predict r.csv --model "+newMock(t, failsOn("", http.StatusInternalServerError)).url+" --http-attempts 2 --output b", "answered 500")
 	s.exits(1, "predict t.txt --model "+newMock(t, failsOn("film", http.StatusInternalServerError)).url+" --http-attempts 2 --output c", "every row ended in an error")
 }

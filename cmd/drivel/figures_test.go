@@ -81,8 +81,11 @@ func TestAModelThatChangesDuringARunFailsIt(t *testing.T) {
 	})
 	line := "predict r.csv --model " + m.url + " --output a"
 	s.exits(2, line, "a model changed during the run")
-	s.exits(2, line, "now answers differently")
+	m.become(byWord("", 0.9, 0.9))
 	s.exits(0, line+" --overwrite")
+	if confidence := *s.open("a").Metric("confidence", "").Value; math.Abs(confidence-0.9) > 1e-6 {
+		t.Errorf("the confidence is %v, so the other model's results were kept", confidence)
+	}
 }
 
 // warnsEverywhere checks that a command's warning is told again by every reader of its run.

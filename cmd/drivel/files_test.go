@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -49,9 +50,12 @@ func TestAnOutputThatOverlapsIsRefused(t *testing.T) {
 	s.exits(0, "audit r.csv"+tiny+tinyMLM+" --budget 450 --paths 0 --output audit")
 	s.exits(0, "sweep sweep.yaml --output sweep")
 	fixture.Must(t, os.Symlink("a", s.path("link")))
+	fixture.Must(t, os.CopyFS(s.path("copy"), os.DirFS(s.path("a"))))
+	fixture.Must(t, errors.Join(os.RemoveAll(s.path("copy/rubbish")), os.Symlink("../a/rubbish", s.path("copy/rubbish"))))
 	for line, why := range map[string]string{
 		"transfer a" + tiny + " --output a":                                                                     "is the folder of the input",
 		"transfer a" + tiny + " --output link":                                                                  "is the folder of the input",
+		"predict r.csv" + tiny + " --output copy":                                                               "part of the run",
 		"transfer audit" + tiny + " --output audit":                                                             "holds an audit",
 		"predict link/rubbish" + tiny + " --output a":                                                           "the input lies in",
 		"predict data" + tiny + " --output data":                                                                "is the folder of the input",
@@ -84,6 +88,9 @@ func TestALoneFileIsReplacedOnlyIfItIsDrivels(t *testing.T) {
 	s.refuses("check a --junit r.csv", "is in the way")
 	s.refuses("check a --junit same --markdown same", "the file of --junit")
 	s.refuses("check a --markdown out", "not a file")
+
+	fixture.Must(t, os.Symlink("nowhere", s.path("dangling.md")))
+	s.refuses("check a --markdown dangling.md", "not a file")
 
 	s.write("empty", "")
 	fixture.Must(t, os.Symlink("empty", s.path("link.md")))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 )
@@ -35,6 +36,12 @@ func TestEveryKindOfRunPassesAgainstItself(t *testing.T) {
 	// Too few rows still show nothing of another model.
 	s.exits(0, "predict r.csv --model "+newMock(t, byWord("a", 0.9, 0.1)).url+" --output other")
 	s.exits(3, "check other --baseline 1", "MISS rows classified ≥ 30: 24")
+	// Nor of one at the same URL, which differs only on the data.
+	m := newMock(t, byWord("bakery", 0.1, 0.9))
+	s.exits(0, "predict r.csv --model "+m.url+" --output before")
+	m.become(byWord("bakery", 0.9, 0.9))
+	s.exits(0, "predict r.csv --model "+m.url+" --output after")
+	s.exits(3, "check after --baseline before", "MISS rows classified ≥ 30: 24")
 }
 
 func TestALostLabelIsAMiss(t *testing.T) {
@@ -71,6 +78,10 @@ func TestALostLabelIsAMiss(t *testing.T) {
 	s.write("few.csv", "text,label\n"+numbered("A warm day %d,positive", 490)+numbered("A cold day %d,negative", 10))
 	s.exits(0, "predict few.csv --model "+newMock(t, missesSome()).url+" --output few-right")
 	s.exits(0, "predict few.csv --model "+newMock(t, missesSome("")).url+" --output few-constant")
+	s.exits(0, "predict few.csv --model "+newMock(t, missesSome("1", "2", "3", "4", "5", "6", "7")).url+" --output few-worse")
+	s.exits(3, "check few-worse --baseline few-right", "MISS accuracy:negative")
+	s.exits(0, "predict few.csv --model "+newMock(t, failsOn("cold", http.StatusForbidden)).url+" --output few-failing")
+	s.exits(3, "check few-failing --max-error-rate 5%", "10 of its 10 rows failed")
 	s.exits(3, "check few-constant --baseline few-right", "MISS accuracy:negative")
 }
 

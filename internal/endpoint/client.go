@@ -25,7 +25,7 @@ import (
 // Limits keep a client polite. They never change an answer.
 type Limits struct {
 	Batch, Concurrency int
-	// A request that fails is sent at least Attempts times, and for as long as Wait while the endpoint is down.
+	// A request that fails is sent Attempts times or, while the endpoint is down, for as long as Wait.
 	Attempts int
 	Wait     time.Duration
 	// Rate is requests a second, retries included, or 0 for no limit.
@@ -44,7 +44,9 @@ type Client struct {
 	pace       *rate.Limiter
 	outage     outage
 	probes     atomic.Int64
-	slots      *semaphore.Weighted
+	// blamesUnavailable is set once this server has been seen to answer 503 for a text, and not for its load.
+	blamesUnavailable atomic.Bool
+	slots             *semaphore.Weighted
 }
 
 const longestAnswer = 64 << 20
@@ -92,6 +94,8 @@ func token(u *url.URL, variable string) string {
 // A refusal is the server's objection to what a request held.
 type refusal struct{ error }
 
+func (r refusal) Unwrap() error { return r.error }
+
 // post makes one attempt.
 func (c *Client) post(ctx context.Context, body []byte) ([]byte, error) {
 	if err := c.slots.Acquire(ctx, 1); err != nil {
@@ -138,7 +142,12 @@ func (c *Client) objection(r *http.Response, body []byte) error {
 	switch code := r.StatusCode; {
 	case code == http.StatusBadRequest, code == http.StatusRequestEntityTooLarge, code == http.StatusUnprocessableEntity:
 		return refusal{err}
-	case code == http.StatusUnauthorized, code == http.StatusForbidden:
+	// A firewall may forbid one text, and a service that is being deployed may not be found.
+	case code == http.StatusForbidden:
+		return refusal{fault.Invalid("%w; if that is for every text, put a token that it accepts in %s", err, c.TokenVariable)}
+	case code == http.StatusNotFound && c.outage.everAnswered():
+		return setback{err, r}
+	case code == http.StatusUnauthorized:
 		return fault.Invalid("%w; put a token that it accepts in %s", err, c.TokenVariable)
 	case code == http.StatusTooManyRequests:
 		return setback{fmt.Errorf("%w; lower --http-rate or --http-concurrency", err), r}

@@ -22,15 +22,13 @@ type setback struct {
 	response *http.Response
 }
 
-// busy says that the server turned the request away, whatever it held.
-func (s setback) busy() bool {
-	return s.response != nil &&
-		slices.Contains([]int{http.StatusTooManyRequests, http.StatusServiceUnavailable, http.StatusRequestTimeout}, s.response.StatusCode)
+func (s setback) has(statuses ...int) bool {
+	return s.response != nil && slices.Contains(statuses, s.response.StatusCode)
 }
 
 // broken says that the server is up, and that its own code failed.
 func (s setback) broken() bool {
-	return s.response != nil && (s.response.StatusCode == http.StatusInternalServerError || s.response.StatusCode == http.StatusFailedDependency)
+	return s.has(http.StatusInternalServerError, http.StatusFailedDependency)
 }
 
 const (
@@ -48,6 +46,7 @@ func (c *Client) persist(ctx context.Context, batch []Input) ([]Answer, error) {
 	if len(batch) == 1 {
 		chances = c.Attempts
 	}
+	start := time.Now()
 	for attempt := 1; ; attempt++ {
 		answers, err := c.ask(ctx, batch)
 		failure, mayPass := errors.AsType[setback](err)
@@ -56,12 +55,15 @@ func (c *Client) persist(ctx context.Context, batch []Input) ([]Answer, error) {
 		}
 		pause := briefPause
 		switch {
-		case !failure.busy() && !isHarmless(batch) && c.isUp(ctx):
+		case c.mayBlameText(failure, time.Since(start)) && !isHarmless(batch) && c.isUp(ctx):
+			if failure.has(http.StatusServiceUnavailable) {
+				c.blamesUnavailable.Store(true)
+			}
 			chances--
 			if chances == 0 {
 				return nil, refusal{failure.error}
 			}
-		case c.outage.outlasts(c.patience(failure)) && attempt >= c.Attempts:
+		case c.outage.outlasts(c.patience(failure)) && (attempt >= c.Attempts || c.patience(failure) > 0):
 			return nil, c.outage.explain(failure)
 		default:
 			pause = retryablehttp.DefaultBackoff(firstPause, longestPause, attempt-1, failure.response)
@@ -73,6 +75,15 @@ func (c *Client) persist(ctx context.Context, batch []Input) ([]Answer, error) {
 		case <-time.After(pause):
 		}
 	}
+}
+
+// mayBlameText is false where the server says that it is busy. An overloaded one answers some requests
+// and not others, so a 503 counts against a text only once one request has had nothing else for a while.
+func (c *Client) mayBlameText(failure setback, failingFor time.Duration) bool {
+	if failure.has(http.StatusServiceUnavailable) {
+		return c.blamesUnavailable.Load() || c.Wait > 0 && failingFor >= c.Wait/5
+	}
+	return !failure.has(http.StatusTooManyRequests, http.StatusRequestTimeout)
 }
 
 func isHarmless(batch []Input) bool { return len(batch) == 1 && batch[0] == Harmless }

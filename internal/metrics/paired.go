@@ -52,8 +52,10 @@ type Difference struct {
 // both counts by how its two observations differ, so what the runs share adds no noise.
 func Differ(run, baseline *Sample, confidence float64) Difference {
 	d, variance := differ(run, baseline)
-	n := float64(max(2, min(run.N, baseline.N)))
-	half := student(confidence, n-1) * math.Sqrt(variance*n/(n-1))
+	half := 1.0 // one row says nothing of the spread
+	if n := min(run.N, baseline.N); n > 1 {
+		half = student(confidence, n-1) * math.Sqrt(variance*float64(n)/float64(n-1))
+	}
 	d.Low, d.High = d.Change-half, d.Change+half
 	return d
 }
@@ -71,14 +73,54 @@ func DifferRates(run, baseline *Sample, confidence float64) Difference {
 	return d
 }
 
+// Changes counts the rows of both samples whose value fell, and those whose value rose.
+func Changes(run, baseline *Sample) (fell, rose int64) {
+	before := map[uint64]float64{}
+	for i, key := range baseline.keys {
+		before[key] = baseline.observations[i].Value
+	}
+	for i, key := range run.keys {
+		was, paired := before[key]
+		delete(before, key)
+		if is := run.observations[i].Value; paired && is < was {
+			fell++
+		} else if paired && is > was {
+			rose++
+		}
+	}
+	return fell, rose
+}
+
 func normalPoint(confidence float64) float64 { return math.Sqrt2 * math.Erfinv(confidence) }
 
-// student is the two-sided point of Student's t, by Cornish and Fisher's expansion to the second order.
-func student(confidence, freedom float64) float64 {
-	z := normalPoint(confidence)
-	z3 := z * z * z
-	z5 := z3 * z * z
-	return z + (z3+z)/(4*freedom) + (5*z5+16*z3+3*z)/(96*freedom*freedom)
+// student is the two-sided point of Student's t.
+func student(confidence float64, freedom int64) float64 {
+	const exactUpTo = 100
+	if freedom > exactUpTo {
+		z := normalPoint(confidence)
+		return z + (z*z*z+z)/float64(4*freedom)
+	}
+	// With t = √freedom·tan θ, the density is a power of cos θ, whose integral has a recurrence.
+	integral := func(angle float64) float64 {
+		sum, power := angle, int64(0)
+		if freedom%2 == 0 {
+			sum, power = math.Sin(angle), 1
+		}
+		for power += 2; power < freedom; power += 2 {
+			n := float64(power)
+			sum = (math.Pow(math.Cos(angle), n-1)*math.Sin(angle) + (n-1)*sum) / n
+		}
+		return sum
+	}
+	low, high, wanted := 0.0, math.Pi/2, confidence*integral(math.Pi/2)
+	for range 50 {
+		if middle := (low + high) / 2; integral(middle) < wanted {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return math.Sqrt(float64(freedom)) * math.Tan(low)
 }
 
 // FairCoinTail is the chance of at most so many heads.

@@ -78,3 +78,11 @@ func TestRatesOfFewRows(t *testing.T) {
 		t.Errorf("the chance of at most 2 heads in 10 is %v", got)
 	}
 }
+
+func TestStudentsPoints(t *testing.T) {
+	for freedom, want := range map[int64]float64{1: 63.657, 2: 9.925, 3: 5.841, 10: 3.169, 100: 2.626, 120: 2.617} {
+		if got := student(0.99, freedom); math.Abs(got-want) > 1e-3 {
+			t.Errorf("at %d degrees of freedom it is %v, and the tables have %v", freedom, got, want)
+		}
+	}
+}

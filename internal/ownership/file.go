@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"path"
 
 	"github.com/drivel-go/drivel/internal/fault"
@@ -30,6 +31,10 @@ func (f File) Check(ctx context.Context, sources ...Source) (exists bool, _ erro
 	}
 	if err := outsideRuns(ctx, f.Location, f.Flag); err != nil {
 		return false, err
+	}
+	// Every link that leads to a file has been followed. Writing would replace one that does not, such as /dev/stdout.
+	if info, err := os.Lstat(location); err == nil && !info.Mode().IsRegular() {
+		return true, fault.Invalid("%s is %s, which is not a file, nor a link to one; choose another", f.Flag, f.Location)
 	}
 	parent, name := path.Split(location)
 	files, err := store.At(parent)

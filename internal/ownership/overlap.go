@@ -43,10 +43,28 @@ func (o Output) Check(ctx context.Context, sources []Source) error {
 		return err
 	}
 	written := slices.Concat(o.Tables, o.Files, o.Runs, folder.tables(), []string{store.Work})
+	if err := o.checkLinks(ctx, written); err != nil {
+		return err
+	}
 	if err := o.apartFrom(sources, written); err != nil {
 		return err
 	}
 	return o.checkRoom(ctx, folder)
+}
+
+// checkLinks refuses a table's folder that is a link into another run.
+func (o Output) checkLinks(ctx context.Context, written []string) error {
+	root := store.Canonical(o.Location)
+	for _, name := range written {
+		location := store.Join(o.Location, name)
+		if store.Canonical(location) == root+"/"+name {
+			continue
+		}
+		if err := outsideRuns(ctx, store.Canonical(location), location); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (o Output) apartFrom(sources []Source, written []string) error {

@@ -34,10 +34,14 @@ func Warnf(ctx context.Context, format string, args ...any) {
 func (c *collection) add(line string) (isNew bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if slices.Contains(c.lines, line) || len(c.lines) == mostWarnings {
+	switch {
+	case slices.Contains(c.lines, line):
 		return false
+	case len(c.lines) < mostWarnings:
+		c.lines = append(c.lines, line)
+	case len(c.lines) == mostWarnings:
+		c.lines = append(c.lines, "There were more warnings than a manifest holds.")
 	}
-	c.lines = append(c.lines, line)
 	return true
 }
 

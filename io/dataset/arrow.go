@@ -57,6 +57,15 @@ func (b *batches) addFields(fields []arrow.Field, prefix string, path []int) {
 
 func (b *batches) columns() []string { return b.names }
 
+func (b *batches) nested() (names []string) {
+	for _, field := range b.schema.Fields() {
+		if arrow.IsNested(field.Type.ID()) {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}
+
 func (b *batches) features() string {
 	value, _ := b.schema.Metadata().GetValue(featuresKey)
 	return value

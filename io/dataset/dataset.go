@@ -153,8 +153,8 @@ func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use fun
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		if d.Options.Encoding != "" && len(r.cells) > 0 && isMisreadUTF8(r.cells[textCell], d.Options.Encoding) {
-			r.warning = "Some texts look like UTF-8 that was read as " + d.Options.Encoding + "; if the file is UTF-8, leave out --encoding."
+		if r.fault == "" {
+			r.warning = cmp.Or(r.warning, d.Options.doubtOf(r.cells[textCell]))
 		}
 		if r.warning != "" && r.warning != warned {
 			warned = r.warning
@@ -176,6 +176,17 @@ func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use fun
 		}
 	}
 	return labels.err(d)
+}
+
+// doubtOf is a warning if a text does not look as its writer meant it.
+func (o Options) doubtOf(text string) string {
+	switch {
+	case o.Encoding != "" && isMisreadUTF8(text, o.Encoding):
+		return "Some texts look like UTF-8 that was read as " + o.Encoding + "; if the file is UTF-8, leave out --encoding."
+	case o.Format != "lines" && strings.HasPrefix(text, fastTextPrefix):
+		return "Some texts start with a fastText label, which the model reads; --input-format fasttext takes it out of plain lines."
+	}
+	return ""
 }
 
 func (d *Dataset) row(r record, index int64, labels *labeller) schemas.Row {

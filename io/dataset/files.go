@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	// hidden are such as Spark's _SUCCESS and .crc files, and Excel's locks. A folder _key=value is not.
-	hidden = regexp.MustCompile(`(^|/)(\.|~\$|_[^=/]*(/|$))`)
+	// hidden are such as Spark's _SUCCESS and .crc files, Excel's locks, and Windows' notes on a folder. A folder _key=value is not.
+	hidden = regexp.MustCompile(`(^|/)(\.|~\$|_[^=/]*(/|$)|(?i:desktop\.ini|thumbs\.db)$)`)
 	// paperwork lies beside data, as do the caches of Hugging Face's datasets library.
 	paperwork = regexp.MustCompile(`(?i)\.md$|(^|/)((readme|licen[cs]e|notice)(\.txt)?|(dataset_infos?|dataset_dict|state|sweep)\.json|cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow)$`)
 )

@@ -68,12 +68,18 @@ func classesOf(files []store.Entry) []string {
 	return slices.Sorted(maps.Keys(classes))
 }
 
+// fewFiles is how many to a class may still be lists of lines, one for each month or source.
+const fewFiles = 10
+
 // areDocuments tells many texts in each folder from a few long lists of lines.
 func areDocuments(files []store.Entry, classes []string) bool {
-	const longestUsualText = 64 << 10
 	var size int64
 	for _, f := range files {
 		size += f.Size
+	}
+	longestUsualText := int64(64 << 10)
+	if len(files) < fewFiles*len(classes) {
+		longestUsualText = 2 << 10
 	}
 	return len(files) > len(classes) && size/int64(len(files)) <= longestUsualText
 }
@@ -92,6 +98,9 @@ func (o Options) readsAsClasses(ctx context.Context, files []store.Entry, classe
 	}
 	documents := areDocuments(files, classes)
 	if documents && named+renamed >= 2 {
+		if len(files) < fewFiles*len(classes) {
+			progress.Warnf(ctx, "Each of the %d files is read as one text. If each line is one, give --input-format lines; --input-format folders settles it this way.", len(files))
+		}
 		return true
 	}
 	if documents || named >= 2 {

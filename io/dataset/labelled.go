@@ -51,6 +51,7 @@ func partFastText(line string) (text, label string) {
 		return line, ""
 	}
 	text = strings.TrimSpace(fastTextLabel.ReplaceAllString(line, ""))
+	text = strings.TrimPrefix(text, ", ") // fastText's own sample data has a comma after the label
 	if len(labels) == 1 {
 		return text, labels[0]
 	}
@@ -80,7 +81,7 @@ type edge struct {
 }
 
 const (
-	edgeLabel     = `(?P<label>[^\s@|,;:#]+)`
+	edgeLabel     = `(?P<bracket>[(\[<])?(?P<label>[^\s@|,;:#()\[\]<>]+)[)\]>]?`
 	edgeSeparator = `(?P<separator> *(?:[\t@|,;#]+|:+ ) *| +)`
 )
 
@@ -94,7 +95,8 @@ func (e edge) cut(line string) (text, separator, label string) {
 	if match == nil {
 		return line, "", ""
 	}
-	return match[e.pattern.SubexpIndex("text")], match[e.pattern.SubexpIndex("separator")], match[e.pattern.SubexpIndex("label")]
+	group := func(name string) string { return match[e.pattern.SubexpIndex(name)] }
+	return group("text"), group("separator") + group("bracket"), group("label")
 }
 
 func (e edge) part(line string) (text, label string) {
@@ -153,7 +155,7 @@ func (w edgeWords) areLabels(e edge) bool {
 	case w.nearlyAll(w.marked):
 		return true
 	}
-	return varied && e == labelFirst
+	return varied && w.repeat() && e == labelFirst
 }
 
 func (w edgeWords) mayBeLabels(e edge) bool {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/drivel-go/drivel/internal/fixture"
@@ -92,6 +94,7 @@ func TestNumberedLabels(t *testing.T) {
 		"from 1, half mapped": {files: csv("2", "1"), o: Options{LabelMap: map[string]string{"2": "POSITIVE"}}, refusal: "--label-map=1=NEGATIVE,2=POSITIVE"},
 		"from 1, mapped":      {files: csv("2", "1"), o: Options{LabelMap: map[string]string{"1": "0", "2": "1"}}, rows: "a=POSITIVE | a=NEGATIVE"},
 		"two merged":          {files: csv("0", "1", "2"), o: Options{LabelMap: map[string]string{"2": "POSITIVE"}}, rows: "a=NEGATIVE | a=POSITIVE | a=POSITIVE"},
+		"one merged away":     {files: csv("0", "1", "2"), labels: three, o: Options{LabelMap: map[string]string{"1": "bad"}}, rows: "a=bad | a=bad | a=good"},
 		"the model's own":     {files: csv("1", "2"), labels: []string{"1", "2", "3"}, rows: "a=1 | a=2"},
 	})
 }
@@ -111,7 +114,11 @@ func TestLinesThatHoldTheirLabel(t *testing.T) {
 		"first":              {files: one("a.txt", numberFirst), refusal: "starts with a label…--input-format lines"},
 		"first, read":        {files: one("a.txt", numberFirst), o: Options{Format: "label-first"}, rows: twoRows + " | " + twoRows},
 		"first, by name":     {files: one("a.txt", "Positive: Hot tea\nNegative: A late train\n"), refusal: "starts with a label"},
+		"first, as prose":    {files: one("a.txt", "Positive vibes\nNegative reviews"), rows: "Positive vibes= | Negative reviews="},
 		"first, kept":        {files: one("a.txt", "1 a\n0 b\n1 c\n0 d"), o: Options{Format: "lines"}, rows: "1 a= | 0 b= | 1 c= | 0 d="},
+		"in brackets":        {files: one("a.txt", "Hot tea (positive)\nA late train (negative)"), refusal: "ends in a label"},
+		"in brackets, read":  {files: one("a.txt", "[positive] Hot tea\n[negative] A late train"), o: Options{Format: "label-first"}, rows: twoRows},
+		"fastText, in a CSV": {files: one("a.csv", "text\n__label__x a"), rows: "__label__x a=", warning: "fastText label"},
 		"a numbered list":    {files: one("a.txt", "1 egg\n2 pears\n3 figs\n4 nuts"), rows: "1 egg= | 2 pears= | 3 figs= | 4 nuts="},
 		"mentions":           {files: one("a.txt", "Thanks @ann\nHello @bo\nNo @cy\nYes @di"), rows: "Thanks @ann= | Hello @bo= | No @cy= | Yes @di="},
 		"a label's own word": {files: one("a.txt", "It was positive\nIt was negative"), rows: "It was positive= | It was negative="},
@@ -120,17 +127,19 @@ func TestLinesThatHoldTheirLabel(t *testing.T) {
 
 func TestAFolderForEachClass(t *testing.T) {
 	in := func(first, second string) map[string]string {
-		return map[string]string{first + "/1.txt": "\uFEFFtext,label\r\n\r\nNo\r\n", first + "/2.txt": "", second + "/1.txt": "Yes\n", "README": "x"}
+		return map[string]string{first + "/1.txt": "\uFEFFtext,label\r\n\r\nNo\r\n", first + "/2.txt": "", second + "/1.txt": "Yes\n", "README": "x", second + "/desktop.ini": "x"}
 	}
 	const documents = "text,label\n\nNo=NEGATIVE | =NEGATIVE | Yes=POSITIVE"
+	month := strings.Repeat("Cheap and fast\n", 200)
 	lines := map[string]string{"en/1.txt": "One\nTwo", "en/2.txt": "Three", "fr/1.txt": "Un"}
 	checkAll(t, map[string]reading{
-		"by name":     {files: in("negative", "positive"), rows: documents},
-		"in a split":  {files: in("test/Negative", "test/Positive"), rows: documents},
-		"mapped":      {files: in("bad", "good"), o: Options{LabelMap: map[string]string{"bad": "0", "good": "1"}}, rows: documents},
+		"by name":     {files: in("negative", "positive"), rows: documents, warning: "--input-format lines"},
+		"in a split":  {files: in("test/Negative", "test/Positive"), rows: documents, warning: "one text"},
+		"mapped":      {files: in("bad", "good"), o: Options{LabelMap: map[string]string{"bad": "0", "good": "1"}}, rows: documents, warning: "one text"},
 		"numbered":    {files: in("0", "1"), o: Options{Format: "folders"}, rows: documents},
 		"other names": {files: lines, rows: "One= | Two= | Three= | Un=", warning: "may be classes…--input-format folders"},
 		"settled":     {files: lines, o: Options{Format: "lines"}, rows: "One= | Two= | Three= | Un="},
+		"a few lists": {files: map[string]string{"negative/jan.txt": month, "negative/feb.txt": month, "positive/jan.txt": month}, rows: "and fast=", warning: "may be classes"},
 		"a list each": {files: map[string]string{"negative/all.txt": "a\nb", "positive/all.txt": "c"}, rows: "a= | b= | c=", warning: "may be classes"},
 	})
 }
@@ -199,6 +208,8 @@ func TestWhatRAndPythonWrite(t *testing.T) {
 	readings["unquoted commas"] = reading{files: one("a.csv", "text,label\nwell,yes,1\n"), rows: "!line 2 has 3 fields, not 2"}
 	readings["a torn row of R's"] = reading{files: one("a.txt", "\"text\" \n\"1\" \"a\" \n\"2\" \"b\" c\n\"3\" \"d\"\n\"4\" \"e\""), rows: "a= | !line 3 has 3 fields, not 2 | d= | e="}
 	readings["columns in other orders"] = reading{files: one("a.json", `{"text":{"0":"a","1":"b","2":"c"},"label":{"2":1,"0":0}}`), rows: "a=NEGATIVE | b= | c=POSITIVE"}
+	readings["commas under a quoted header"] = reading{files: one("a.csv", "\"text\"\nwell, yes\noh, no"), rows: "well, yes= | oh, no="}
+	readings["commas after an id"] = reading{files: one("a.csv", "id,text\n1,well, yes"), rows: "!line 2 has 3 fields, not 2"}
 	readings["one nested row"] = reading{files: one("a.json", `{"review":{"text":"Hot tea","label":1}}`), rows: "Hot tea=POSITIVE"}
 	checkAll(t, readings)
 }
@@ -262,7 +273,14 @@ func TestSlipsInSaving(t *testing.T) {
 	))
 	workbook, err := book.WriteToBuffer()
 	fixture.Must(t, err)
+	type listed struct {
+		Text  string  `parquet:"text"`
+		Label []int64 `parquet:"label,list"`
+	}
+	var lists bytes.Buffer
+	fixture.Must(t, parquet.Write(&lists, []listed{{"a", []int64{1}}}))
 	checkAll(t, map[string]reading{
+		"labels in lists":         {files: one("a.parquet", lists.String()), rows: "a=", warning: "holds lists"},
 		"merged and uncalculated": {files: one("a.xlsx", workbook.String()), rows: "a=POSITIVE | b=POSITIVE | c=", warning: "no saved value"},
 		"in a Markdown fence":     {files: one("a.csv", "```csv\r\ntext\r\na\r\n```\r\n"), rows: "a="},
 		"the wrong encoding":      {files: one("a.txt", "café"), o: Options{Encoding: "latin1"}, rows: "cafÃ©=", warning: "leave out --encoding"},

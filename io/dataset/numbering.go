@@ -25,7 +25,7 @@ func (d *Dataset) CheckLabels(ctx context.Context, values []string) error {
 	labels := len(d.Labels.Names)
 	signed := n.has(-1) && n.highest() <= max(1, labels-2)
 	switch {
-	case n.collides():
+	case n.collides() && n.hint() != "":
 		return fault.Invalid("column %q holds %s, and with this --label-map two of those get one label while another gets no row; name every value in it%s",
 			d.Options.LabelColumn, n.list(), n.hint())
 	case signed && !n.renamed[-1] && labels > 2 && n.isRun(-1, labels):

@@ -75,6 +75,8 @@ type inventory struct {
 	plain, longJSON []Split
 	// features is the Hugging Face metadata of the first file that has any.
 	features string
+	// nestedLabels are columns of Parquet or Arrow that are named as labels, but hold lists.
+	nestedLabels []string
 }
 
 // lookAt opens each file, and chooses the text column by the first.
@@ -100,6 +102,9 @@ func (found *inventory) add(whole Split, s *partitioned) {
 	found.layouts.add(whole.File, s)
 	found.splits = append(found.splits, splitsOf(s.source, whole)...)
 	found.features = cmp.Or(found.features, featuresOf(s))
+	if columnar, ok := s.source.(interface{ nested() []string }); ok && found.nestedLabels == nil {
+		found.nestedLabels = conventional(columnar.nested(), labelNames)
+	}
 	switch source := s.source.(type) {
 	case plainLines:
 		found.plain = append(found.plain, whole)
@@ -125,6 +130,9 @@ func (d *Dataset) settleColumns(ctx context.Context, found inventory) error {
 	chosen := d.Options.LabelColumn
 	if choices := choicesAmong(all); asked != chosen && len(choices) > 0 && !slices.Contains(choices, chosen) {
 		progress.Warnf(ctx, "The labels are taken from %q, and not from the annotations; --label-column %s takes those.", chosen, choices[0])
+	}
+	if chosen == "" && !d.Options.NoLabels && len(found.nestedLabels) > 0 {
+		progress.Warnf(ctx, "Column %q holds lists, so it is not read as labels; save one label in each row, or give --no-labels.", found.nestedLabels[0])
 	}
 	for _, set := range found.layouts {
 		// A file that lacks even the text is some other table.

@@ -52,7 +52,7 @@ func rowsOfTable(text string, o Options) []string {
 	switch {
 	case slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(o.TextColumn, key+".") }):
 		return nil // the flag names a nested field of one row
-	case alike && o.namesText(inner) && len(keys) > 1, areNumbers(keys) && !areNumbers(inner): // orient="index"
+	case alike && o.namesText(inner) && len(keys) > 1 && len(labelCandidates(keys)) == 0, areNumbers(keys) && !areNumbers(inner): // orient="index"
 		return rawAll(values)
 	case areNumbers(inner), alike && o.namesText(keys) && !o.namesText(inner): // orient="columns"
 		return rowsOfColumns(keys, values)

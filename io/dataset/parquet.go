@@ -77,6 +77,15 @@ func splitsOf(s source, whole Split) []Split {
 
 func (p *parquetFile) columns() []string { return p.names }
 
+func (p *parquetFile) nested() (names []string) {
+	for _, field := range p.file.Schema().Fields() {
+		if !field.Leaf() || field.Repeated() {
+			names = append(names, field.Name())
+		}
+	}
+	return names
+}
+
 func (p *parquetFile) features() string {
 	value, _ := p.file.Lookup(featuresKey)
 	return value

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"bytes"
 	"iter"
 	"maps"
 	"regexp"
@@ -11,6 +10,8 @@ import (
 
 // startsQuotedHeader matches the header of R's write.table, the one writer that puts only a space between fields.
 var startsQuotedHeader = regexp.MustCompile(`^"[\pL.][\pL\pN._]*"( "[^"\r\n]*")* *[\r\n]`)
+
+var startsWithQuotedNames = regexp.MustCompile(`^"[^\r\n]*[\r\n]+"`)
 
 // sniff tries each delimiter on the head of a file. Names lie: a .csv may hold tabs or semicolons.
 func sniff(head []byte, format string, spark bool, o Options) layout {
@@ -88,7 +89,7 @@ func (l layout) rowsOf(head []byte) iter.Seq2[int, []string] {
 }
 
 // hasRowNames is true if three rows in four have one field more than the header, and that is a name of its own.
-// Texts with an unquoted delimiter have one more too, so the names must be numbers, or the header quoted.
+// Texts with an unquoted delimiter have one more too, so the header and the names must be quoted, or be numbers before a tab.
 func (l layout) hasRowNames(head []byte) bool {
 	var rows [][]string
 	for number, cells := range l.rowsOf(head) {
@@ -110,9 +111,9 @@ func (l layout) hasRowNames(head []byte) bool {
 	if 4*len(names) < 3*len(rows) {
 		return false
 	}
-	quotedHeader := l.line == 1 && bytes.HasPrefix(head, []byte(`"`)) && !looksLikeData(l.names)
-	numbered := l.width > 1 && areNumbers(slices.Collect(maps.Keys(names)))
-	return !trailingDelimiter && (quotedHeader || numbered)
+	quoted := l.line == 1 && startsWithQuotedNames.Match(head) && !looksLikeData(l.names)
+	numbered := l.delimiter == "\t" && l.width > 1 && !strings.HasSuffix(fold(l.names[0]), "id") && areNumbers(slices.Collect(maps.Keys(names)))
+	return !trailingDelimiter && (quoted || numbered)
 }
 
 // balance is the number of fields that are properly quoted, less those with bare quotation marks.

@@ -90,7 +90,16 @@ func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (result
 		}
 		baseline := counterpart(run, baselines)
 		results = append(results, r.against(run, baseline).health(run)...)
-		if useless != nil && !unchanged(run, baseline) {
+		if useless != nil && unchanged(run, baseline) {
+			asBefore, err := oneLabel(ctx, baseline)
+			if err != nil {
+				return nil, err
+			}
+			if asBefore != nil {
+				useless = nil
+			}
+		}
+		if useless != nil {
 			results = append(results, *useless)
 		}
 		for _, b := range r.Bounds {

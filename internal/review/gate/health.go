@@ -27,10 +27,21 @@ func (r Rules) health(run *review.Run) []Result {
 			})
 		}
 	}
+	results = append(results, failingLabels(run)...)
 	if run.SuggestedLabelMap != "" {
 		results = append(results, Result{Run: run.Location, Check: "the gold labels are in order", Detail: "they seem to need --label-map=" + run.SuggestedLabelMap})
 	}
 	return results
+}
+
+// failingLabels are those whose rows mostly ended in errors, which the overall rate may hide and no accuracy counts.
+func failingLabels(run *review.Run) (misses []Result) {
+	for _, m := range run.Summary {
+		if m.Metric == "rows_error" && m.Label != nil && *m.Value >= tellingOthers && 2**m.Value > float64(m.N) {
+			misses = append(misses, Result{Run: run.Location, Check: "errors spare most of " + *m.Label, Detail: fmt.Sprintf("%.0f of its %d rows failed", *m.Value, m.N)})
+		}
+	}
+	return misses
 }
 
 func workDone(run *review.Run) (what string, n int64) {

@@ -36,7 +36,10 @@ func (r Rules) lostLabels(m match, pairs map[review.Key]*review.Pair) (misses []
 		muchWorse := d.High < -tolerance
 		// A few rows are too few for an interval, but not to show that none of them is right any more.
 		neverRight := d.Value == 0 && d.Baseline > tolerance && chanceOfNone(d.Baseline, p.Baseline.N, p.Run.N) < chance
-		if muchWorse || neverRight {
+		// Nor that a very large loss is more than chance.
+		worse, better := metrics.Changes(&p.Run, &p.Baseline)
+		collapsed := d.Change < -3*tolerance && metrics.FairCoinTail(better, worse+better) < 1-r.Confidence
+		if muchWorse || neverRight || collapsed {
 			misses = append(misses, m.difference(key, d))
 		}
 	}
