@@ -37,7 +37,7 @@ linters:
     depguard:
       rules:
         no-beam:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/transforms/**", "!**/internal/coder/**", "!**/internal/review/main_test.go"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/transforms/**", "!**/internal/coder/**", "!**/cmd/drivel/internal/review/main_test.go"]
           deny:
             - { pkg: github.com/apache/beam, desc: algorithms and models are plain Go }
         schemas:
@@ -45,7 +45,7 @@ linters:
           list-mode: strict
           allow: [$gostd]
         internal:
-          files: ["**/internal/**", "!**/internal/augment/**", "!**/internal/review/**", "!**/internal/workdir/**", "!$test"]
+          files: ["**/internal/**", "!**/cmd/drivel/internal/augment/**", "!**/cmd/drivel/internal/review/**", "!**/pipelines/internal/workdir/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/io, desc: it lies above internal }
         models:

@@ -39,7 +39,7 @@ test-api: $(APIDIFF)
 # be sending on, and recovers. So these are the tests of every job that end well.
 ENDING_WELL := RubbishRows|CuesPaths|ReductionCounts|TestTransfer|PredictAccounts|DuplicateRow|FeedsBack|ExhaustiveSens|AJudge|Int8Reports|PublicTransforms
 test-race:
-	CGO_ENABLED=1 go test -race -short ./internal/pool ./internal/hub ./internal/store ./models
+	CGO_ENABLED=1 go test -race -short ./internal/pool ./internal/inference/hub ./internal/store ./models
 	CGO_ENABLED=1 go test -race -short -run '$(ENDING_WELL)' ./pipelines
 
 # Gives each fuzzer FUZZTIME. What one finds lands in its package's testdata, and is then a test.
@@ -56,16 +56,16 @@ test-onnx: bin/onnxruntime/$(ONNXRUNTIME).txt
 	DRIVEL_ONNXRUNTIME=$$(ls $(CURDIR)/bin/onnxruntime/libonnxruntime.*) CGO_ENABLED=1 go test -tags onnx -run ONNX ./models
 
 # The plain Go kernels, and NEON under qemu-user, must give the same bits as this CPU.
-PORTABLE := -short ./internal/kernel ./internal/fmath ./internal/metrics ./models
+PORTABLE := -short ./internal/inference/kernel ./internal/fmath ./internal/method/metrics ./models
 test-portable:
 	go test -tags purego $(PORTABLE)
 	GOARCH=arm64 go test -exec qemu-aarch64 $(PORTABLE)
 
 lint: $(LINT) $(TOOLS)/check
 	go vet ./...
-	GOARCH=arm64 go vet ./internal/kernel
+	GOARCH=arm64 go vet ./internal/inference/kernel
 	$(LINT) run ./...
-	CGO_ENABLED=1 $(LINT) run --build-tags onnx ./internal/onnx ./models
+	CGO_ENABLED=1 $(LINT) run --build-tags onnx ./internal/inference/onnx ./models
 	$(TOOLS)/check/bin/ruff check .
 	$(TOOLS)/check/bin/ruff format --check .
 	$(TOOLS)/check/bin/mypy
@@ -111,7 +111,7 @@ dist/drivel-%.tar.gz:
 	rm -r dist/drivel-$*
 
 # Reports carry Chart.js inside them, so that they open offline.
-CHARTJS := internal/review/page/assets/chartjs
+CHARTJS := cmd/drivel/internal/report/html/assets/chartjs
 chartjs:
 	mkdir -p $(TOOLS) && cd $(TOOLS) && tar -xzf $$(npm pack --silent chart.js@4.6.3)
 	sed '/^\/\/# sourceMappingURL/d' $(TOOLS)/package/dist/chart.umd.min.js >$(CHARTJS)/chart.umd.min.js

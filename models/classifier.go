@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drivel-go/drivel/internal/engine"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/inference/engine"
 )
 
 // A head is the outputs of a built-in back end.

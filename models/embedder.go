@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/drivel-go/drivel/internal/engine"
+	"github.com/drivel-go/drivel/internal/inference/engine"
 )
 
 // An Embedder places texts in a space where those of like meaning point the same way.

@@ -3,8 +3,8 @@ package models
 import (
 	"errors"
 
-	"github.com/drivel-go/drivel/internal/engine"
-	"github.com/drivel-go/drivel/internal/tokenizer"
+	"github.com/drivel-go/drivel/internal/inference/engine"
+	"github.com/drivel-go/drivel/internal/inference/tokenizer"
 )
 
 // An encoder is a tokenizer and the most tokens that its model reads.

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drivel-go/drivel/internal/endpoint"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/inference/endpoint"
 	"github.com/drivel-go/drivel/internal/words"
 )
 

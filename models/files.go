@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/hub"
+	"github.com/drivel-go/drivel/internal/inference/hub"
 	"github.com/drivel-go/drivel/internal/store"
 )
 

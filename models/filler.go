@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/drivel-go/drivel/internal/engine"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/fmath"
-	"github.com/drivel-go/drivel/internal/kernel"
-	"github.com/drivel-go/drivel/internal/tokenizer"
+	"github.com/drivel-go/drivel/internal/inference/engine"
+	"github.com/drivel-go/drivel/internal/inference/kernel"
+	"github.com/drivel-go/drivel/internal/inference/tokenizer"
 )
 
 // A Blank is a text whose bytes from Start to End are to be hidden.

@@ -9,10 +9,10 @@ import (
 	"os"
 	"strings"
 
-	"github.com/drivel-go/drivel/internal/checkpoint"
-	"github.com/drivel-go/drivel/internal/engine"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/tokenizer"
+	"github.com/drivel-go/drivel/internal/inference/checkpoint"
+	"github.com/drivel-go/drivel/internal/inference/engine"
+	"github.com/drivel-go/drivel/internal/inference/tokenizer"
 )
 
 // referenceSpeed is the operations a second of the core that estimates assume.

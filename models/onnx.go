@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/drivel-go/drivel/internal/engine"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/onnx"
+	"github.com/drivel-go/drivel/internal/inference/engine"
+	"github.com/drivel-go/drivel/internal/inference/onnx"
+	"github.com/drivel-go/drivel/internal/inference/tokenizer"
 	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/internal/tokenizer"
 )
 
 type onnxClassifier struct {

@@ -13,9 +13,9 @@ import (
 	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
 // A model behind a URL, or a registered one, has no files that drivel can digest. Unless such

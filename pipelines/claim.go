@@ -11,9 +11,9 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/runners"
 )
 

@@ -3,7 +3,7 @@ package pipelines
 import (
 	"context"
 
-	"github.com/drivel-go/drivel/internal/search"
+	"github.com/drivel-go/drivel/internal/method/search"
 	"github.com/drivel-go/drivel/models"
 )
 

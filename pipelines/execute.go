@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
 // execute claims the folder and plans the run, then has work compute and publish it.

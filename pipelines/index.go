@@ -8,10 +8,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	method "github.com/drivel-go/drivel/internal/method/bandit"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/survey"
 	"github.com/drivel-go/drivel/internal/words"
-	"github.com/drivel-go/drivel/internal/workdir"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -37,7 +37,7 @@ func (r *run) index(ctx context.Context, dir workdir.Dir, p SensitivityParams, b
 	if err != nil {
 		return err
 	}
-	settings := survey.Settings(p.Bandit)
+	settings := method.Settings(p.Bandit)
 	calls, size := settings.Forecast(arms)
 	// A scout takes over most of the replacements.
 	each := float64(settings.Take())
@@ -68,7 +68,7 @@ func (r *run) describeIndex(ctx context.Context, p SensitivityParams, arms []sch
 		}
 		progress.Warnf(ctx, "%d of the %s %s, such as %q.", len(missing), what, why, missing[:min(5, len(missing))])
 	}
-	settings, count := survey.Settings(p.Bandit), humanize.Comma(int64(len(arms)))
+	settings, count := method.Settings(p.Bandit), humanize.Comma(int64(len(arms)))
 	if inPlay := settings.InPlay(len(arms)); inPlay < len(arms) {
 		progress.Notef(ctx, "%s words, of which this budget starts on the %s most frequent.", count, humanize.Comma(int64(inPlay)))
 	} else {

@@ -108,15 +108,7 @@ func newJob(t *testing.T, files map[string]string) Job {
 	return Job{Input: fixture.Write(t, files), Model: lexicon.Spec(), Output: filepath.Join(t.TempDir(), "run")}
 }
 
-// reviews is a CSV of distinct texts, numbered from first.
-func reviews(first, n int) string {
-	var b strings.Builder
-	b.WriteString("id,text,label\n")
-	for i := first; i < first+n; i++ {
-		fmt.Fprintf(&b, "r%d,the %s film number %d ends,%d\n", i, []string{"bad", "good"}[i%2], i, i%2)
-	}
-	return b.String()
-}
+var reviews = fixture.Reviews
 
 func rowsOf[T any](t *testing.T, job Job, name string) (rows []T) {
 	t.Helper()

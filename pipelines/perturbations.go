@@ -9,13 +9,13 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/score"
-	"github.com/drivel-go/drivel/internal/survey"
+	method "github.com/drivel-go/drivel/internal/method/bandit"
+	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/schemas"
 )
 
 // perturbationTable gives each part a range of rows, and the batches of every round that reach into it.
-func (r *run) perturbationTable(ctx context.Context, words []schemas.Word, settings survey.Settings) (publication, error) {
+func (r *run) perturbationTable(ctx context.Context, words []schemas.Word, settings method.Settings) (publication, error) {
 	t := publication{name: "perturbations", fn: &perturbationsFn{r.publisher(), settings}}
 	for _, w := range words {
 		t.rows += w.Perturbations
@@ -48,7 +48,7 @@ func init() {
 
 type perturbationsFn struct {
 	To     publisher
-	Survey survey.Settings
+	Survey method.Settings
 }
 
 // ProcessElement merges the rounds. It holds a row's probes only until no later batch can have more of them.
@@ -66,7 +66,7 @@ func (f *perturbationsFn) ProcessElement(ctx context.Context, p part) (string, e
 			err := f.To.Dir.Load(ctx, results+key, &batch)
 			complete := p.To
 			if i+1 < len(p.Keys) {
-				next, _ := survey.ParseKey(p.Keys[i+1]) // it was made from a Key
+				next, _ := method.ParseKey(p.Keys[i+1]) // it was made from a Key
 				complete = next.FirstRow
 			}
 			held = slices.DeleteFunc(append(held, batch...), func(probe schemas.Probe) bool { return probe.Row.RowIndex < p.From })
@@ -83,7 +83,7 @@ func (f *perturbationsFn) ProcessElement(ctx context.Context, p part) (string, e
 }
 
 // perturbations spreads out sorted probes. A sentence's trials share its weight.
-func perturbations(probes []schemas.Probe, weights survey.Weights) (rows []schemas.Perturbation) {
+func perturbations(probes []schemas.Probe, weights method.Weights) (rows []schemas.Perturbation) {
 	for len(probes) > 0 {
 		p := probes[0]
 		var trials []schemas.Trial

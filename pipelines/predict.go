@@ -3,7 +3,7 @@ package pipelines
 import (
 	"context"
 
-	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/classify"

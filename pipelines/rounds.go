@@ -10,8 +10,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/survey"
-	"github.com/drivel-go/drivel/internal/workdir"
+	method "github.com/drivel-go/drivel/internal/method/bandit"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -45,13 +45,13 @@ func (r *run) playRounds(ctx context.Context, play stage) error {
 }
 
 // committedProbes lists the batches by their first rows.
-func (r *run) committedProbes(ctx context.Context) ([]survey.Key, error) {
+func (r *run) committedProbes(ctx context.Context) ([]method.Key, error) {
 	names, err := r.dir.Committed(ctx, results+"*")
-	keys := make([]survey.Key, len(names))
+	keys := make([]method.Key, len(names))
 	for i := 0; err == nil && i < len(names); i++ {
-		keys[i], err = survey.ParseKey(strings.TrimPrefix(names[i], results))
+		keys[i], err = method.ParseKey(strings.TrimPrefix(names[i], results))
 	}
-	slices.SortStableFunc(keys, func(a, b survey.Key) int { return cmp.Compare(a.FirstRow, b.FirstRow) })
+	slices.SortStableFunc(keys, func(a, b method.Key) int { return cmp.Compare(a.FirstRow, b.FirstRow) })
 	return keys, err
 }
 

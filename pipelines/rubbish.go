@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/labels"
-	"github.com/drivel-go/drivel/internal/metrics"
+	"github.com/drivel-go/drivel/internal/method/labels"
+	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"

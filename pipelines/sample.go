@@ -8,9 +8,9 @@ import (
 
 	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/sample"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/sample"
-	"github.com/drivel-go/drivel/internal/workdir"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
 // Equal rows must meet to be counted, so rows' hashes are shuffled into buckets.

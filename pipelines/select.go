@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drivel-go/drivel/internal/sample"
+	"github.com/drivel-go/drivel/internal/method/sample"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"

@@ -10,13 +10,13 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/metrics"
+	method "github.com/drivel-go/drivel/internal/method/bandit"
+	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/survey"
-	"github.com/drivel-go/drivel/internal/workdir"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/bandit"
 	"github.com/drivel-go/drivel/transforms/classify"
@@ -117,7 +117,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 		if err := r.dir.Load(ctx, wordsKey, &words); err != nil {
 			return err
 		}
-		perturbations, err := r.perturbationTable(ctx, words, survey.Settings(p.Bandit))
+		perturbations, err := r.perturbationTable(ctx, words, method.Settings(p.Bandit))
 		if err != nil {
 			return err
 		}

@@ -1,8 +1,8 @@
 package pipelines
 
 import (
-	"github.com/drivel-go/drivel/internal/policy"
-	"github.com/drivel-go/drivel/internal/survey"
+	method "github.com/drivel-go/drivel/internal/method/bandit"
+	"github.com/drivel-go/drivel/internal/method/policy"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/bandit"
 )
@@ -19,7 +19,7 @@ func (r *run) tallySurvey(p bandit.Params, words int) {
 		r.tally.Count("rows_empty", c.Empty)
 		r.tally.Count("rows_error", c.Faults)
 	}
-	settings := survey.Settings(p)
+	settings := method.Settings(p)
 	r.tally.Count("rounds", int64(settings.Rounds()))
 	r.tally.Count("pulls_per_draw", int64(policy.PullsPerDraw(settings.InPlay(words))))
 }

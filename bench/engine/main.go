@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/drivel-go/drivel/internal/kernel"
+	"github.com/drivel-go/drivel/internal/inference/kernel"
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/models"
 )

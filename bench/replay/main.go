@@ -12,8 +12,8 @@ import (
 	"os"
 	"slices"
 
+	method "github.com/drivel-go/drivel/internal/method/bandit"
 	"github.com/drivel-go/drivel/internal/seed"
-	"github.com/drivel-go/drivel/internal/survey"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/bandit"
@@ -47,7 +47,7 @@ func main() {
 		for _, policy := range []string{"thompson", "ucb", "uniform"} {
 			var sum, squares float64
 			for n := range uint64(seeds) {
-				s := survey.Settings(bandit.Defaults())
+				s := method.Settings(bandit.Defaults())
 				s.Policy, s.Seed, s.Budget = policy, n, r.calls*percent/100
 				recall := r.recall(s)
 				sum, squares = sum+recall, squares+recall*recall
@@ -97,7 +97,7 @@ func (r *record) arms(random *rand.Rand) (arms []schemas.Arm) {
 	return arms
 }
 
-func (r *record) recall(s survey.Settings) float64 {
+func (r *record) recall(s method.Settings) float64 {
 	random := rand.New(rand.NewPCG(s.Seed, 0))
 	ranked := s.Conduct(r.arms(random), func(p *schemas.Probe) {
 		if p.Take > 0 {

@@ -6,9 +6,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/drivel-go/drivel/internal/augment"
-	"github.com/drivel-go/drivel/internal/report"
-	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/augment"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 )
 
 func augmentCommand() *cobra.Command {
@@ -28,7 +28,7 @@ from training rows only, with a mix of the substitutes that RUN found. No model 
 		if err != nil {
 			return err
 		}
-		return out.print(n, func(printer report.Printer) error {
+		return out.print(n, func(printer terminal.Printer) error {
 			printer.Note("%s has %s training rows and %s rubbish rows.", p.Output, humanize.Comma(n.Training), humanize.Comma(n.Rubbish))
 			if n.Evaluation+n.Unusable > 0 {
 				printer.Note("Left out: %d that are also evaluation rows, and %d that are unlabelled, empty or unreadable.", n.Evaluation, n.Unusable)

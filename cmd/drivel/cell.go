@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/sweep"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/sweep"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/sweep"
 	"github.com/drivel-go/drivel/internal/fixture"
-	"github.com/drivel-go/drivel/internal/sweep"
 )
 
 const oneCell = "datasets:\n  d: a.csv\nmodels:\n  m: owner/name\n"

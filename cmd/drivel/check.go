@@ -14,12 +14,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/gate"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/report"
-	"github.com/drivel-go/drivel/internal/review"
-	"github.com/drivel-go/drivel/internal/review/gate"
 	"github.com/drivel-go/drivel/internal/store"
 )
 
@@ -177,7 +177,7 @@ func (k *checker) tell(ctx context.Context, outcome gate.Outcome) error {
 		failures = append(failures, f.Write(ctx, func(w io.Writer) error { return f.write(outcome, w) }))
 	}
 	passed := outcome.Misses() == 0
-	failures = append(failures, k.print(map[string]any{"passed": passed, "checks": outcome.Results, "warnings": outcome.Warnings}, func(p report.Printer) error {
+	failures = append(failures, k.print(map[string]any{"passed": passed, "checks": outcome.Results, "warnings": outcome.Warnings}, func(p terminal.Printer) error {
 		outcome.Print(p)
 		return nil
 	}))

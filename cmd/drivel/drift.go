@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drivel-go/drivel/internal/report"
-	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 )
 
 func driftCommand() *cobra.Command {
@@ -37,7 +37,7 @@ words that became sensitive. It needs no gold labels, so it can watch a model on
 		if err != nil {
 			return err
 		}
-		return out.print(d, func(p report.Printer) error {
+		return out.print(d, func(p terminal.Printer) error {
 			p.Note("The KL divergence of %s from %s is %.4f nats. Another --seed alone moves it too, so compare it with that.", args[0], baseline, d.KL)
 			if len(d.Unlike) > 0 {
 				p.Note("The runs differ in %s, which moves it by itself.", strings.Join(d.Unlike, ", "))
@@ -45,7 +45,7 @@ words that became sensitive. It needs no gold labels, so it can watch a model on
 			if len(d.Risen) > 0 {
 				p.Heading("Words that became sensitive")
 			}
-			for _, r := range d.Risen[:min(len(d.Risen), report.MostWords)] {
+			for _, r := range d.Risen[:min(len(d.Risen), terminal.MostWords)] {
 				p.Note("%s: flips %.0f%%, up from %.0f%%", r.Word, 100*r.After, 100*r.Before)
 			}
 			return nil

@@ -16,7 +16,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/spf13/cobra"
 
-	"github.com/drivel-go/drivel/internal/report"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/pipelines"
 )
@@ -76,7 +76,7 @@ func execute(ctx context.Context) int {
 		return exitMissed
 	}
 	for line := range strings.Lines(err.Error()) {
-		fmt.Fprintln(os.Stderr, "drivel:", strings.TrimSpace(report.Clean(line)))
+		fmt.Fprintln(os.Stderr, "drivel:", strings.TrimSpace(terminal.Clean(line)))
 	}
 	if _, understood := errors.AsType[failure](err); !understood {
 		fmt.Fprintf(os.Stderr, "See %s --help.\n", command.CommandPath())

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/report"
 )
 
 // output is how a command speaks: its result to standard output, and notes to standard error.
@@ -46,12 +46,12 @@ func (o *output) running(run func(context.Context, []string) error) func(*cobra.
 }
 
 // print writes a result as JSON if that was asked for, or else has it told in words.
-func (o *output) print(result any, tell func(report.Printer) error) error {
+func (o *output) print(result any, tell func(terminal.Printer) error) error {
 	if o.json {
 		return printJSON(result)
 	}
 	out := bufio.NewWriter(os.Stdout)
-	p := report.Printer{Out: out, Width: 100}
+	p := terminal.Printer{Out: out, Width: 100}
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
 		p.Width, p.Colour = min(width, 120), os.Getenv("NO_COLOR") == ""
 	}

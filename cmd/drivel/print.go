@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/drivel-go/drivel/internal/report"
-	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
@@ -30,7 +30,7 @@ func (j *jobCommand) printResult(ctx context.Context, result *pipelines.Result) 
 	}
 	r, err := review.Open(ctx, j.job.Output)
 	if err == nil {
-		err = j.print(describe(r), func(p report.Printer) error { return printRun(ctx, p, r) })
+		err = j.print(describe(r), func(p terminal.Printer) error { return printRun(ctx, p, r) })
 	}
 	if err != nil {
 		return finished{fmt.Errorf("%w; --overwrite makes the tables again", err)}
@@ -57,7 +57,7 @@ func describe(r *review.Run) map[string]any {
 	}
 }
 
-func printRun(ctx context.Context, p report.Printer, r *review.Run) (err error) {
+func printRun(ctx context.Context, p terminal.Printer, r *review.Run) (err error) {
 	if p.Heading("Summary"); r.Command == "transfer" {
 		p.Transfers(r.Summary)
 	} else {
@@ -77,7 +77,7 @@ func printRun(ctx context.Context, p report.Printer, r *review.Run) (err error) 
 }
 
 // printRows shows what stands out in the first rows of a command's main table.
-func printRows(ctx context.Context, p report.Printer, r *review.Run) error {
+func printRows(ctx context.Context, p terminal.Printer, r *review.Run) error {
 	name := map[string]string{"predict": "predictions", "rubbish": "rubbish", "transfer": "transfers"}[r.Command]
 	accounts, err := firstRows[schemas.Example](ctx, r.Location, name, glanceRows)
 	if p.Faults(accounts); err != nil || r.Command != "rubbish" {
@@ -92,8 +92,8 @@ func printRows(ctx context.Context, p report.Printer, r *review.Run) error {
 	return err
 }
 
-func printWords(ctx context.Context, p report.Printer, m *rundir.Manifest, folder string) error {
-	words, err := firstRows[schemas.Word](ctx, folder, "words", report.MostWords)
+func printWords(ctx context.Context, p terminal.Printer, m *rundir.Manifest, folder string) error {
+	words, err := firstRows[schemas.Word](ctx, folder, "words", terminal.MostWords)
 	switch least := fmt.Sprint(m.Settings["min_count"]); {
 	case err != nil:
 		return err

@@ -14,8 +14,8 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/report"
 )
 
 const (
@@ -35,7 +35,7 @@ func newWatcher(f *os.File) watcher {
 	return watcher{f, term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"}
 }
 
-func (w watcher) Note(line string) { fmt.Fprintln(w.out, report.Clean(line)) }
+func (w watcher) Note(line string) { fmt.Fprintln(w.out, terminal.Clean(line)) }
 
 func (w watcher) Begin(name, unit string, done, total int64) progress.Meter {
 	m := &meter{name: name, unit: unit, before: done, total: total, start: time.Now(), ended: make(chan struct{})}

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/findings"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/html"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/report"
-	"github.com/drivel-go/drivel/internal/review"
-	"github.com/drivel-go/drivel/internal/review/findings"
-	"github.com/drivel-go/drivel/internal/review/page"
 	"github.com/drivel-go/drivel/internal/version"
 )
 
@@ -54,7 +54,7 @@ Several runs are compared; give the oldest first.`,
 }
 
 func (r reporter) target() ownership.File {
-	return ownership.File{Location: r.file, Flag: "--output", Recognise: ownership.ByHead(page.IsReport)}
+	return ownership.File{Location: r.file, Flag: "--output", Recognise: ownership.ByHead(html.IsReport)}
 }
 
 // report writes the page, and prints its findings.
@@ -62,7 +62,7 @@ func (r reporter) report(ctx context.Context, out *output, locations ...string) 
 	if _, err := r.target().Check(ctx); err != nil {
 		return err
 	}
-	p := page.Report{LabelMap: r.labelMap, Version: version.String(), Warnings: []string{}}
+	p := html.Report{LabelMap: r.labelMap, Version: version.String(), Warnings: []string{}}
 	for _, location := range locations {
 		runs, failed, err := review.Find(ctx, location)
 		if err != nil {
@@ -93,7 +93,7 @@ func (r reporter) report(ctx context.Context, out *output, locations ...string) 
 	for _, run := range p.Runs {
 		described = append(described, describe(run))
 	}
-	return out.print(map[string]any{"findings": p.Findings, "report": r.file, "runs": described, "warnings": p.Warnings}, func(printer report.Printer) error {
+	return out.print(map[string]any{"findings": p.Findings, "report": r.file, "runs": described, "warnings": p.Warnings}, func(printer terminal.Printer) error {
 		findings.Print(printer, p.Findings)
 		printer.Paths("Report", r.file)
 		return nil

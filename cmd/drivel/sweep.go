@@ -13,12 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/sweep"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/report"
-	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/internal/sweep"
 	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/models"
@@ -91,7 +91,7 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 		return err
 	}
 	index := sweep.Index{DrivelVersion: version.String(), CommandLine: withoutSecrets(os.Args[1:])}
-	var done []report.Cell
+	var done []terminal.Cell
 	for i, c := range cells {
 		progress.Notef(ctx, "Cell %d of %d: %s", i+1, len(cells), c.name)
 		outcome := sweep.Outcome{Folder: "runs/" + c.name, Command: c.command, Tags: c.job.Tags}
@@ -102,7 +102,7 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 			outcome.Error = c.blame(err, "model").Error()
 			progress.Notef(ctx, "It failed: %s", outcome.Error)
 		} else {
-			outcome.RunID, done = r.RunID, append(done, report.Cell{Command: c.command, Tags: c.job.Tags, Summary: r.Summary})
+			outcome.RunID, done = r.RunID, append(done, terminal.Cell{Command: c.command, Tags: c.job.Tags, Summary: r.Summary})
 		}
 		index.Cells = append(index.Cells, outcome)
 	}
@@ -136,7 +136,7 @@ func (s *sweeper) runCell(ctx context.Context, c *cell) (*review.Run, error) {
 	return r, allFailed(r)
 }
 
-func (s *sweeper) finish(ctx context.Context, folder sweep.Folder, index sweep.Index, done []report.Cell) error {
+func (s *sweeper) finish(ctx context.Context, folder sweep.Folder, index sweep.Index, done []terminal.Cell) error {
 	type row struct {
 		Tags map[string]string `json:"tags"`
 		schemas.Metric
@@ -152,11 +152,11 @@ func (s *sweeper) finish(ctx context.Context, folder sweep.Folder, index sweep.I
 		func(w io.Writer) error {
 			return table.Write(w, table.Format(s.format), func(yield func([]schemas.Metric, error) bool) { yield(summary, nil) })
 		},
-		func(w io.Writer) error { return report.WriteSweepCSV(w, done) })
+		func(w io.Writer) error { return terminal.WriteSweepCSV(w, done) })
 	if err != nil {
 		return err
 	}
-	err = s.print(map[string]any{"output": s.folder, "cells": index.Cells, "summary": rows}, func(p report.Printer) error {
+	err = s.print(map[string]any{"output": s.folder, "cells": index.Cells, "summary": rows}, func(p terminal.Printer) error {
 		p.Sweep(done)
 		p.Paths("Tables", store.Join(s.folder, "summary/*."+s.format), store.Join(s.folder, "summary.csv"))
 		return nil
@@ -181,9 +181,9 @@ func failures(cells []sweep.Outcome) error {
 
 // price lists the cells, with what those that are left would cost.
 func (s *sweeper) price(ctx context.Context, cells []*cell) error {
-	var plans []report.Plan
+	var plans []terminal.Plan
 	for _, c := range cells {
-		job, plan := c.job, report.Plan{Cell: c.name}
+		job, plan := c.job, terminal.Plan{Cell: c.name}
 		job.DryRun = true
 		result, err := c.run(progress.Watch(ctx, nil), job)
 		if release(); ctx.Err() != nil {
@@ -196,14 +196,14 @@ func (s *sweeper) price(ctx context.Context, cells []*cell) error {
 		}
 		plans = append(plans, plan)
 	}
-	err := s.print(map[string]any{"cells": plans}, func(p report.Printer) error {
+	err := s.print(map[string]any{"cells": plans}, func(p terminal.Printer) error {
 		p.Plans(plans)
 		if n := len(transferCells(cells)); n > 0 {
 			p.Note("After them come %d transfers, which cost one call a text and model.", n)
 		}
 		return nil
 	})
-	if i := slices.IndexFunc(plans, func(p report.Plan) bool { return p.Error != "" }); i >= 0 && err == nil {
+	if i := slices.IndexFunc(plans, func(p terminal.Plan) bool { return p.Error != "" }); i >= 0 && err == nil {
 		return fault.Invalid("some cells cannot run. The first, %s: %s", plans[i].Cell, plans[i].Error)
 	}
 	return err

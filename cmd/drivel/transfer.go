@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/pipelines"
 )
 

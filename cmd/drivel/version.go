@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drivel-go/drivel/internal/kernel"
+	"github.com/drivel-go/drivel/internal/inference/kernel"
 	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/io/rundir"
 )

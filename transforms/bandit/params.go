@@ -2,8 +2,8 @@ package bandit
 
 import (
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/policy"
-	"github.com/drivel-go/drivel/internal/survey"
+	method "github.com/drivel-go/drivel/internal/method/bandit"
+	"github.com/drivel-go/drivel/internal/method/policy"
 )
 
 // Params configure Run. Start from Defaults.
@@ -40,7 +40,7 @@ func (p Params) Validate() error {
 	c.Require(p.PerPull >= 1, "--replacements-per-pull is %d; it must be at least 1", p.PerPull)
 	c.Require(p.Replacements >= 1 && p.Replacements <= 100, "--replacements is %d; it must be from 1 to 100", p.Replacements)
 	c.Require(p.Epsilon >= 0 && p.Epsilon <= 1, "--epsilon is %v; it must be from 0 to 1", p.Epsilon)
-	least := survey.Settings(p).DearestPull()
+	least := method.Settings(p).DearestPull()
 	c.Require(p.Exhaustive || p.Budget >= least,
 		"--budget is %d, but one round needs at least %d model calls: the masked LM, the original and %d replacements", p.Budget, least, least-2)
 	return c.Err()

@@ -14,7 +14,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/state"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/timers"
 
-	"github.com/drivel-go/drivel/internal/survey"
+	method "github.com/drivel-go/drivel/internal/method/bandit"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/internal/batch"
 )
@@ -30,7 +30,7 @@ func Run(s beam.Scope, arms beam.PCollection, p Params, try func(beam.Scope, bea
 	if err := errors.Join(p.Validate(), batch.Require[schemas.Arm]("bandit", arms)); err != nil {
 		return beam.PCollection{}, err
 	}
-	s, settings := s.Scope("bandit"), survey.Settings(p)
+	s, settings := s.Scope("bandit"), method.Settings(p)
 	known := beam.ParDo(s, &openFn{settings}, arms)
 	for round := 0; ; round++ {
 		s := s.Scope(fmt.Sprint("round-", round))
@@ -52,9 +52,9 @@ const onlyKey = "ledger"
 
 // news is the ledger of the round before, or the outcomes of one of its batches.
 type news struct {
-	Ledger   []survey.Word
+	Ledger   []method.Word
 	Batch    string
-	Outcomes []survey.Outcome
+	Outcomes []method.Outcome
 }
 
 // News travels as bytes. Flink decodes a stateful stage's input itself, and misreads the Go SDK's nested rows.
@@ -66,11 +66,11 @@ func (n news) encode() (key string, _ []byte, _ error) {
 
 func init() {
 	beam.RegisterDoFn(&openFn{})
-	beam.RegisterDoFn(newRoundFn(survey.Settings{}, 0))
+	beam.RegisterDoFn(newRoundFn(method.Settings{}, 0))
 	beam.RegisterFunction(report)
 }
 
-type openFn struct{ Settings survey.Settings }
+type openFn struct{ Settings method.Settings }
 
 func (f *openFn) ProcessElement(key string, arms []schemas.Arm) (string, []byte, error) {
 	return news{Batch: key, Ledger: f.Settings.Open(arms)}.encode()
@@ -79,7 +79,7 @@ func (f *openFn) ProcessElement(key string, arms []schemas.Arm) (string, []byte,
 func report(key string, probes []schemas.Probe) (string, []byte, error) {
 	n := news{Batch: key}
 	for _, p := range probes {
-		n.Outcomes = append(n.Outcomes, survey.OutcomeOf(p))
+		n.Outcomes = append(n.Outcomes, method.OutcomeOf(p))
 	}
 	return n.encode()
 }
@@ -87,13 +87,13 @@ func report(key string, probes []schemas.Probe) (string, []byte, error) {
 // A roundFn gathers news in a bag, and acts when a timer says that all is in.
 // A bag and one event-time timer are what both Prism and Flink can be trusted with.
 type roundFn struct {
-	Settings survey.Settings
+	Settings method.Settings
 	Round    int
 	Inbox    state.Bag[[]byte]
 	AllIn    timers.EventTime
 }
 
-func newRoundFn(s survey.Settings, round int) *roundFn {
+func newRoundFn(s method.Settings, round int) *roundFn {
 	return &roundFn{s, round, state.MakeBagState[[]byte]("inbox"), timers.InEventTime("all-in")}
 }
 
@@ -118,8 +118,8 @@ func (f *roundFn) OnTimer(
 		return err
 	}
 	slices.SortFunc(inbox, func(a, b news) int { return cmp.Compare(a.Batch, b.Batch) })
-	var ledger survey.Ledger
-	var outcomes []survey.Outcome
+	var ledger method.Ledger
+	var outcomes []method.Outcome
 	for _, n := range inbox {
 		ledger, outcomes = append(ledger, n.Ledger...), append(outcomes, n.Outcomes...)
 	}

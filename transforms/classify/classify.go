@@ -8,8 +8,8 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/score"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/internal/batch"

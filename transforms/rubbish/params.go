@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/search"
+	"github.com/drivel-go/drivel/internal/method/search"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
 )

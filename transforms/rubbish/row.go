@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/fmath"
-	"github.com/drivel-go/drivel/internal/score"
-	"github.com/drivel-go/drivel/internal/search"
+	"github.com/drivel-go/drivel/internal/method/score"
+	"github.com/drivel-go/drivel/internal/method/search"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"

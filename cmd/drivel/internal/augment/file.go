@@ -1,0 +1,100 @@
+package augment
+
+import (
+	"cmp"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/drivel-go/drivel/cmd/drivel/internal/sheet"
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/ownership"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/io/table"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+type trainingRows = iter.Seq2[schemas.TrainingRow, error]
+
+// A trainingFile is where an augmented training set goes.
+type trainingFile struct {
+	ownership.File
+	format string
+}
+
+func newTrainingFile(name string) (trainingFile, error) {
+	format := strings.TrimPrefix(strings.ToLower(path.Ext(name)), ".")
+	if columnsOf[format] == nil {
+		return trainingFile{}, fault.Invalid("--output is %q; give a file that ends in .jsonl, .parquet, .arrow or .csv", name)
+	}
+	// Its columns mark it as drivel's.
+	recognise := func(file *io.SectionReader) bool {
+		found := columnsOf[format](file)
+		return slices.Equal(found, trainingColumns) || slices.Equal(found, trainingColumns[1:])
+	}
+	return trainingFile{ownership.File{Location: name, Flag: "--output", Recognise: recognise}, format}, nil
+}
+
+func (f trainingFile) write(ctx context.Context, rows trainingRows) error {
+	return f.Write(ctx, func(w io.Writer) error {
+		switch f.format {
+		case "jsonl":
+			return writeJSONLines(w, rows)
+		case "csv":
+			return writeCSV(ctx, w, rows)
+		}
+		return table.Write(w, table.Format(f.format), func(yield func([]schemas.TrainingRow, error) bool) {
+			var batch []schemas.TrainingRow
+			for row, err := range rows {
+				if batch = append(batch, row); err != nil || len(batch) == 2048 {
+					if !yield(batch, err) {
+						return
+					}
+					batch = nil
+				}
+			}
+			yield(batch, nil)
+		})
+	})
+}
+
+func writeJSONLines(w io.Writer, rows trainingRows) error {
+	e := json.NewEncoder(w)
+	e.SetEscapeHTML(false)
+	for row, err := range rows {
+		if err == nil {
+			err = e.Encode(row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeCSV(ctx context.Context, w io.Writer, rows trainingRows) error {
+	out, guarded := csv.NewWriter(w), 0
+	_ = out.Write(trainingColumns) // Error reports any failure
+	for row, err := range rows {
+		if err != nil {
+			return err
+		}
+		cells := []string{*cmp.Or(row.Context, new("")), row.Text, *cmp.Or(row.Label, new(""))}
+		for i, cell := range cells {
+			if cells[i] = sheet.Text(cell); cells[i] != cell {
+				guarded++
+			}
+		}
+		_ = out.Write(append(cells, fmt.Sprint(row.Rubbish), fmt.Sprint(row.RowIndex)))
+	}
+	if out.Flush(); guarded > 0 {
+		progress.Notef(ctx, "%d cells got a leading apostrophe, so that no spreadsheet runs them as formulas. A .jsonl or .parquet file has the exact texts.", guarded)
+	}
+	return out.Error()
+}

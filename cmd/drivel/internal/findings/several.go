@@ -1,0 +1,157 @@
+package findings
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// farthest is the two comparable runs whose AUROCs lie most surely apart, in the order given.
+func farthest(runs []*review.Run, labelMap map[string]string) (earlier, later *review.Run, names map[string]string) {
+	widest := -2.0
+	for i, a := range runs {
+		for _, b := range runs[i+1:] {
+			x, y := a.Metric("rubbish_auroc", ""), b.Metric("rubbish_auroc", "")
+			if min(x.N, y.N) < fewRows || !a.SameRows(b) || len(a.Unlike(b)) > 0 {
+				continue
+			}
+			gap := max(*x.Low-*y.High, *y.Low-*x.High)
+			if matched, err := b.MatchLabels(a, labelMap); err == nil && gap > widest {
+				earlier, later, names, widest = a, b, matched, gap
+			}
+		}
+	}
+	return earlier, later, names
+}
+
+func compareModels(ctx context.Context, runs []*review.Run, labelMap map[string]string) (*Finding, error) {
+	earlier, later, names := farthest(runs, labelMap)
+	if earlier == nil {
+		return nil, nil
+	}
+	auroc, accuracy := review.Key{Metric: "rubbish_auroc"}, review.Key{Metric: "accuracy"}
+	pairs, err := later.Pairs(ctx, earlier, names, []review.Key{auroc, accuracy})
+	if err != nil {
+		return nil, err
+	}
+	titles := review.Titles([]*review.Run{earlier, later})
+	d := metrics.Differ(&pairs[auroc].Run, &pairs[auroc].Baseline, 0.95)
+	f := &Finding{
+		Kind: Note, Title: fmt.Sprintf("%s and %s are not clearly different on nonsense", titles[0], titles[1]),
+		Evidence: fmt.Sprintf("On %s the rubbish AUROC of %s is %.3f against %.3f, a change of %+.3f (95%% interval %+.3f to %+.3f).", later.DataName(), titles[1], d.Value, d.Baseline, d.Change, d.Low, d.High),
+		Advice:   "Make the comparison a gate:", Command: command("check", later.Location, "--baseline", earlier.Location, defaults(later), pairing(labelMap)),
+	}
+	switch {
+	case d.Low > 0:
+		f.Kind, f.Title = Sound, fmt.Sprintf("%s tells nonsense from real text better than %s", titles[1], titles[0])
+	case d.High < 0:
+		f.Kind, f.Title = Weakness, fmt.Sprintf("%s tells nonsense from real text worse than %s", titles[1], titles[0])
+	}
+	if p := pairs[accuracy]; min(p.Run.N, p.Baseline.N) >= fewRows {
+		d := metrics.Differ(&p.Run, &p.Baseline, 0.95)
+		f.Evidence += fmt.Sprintf(" Accuracy is %.1f%% against %.1f%%, a change of %+.1f points (%+.1f to %+.1f).", 100*d.Value, 100*d.Baseline, 100*d.Change, 100*d.Low, 100*d.High)
+	}
+	if later.Sweep != "" { // its cells are not an old model and a new one
+		f.Kind = Note
+	}
+	if len(runs) > 2 {
+		f.Evidence += " Of the runs that can be compared, these two lie farthest apart."
+	}
+	return f, nil
+}
+
+// agreement gives each model's transfer rate if it chose among the labels as often as it does, but blindly.
+func agreement(ctx context.Context, r *review.Run) (map[string]float64, error) {
+	type counts struct {
+		n              float64
+		wanted, chosen map[string]float64
+	}
+	by, chance := map[string]*counts{}, map[string]float64{}
+	for t, err := range review.Rows[schemas.Transfer](ctx, r, "transfers") {
+		if err != nil {
+			return nil, err
+		} else if t.Predicted == nil || r.Defaults[*t.Label] {
+			continue
+		}
+		if by[t.Model] == nil {
+			by[t.Model] = &counts{0, map[string]float64{}, map[string]float64{}}
+		}
+		c := by[t.Model]
+		c.n, c.wanted[*t.Label], c.chosen[*t.Predicted] = c.n+1, c.wanted[*t.Label]+1, c.chosen[*t.Predicted]+1
+	}
+	for model, c := range by {
+		for label, n := range c.wanted {
+			chance[model] += n * c.chosen[r.TargetLabel(model, label)]
+		}
+		chance[model] /= c.n * c.n
+	}
+	return chance, nil
+}
+
+func transfer(ctx context.Context, runs []*review.Run) (*Finding, error) {
+	var from *review.Run
+	var best schemas.Metric
+	var chance float64
+	for _, r := range runs {
+		chances, err := agreement(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range r.Summary {
+			if m.Metric == "transfer_rate" && m.Label == nil && m.N >= fewRows && !r.IsSource(*m.Model) && (from == nil || *m.Low-chances[*m.Model] > *best.Low-chance) {
+				from, best, chance = r, m, chances[*m.Model]
+			}
+		}
+	}
+	if from == nil {
+		return nil, nil
+	}
+	to := review.ShortName(*best.Model)
+	f := &Finding{
+		Kind: Note, Title: "Rubbish made for one model does not clearly carry over to another",
+		Evidence: fmt.Sprintf("The strongest case is from %s to %s, where %s of %s texts keep their label (95%% interval %s). Giving the same answers in a random order would keep %s.",
+			from.ModelName(), to, percent(*best.Value), humanize.Comma(best.N), between(best), percent(chance)),
+		Advice: "See the rubbish itself, and its cues:", Command: command("report", near(from.InputFolder), "--output", "rubbish.html"),
+	}
+	if *best.Low > chance {
+		f.Kind, f.Title = Weakness, fmt.Sprintf("Rubbish made for %s also works on %s", from.ModelName(), to)
+	}
+	return f, nil
+}
+
+// drift is of the last run from the first.
+func drift(ctx context.Context, runs []*review.Run, labelMap map[string]string) (*Finding, error) {
+	if len(runs) < 2 {
+		return nil, nil
+	}
+	first, last := runs[0], runs[len(runs)-1]
+	if !last.HasDrift(first, labelMap) {
+		return nil, nil
+	}
+	d, err := review.DriftOf(ctx, last, first)
+	if err != nil {
+		return nil, err
+	}
+	titles := review.Titles([]*review.Run{first, last})
+	f := &Finding{
+		Kind: Note, Title: "No word has clearly become more sensitive",
+		Evidence: fmt.Sprintf("From %s to %s, the words' sensitivities drift by %.3f nats.", titles[0], titles[1], d.KL),
+		Advice:   "Print the drift and those words:", Command: command("drift", last.Location, "--baseline", first.Location, pairing(labelMap)),
+	}
+	var names []string
+	for _, w := range d.Risen[:min(3, len(d.Risen))] {
+		names = append(names, quote(w.Word))
+		f.Evidence += fmt.Sprintf(" %s now flips the label %s of the time, up from %s.", quote(w.Word), percent(w.After), percent(w.Before))
+	}
+	if len(names) > 0 {
+		f.Title = "The label has come to hang on " + english.WordSeries(names, "and")
+		f.Evidence += " A flip can be the right answer."
+	}
+	return f, nil
+}

@@ -1,0 +1,151 @@
+// Package gate decides whether runs are good enough to release.
+package gate
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/labels"
+	"github.com/drivel-go/drivel/internal/method/metrics"
+)
+
+// A Bound is a threshold on a metric.
+type Bound struct {
+	review.Key
+	Limit float64
+	// Most makes Limit the largest value that passes, and not the smallest.
+	Most bool
+}
+
+// Rules are what runs must meet. Start from Defaults.
+type Rules struct {
+	Bounds []Bound
+	// MinRows is the fewest rows that a metric may rest on.
+	MinRows      int64
+	MaxErrorRate float64
+	// MinJudgedRate is the least share of its rows, and of its sentences, that a run must have judged.
+	MinJudgedRate float64
+
+	// Compare are the metrics to hold against a baseline, in place of the usual ones.
+	Compare []review.Key
+	// A metric is a miss if it is worse than the baseline's by more than Tolerance, with
+	// this Confidence over all the metrics together.
+	Tolerance, Confidence float64
+	// LabelTolerance is the same for the accuracy of any one label.
+	LabelTolerance float64
+	LabelMap       map[string]string
+	// AllowMismatch compares runs of different data or settings, on the rows that they share.
+	AllowMismatch bool
+}
+
+// Defaults only keep a broken run from passing.
+func Defaults() Rules {
+	return Rules{MinRows: 30, MaxErrorRate: 0.01, MinJudgedRate: 0.1, Tolerance: 0.01, LabelTolerance: 0.1, Confidence: 0.99}
+}
+
+// Validate reports every bad field, by the name of its flag.
+func (r Rules) Validate() error {
+	var c fault.Checks
+	c.Require(r.MinRows >= 1, "--min-rows is %d; it must be at least 1", r.MinRows)
+	c.Require(r.MaxErrorRate >= 0 && r.MaxErrorRate <= 1, "--max-error-rate is %v; it must be from 0 to 1", r.MaxErrorRate)
+	c.Require(r.Tolerance >= 0 && r.Tolerance < 1, "--tolerance is %v; it must be from 0 to under 1, where 0.01 is one point", r.Tolerance)
+	c.Require(r.MinJudgedRate >= 0 && r.MinJudgedRate <= 1, "--min-judged-rate is %v; it must be from 0 to 1", r.MinJudgedRate)
+	c.Require(r.LabelTolerance >= 0 && r.LabelTolerance <= 1, "--label-tolerance is %v; it must be from 0 to 1", r.LabelTolerance)
+	c.Require(r.Confidence > 0 && r.Confidence < 1, "--confidence is %v; it must be between 0 and 1", r.Confidence)
+	for _, b := range r.Bounds {
+		c.Require(!metrics.IsShare(b.Metric) || b.Limit >= 0 && b.Limit <= 1, "%s lies from 0 to 1, so %v is no limit for it; write %[2]v%% for a percentage", b.Metric, b.Limit)
+	}
+	return c.Err()
+}
+
+// A Result is one check.
+type Result struct {
+	Run    string `json:"run"`
+	Check  string `json:"check"`
+	Passed bool   `json:"passed"`
+	// Detail gives the figures in words.
+	Detail string `json:"detail"`
+	// Low and High bound Value or, where there is a Baseline, Value less that.
+	Value    *float64 `json:"value"`
+	Baseline *float64 `json:"baseline,omitempty"`
+	Low      *float64 `json:"low,omitempty"`
+	High     *float64 `json:"high,omitempty"`
+}
+
+// Check holds runs to the rules and, if there are baselines, each to its counterpart among those.
+func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (results []Result, _ error) {
+	for _, b := range r.Bounds {
+		if err := known(runs, b.Key, len(baselines) > 0); err != nil {
+			return nil, err
+		}
+	}
+	for _, run := range runs {
+		// This reads the table whole. The summary is of no worth beside one that is damaged.
+		useless, err := oneLabel(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		baseline := counterpart(run, baselines)
+		results = append(results, r.against(run, baseline).health(run)...)
+		if useless != nil && unchanged(run, baseline) {
+			asBefore, err := oneLabel(ctx, baseline)
+			if err != nil {
+				return nil, err
+			}
+			if asBefore != nil {
+				useless = nil
+			}
+		}
+		if useless != nil {
+			results = append(results, *useless)
+		}
+		for _, b := range r.Bounds {
+			results = append(results, r.bound(run, b, len(runs))...)
+		}
+	}
+	if len(baselines) == 0 {
+		return results, nil
+	}
+	compared, err := r.againstBaselines(ctx, runs, baselines)
+	return append(results, compared...), err
+}
+
+// driftMetric is in no summary, since it takes two runs.
+const driftMetric = "drift"
+
+// known is an error unless some run has the metric and the label.
+func known(runs []*review.Run, key review.Key, baseline bool) error {
+	var names, all []string
+	for _, run := range runs {
+		for _, m := range run.Summary {
+			if !slices.Contains(names, m.Metric) {
+				names = append(names, m.Metric)
+			}
+		}
+		if all = append(all, run.Labels...); baseline && run.Command == "sensitivity" && !slices.Contains(names, driftMetric) {
+			names = append(names, driftMetric)
+		}
+	}
+	switch {
+	case !slices.Contains(names, key.Metric) && key.Metric == driftMetric:
+		return fault.Invalid("drift needs a sensitivity run and a --baseline")
+	case !slices.Contains(names, key.Metric):
+		return fault.Invalid("there is no metric %q here; the metrics are %s", key.Metric, strings.Join(names, ", "))
+	case key.Label != "" && key.Metric == driftMetric:
+		return fault.Invalid("drift is over all labels")
+	case key.Label != "" && labels.Index(all, key.Label) < 0:
+		return fault.Invalid("there is no label %q; the model's labels are %q", key.Label, runs[0].Labels)
+	}
+	return nil
+}
+
+// own spells a key's label as the run does.
+func own(run *review.Run, key review.Key) review.Key {
+	if i := labels.Index(run.Labels, key.Label); i >= 0 {
+		key.Label = run.Labels[i]
+	}
+	return key
+}

@@ -1,0 +1,117 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+)
+
+// health holds a run to the rules that apply whatever else is asked. Those that few runs come near are listed only if they miss.
+func (r Rules) health(run *review.Run) []Result {
+	what, done := workDone(run)
+	errors := errorRows(run)
+	rate := float64(errors) / float64(run.SelectedRows)
+	results := []Result{
+		{Run: run.Location, Check: fmt.Sprintf("%s ≥ %d", what, r.MinRows), Passed: done >= r.MinRows, Detail: fmt.Sprint(done), Value: new(float64(done))},
+		{
+			Run: run.Location, Check: fmt.Sprintf("errors ≤ %v", r.MaxErrorRate), Passed: rate <= r.MaxErrorRate,
+			Detail: fmt.Sprintf("%d of %d rows", errors, run.SelectedRows), Value: &rate,
+		},
+	}
+	for _, c := range coverages(run) {
+		if share := float64(c.judged) / float64(c.all); share < r.MinJudgedRate {
+			results = append(results, Result{
+				Run: run.Location, Check: fmt.Sprintf("%s judged ≥ %v", c.what, r.MinJudgedRate), Value: &share,
+				Detail: fmt.Sprintf("%d of %d; the rest %s", c.judged, c.all, c.otherwise),
+			})
+		}
+	}
+	results = append(results, failingLabels(run)...)
+	if run.SuggestedLabelMap != "" {
+		results = append(results, Result{Run: run.Location, Check: "the gold labels are in order", Detail: "they seem to need --label-map=" + run.SuggestedLabelMap})
+	}
+	return results
+}
+
+// failingLabels are those whose rows mostly ended in errors, which the overall rate may hide and no accuracy counts.
+func failingLabels(run *review.Run) (misses []Result) {
+	for _, m := range run.Summary {
+		if m.Metric == "rows_error" && m.Label != nil && *m.Value >= tellingOthers && 2**m.Value > float64(m.N) {
+			misses = append(misses, Result{Run: run.Location, Check: "errors spare most of " + *m.Label, Detail: fmt.Sprintf("%.0f of its %d rows failed", *m.Value, m.N)})
+		}
+	}
+	return misses
+}
+
+func workDone(run *review.Run) (what string, n int64) {
+	switch run.Command {
+	case "predict":
+		return "rows classified", run.Metric("confidence", "").N
+	case "sensitivity":
+		return "sentences tried", run.Count("sentences_tried")
+	case "transfer":
+		n = run.SelectedRows
+		for _, m := range run.Summary {
+			if m.Metric == "transfer_rate" && m.Label == nil {
+				n = min(n, m.N)
+			}
+		}
+		return "rows classified", n
+	}
+	return "rows searched", run.Metric("confident_rubbish_rate", "").N
+}
+
+// errorRows is, for a transfer, the most that any one model had.
+func errorRows(run *review.Run) (n int64) {
+	for _, m := range run.Summary {
+		if m.Metric == "rows_error" && m.Label == nil {
+			n = max(n, int64(*m.Value))
+		}
+	}
+	return n
+}
+
+// A coverage is how much of what a run set out to judge it did judge.
+type coverage struct {
+	what, otherwise string
+	judged, all     int64
+}
+
+func coverages(run *review.Run) []coverage {
+	unjudged := run.Count("rows_empty") + errorRows(run) + run.Count("rows_no_modifiable_words")
+	all := []coverage{{"rows", "were empty, failed or had no word to replace", run.SelectedRows - unjudged, run.SelectedRows}}
+	if skipped := run.Count("sentences_skipped"); skipped > 0 {
+		tried := run.Count("sentences_tried")
+		all = append(all, coverage{"sentences", "had their word past what the model reads, or got no answer", tried, tried + skipped})
+	}
+	return all
+}
+
+// A run shows that its model gives one label to everything if it has so many rows, and so many of other gold labels.
+const (
+	tellingRows   = 30
+	tellingOthers = 5
+)
+
+// oneLabel is a miss if the model gave one label to all rows, against their gold labels. It is nil otherwise.
+func oneLabel(ctx context.Context, run *review.Run) (*Result, error) {
+	given := map[string]int{}
+	var label string
+	var wrong int
+	for p, err := range run.Predictions(ctx, false) {
+		if err != nil {
+			return nil, err
+		}
+		label = p.Predicted
+		given[label]++
+		if p.Gold != "" && p.Gold != p.Predicted {
+			wrong++
+		}
+	}
+	if len(given) != 1 || given[label] < tellingRows || wrong < tellingOthers {
+		return nil, nil
+	}
+	detail := fmt.Sprintf("it gave %q to all %d rows, of which %d have another gold label", label, given[label], wrong)
+	return &Result{Run: run.Location, Check: "the model tells labels apart", Detail: detail}, nil
+}

@@ -1,0 +1,144 @@
+// Package html makes a report: one HTML file, with all that it needs inside it.
+package html
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+
+	"github.com/drivel-go/drivel/cmd/drivel/internal/findings"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+)
+
+const mostWarnings = 40
+
+// mostBytes bounds a report, so that it can be mailed.
+const mostBytes = 4_500_000
+
+// The most that a report shows in all. Its runs share each, and it shows less if that is too much.
+const (
+	mostExamples = 600
+	mostLabels   = 1200
+	mostWords    = 240
+	mostPaths    = 12
+	mostDetailed = 48 // runs of each command
+	mostCompared = 400
+)
+
+var (
+	//go:embed assets/*.html
+	templates embed.FS
+	//go:embed assets/page.css
+	style string
+	//go:embed assets/chartjs/chart.umd.min.js
+	chartJS string
+	//go:embed assets/page.js
+	pageJS string
+)
+
+// A Report is what goes on the page.
+type Report struct {
+	Runs     []*review.Run
+	Findings []findings.Finding
+	// LabelMap pairs the names that different models have for one label.
+	LabelMap map[string]string
+	// Warnings open the page.
+	Warnings []string
+	Version  string
+}
+
+type view struct {
+	Report
+	Title, Subtitle string
+	Tiles           []tile
+	Comparison      comparison
+	Rubbish         []*rubbishView
+	Words           []*wordsView
+	Predictions     []labelTable
+	About           []about
+	// Omitted counts the runs that have no section of their own.
+	Omitted int
+}
+
+// Write reads the runs and writes the page.
+func (r Report) Write(ctx context.Context, w io.Writer) error {
+	t, err := template.New("page.html").Funcs(template.FuncMap{
+		"brief": brief, "range95": range95, "whole": func(v float64) int { return int(100*v + 0.5) },
+		"model": func(name string) string { return short(review.ShortName(name)) },
+		"comma": comma, "percent": percent, "short": short,
+		"inc": func(i int) int { return i + 1 }, "css": func(v float64) string { return fmt.Sprintf("%.4f", v) },
+	}).ParseFS(templates, "assets/*.html")
+	if err != nil {
+		return err
+	}
+	script := chartJS + "\n" + pageJS
+	sum := sha256.Sum256([]byte(script))
+	var out bytes.Buffer
+	// Texts that are nearly all markup grow fivefold when they are escaped.
+	for share := 1; out.Len() == 0 || out.Len() > mostBytes && share <= mostLabels; share *= 2 {
+		v, err := r.view(ctx, share)
+		if err != nil {
+			return err
+		}
+		out.Reset()
+		if err := t.Execute(&out, map[string]any{
+			"Page": v, "Style": template.CSS(style), "Script": template.JS(script), "ScriptHash": base64.StdEncoding.EncodeToString(sum[:]),
+		}); err != nil {
+			return err
+		}
+	}
+	_, err = out.WriteTo(w)
+	return err
+}
+
+// view shows one part in share of the most.
+func (r Report) view(ctx context.Context, share int) (*view, error) {
+	v := &view{Report: r}
+	if len(r.Warnings) > mostWarnings {
+		more := fmt.Sprintf("The runs' manifests have %d more warnings.", len(r.Warnings)-mostWarnings)
+		v.Warnings = append(slices.Clone(r.Warnings[:mostWarnings]), more)
+	}
+	by := map[string][]*review.Run{}
+	for _, run := range r.Runs {
+		by[run.Command] = append(by[run.Command], run)
+	}
+	v.heading()
+	if err := v.compare(ctx, by, max(1, mostCompared/share)); err != nil {
+		return nil, err
+	}
+	for _, command := range []string{"rubbish", "sensitivity", "predict", "transfer"} {
+		runs, titles := by[command], review.Titles(by[command])
+		shown := min(len(runs), max(1, mostDetailed/share))
+		v.Omitted += len(runs) - shown
+		each := func(most int) int { return max(1, most/share/shown) }
+		for i, run := range runs[:shown] {
+			v.About = append(v.About, describe(run, titles[i]))
+			var err error
+			switch command {
+			case "rubbish":
+				v.Rubbish = append(v.Rubbish, &rubbishView{Title: titles[i]})
+				err = v.Rubbish[i].read(ctx, run, each(mostExamples), max(4, each(mostLabels)), each(mostPaths))
+			case "sensitivity":
+				v.Words = append(v.Words, &wordsView{Title: titles[i]})
+				err = v.Words[i].read(ctx, run, each(mostWords))
+			case "predict":
+				v.Predictions = append(v.Predictions, byLabel(run, titles[i], max(4, each(mostLabels))))
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return v, nil
+}
+
+// IsReport reports whether a file starts as every release's page does.
+func IsReport(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("<!doctype html>")) && bytes.Contains(head, []byte(": drivel report</title>\n<style>"))
+}

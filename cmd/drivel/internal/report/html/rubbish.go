@@ -1,0 +1,143 @@
+package html
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+type rubbishView struct {
+	Title string
+	// Examples are a sample of the Found rows that have edits.
+	Examples []example
+	Found    int
+	Labels   labelTable
+	// Unseen are labels that no row has.
+	Unseen []string
+	// Charts are by label, in the order of Labels.
+	Charts []*labelChart
+	Paths  []path
+}
+
+type example struct {
+	Name                                string
+	Lines                               []terminal.Line
+	Interest, Confidence, Gain, Changed float64
+	Row                                 int64
+	draw                                uint64
+}
+
+// bands are the upper ends of the confidence histogram's bins but the last. Most confidences lie near 1.
+var bands = []float64{0.5, 0.7, 0.9, 0.99}
+
+// A labelChart goes to the page's script.
+type labelChart struct {
+	Label string `json:"label"`
+	// Real, Rubbish and Random count the texts that get the label, by band.
+	Real    [5]int    `json:"real"`
+	Rubbish [5]int    `json:"rubbish"`
+	Random  [5]int    `json:"random"`
+	Cues    []cueMark `json:"cues"`
+}
+
+type cueMark struct {
+	Word  string   `json:"word"`
+	Share float64  `json:"share"`
+	Alone *float64 `json:"alone"`
+}
+
+const cuesEach = 6
+
+func band(confidence float64) int {
+	i, on := slices.BinarySearch(bands, confidence)
+	if on {
+		i++
+	}
+	return i
+}
+
+func (v *rubbishView) read(ctx context.Context, r *review.Run, examples, labels, paths int) error {
+	v.Labels = byLabel(r, v.Title, labels)
+	charts := map[string]*labelChart{}
+	for _, row := range v.Labels.Rows {
+		charts[row.Label] = &labelChart{Label: short(row.Label), Cues: []cueMark{}}
+		v.Charts = append(v.Charts, charts[row.Label])
+	}
+	for _, label := range r.RealLabels() {
+		if charts[label] == nil && v.Labels.All == len(v.Charts) && len(v.Unseen) < 10 {
+			v.Unseen = append(v.Unseen, label)
+		}
+	}
+	if err := v.readRows(ctx, r, charts, examples); err != nil {
+		return err
+	}
+	for c, err := range review.Rows[schemas.Cue](ctx, r, "cues") {
+		if err != nil {
+			return err
+		} else if chart := charts[c.Label]; chart != nil && c.Uses > 0 && len(chart.Cues) < cuesEach {
+			if c.Probability != nil {
+				*c.Probability = math.Round(1e4**c.Probability) / 1e4
+			}
+			chart.Cues = append(chart.Cues, cueMark{short(c.Substitute), math.Round(1e4**c.Share) / 1e4, c.Probability})
+		}
+	}
+	return v.readPaths(ctx, r, paths)
+}
+
+func (v *rubbishView) readRows(ctx context.Context, r *review.Run, charts map[string]*labelChart, most int) error {
+	last, spare := uint64(math.MaxUint64), new(labelChart)
+	trim := func() {
+		slices.SortFunc(v.Examples, func(a, b example) int { return cmp.Compare(a.draw, b.draw) })
+		if len(v.Examples) > most {
+			v.Examples, last = v.Examples[:most], v.Examples[most-1].draw
+		}
+	}
+	for row, err := range review.Rows[schemas.Rubbish](ctx, r, "rubbish") {
+		if err != nil {
+			return err
+		}
+		if row.RandomPredicted != nil {
+			cmp.Or(charts[*row.RandomPredicted], spare).Random[band(*row.RandomConfidence)]++
+		}
+		if !metrics.Searched(&row) {
+			continue
+		}
+		chart := cmp.Or(charts[*row.OriginalPredicted], spare)
+		if chart.Real[band(*row.OriginalConfidence)]++; len(row.Edits) == 0 {
+			continue
+		}
+		chart.Rubbish[band(*row.Confidence)]++
+		v.Found++
+		if draw := seed.Hash(uint64(row.RowIndex), "example"); draw < last {
+			if v.Examples = append(v.Examples, exampleOf(&row, draw)); len(v.Examples) > 2*most {
+				trim()
+			}
+		}
+	}
+	trim()
+	slices.SortStableFunc(v.Examples, func(a, b example) int { return cmp.Compare(b.Interest, a.Interest) })
+	return nil
+}
+
+func exampleOf(row *schemas.Rubbish, draw uint64) example {
+	return example{
+		Name: nameOf(row.Source), Lines: terminal.RubbishLines(row), Row: row.RowIndex, draw: draw,
+		Interest: terminal.Interest(row), Confidence: *row.Confidence, Gain: *row.Confidence - *row.OriginalConfidence,
+		Changed: float64(len(row.Edits)) / float64(*row.WordCount),
+	}
+}
+
+func nameOf(s schemas.Source) string {
+	if s.ID != nil {
+		return "id " + short(*s.ID)
+	}
+	return fmt.Sprint("row ", s.RowIndex)
+}

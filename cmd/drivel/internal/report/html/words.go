@@ -1,0 +1,54 @@
+package html
+
+import (
+	"context"
+
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+const flipsEach = 5
+
+type wordsView struct {
+	Title string
+	// Words are the first of the Flipping ones, among those Tried.
+	Words           []wordRow
+	Flipping, Tried int64
+	Overall         schemas.Metric
+}
+
+type wordRow struct {
+	schemas.Word
+	Rate, Low, High float64
+	Examples        []flip
+}
+
+type flip struct {
+	Lines       []terminal.Line
+	MeaningKept bool
+}
+
+func (v *wordsView) read(ctx context.Context, r *review.Run, most int) error {
+	v.Tried, v.Overall = r.Count("words_tried"), r.Metric("flip_rate", "")
+	var shown []schemas.Word
+	for w, err := range review.Rows[schemas.Word](ctx, r, "words") {
+		if err != nil {
+			return err
+		} else if w.Flips == 0 {
+			continue
+		}
+		if v.Flipping++; len(shown) < most {
+			shown = append(shown, w)
+		}
+	}
+	flips, err := terminal.Flips(shown, flipsEach, review.Rows[schemas.Perturbation](ctx, r, "perturbations"))
+	for _, w := range shown {
+		row := wordRow{Word: w, Rate: *w.FlipRate, Low: *w.FlipRateLow, High: *w.FlipRateHigh}
+		for _, p := range flips[w.Word] {
+			row.Examples = append(row.Examples, flip{terminal.FlipLines(&p), p.MeaningKept != nil && *p.MeaningKept})
+		}
+		v.Words = append(v.Words, row)
+	}
+	return err
+}

@@ -1,0 +1,124 @@
+package terminal
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// longestText is how many bytes of a text an example shows.
+const longestText = 360
+
+// A Line is a text with its edits marked, and the model's answer to it.
+type Line struct {
+	// Label is empty for a pair's first text.
+	Label      string  `json:"label,omitempty"`
+	Confidence float64 `json:"confidence,omitempty"`
+	Spans      []Span  `json:"spans"`
+}
+
+// A Span is a stretch of a Line.
+type Span struct {
+	Text   string `json:"text"`
+	Edited bool   `json:"edited,omitempty"`
+}
+
+// clip cuts s to at most n bytes, and not inside a character.
+func clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:n] + "…"
+}
+
+// marked gives a text before and after its edits, from byte start on.
+func marked(text string, start int, edits []schemas.Edit) (before, after []Span) {
+	add := func(old, now string, edited bool) {
+		before, after = append(before, Span{old, edited}), append(after, Span{now, edited})
+	}
+	if start > 0 {
+		add("…", "…", false)
+	}
+	done, end := start, start+longestText
+	for _, e := range edits {
+		if int(e.EndByte) > end || int(e.StartByte) < done || int(e.EndByte) > len(text) || e.StartByte > e.EndByte {
+			break
+		}
+		add(text[done:e.StartByte], text[done:e.StartByte], false)
+		add(e.Original, clip(e.Replacement, 60), true)
+		done = int(e.EndByte)
+	}
+	rest := clip(strings.TrimRight(text[done:], " "), end-done)
+	add(rest, rest, false)
+	empty := func(s Span) bool { return s.Text == "" }
+	return slices.DeleteFunc(before, empty), slices.DeleteFunc(after, empty)
+}
+
+func after(context *string, lines ...Line) []Line {
+	if context == nil {
+		return lines
+	}
+	return append([]Line{{Spans: []Span{{Text: clip(*context, longestText)}}}}, lines...)
+}
+
+// RubbishLines shows a searched row's text and its rubbish.
+func RubbishLines(r *schemas.Rubbish) []Line {
+	old, now := marked(*r.Text, 0, r.Edits)
+	return after(r.Context, Line{*r.OriginalPredicted, *r.OriginalConfidence, old}, Line{*r.OriginalPredicted, *r.Confidence, now})
+}
+
+// FlipLines shows the text around a replacement, before and after.
+func FlipLines(r *schemas.Perturbation) []Line {
+	start := max(0, min(int(r.StartByte), len(r.Text))-longestText/2)
+	for start > 0 && !utf8.RuneStart(r.Text[start]) {
+		start--
+	}
+	old, now := marked(r.Text, start, []schemas.Edit{r.Edit})
+	return after(r.Context, Line{r.OriginalPredicted, r.OriginalConfidence, old}, Line{r.Predicted, value(r.Confidence), now})
+}
+
+// Interest favours confident rubbish, mostly changed, that is a sentence yet short enough to read.
+func Interest(r *schemas.Rubbish) float64 {
+	changed := float64(*r.Modified) / float64(*r.WordCount+3)
+	return changed * *r.Confidence * *r.OriginalConfidence * min(1, 90/float64(len(*r.Text)))
+}
+
+// telling favours a flip that kept the meaning, then a short, confident and natural one.
+func telling(r *schemas.Perturbation) float64 {
+	score := value(r.Confidence) * r.OriginalConfidence * min(1, 80/float64(len(r.Text))) * min(1, 0.5+10*r.MLMProbability)
+	if value(r.MeaningKept) {
+		score++
+	}
+	return score
+}
+
+// Flips finds each word's n most telling flips, each in another row, the best first.
+func Flips(words []schemas.Word, n int, perturbations iter.Seq2[schemas.Perturbation, error]) (map[string][]schemas.Perturbation, error) {
+	best := map[string][]schemas.Perturbation{}
+	var left int64
+	for _, w := range words {
+		best[w.Word], left = nil, left+w.Flips
+	}
+	for r, err := range perturbations {
+		if err != nil || left == 0 {
+			return best, err
+		}
+		if kept, listed := best[r.Word]; listed && r.Flipped {
+			if same := slices.IndexFunc(kept, func(k schemas.Perturbation) bool { return k.RowIndex == r.RowIndex }); same < 0 {
+				kept = append(kept, r)
+			} else if telling(&r) > telling(&kept[same]) {
+				kept[same] = r
+			}
+			slices.SortStableFunc(kept, func(a, b schemas.Perturbation) int { return cmp.Compare(telling(&b), telling(&a)) })
+			best[r.Word], left = kept[:min(n, len(kept))], left-1
+		}
+	}
+	return best, nil
+}

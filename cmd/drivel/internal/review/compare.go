@@ -1,0 +1,119 @@
+package review
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/labels"
+	"github.com/drivel-go/drivel/io/rundir"
+)
+
+// MatchLabels gives the baseline's labels by the run's names for them. They must be the same set.
+func (r *Run) MatchLabels(baseline *Run, same map[string]string) (map[string]string, error) {
+	ours, theirs := r.RealLabels(), baseline.RealLabels()
+	if len(ours) != len(theirs) {
+		return nil, fault.Invalid("%s has the labels %q and %s has %q, so they cannot be compared", r.Location, ours, baseline.Location, theirs)
+	}
+	matched, err := labels.Match(theirs, ours, same)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be compared with %s: %w", r.Location, baseline.Location, err)
+	}
+	for _, value := range slices.Sorted(maps.Keys(r.LabelValues)) {
+		if was, is := baseline.LabelValues[value], r.LabelValues[value]; was != "" && matched[was] != is && r.sameData(baseline) {
+			return nil, fault.Invalid("%s read the gold label %q as %q and %s as %q, so they cannot be compared", r.Location, value, is, baseline.Location, was)
+		}
+	}
+	return matched, nil
+}
+
+// SameRows reports whether two runs drew their samples from the same rows.
+func (r *Run) SameRows(other *Run) bool {
+	sameData := r.InputDigest == other.InputDigest || r.sameData(other)
+	return sameData && strings.EqualFold(r.Setting("only_label"), other.Setting("only_label")) &&
+		r.Setting("max_text_words") == other.Setting("max_text_words")
+}
+
+// sameData compares the texts and label values, in the older run's form of the digest.
+func (r *Run) sameData(other *Run) bool {
+	form := min(r.Versions.DataDigest, other.Versions.DataDigest)
+	return r.dataDigest(form) != "" && r.dataDigest(form) == other.dataDigest(form)
+}
+
+func (r *Run) dataDigest(form int) string {
+	if form == r.Versions.DataDigest {
+		return r.DataDigest
+	}
+	return r.EarlierDataDigests[max(1, form)]
+}
+
+// SameModel reports whether the models in one role of two runs are the same, as far as their manifests show.
+func (r *Run) SameModel(other *Run, role string) bool {
+	a, b := r.Models[role], other.Models[role]
+	// The first release recorded neither revisions nor answers.
+	bothTell := r.Versions != rundir.Versions{} && other.Versions != rundir.Versions{}
+	sameBehaviour := !bothTell || a.Revision == b.Revision && slices.EqualFunc(r.Answers[role], other.Answers[role], sameAnswer)
+	return a.Digest == b.Digest && maps.Equal(a.Options, b.Options) && sameBehaviour
+}
+
+func sameAnswer(a, b rundir.Answer) bool {
+	const rounding = 0.02
+	return a.Label == b.Label && math.Abs(a.Confidence-b.Confidence) <= rounding
+}
+
+// instruments are the roles of the models that measure a metric, and nothing else.
+var instruments = map[string]string{"similarity": "similarity-model", "meaning_kept_rate": "judge"}
+
+// UnlikeInstruments names the flags of the models that measured these metrics differently in two runs.
+func (r *Run) UnlikeInstruments(other *Run, metrics ...string) (flags []string) {
+	for _, metric := range metrics {
+		role := instruments[metric]
+		measuredInBoth := r.Models[role].Digest != "" && other.Models[role].Digest != ""
+		if measuredInBoth && !r.SameModel(other, role) {
+			flags = append(flags, "--"+role)
+		}
+	}
+	return flags
+}
+
+// harmless are the settings that choose rows or add columns, and so move no metric by themselves.
+var harmless = []string{
+	"seed", "sample", "cover_labels", "only_label", "max_text_words", "paths", "trace", "rubbish_label",
+	"input_format", "encoding", "sheet", "no_header", "quotes", "text_column", "context_column", "label_column", "no_labels", "id_column", "keep", "label_map",
+}
+
+// Unlike names the flags in which two runs differ so that their metrics would differ for one model.
+func (r *Run) Unlike(other *Run) (flags []string) {
+	names := slices.Concat(slices.Collect(maps.Keys(r.Settings)), slices.Collect(maps.Keys(other.Settings)))
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if r.Setting(name) != other.Setting(name) && !slices.Contains(harmless, name) {
+			flags = append(flags, "--"+strings.ReplaceAll(name, "_", "-"))
+		}
+	}
+	if !r.SameModel(other, "mlm") {
+		flags = append(flags, "--mlm")
+	}
+	return flags
+}
+
+// Mismatches says which runs cannot be compared with the first of their command.
+func Mismatches(runs []*Run, same map[string]string) (warnings []string) {
+	for _, r := range runs {
+		first := runs[slices.IndexFunc(runs, func(other *Run) bool { return other.Command == r.Command })]
+		// A sweep differs within itself on purpose.
+		if r.Command == "transfer" || len(warnings) == 4 || r.Sweep != "" && r.Sweep == first.Sweep {
+			continue
+		}
+		if _, err := r.MatchLabels(first, same); err != nil {
+			warnings = append(warnings, fmt.Sprintf("%.600s.", err))
+		} else if !r.SameRows(first) {
+			warnings = append(warnings, fmt.Sprintf("%s and %s were run on different data, so their metrics differ for that reason too.", first.Location, r.Location))
+		} else if unlike := append(r.Unlike(first), r.UnlikeInstruments(first, slices.Sorted(maps.Keys(instruments))...)...); len(unlike) > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s and %s differ in %s, which moves their metrics.", first.Location, r.Location, strings.Join(unlike, ", ")))
+		}
+	}
+	return warnings
+}

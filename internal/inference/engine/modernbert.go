@@ -1,0 +1,183 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/inference/kernel"
+)
+
+// modernBERT normalises before each residual, rotates queries and keys by their
+// position, gates its MLP, and lets most layers see only a window.
+var modernBERT = family{
+	prefix: "model",
+	defaults: func(c *Config) {
+		c.modernBERTConfig = modernBERTConfig{
+			NormEpsilon: 1e-5, HiddenActivation: "gelu", HeadActivation: "gelu", Pooling: "cls",
+			GlobalEvery: 3, Window: 128, GlobalTheta: 160_000, LocalTheta: 10_000,
+		}
+	},
+	rename: func(c *Config) {
+		c.Epsilon, c.Activation = c.NormEpsilon, c.HiddenActivation
+		c.GlobalTheta, c.LocalTheta = cmp.Or(c.Rope.Global.Theta, c.GlobalTheta), cmp.Or(c.Rope.Local.Theta, c.LocalTheta)
+	},
+	refuse: func(c *Config) string {
+		return cmp.Or(
+			when(c.GlobalEvery < 1 || c.Window < 2 || c.Hidden/c.Heads%2 != 0, "windows or heads that do not fit its sizes"),
+			when(activations[c.HeadActivation] == nil, "the head activation "+c.HeadActivation),
+		)
+	},
+	optionalBiases: true,
+	averages:       func(c *Config) bool { return c.Pooling == "mean" },
+	encoder: func(w weights) encoder {
+		global, local := newRotary(w, w.GlobalTheta, 0), newRotary(w, w.LocalTheta, w.Window/2)
+		return &modern{
+			embeddings{words: w.table("embeddings.tok_embeddings", w.Vocabulary, w.Hidden), norm: w.norm("embeddings.norm", w.Hidden)},
+			stack(w, func(w weights, i int) modernLayer {
+				l := newModernLayer(w.in("layers.%d", i), i > 0)
+				if l.attention.positions = local; i%w.GlobalEvery == 0 {
+					l.attention.positions = global
+				}
+				if i == 0 {
+					l.attention.memo = new(memo)
+				}
+				return l
+			}),
+			w.norm("final_norm", w.Hidden),
+		}
+	},
+	heads: map[Task]func(weights) head{
+		Classify: func(w weights) head {
+			return head{modernHead(w), layerThen(w.linear("classifier", w.Hidden, w.outputs("classifier")))}
+		},
+		FillMask: func(w weights) head { return head{modernHead(w), w.decoder("decoder", "decoder.bias", w.Hidden)} },
+	},
+}
+
+type modernBERTConfig struct {
+	NormEpsilon      float32 `json:"norm_eps"`
+	HiddenActivation string  `json:"hidden_activation"`
+	HeadActivation   string  `json:"classifier_activation"`
+	Pooling          string  `json:"classifier_pooling"`
+	GlobalEvery      int     `json:"global_attn_every_n_layers"`
+	Window           int     `json:"local_attention"`
+	GlobalTheta      float64 `json:"global_rope_theta"`
+	LocalTheta       float64 `json:"local_rope_theta"`
+	// Rope is where transformers 5 saves them.
+	Rope struct {
+		Global ropeConfig `json:"full_attention"`
+		Local  ropeConfig `json:"sliding_attention"`
+	} `json:"rope_parameters"`
+}
+
+type ropeConfig struct {
+	Theta float64 `json:"rope_theta"`
+}
+
+func modernHead(w weights) dense {
+	return layerThen(w.linear("head.dense", w.Hidden, w.Hidden), activations[w.HeadActivation], w.norm("head.norm", w.Hidden).apply)
+}
+
+type modern struct {
+	embeddings
+	layers []modernLayer
+	norm   *norm
+}
+
+func (m *modern) forward(s *scratch, batch []Sequence, whole bool) kernel.Matrix {
+	x := m.embed(s, batch)
+	for i := range m.layers {
+		x = m.layers[i].forward(s, x, batch, whole || i < len(m.layers)-1)
+	}
+	return eachRow(x, m.norm.apply)
+}
+
+type modernLayer struct {
+	attentionNorm *norm // nil in the first layer
+	attention     attention
+	mlpNorm       *norm
+	up, down      *linear
+	activation    func([]float32)
+}
+
+func newModernLayer(w weights, normalized bool) modernLayer {
+	qkv := w.fused("attn.Wqkv", w.Hidden, w.Hidden, 3)
+	l := modernLayer{
+		attention:  attention{heads: w.Heads, terms: 1, query: qkv[0], key: qkv[1], value: qkv[2], output: w.linear("attn.Wo", w.Hidden, w.Hidden)},
+		mlpNorm:    w.norm("mlp_norm", w.Hidden),
+		up:         w.linear("mlp.Wi", w.Hidden, 2*w.Inner),
+		activation: activations[w.Activation],
+		down:       w.linear("mlp.Wo", w.Inner, w.Hidden),
+	}
+	if normalized {
+		l.attentionNorm = w.norm("attn_norm", w.Hidden)
+	}
+	return l
+}
+
+func (l *modernLayer) forward(s *scratch, x kernel.Matrix, batch []Sequence, whole bool) kernel.Matrix {
+	normal := l.attentionNorm.copyOf(&s.normal, x)
+	asking := normal
+	if !whole {
+		asking, x = wanted(&s.inner, normal, batch), wanted(&s.wanted, x, batch)
+	}
+	add(x, l.attention.forward(s, asking, normal, batch))
+	inner, half := l.up.forward(s, &s.inner, l.mlpNorm.copyOf(&s.normal, x)), l.up.outputs/2
+	eachRow(inner, func(row []float32) {
+		l.activation(row[:half])
+		kernel.Mul(row[:half], row[half:])
+	})
+	return add(x, l.down.forward(s, &s.middle, inner.Block(0, inner.Rows(), 0, half)))
+}
+
+// rotary turns each pair of a head's columns through an angle that grows with the position.
+type rotary struct {
+	cos, sin []float32 // by position, then pair
+	reach    int       // how far a token sees, or 0
+}
+
+func newRotary(w weights, theta float64, reach int) *rotary {
+	r, pairs := &rotary{reach: reach}, w.Hidden/w.Heads/2
+	w.afterwards(func() {
+		speeds := make([]float32, pairs)
+		for i := range speeds {
+			speeds[i] = 1 / float32(fmath.Exp(fmath.Log(theta)*float64(i)/float64(pairs)))
+		}
+		for position := range w.Positions {
+			for _, speed := range speeds {
+				sin, cos := fmath.Sincos(float64(float32(position) * speed))
+				r.sin, r.cos = append(r.sin, float32(sin)), append(r.cos, float32(cos))
+			}
+		}
+	})
+	return r
+}
+
+func (r *rotary) begin(_ *scratch, q, k kernel.Matrix, _, position int) {
+	r.turn(q, position)
+	r.turn(k, 0)
+}
+
+func (r *rotary) turn(x kernel.Matrix, position int) {
+	pairs := x.Cols() / 2
+	for i := range x.Rows() {
+		row, cos, sin := x.Row(i), r.cos[(position+i)*pairs:], r.sin[(position+i)*pairs:]
+		for j, a := range row[:pairs] {
+			b := row[pairs+j]
+			row[j], row[pairs+j] = float32(a*cos[j])-float32(b*sin[j]), float32(b*cos[j])+float32(a*sin[j])
+		}
+	}
+}
+
+func (r *rotary) adjust(_ *scratch, scores, _ kernel.Matrix, position int) {
+	for i := 0; i < scores.Rows() && r.reach > 0; i++ {
+		row, at := scores.Row(i), position+i
+		// Low enough to weigh nothing, and near enough for softmax to find the peak from it.
+		hidden := row[at] - 4096
+		for j := range row {
+			if j < at-r.reach || j > at+r.reach {
+				row[j] = hidden
+			}
+		}
+	}
+}
