@@ -58,7 +58,7 @@ func (d *decided) name(names []string) error {
 	} else if len(d.labels) == 1 && len(names) != 1 {
 		return fault.Invalid("it has one output, so name that with --target-label; the other label is then \"not\" that")
 	} else if len(names) != len(d.labels) {
-		return fault.Invalid("--label-names gives %d names, but its outputs are %q", len(names), d.labels)
+		return fault.Flag("label-names", "gives %d names, but its outputs are %q", len(names), d.labels)
 	}
 	order, moved := make([]int, len(names)), false
 	for i, name := range names {
@@ -68,7 +68,7 @@ func (d *decided) name(names []string) error {
 	own := !slices.Contains(order, -1)
 	switch {
 	case moved && !own:
-		return fault.Invalid("--label-names would give one of %q the name of another; use all of those names, or none", d.labels)
+		return fault.Flag("label-names", "would give one of %q the name of another; use all of those names, or none", d.labels)
 	case !own && d.profile.Unnumbered:
 		return fault.Invalid("its labels %q have no order to rename them by; give --label-names those names, in the order that you want", d.labels)
 	case moved:
@@ -84,7 +84,7 @@ func (d *decided) aim(target, threshold string) error {
 	}
 	p, err := strconv.ParseFloat(cmp.Or(threshold, "0.5"), 64)
 	if err != nil || !(p > 0 && p < 1) {
-		return fault.Invalid("--threshold is %s; it must be above 0 and below 1", threshold)
+		return fault.Flag("threshold", "is %s; it must be above 0 and below 1", threshold)
 	}
 	d.hasThreshold = threshold != ""
 	d.cutoff = float32(fmath.Log(p / (1 - p)))
@@ -97,9 +97,9 @@ func (d *decided) aim(target, threshold string) error {
 	case target == "" && d.sigmoid:
 		return fault.Invalid("it scores each of %q on its own; choose the one to audit with --target-label", d.labels)
 	case target == "":
-		return fault.Invalid("--threshold needs --target-label, to say which of %q must reach it", d.labels)
+		return fault.Flag("threshold", "needs --target-label, to say which of %q must reach it", d.labels)
 	case d.target < 0:
-		return fault.Invalid("--target-label is %q, but its labels are %q", target, d.labels)
+		return fault.Flag("target-label", "is %q, but its labels are %q", target, d.labels)
 	}
 	name, synonyms := d.labels[d.target], map[string]string{}
 	maps.Copy(synonyms, d.profile.Synonyms)

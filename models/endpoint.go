@@ -62,7 +62,7 @@ func withoutSecrets(uri string) string {
 func openEndpoint(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	maxWords, err := strconv.ParseUint(cmp.Or(spec.Options[OptionMaxWords], "0"), 10, 31)
 	var checks fault.Checks
-	checks.Require(err == nil, "--http-max-words must be a whole number")
+	checks.RequireFlag("http-max-words", err == nil, "must be a whole number")
 	checks.Require(spec.Precision == "fp32" && spec.Options[OptionDevice] == "", "--precision and --device are not for a model behind a URL")
 	h := spec.HTTP
 	limits := endpoint.Limits{

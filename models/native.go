@@ -30,7 +30,7 @@ type native struct {
 
 func openNative(ctx context.Context, spec Spec, task engine.Task) (*native, Spec, error) {
 	if spec.Precision != "fp32" && spec.Precision != "int8" {
-		return nil, spec, fault.Invalid("--precision is %q; it must be fp32 or int8", spec.Precision)
+		return nil, spec, fault.Flag("precision", "is %q; it must be fp32 or int8", spec.Precision)
 	}
 	if cmp.Or(spec.Options[OptionDevice], "cpu") != "cpu" {
 		return nil, spec, fault.Invalid("drivel's own engine runs on CPUs; for --device %s, export the model to ONNX", spec.Options[OptionDevice])

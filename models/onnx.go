@@ -31,7 +31,7 @@ func (c *onnxClassifier) Profile() Profile {
 
 func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	if spec.Precision != "fp32" {
-		return nil, spec, fault.Invalid("--precision is for drivel's own engine; an ONNX graph has the precision that it was exported in")
+		return nil, spec, fault.Flag("precision", "is for drivel's own engine; an ONNX graph has the precision that it was exported in")
 	}
 	f, path, err := filesBeside(ctx, spec.URI)
 	if err != nil {

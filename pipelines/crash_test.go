@@ -72,7 +72,7 @@ func (b *bookkeeper) note(t *testing.T) {
 	t.Helper()
 	dir := workdir.Dir{Location: b.output}
 	dir.Run, _ = dir.Owner(t.Context()) // there may be no claim yet
-	keys, err := dir.Committed(t.Context(), results+"*")
+	keys, err := dir.Committed(t.Context(), "results/*")
 	fixture.Must(t, err)
 	written, _ := os.ReadFile(b.diary)
 	for _, key := range keys {

@@ -1,5 +1,5 @@
-// Package pipelines holds drivel's jobs. Each checks its configuration, wires
-// transforms into Beam pipelines, and leaves a run's folder that a later call
+// Package pipelines holds drivel's jobs. Each checks its configuration, says which
+// transforms its rows go through, and leaves a run's folder that a later call
 // with the same Job resumes.
 package pipelines
 
@@ -48,9 +48,6 @@ type Job struct {
 	Runner runners.Options
 	// CommandLine goes into the manifest as it is, so it must hold no secret.
 	CommandLine []string
-
-	// inAudit says that the audit set CoverLabels, and not the caller.
-	inAudit bool
 }
 
 // A Result is what a job came to.
@@ -63,16 +60,25 @@ type Result struct {
 	DataflowJob json.RawMessage
 }
 
+// An Estimate is the expected cost of a run, from the lengths of its texts and the size of its model.
+type Estimate struct {
+	InputRows    int64   `json:"input_rows"`
+	SelectedRows int64   `json:"selected_rows"`
+	Chunks       int     `json:"chunks"`
+	Queries      int64   `json:"queries"`
+	CoreSeconds  float64 `json:"core_seconds"`
+}
+
 // Validate reports every bad field that shows without opening the input or the model.
 func (j Job) Validate() error {
 	var c fault.Checks
 	c.Require(j.Input != "", "the input is empty; give a file, folder or glob")
-	c.Require(j.Model.URI != "", "--model is empty; give a Hub name, a folder, an .onnx file or a URL")
-	c.Require(j.Output != "" || j.DryRun, "--output is empty; give a folder for the run")
-	c.Require(j.OutputFormat == "" || j.OutputFormat == table.Parquet || j.OutputFormat == table.Arrow,
-		"--output-format is %q; it must be parquet or arrow", j.OutputFormat)
-	c.Require(j.Sample >= 0, "--sample is %d; it must not be negative", j.Sample)
-	c.Require(j.MaxTextWords >= 0, "--max-text-words is %d; it must not be negative", j.MaxTextWords)
+	c.RequireFlag("model", j.Model.URI != "", "is empty; give a Hub name, a folder, an .onnx file or a URL")
+	c.RequireFlag("output", j.Output != "" || j.DryRun, "is empty; give a folder for the run")
+	c.RequireFlag("output-format", j.OutputFormat == "" || j.OutputFormat == table.Parquet || j.OutputFormat == table.Arrow,
+		"is %q; it must be parquet or arrow", j.OutputFormat)
+	c.RequireFlag("sample", j.Sample >= 0, "is %d; it must not be negative", j.Sample)
+	c.RequireFlag("max-text-words", j.MaxTextWords >= 0, "is %d; it must not be negative", j.MaxTextWords)
 	c.Add(j.Data.Validate())
 	c.Add(j.Runner.Validate())
 	return c.Err()

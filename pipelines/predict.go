@@ -3,27 +3,24 @@ package pipelines
 import (
 	"context"
 
-	"github.com/drivel-go/drivel/internal/method/metrics"
-	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/transforms/classify"
 )
 
 // Predict classifies every selected row, and writes the tables predictions and summary.
 func Predict(ctx context.Context, job Job) (*Result, error) {
-	ctx = progress.CollectWarnings(ctx)
-	r, err := newRun(ctx, job, "predict")
-	if err != nil {
-		return nil, err
-	}
-	r.cost.Queries = 1
-	return r.execute(ctx, func() error {
-		if err := r.computeRows(ctx, "Classifying", with(classify.Apply, classify.Params{Model: r.Model})); err != nil {
-			return err
-		}
-		if err := r.publish(ctx, rowTable[schemas.Prediction](r, "predictions")); err != nil {
-			return err
-		}
-		return r.summarise(ctx, metrics.Predictions)
-	})
+	return job.overDataset(ctx, predictTask)
+}
+
+// rows → classify → predictions
+func predictTask(_ context.Context, basis run.Basis) (run.Task, error) {
+	return run.Task{
+		Kind:    catalog.Predict,
+		Basis:   basis,
+		Cost:    basis.Model.Cost(1),
+		Doing:   "Classifying",
+		Compute: run.EachRow(run.With(classify.Apply, classify.Params{Model: basis.Model.Spec})),
+		Tables:  []run.Table{run.RowTable(catalog.Predictions, 1)},
+	}, nil
 }

@@ -98,7 +98,7 @@ func TestALargeSampleIsTheSameHoweverItsRowsAreFiled(t *testing.T) {
 		}
 		return b.String()
 	}
-	const rows = 2*blockRows + 100
+	const rows = 40_000
 	var samples [2][]int64
 	for n, files := range []map[string]string{{"a.txt": lines(0, rows)}, {"a.txt": lines(0, 99), "b.txt": lines(99, rows)}} {
 		job := newJob(t, files)

@@ -1,16 +1,22 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/labels"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/method/search"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
-	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
+	"github.com/drivel-go/drivel/pipelines/internal/sizing"
 	"github.com/drivel-go/drivel/transforms/rubbish"
 	"github.com/drivel-go/drivel/transforms/similarity"
 )
@@ -33,78 +39,115 @@ func RubbishDefaults() RubbishParams { return RubbishParams{Params: rubbish.Defa
 // Validate reports every bad field, by the name of its flag.
 func (p RubbishParams) Validate() error {
 	var c fault.Checks
-	c.Require(p.Paths >= 0, "--paths is %d; it must not be negative", p.Paths)
+	c.RequireFlag("paths", p.Paths >= 0, "is %d; it must not be negative", p.Paths)
 	return errors.Join(p.Params.Validate(), c.Err())
 }
 
 // Rubbish searches every selected row. It writes the tables rubbish and summary,
 // cues unless the method is reduction, and paths if asked.
 func Rubbish(ctx context.Context, job Job, p RubbishParams) (*Result, error) {
-	ctx = progress.CollectWarnings(ctx)
-	p.Model, p.Scout, p.Seed = models.Spec{}, models.Spec{}, job.Seed
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
-	r, scout, err := newSearch(ctx, job, "rubbish", p)
-	if err != nil {
-		return nil, err
-	}
-	p.Model, p.Scout = r.Model, scout
-	if p.RubbishLabel, err = r.rubbishLabel(ctx, p.RubbishLabel); err != nil {
-		return nil, err
-	}
-	searching := with(rubbish.Search, p.Params)
-	if p.Similarity.URI != "" {
-		if p.Similarity, err = addModel(ctx, r, "similarity-model", p.Similarity, models.ResolveEmbedder, models.OpenEmbedder); err != nil {
-			return nil, err
+	return job.overDataset(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
+		searchers, err := run.OpenSearchers(ctx, basis.Model, job.Model.Precision)
+		if err != nil {
+			return run.Task{}, err
 		}
-		searching = chain(searching, with(similarity.Apply, similarity.Params{Model: p.Similarity}))
-	}
-	if p.Modify == "content" || slices.Equal(p.Substitutes, rubbish.Defaults().Substitutes) {
-		r.ifForeign = "but the tagger and the prepositions are; use --modify all, and --substitutes with function words of their language"
-	}
-	r.caveat = " Rows that resist take many times more."
-	r.cost.expect(p.Params, r.pairs())
-	return r.execute(ctx, func() error {
-		if err := r.computeRows(ctx, "Searching", searching); err != nil {
-			return err
-		}
-		tables := []publication{rowTable[schemas.Rubbish](r, "rubbish")}
-		if p.Paths > 0 {
-			paths, err := r.tracePaths(ctx, p.Paths)
-			if tables = append(tables, paths); err != nil {
-				return err
-			}
-		}
-		if err := r.publish(ctx, tables...); err != nil {
-			return err
-		}
-		if p.Method != "reduction" {
-			if err := r.publishCues(ctx, p.Substitutes); err != nil {
-				return err
-			}
-		}
-		return r.summarise(ctx, metrics.Rubbish)
+		return rubbishTask(ctx, basis, searchers, p)
 	})
 }
 
-// rubbishLabel settles which label, if any, the model gives to nonsense.
-func (r *run) rubbishLabel(ctx context.Context, asked string) (string, error) {
-	delete(r.manifest.Settings, "rubbish_label")
-	names := r.manifest.Labels
-	i := labels.Index(names, asked)
-	switch {
-	case asked == "":
-		// With two labels, one called rubbish is what the model is for.
-		if i = labels.Index(names, labels.Rubbish); i < 0 || len(names) < 3 {
-			return "", nil
-		}
-		progress.Warnf(ctx, "The label %q is taken as the model's way to refuse nonsense. If it is an ordinary one, give --rubbish-label=-.", names[i])
-	case asked == "-":
-		return "", nil
-	case i < 0:
-		return "", fault.Invalid("--rubbish-label is %q, but the model's labels are %q", asked, names)
+// rubbishTask is this graph:
+//
+//	rows → search → similarity → rubbish, and from its tally cues
+//	                   └→ a few rows → paths
+func rubbishTask(ctx context.Context, basis run.Basis, searchers run.Searchers, p RubbishParams) (_ run.Task, err error) {
+	basis.Model = searchers.Exact
+	if p.RubbishLabel, err = settleRubbishLabel(ctx, basis.Labels, p.RubbishLabel); err != nil {
+		return run.Task{}, err
 	}
-	r.manifest.Settings["rubbish_label"] = names[i]
+	// The manifest has the models apart from the settings.
+	p.Seed = basis.Selection.Seed
+	p.Model, p.Scout = models.Spec{}, models.Spec{}
+	searching := p.Params
+	searching.Model, searching.Scout = searchers.Exact.Spec, searchers.Scout.Spec
+
+	var embedder run.Model
+	var compare run.Stage
+	if p.Similarity.URI != "" {
+		if embedder, err = run.OpenModel(ctx, "similarity-model", p.Similarity, models.ResolveEmbedder, models.OpenEmbedder); err != nil {
+			return run.Task{}, err
+		}
+		compare = run.With(similarity.Apply, similarity.Params{Model: embedder.Spec})
+	}
+
+	paths := run.Spaced{Table: catalog.Paths.Name, Rows: p.Paths, BytesEach: 64 << 10}
+	tables := []run.Table{run.RowTable(catalog.RubbishRows, 1)}
+	if p.Paths > 0 {
+		tables = append(tables, run.SpacedTable(paths))
+	}
+	pairs := basis.Data.ContextColumn != ""
+	return run.Task{
+		Kind:         catalog.Rubbish,
+		Basis:        basis,
+		Settings:     []any{p},
+		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout, "similarity-model": embedder},
+		Cost:         sizing.Search(searchers.Cost(), searching, pairs),
+		Doing:        "Searching",
+		Caveat:       "Rows that resist take many times more.",
+		IfNotEnglish: p.ifNotEnglish(),
+		Compute: func(s beam.Scope, stages run.Stages) error {
+			found, err := stages.OverRows(s, run.Chain(run.With(rubbish.Search, searching), compare))
+			if err != nil || p.Paths == 0 {
+				return err
+			}
+			return stages.OverSpaced(s, paths, found, run.With(rubbish.Paths, searching.Model))
+		},
+		Tables: tables,
+		Conclude: func(ctx context.Context, _ run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {
+			return cues(ctx, searching, pairs, tally)
+		},
+	}, nil
+}
+
+func (p RubbishParams) ifNotEnglish() string {
+	if p.Modify == "content" || slices.Equal(p.Substitutes, rubbish.Defaults().Substitutes) {
+		return "but the tagger and the prepositions are; use --modify all, and --substitutes with function words of their language"
+	}
+	return ""
+}
+
+// cues says which substitutes carry which label. Reduction has no substitutes.
+func cues(ctx context.Context, p rubbish.Params, pairs bool, tally metrics.Tally) (map[*catalog.Table]any, error) {
+	if p.Method == "reduction" {
+		return nil, nil
+	}
+	model, err := models.OpenClassifier(ctx, p.Model)
+	if err != nil {
+		return nil, err
+	}
+	leanings, err := search.Lean(ctx, model, p.Substitutes, pairs)
+	if err != nil {
+		return nil, err
+	}
+	return map[*catalog.Table]any{catalog.Cues: tally.Cues(model.Labels(), p.Substitutes, leanings.Probabilities())}, nil
+}
+
+// settleRubbishLabel gives the model's own name for the label, if any, that it gives to nonsense.
+func settleRubbishLabel(ctx context.Context, names []string, asked string) (string, error) {
+	if asked == "-" {
+		return "", nil
+	}
+	i := labels.Index(names, cmp.Or(asked, labels.Rubbish))
+	switch {
+	case asked != "" && i < 0:
+		return "", fault.Flag("rubbish-label", "is %q, but the model's labels are %q", asked, names)
+	case asked != "":
+		return names[i], nil
+	case i < 0 || len(names) < 3: // with two labels, one called rubbish is what the model is for
+		return "", nil
+	}
+	progress.Warnf(ctx, "The label %q is taken as the model's way to refuse nonsense. If it is an ordinary one, give --rubbish-label=-.", names[i])
 	return names[i], nil
 }

@@ -83,7 +83,7 @@ func TestAResumedRunIsTheSameAndPaysOnce(t *testing.T) {
 	job, failures := calm, 0
 	job.Output, job.Overwrite, model.asked = t.TempDir(), true, nil
 	model.hook = func(text string) (_, fatal error) {
-		if strings.Contains(text, " 20 ") && failures <= attempts {
+		if strings.Contains(text, " 20 ") && failures <= 3 {
 			failures++
 			return nil, errors.New("the model is down")
 		}

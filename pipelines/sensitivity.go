@@ -5,18 +5,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	method "github.com/drivel-go/drivel/internal/method/bandit"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/method/policy"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
-	"github.com/drivel-go/drivel/pipelines/internal/workdir"
+	"github.com/drivel-go/drivel/pipelines/internal/earlier"
+	"github.com/drivel-go/drivel/pipelines/internal/perturbations"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
+	"github.com/drivel-go/drivel/pipelines/internal/sizing"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/bandit"
 	"github.com/drivel-go/drivel/transforms/classify"
@@ -39,6 +45,14 @@ type SensitivityParams struct {
 	Verify Verification
 }
 
+// A Verification tries the sensitive words of an earlier run on held-out text, for the metric sasr.
+type Verification struct {
+	// Run is the folder of a finished sensitivity run.
+	Run string
+	// MinSensitivity is the least that its bandit must have given a word.
+	MinSensitivity float64
+}
+
 // SensitivityDefaults are each transform's defaults, and a small English masked LM.
 func SensitivityDefaults() SensitivityParams {
 	return SensitivityParams{
@@ -51,92 +65,154 @@ func SensitivityDefaults() SensitivityParams {
 func (p SensitivityParams) Validate() error {
 	var c fault.Checks
 	least := p.Verify.MinSensitivity
-	c.Require(least >= 0 && least <= 1, "--min-sensitivity is %v; it must be from 0 to 1", least)
+	c.RequireFlag("min-sensitivity", least >= 0 && least <= 1, "is %v; it must be from 0 to 1", least)
+	hasOwnWords := len(p.Words.Only) > 0 || p.Words.StopWords != nil
+	c.RequireFlag("verify", p.Verify.Run == "" || !hasOwnWords, "takes its words from that run, so --words and --stopwords cannot go with it")
 	return errors.Join(p.Words.Validate(), p.Index.Validate(), p.Bandit.Validate(), c.Err())
 }
 
 // Sensitivity ranks the words that the model's labels hang on, and writes the
 // tables words, perturbations and summary. The job's Seed replaces those in p.
 func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, error) {
-	ctx = progress.CollectWarnings(ctx)
-	p.Index.Seed, p.Bandit.Seed = job.Seed, job.Seed
-	var earlier *rundir.Manifest
-	var tried []uint64
-	err := p.Validate()
-	if err == nil && p.Verify.Run != "" {
-		earlier, tried, err = p.Verify.apply(ctx, &p)
-	}
-	if err != nil {
+	if err := p.Validate(); err != nil {
 		return nil, err
 	}
 	// Gold labels only select rows here, so those that the model lacks are no obstacle.
-	job.Data.NoLabels = job.Data.NoLabels || cmp.Or(job.OnlyLabel, job.Data.LabelColumn) == ""
-	r, scout, err := newSearch(ctx, job, "sensitivity", p.Words, p.Index, p.Bandit)
-	if err != nil {
-		return nil, err
+	if job.OnlyLabel == "" && job.Data.LabelColumn == "" {
+		job.Data.NoLabels = true
 	}
-	summary := metrics.Sensitivity
-	if earlier != nil {
-		summary, r.tried = metrics.Verified, tried
-		r.manifest.Settings["verify"], r.manifest.Settings["min_sensitivity"] = earlier.RunID, p.Verify.MinSensitivity
-		r.alsoReads = []ownership.Source{{What: "the run to --verify", Location: p.Verify.Run}}
-	}
-	if name, _, _ := strings.Cut(p.MLM.URI, "@"); name == SensitivityDefaults().MLM.URI {
-		r.ifForeign = "but the masked LM is; give a multilingual --mlm, and --stopwords for their language"
-	}
-	judging := chain()
-	if p.Judge.URI != "" {
-		if judging, err = r.addJudge(ctx, p.Judge); err != nil {
-			return nil, err
-		}
-	}
-	if p.MLM, err = addModel(ctx, r, "mlm", p.MLM, models.ResolveMaskFiller, models.OpenMaskFiller); err != nil {
-		return nil, err
-	}
-	p.Bandit.BatchBytes = r.cost.chunkBytes()
-
-	r.prepare = func(ctx context.Context, dir workdir.Dir) error {
-		return r.index(ctx, dir, p, chain(
-			with(preprocess.Words, p.Words),
-			with(index.Build, p.Index),
-		))
-	}
-	return r.execute(ctx, func() error {
-		try := r.checkpointProbes(chain(
-			with(perturb.Apply, perturb.Params{Model: p.MLM, Seed: job.Seed, Replacements: p.Bandit.Replacements}),
-			with(classify.Apply, classify.Params{Model: r.Model, Scout: scout}),
-			judging,
-		))
-		err := r.playRounds(ctx, func(s beam.Scope, arms beam.PCollection) (beam.PCollection, error) {
-			return bandit.Run(s, arms, p.Bandit, try)
-		})
+	return job.overDataset(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
+		searchers, err := run.OpenSearchers(ctx, basis.Model, job.Model.Precision)
 		if err != nil {
-			return err
+			return run.Task{}, err
 		}
-		var words []schemas.Word
-		if err := r.dir.Load(ctx, wordsKey, &words); err != nil {
-			return err
-		}
-		perturbations, err := r.perturbationTable(ctx, words, method.Settings(p.Bandit))
-		if err != nil {
-			return err
-		}
-		r.tallySurvey(p.Bandit, len(words))
-		if err := r.publish(ctx, r.wordTable(words), perturbations); err != nil {
-			return err
-		}
-		return r.summarise(ctx, summary)
+		return sensitivityTask(ctx, basis, searchers, p)
 	})
 }
 
-// addJudge pins the judge, and gives its stage.
-func (r *run) addJudge(ctx context.Context, spec models.Spec) (stage, error) {
-	spec.HTTP.TokenVariable = cmp.Or(spec.HTTP.TokenVariable, "DRIVEL_JUDGE_TOKEN")
-	spec, model, err := openClassifier(ctx, spec)
-	if err != nil {
-		return nil, fmt.Errorf("--judge: %w", err)
+// sensitivityTask is this graph, whose second line is played once for each round:
+//
+//	rows → preprocess → index
+//	bandit → perturb → classify → judge → perturbations, and back to the bandit
+//	bandit → words
+func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searchers, p SensitivityParams) (run.Task, error) {
+	basis.Model = searchers.Exact
+	seed, cost := basis.Selection.Seed, searchers.Cost()
+	p.Index.Seed, p.Bandit.Seed = seed, seed
+	p.Bandit.BatchBytes = sizing.ProbeBytes(cost)
+
+	var verifying map[string]any
+	var alsoReads []ownership.Source
+	if p.Verify.Run != "" {
+		chosen, err := earlier.SensitiveWords(ctx, p.Verify.Run, p.Verify.MinSensitivity)
+		if err != nil {
+			return run.Task{}, err
+		}
+		p.Words.Only = chosen.Words
+		p.Bandit.Exhaustive = true
+		p.Index.MinCount = 1
+		basis.Selection.Excluded = chosen.Tried
+		verifying = map[string]any{"verify": chosen.RunID, "min_sensitivity": p.Verify.MinSensitivity}
+		alsoReads = []ownership.Source{{What: "the run to --verify", Location: p.Verify.Run}}
 	}
-	r.addClassifier("judge", spec, models.ProfileOf(model))
-	p := judge.Params{Model: spec}
-	return with(judge.Apply, p), p.Check(ctx)
+	judgeModel, judging, err := openJudge(ctx, p.Judge)
+	if err != nil {
+		return run.Task{}, err
+	}
+	mlm, err := run.OpenModel(ctx, "mlm", p.MLM, models.ResolveMaskFiller, models.OpenMaskFiller)
+	if err != nil {
+		return run.Task{}, err
+	}
+
+	settings := method.Settings(p.Bandit)
+	try := run.Chain(
+		run.With(perturb.Apply, perturb.Params{Model: mlm.Spec, Seed: seed, Replacements: p.Bandit.Replacements}),
+		run.With(classify.Apply, classify.Params{Model: searchers.Exact.Spec, Scout: searchers.Scout.Spec}),
+		judging,
+	)
+	return run.Task{
+		Kind:         catalog.Sensitivity,
+		Basis:        basis,
+		Settings:     []any{p.Words, p.Index, p.Bandit, verifying},
+		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout, "mlm": mlm, "judge": judgeModel},
+		AlsoReads:    alsoReads,
+		Cost:         cost,
+		Doing:        "Probing",
+		IfNotEnglish: p.ifNotEnglish(),
+		Index: &run.Index{
+			Build: run.Chain(run.With(preprocess.Words, p.Words), run.With(index.Build, p.Index)),
+			Forecast: func(ctx context.Context, arms []schemas.Arm) run.Forecast {
+				p.warnOfMissingWords(ctx, arms)
+				return sizing.Rounds(ctx, cost, settings, arms)
+			},
+		},
+		Compute: func(s beam.Scope, stages run.Stages) error {
+			ranked, err := bandit.Run(s, stages.Index(s), p.Bandit, stages.OverProbes(try))
+			if err == nil {
+				stages.Commit(s, ranked)
+			}
+			return err
+		},
+		Tables: []run.Table{run.BatchTable(catalog.Words, perturbations.WordsKey), perturbations.Table(settings)},
+		Conclude: func(_ context.Context, saved run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {
+			countPlay(saved, settings, tally)
+			return nil, nil
+		},
+	}, nil
+}
+
+// openJudge gives no stage if there is no judge.
+func openJudge(ctx context.Context, spec models.Spec) (run.Model, run.Stage, error) {
+	if spec.URI == "" {
+		return run.Model{}, nil, nil
+	}
+	spec.HTTP.TokenVariable = cmp.Or(spec.HTTP.TokenVariable, "DRIVEL_JUDGE_TOKEN")
+	model, err := run.OpenClassifier(ctx, spec)
+	if err != nil {
+		return model, nil, fault.InFlag("judge", fmt.Errorf("--judge: %w", err))
+	}
+	p := judge.Params{Model: model.Spec}
+	return model, run.With(judge.Apply, p), p.Check(ctx)
+}
+
+func (p SensitivityParams) ifNotEnglish() string {
+	if name, _, _ := strings.Cut(p.MLM.URI, "@"); name == SensitivityDefaults().MLM.URI {
+		return "but the masked LM is; give a multilingual --mlm, and --stopwords for their language"
+	}
+	return ""
+}
+
+// warnOfMissingWords is for words that were asked for by name, and are not in the index.
+func (p SensitivityParams) warnOfMissingWords(ctx context.Context, arms []schemas.Arm) {
+	found := map[string]bool{}
+	for _, a := range arms {
+		found[a.Word] = true
+	}
+	missing := slices.DeleteFunc(slices.Clone(p.Words.Only), func(term string) bool { return found[words.TermName(term)] })
+	if len(missing) == 0 {
+		return
+	}
+	why := "are in no row"
+	if len(arms) == p.Index.MaxWords {
+		why = "are too rare for --max-words"
+	} else if p.Index.MinCount > 1 {
+		why = "are in fewer rows than --min-count"
+	}
+	what := "lines of --words"
+	if p.Verify.Run != "" {
+		what = "words to verify"
+	}
+	progress.Warnf(ctx, "%d of the %s %s, such as %q.", len(missing), what, why, missing[:min(5, len(missing))])
+}
+
+// countPlay adds the totals that are in no table's rows.
+func countPlay(saved run.Saved, settings method.Settings, tally metrics.Tally) {
+	for _, c := range saved.Chunks {
+		tally.Count("rows", c.Rows)
+		tally.Count("rows_empty", c.Empty)
+		tally.Count("rows_error", c.Faults)
+	}
+	inPlay := settings.InPlay(int(tally.Total("words")))
+	tally.Count("rounds", int64(settings.Rounds()))
+	tally.Count("pulls_per_draw", int64(policy.PullsPerDraw(inPlay)))
 }

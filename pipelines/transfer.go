@@ -5,16 +5,16 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/labels"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
-	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/pipelines/internal/earlier"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
+	"github.com/drivel-go/drivel/transforms/batch"
 	"github.com/drivel-go/drivel/transforms/transfer"
 )
 
@@ -36,90 +36,68 @@ type TransferParams struct {
 // writes the tables transfers and summary. The job's Model and Data are not used.
 func Transfer(ctx context.Context, job Job, p TransferParams) (*Result, error) {
 	if len(p.Targets) == 0 {
-		return nil, fault.Invalid("--model is missing; give it once for each model to try")
+		return nil, fault.Flag("model", "is missing; give it once for each model to try")
+	}
+	job.Model = p.Targets[0].Model
+	if err := job.Validate(); err != nil {
+		return nil, err
 	}
 	ctx = progress.CollectWarnings(ctx)
-	job.Model = p.Targets[0].Model
-	r, err := bareRun(job, "transfer")
+	input, source, err := earlier.Rubbish(ctx, job.Input)
 	if err != nil {
 		return nil, err
 	}
-	from, err := rundir.Open(ctx, job.Input, "rubbish")
-	if err == nil {
-		err = r.readRubbish(ctx, from)
-	}
+	selection, err := job.selection(dataset.Labels{Names: source.RealLabels(), Unnumbered: true})
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range from.Warnings {
-		progress.Warnf(ctx, "From the run that made the rubbish: %s", warning)
+	task, err := transferTask(ctx, run.Basis{Output: job.Output, Selection: selection, Labels: source.RealLabels()}, source, p)
+	if err != nil {
+		return nil, err
 	}
+	results, err := job.execute(ctx, task.Kind.Name, input, task)
+	if err != nil {
+		return nil, err
+	}
+	return results[0], nil
+}
+
+// rubbish → each target → transfers
+func transferTask(ctx context.Context, basis run.Basis, source *rundir.Manifest, p TransferParams) (run.Task, error) {
 	var targets []transfer.Target
-	names, matches := []string{}, map[string]map[string]string{}
+	var names []string
+	opened := map[string]run.Model{}
+	labelMaps := map[string]map[string]string{}
+	// A row is a query of each target, at their mean price.
+	cost := batch.Cost{Queries: float64(len(p.Targets))}
 	for i, t := range p.Targets {
-		target, err := r.addTarget(ctx, targetRole(i), t, p.LabelMap)
+		name := cmp.Or(t.Name, t.Model.URI)
+		if labelMaps[name] != nil {
+			return run.Task{}, fault.Flag("model", "%s is given twice", name)
+		}
+		model, err := run.OpenClassifier(ctx, t.Model)
 		if err != nil {
-			return nil, err
-		} else if matches[target.Name] != nil {
-			return nil, fault.Invalid("--model %s is given twice", target.Name)
+			return run.Task{}, err
 		}
-		targets, names, matches[target.Name] = append(targets, target), append(names, target.Name), target.Labels
+		if labelMaps[name], err = labels.Match(basis.Labels, model.Labels, p.LabelMap); err != nil {
+			return run.Task{}, fmt.Errorf("model %s: %w", name, err)
+		}
+		targets = append(targets, transfer.Target{Name: name, Model: model.Spec, Labels: labelMaps[name]})
+		names = append(names, name)
+		opened[catalog.Transfer.ModelRole(i)] = model
+		cost.SecondsPerToken += model.Profile.SecondsPerToken / cost.Queries
 	}
-	r.manifest.Settings, err = flatten([]any{r.selection(), map[string]any{
-		"targets": names, "label_map": matches,
-		"source_run_id": from.RunID, "source_method": from.Setting("method"), "source_model": from.Models["model"].URI,
-	}})
-	if err != nil {
-		return nil, err
-	}
-	return r.execute(ctx, func() error {
-		if err := r.computeRows(ctx, "Classifying", with(transfer.Apply, transfer.Params{Targets: targets})); err != nil {
-			return err
-		}
-		if err := r.publish(ctx, rowsTable[schemas.Transfer](r, "transfers", int64(len(targets)))); err != nil {
-			return err
-		}
-		return publishSmall(ctx, r, "summary", r.tally.TransferSummary(names))
-	})
+	return run.Task{
+		Kind:  catalog.Transfer,
+		Basis: basis,
+		Settings: []any{map[string]any{
+			catalog.Transfer.ModelsSetting: names, "label_map": labelMaps,
+			"source_run_id": source.RunID, "source_method": source.Setting("method"), "source_model": source.Models["model"].URI,
+		}},
+		MoreModels: opened,
+		Cost:       cost,
+		Doing:      "Classifying",
+		Compute:    run.EachRow(run.With(transfer.Apply, transfer.Params{Targets: targets})),
+		Tables:     []run.Table{run.RowTable(catalog.Transfers, int64(len(targets)))},
+	}, nil
 }
-
-func (r *run) readRubbish(ctx context.Context, from *rundir.Manifest) error {
-	folder, err := store.At(r.Input)
-	if err != nil {
-		return err
-	}
-	parts, err := folder.Glob(ctx, "rubbish/part-*")
-	for _, p := range parts {
-		r.splits = append(r.splits, dataset.Split{File: p.Name, Size: p.Size})
-		r.manifest.Inputs = append(r.manifest.Inputs, rundir.Input{Name: p.Name, Size: p.Size, Version: from.RunID})
-	}
-	r.input, r.manifest.InputFolder, r.manifest.Labels = input{Run: folder.Location()}, folder.Location(), from.RealLabels()
-	if r.OnlyLabel != "" {
-		i := labels.Index(r.manifest.Labels, r.OnlyLabel)
-		if i < 0 {
-			return fault.Invalid("--only-label is %q, but the run's labels are %q", r.OnlyLabel, r.manifest.Labels)
-		}
-		r.OnlyLabel = r.manifest.Labels[i]
-	}
-	return err
-}
-
-func (r *run) addTarget(ctx context.Context, role string, t Target, same map[string]string) (target transfer.Target, err error) {
-	spec, model, err := openClassifier(ctx, t.Model)
-	if err != nil {
-		return target, err
-	}
-	target.Model = spec
-	profile := models.ProfileOf(model)
-	r.addClassifier(role, spec, profile)
-	// The price of a query is the mean over the targets.
-	r.cost.SecondsPerToken = (float64(r.cost.SecondsPerToken*r.cost.Queries) + profile.SecondsPerToken) / (r.cost.Queries + 1)
-	r.cost.Queries++
-	target.Name = cmp.Or(t.Name, t.Model.URI)
-	if target.Labels, err = labels.Match(r.manifest.Labels, model.Labels(), same); err != nil {
-		return target, fmt.Errorf("model %s: %w", target.Name, err)
-	}
-	return target, nil
-}
-
-func init() { beam.RegisterDoFn(&publishFn[schemas.Transfer]{}) }

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/testing/passert"
 
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/runners"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/bandit"
@@ -43,12 +44,12 @@ func TestThePublicTransformsAloneRankWordsAsTheJobDoes(t *testing.T) {
 	want, _ := rank(t, job, p)
 	pipeline, s := beam.NewPipelineWithRoot()
 	rows := beam.ParDo(s, threeRows, beam.Impulse(s))
-	try := chain(
-		with(bandit.Fill, rows),
-		with(perturb.Apply, perturb.Params{Model: p.MLM, Replacements: p.Bandit.Replacements}),
-		with(classify.Apply, classify.Params{Model: job.Model}),
+	try := run.Chain(
+		run.With(bandit.Fill, rows),
+		run.With(perturb.Apply, perturb.Params{Model: p.MLM, Replacements: p.Bandit.Replacements}),
+		run.With(classify.Apply, classify.Params{Model: job.Model}),
 	)
-	arms, err := chain(with(preprocess.Words, p.Words), with(index.Build, p.Index))(s, rows)
+	arms, err := run.Chain(run.With(preprocess.Words, p.Words), run.With(index.Build, p.Index))(s, rows)
 	fixture.Must(t, err)
 	words, err := bandit.Run(s, arms, p.Bandit, try)
 	fixture.Must(t, err)
@@ -63,7 +64,7 @@ func unnumberedRows(_ []byte) (string, []schemas.Row) {
 func TestRowsThatShareARowIndexAreRefused(t *testing.T) {
 	p := fakeSensitivity()
 	pipeline, s := beam.NewPipelineWithRoot()
-	_, err := chain(with(preprocess.Words, p.Words), with(index.Build, p.Index))(s, beam.ParDo(s, unnumberedRows, beam.Impulse(s)))
+	_, err := run.Chain(run.With(preprocess.Words, p.Words), run.With(index.Build, p.Index))(s, beam.ParDo(s, unnumberedRows, beam.Impulse(s)))
 	fixture.Must(t, err)
 	fixture.Invalid(t, runners.Run(t.Context(), "transforms", pipeline, runners.Options{}), "two different rows have the RowIndex 0")
 }

@@ -45,7 +45,7 @@ func newDataflow(ctx context.Context, o Options) (cluster, error) {
 	}
 	service, err := df.NewService(context.WithoutCancel(ctx), settings...)
 	if err != nil {
-		return nil, fault.Invalid("--runner dataflow needs credentials, as from gcloud auth application-default login: %w", err)
+		return nil, fault.Flag("runner", "dataflow needs credentials, as from gcloud auth application-default login: %w", err)
 	}
 	return &dataflow{o.Dataflow, o, service.Projects.Locations.Jobs}, nil
 }

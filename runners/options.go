@@ -55,26 +55,26 @@ func (o Options) Validate() error {
 	kind, config, _ := strings.Cut(o.Environment, ":")
 	allowed := map[string]string{"prism": "external", "flink": "process docker external", "dataflow": "docker"}[cmp.Or(o.Runner, "prism")]
 	if allowed == "" {
-		return fault.Invalid("--runner is %q; it must be prism, flink or dataflow", o.Runner)
+		return fault.Flag("runner", "is %q; it must be prism, flink or dataflow", o.Runner)
 	}
-	c.Require(o.Environment == "" || config != "" && strings.Contains(" "+allowed+" ", " "+kind+" "),
-		"--environment is %q; this runner takes KIND:SETTING, where KIND is one of: %s", o.Environment, allowed)
+	c.RequireFlag("environment", o.Environment == "" || config != "" && strings.Contains(" "+allowed+" ", " "+kind+" "),
+		"is %q; this runner takes KIND:SETTING, where KIND is one of: %s", o.Environment, allowed)
 	c.Require(o.Remote() || o.Endpoint+o.WorkerBinary == "", "--endpoint and --worker-binary are for --runner flink or dataflow")
-	c.Require(o.Parallelism == 0 || o.Parallelism > 0 && o.Runner == "flink", "--parallelism is for --runner flink, and must be above 0")
-	c.Require(o.FlinkConsole == "" || o.Runner == "flink" && strings.HasPrefix(o.FlinkConsole, "http"), "--flink-console is a URL, for --runner flink")
+	c.RequireFlag("parallelism", o.Parallelism == 0 || o.Parallelism > 0 && o.Runner == "flink", "is for --runner flink, and must be above 0")
+	c.RequireFlag("flink-console", o.FlinkConsole == "" || o.Runner == "flink" && strings.HasPrefix(o.FlinkConsole, "http"), "is a URL, for --runner flink")
 	if _, _, err := net.SplitHostPort(o.Endpoint); o.Runner == "flink" && o.Endpoint != "" {
-		c.Require(err == nil && !strings.Contains(o.Endpoint, "/"), "--endpoint is %q; give the HOST:PORT of Beam's job server for Flink", o.Endpoint)
+		c.RequireFlag("endpoint", err == nil && !strings.Contains(o.Endpoint, "/"), "is %q; give the HOST:PORT of Beam's job server for Flink", o.Endpoint)
 	}
 	d := o.Dataflow
 	if o.Runner != "dataflow" {
 		c.Require(reflect.ValueOf(d).IsZero(), "the --dataflow- flags are for --runner dataflow")
 		return c.Err()
 	}
-	c.Require(d.Project != "" && d.Region != "", "--runner dataflow needs --dataflow-project and --dataflow-region")
-	c.Require(strings.HasPrefix(d.Staging, "gs://"), "--runner dataflow needs --dataflow-staging, a gs:// folder")
-	c.Require(d.Workers >= 0 && (d.MaxWorkers == 0 || d.MaxWorkers >= max(1, d.Workers)), "--dataflow-workers must be from 0 to --dataflow-max-workers")
+	c.RequireFlag("runner", d.Project != "" && d.Region != "", "dataflow needs --dataflow-project and --dataflow-region")
+	c.RequireFlag("runner", strings.HasPrefix(d.Staging, "gs://"), "dataflow needs --dataflow-staging, a gs:// folder")
+	c.RequireFlag("dataflow-workers", d.Workers >= 0 && (d.MaxWorkers == 0 || d.MaxWorkers >= max(1, d.Workers)), "must be from 0 to --dataflow-max-workers")
 	for key, value := range d.Labels {
-		c.Require(label.MatchString(key+"="+value), "--dataflow-label %s=%s must be up to 63 lower-case letters, digits, _ and - on each side", key, value)
+		c.RequireFlag("dataflow-label", label.MatchString(key+"="+value), "%s=%s must be up to 63 lower-case letters, digits, _ and - on each side", key, value)
 	}
 	return c.Err()
 }

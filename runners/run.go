@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
 )
 
 // ErrCancelled is a job that someone else cancelled.
@@ -25,13 +26,20 @@ var ErrStillRunning = errors.New("the job could not be cancelled, and may still 
 
 // Run runs p to its end. If a remote job of that name is still going, it waits for
 // that instead. A name is lower-case letters, digits and hyphens. The program must
-// have called beam.Init. Prism logs through slog's default logger.
+// have called Init or beam.Init. After the second, Prism logs through slog's default logger.
 func Run(ctx context.Context, name string, p *beam.Pipeline, o Options) error {
 	if !beam.Initialized() {
 		return errors.New("runners: call beam.Init at the start of main")
 	}
 	if err := o.Validate(); err != nil {
 		return err
+	}
+	if !progress.Counting(ctx) {
+		var endRows, endCalls func()
+		ctx, endRows = progress.Begin(ctx, name, progress.Rows, 0, 0)
+		defer endRows()
+		ctx, endCalls = progress.Begin(ctx, name, progress.Calls, 0, 0)
+		defer endCalls()
 	}
 	run := runPrism
 	if o.Remote() {

@@ -62,10 +62,13 @@ func checkDefaults(ctx context.Context, spec models.Spec, defaults []string) err
 		return nil
 	}
 	model, err := models.OpenClassifier(ctx, spec)
-	for i := 0; err == nil && i < len(defaults); i++ {
-		if labels.Index(model.Labels(), defaults[i]) < 0 {
-			err = fault.Invalid("--default-label is %q, but the model's labels are %q", defaults[i], model.Labels())
+	if err != nil {
+		return err
+	}
+	for _, label := range defaults {
+		if labels.Index(model.Labels(), label) < 0 {
+			return fault.Flag("default-label", "is %q, but the model's labels are %q", label, model.Labels())
 		}
 	}
-	return err
+	return nil
 }

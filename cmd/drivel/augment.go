@@ -9,6 +9,7 @@ import (
 	"github.com/drivel-go/drivel/cmd/drivel/internal/augment"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 )
 
 func augmentCommand() *cobra.Command {
@@ -23,7 +24,7 @@ from training rows only, with a mix of the substitutes that RUN found. No model 
 		Args:    one("RUN", "a rubbish run or an audit"),
 	}
 	c.RunE = out.running(func(ctx context.Context, args []string) error {
-		p.Run = review.Part(ctx, args[0], "rubbish")
+		p.Run = review.Part(ctx, args[0], catalog.Rubbish)
 		n, err := augment.Write(ctx, p)
 		if err != nil {
 			return err

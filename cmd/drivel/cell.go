@@ -11,7 +11,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/drivel-go/drivel/cmd/drivel/internal/sweep"
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
@@ -32,7 +36,6 @@ type cell struct {
 }
 
 var (
-	cellCommands = map[string]func() *jobCommand{"rubbish": rubbishCommand, "sensitivity": sensitivityCommand, "predict": predictCommand}
 	// sweepsOwn are flags of the whole sweep.
 	sweepsOwn = []string{"output", "overwrite", "dry-run", "json", "quiet", "help"}
 	// pathFlags may name a file or folder beside the sweep file.
@@ -76,10 +79,12 @@ func readCells(ctx context.Context, data []byte, folder string) (cells []*cell, 
 // newCell leaves out the flags that are for another command or method, and says why in unused.
 func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, error) {
 	c := &cell{Cell: raw, command: cmp.Or(raw.Find("command").Values[0], "rubbish")}
-	if cellCommands[c.command] == nil {
-		return nil, sweep.At(raw.Find("command").Line, "command is %q; it must be rubbish, sensitivity or predict", c.command)
+	newCommand := jobCommands[catalog.Named(c.command)]
+	if newCommand == nil {
+		return nil, sweep.At(raw.Find("command").Line, "command is %q; it must be %s", c.command, english.WordSeries(jobNames(), "or"))
 	}
-	command, method := cellCommands[c.command](), cmp.Or(raw.Find("method").Values[0], "fast")
+	command := newCommand()
+	method := cmp.Or(raw.Find("method").Values[0], "fast")
 	command.Flags().StringToStringVar(&c.sameLabels, "transfer-label-map", nil, "")
 	c.Settings = nil
 	for _, s := range raw.Settings {
@@ -90,8 +95,8 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 		case flag == nil:
 			unused[s.String()] = sweep.At(s.Line, "drivel %s has no flag --%s", c.command, s.Flag)
 			continue
-		case cmp.Or(methodOf(flag), method) != method:
-			unused[s.String()] = sweep.At(s.Line, "--%s is for --method %s, which no cell has", s.Flag, methodOf(flag))
+		case useOf(flag) != "" && useOf(flag) != method:
+			unused[s.String()] = sweep.At(s.Line, "--%s is for --method %s, which no cell has", s.Flag, useOf(flag))
 			continue
 		default:
 			if err := set(command, s, folder); err != nil {
@@ -100,16 +105,20 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 		}
 		c.Settings = append(c.Settings, s)
 	}
-	if command.job.Input = raw.Find("input").Values[0]; !strings.Contains(command.job.Input, "://") && !filepath.IsAbs(command.job.Input) {
-		command.job.Input = filepath.Join(folder, command.job.Input)
+	input := raw.Find("input").Values[0]
+	if isRelative := !strings.Contains(input, "://") && !filepath.IsAbs(input); isRelative {
+		input = filepath.Join(folder, input)
 	}
-	c.name, command.job.Output = c.Name(), c.Name()
+	c.name = c.Name()
+	command.job.Input = input
+	command.job.Output = c.name
 	if err := errors.Join(command.check(), command.job.Validate()); err != nil {
 		return nil, c.blame(err, "model")
 	}
 	c.job, c.run = command.job, command.run
 	c.job.Tags = c.Tags()
-	if maps.Copy(c.job.Tags, command.job.Tags); c.command == "rubbish" {
+	maps.Copy(c.job.Tags, command.job.Tags)
+	if command.Flags().Lookup("method") != nil {
 		c.job.Tags["method"] = method
 	}
 	return c, nil
@@ -117,9 +126,8 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 
 func set(command *jobCommand, s sweep.Setting, folder string) error {
 	for _, value := range s.Values {
-		beside := filepath.Join(folder, value)
-		if _, err := os.Stat(beside); slices.Contains(pathFlags, s.Flag) && value != "" && !filepath.IsAbs(value) && err == nil {
-			value = beside
+		if slices.Contains(pathFlags, s.Flag) {
+			value = besideSweep(folder, value)
 		}
 		if err := command.Flags().Set(s.Flag, value); err != nil {
 			return sweep.At(s.Line, "%w", err)
@@ -128,15 +136,21 @@ func set(command *jobCommand, s sweep.Setting, folder string) error {
 	return nil
 }
 
-// blame gives an error the line of the first flag that it names, or else that of fallback.
-func (c *cell) blame(err error, fallback string) error {
-	line := c.Find(fallback).Line
-	for word := range strings.FieldsSeq(err.Error()) {
-		if flag, ok := strings.CutPrefix(strings.TrimRight(word, ",.;:"), "--"); ok && c.Find(flag).Line > 0 {
-			line = c.Find(flag).Line
-			break
-		}
+// besideSweep is the path of what name means from the sweep file's folder. If nothing is there, it is name.
+func besideSweep(folder, name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
 	}
+	path := filepath.Join(folder, name)
+	if _, err := os.Stat(path); err != nil {
+		return name
+	}
+	return path
+}
+
+// blame gives an error the line of the flag that it lies in, or else that of fallback.
+func (c *cell) blame(err error, fallback string) error {
+	line := cmp.Or(c.Find(fault.FlagOf(err)).Line, c.Find(fallback).Line)
 	return sweep.At(line, "%w", err)
 }
 
@@ -148,17 +162,21 @@ func transferCells(cells []*cell) (transfers []*cell) {
 		}
 		p := pipelines.TransferParams{LabelMap: from.sameLabels}
 		for _, to := range cells {
-			if to.Dataset == from.Dataset && !slices.ContainsFunc(p.Targets, func(t pipelines.Target) bool { return t.Name == to.Model }) {
-				to := pipelines.Target{Name: to.Model, Model: to.job.Model}
-				to.Model.Precision = ""
-				p.Targets = append(p.Targets, to)
+			listed := slices.ContainsFunc(p.Targets, func(t pipelines.Target) bool { return t.Name == to.Model })
+			if to.Dataset == from.Dataset && !listed {
+				target := pipelines.Target{Name: to.Model, Model: to.job.Model}
+				target.Model.Precision = ""
+				p.Targets = append(p.Targets, target)
 			}
 		}
 		c := &cell{Cell: from.Cell, name: from.name + ".transfer", command: "transfer", source: from}
-		c.job = pipelines.Job{Input: from.job.Output, Output: from.job.Output + ".transfer", OutputFormat: from.job.OutputFormat, Tags: from.job.Tags, Runner: from.job.Runner, CommandLine: from.job.CommandLine}
+		c.job = pipelines.Job{
+			Input: from.job.Output, Output: from.job.Output + ".transfer", OutputFormat: from.job.OutputFormat,
+			Tags: from.job.Tags, Runner: from.job.Runner, CommandLine: from.job.CommandLine,
+		}
 		c.run = func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 			result, err := pipelines.Transfer(ctx, job, p)
-			if err != nil && strings.Contains(err.Error(), "--label-map") {
+			if fault.FlagOf(err) == "label-map" {
 				err = fmt.Errorf("%w, which in a sweep is transfer-label-map", err)
 			}
 			return result, err

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -54,22 +55,24 @@ A null metric, too few rows, too many errors or one label for every row is a mis
 	flags.Var((*share)(&rules.MinJudgedRate), "min-judged-rate", "the least `share` of rows, and of sentences, that the run must have judged")
 	declareDefaults(flags, &k.defaults)
 	flags.StringVar(&k.baseline, "baseline", "", "an earlier `run`, which this one must not be worse than")
-	flags.Func("compare", "baseline: compare this `METRIC[:LABEL]`; may be repeated (default: accuracy, rubbish_auroc, confident_rubbish_rate and flip_rate)", func(key string) error {
+	flags.Func("compare", "compare this `METRIC[:LABEL]`; may be repeated (default: "+english.WordSeries(gate.Usual(), "and")+")", func(key string) error {
 		rules.Compare = append(rules.Compare, parseKey(key))
 		return nil
 	})
-	flags.Var((*share)(&rules.Tolerance), "tolerance", "baseline: a metric may be worse by this `much`, beyond its interval")
-	flags.Var((*share)(&rules.LabelTolerance), "label-tolerance", "baseline: one label's accuracy may be worse by this `much`, beyond its interval")
-	flags.Var((*share)(&rules.Confidence), "confidence", "baseline: the `confidence` of all the intervals together")
-	flags.BoolVar(&rules.AllowMismatch, "allow-mismatch", false, "baseline: compare runs of different data or settings, on the rows that they share")
+	flags.Var((*share)(&rules.Tolerance), "tolerance", "a metric may be worse by this `much`, beyond its interval")
+	flags.Var((*share)(&rules.LabelTolerance), "label-tolerance", "one label's accuracy may be worse by this `much`, beyond its interval")
+	flags.Var((*share)(&rules.Confidence), "confidence", "the `confidence` of all the intervals together")
+	flags.BoolVar(&rules.AllowMismatch, "allow-mismatch", false, "compare runs of different data or settings, on the rows that they share")
 	declareSameLabels(flags, &rules.LabelMap)
 	flags.StringVar(&k.junit, "junit", "", "also write the results to this `file`, as JUnit XML")
 	flags.StringVar(&k.markdown, "markdown", "", "also write the results to this `file`, as Markdown")
 	annotate(flags, addsUp, "min", "max", "compare")
+	onlyFor(flags, "baseline", "compare", "tolerance", "label-tolerance", "confidence", "allow-mismatch")
 	k.declare(flags)
 	c.PreRunE = func(*cobra.Command, []string) (err error) {
 		flags.Visit(func(f *pflag.Flag) {
-			if k.baseline == "" && (f.Name == "baseline" || strings.HasPrefix(f.Usage, "baseline:")) {
+			needsBaseline := f.Name == "baseline" || useOf(f) == "baseline"
+			if needsBaseline && k.baseline == "" {
 				err = fmt.Errorf("--%s needs a run as the baseline", f.Name)
 			}
 		})
@@ -99,9 +102,10 @@ func (s *share) Set(text string) error {
 		number += "e-2"
 	}
 	v, err := strconv.ParseFloat(number, 64)
-	if *s = share(v); err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
 		return errors.New("it must be a number, such as 0.05 or 5%")
 	}
+	*s = share(v)
 	return nil
 }
 
@@ -122,21 +126,23 @@ func (k *checker) check(ctx context.Context, location string) error {
 		return err
 	}
 	runs, failed, err := review.Find(ctx, location)
-	var baselines []*review.Run
-	if err == nil && k.baseline != "" {
-		if baselines, _, err = review.Find(ctx, k.baseline); err == nil && len(baselines) == 0 {
-			err = fault.Invalid("%s has no finished run", k.baseline)
-		}
-	}
-	if err == nil {
-		err = review.SetDefaults(ctx, slices.Concat(runs, baselines), k.defaults, k.rules.LabelMap)
-	}
-	var results []gate.Result
-	if err == nil && len(runs) > 0 {
-		results, err = k.rules.Check(ctx, runs, baselines)
-	}
 	if err != nil {
 		return err
+	}
+	baselines, err := k.findBaselines(ctx)
+	if err != nil {
+		return err
+	}
+	all := slices.Concat(runs, baselines)
+	if err := review.SetDefaults(ctx, all, k.defaults, k.rules.LabelMap); err != nil {
+		return err
+	}
+	var results []gate.Result
+	if len(runs) > 0 {
+		results, err = k.rules.Check(ctx, runs, baselines)
+		if err != nil {
+			return err
+		}
 	}
 	if len(k.rules.Bounds) == 0 && k.baseline == "" {
 		progress.Notef(ctx, "Without --min, --max or --baseline, this checks only that the run is not broken.")
@@ -144,7 +150,18 @@ func (k *checker) check(ctx context.Context, location string) error {
 	for _, cell := range failed {
 		results = append(results, gate.Result{Run: store.Join(location, cell.Folder), Check: "it ran", Detail: cell.Error})
 	}
-	return k.tell(ctx, gate.Outcome{Results: results, Warnings: review.Warnings(slices.Concat(runs, baselines))})
+	return k.tell(ctx, gate.Outcome{Results: results, Warnings: review.Warnings(all)})
+}
+
+func (k *checker) findBaselines(ctx context.Context) ([]*review.Run, error) {
+	if k.baseline == "" {
+		return nil, nil
+	}
+	baselines, _, err := review.Find(ctx, k.baseline)
+	if err == nil && len(baselines) == 0 {
+		return nil, fault.Invalid("%s has no finished run", k.baseline)
+	}
+	return baselines, err
 }
 
 // A resultFile is a further form of the results that was asked for.
@@ -177,7 +194,8 @@ func (k *checker) tell(ctx context.Context, outcome gate.Outcome) error {
 		failures = append(failures, f.Write(ctx, func(w io.Writer) error { return f.write(outcome, w) }))
 	}
 	passed := outcome.Misses() == 0
-	failures = append(failures, k.print(map[string]any{"passed": passed, "checks": outcome.Results, "warnings": outcome.Warnings}, func(p terminal.Printer) error {
+	result := map[string]any{"passed": passed, "checks": outcome.Results, "warnings": outcome.Warnings}
+	failures = append(failures, k.print(result, func(p terminal.Printer) error {
 		outcome.Print(p)
 		return nil
 	}))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -39,6 +40,23 @@ func annotate(flags *pflag.FlagSet, annotation string, names ...string) {
 	for _, name := range names {
 		cobra.CheckErr(flags.SetAnnotation(name, annotation, []string{}))
 	}
+}
+
+// oneUse annotates a flag with the one use of its command that it is for, such as a search method.
+const oneUse = "one use"
+
+// onlyFor marks flags as being for one use, and starts their help with it.
+func onlyFor(flags *pflag.FlagSet, use string, names ...string) {
+	for _, name := range names {
+		cobra.CheckErr(flags.SetAnnotation(name, oneUse, []string{use}))
+		f := flags.Lookup(name)
+		f.Usage = use + ": " + f.Usage
+	}
+}
+
+// useOf is what onlyFor said of a flag, or empty.
+func useOf(f *pflag.Flag) string {
+	return strings.Join(f.Annotations[oneUse], "")
 }
 
 // checkRepeats looks for flags that take one value and were given several. args have been parsed before.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 )
 
 func driftCommand() *cobra.Command {
@@ -26,7 +27,7 @@ words that became sensitive. It needs no gold labels, so it can watch a model on
 		var runs [2]*review.Run
 		for i, location := range []string{args[0], baseline} {
 			var err error
-			if runs[i], err = review.Open(ctx, review.Part(ctx, location, "sensitivity"), "sensitivity"); err != nil {
+			if runs[i], err = review.Open(ctx, review.Part(ctx, location, catalog.Sensitivity), "sensitivity"); err != nil {
 				return err
 			}
 		}

@@ -88,17 +88,13 @@ func TestADamagedChunkIsMadeAgain(t *testing.T) {
 	}
 }
 
-func TestAnAuditKeepsItsFinishedHalfUnderOverwrite(t *testing.T) {
+func TestAnAuditKeepsItsFinishedPartUnderOverwrite(t *testing.T) {
 	s := withSamples(t)
-	m := newMock(t, func(string) (float64, int) {
-		if _, err := os.Stat(s.path("a/sensitivity")); err == nil {
-			return 0, http.StatusServiceUnavailable
-		}
-		return 0.9, 0
-	})
-	line := "audit r.csv --model " + m.url + tinyMLM + " --budget 450 --paths 0 --http-attempts 1 --output a --overwrite"
-	s.exits(1, line)
-	m.become(byWord("", 0.9, 0.9))
+	m := newMock(t, byWord("", 0.9, 0.9))
+	line := "audit r.csv --model " + m.url + tinyMLM + " --budget 450 --paths 0 --output a --overwrite"
+	s.exits(0, line)
+	// This is what a kill between the two manifests leaves.
+	fixture.Must(t, os.Remove(s.path("a/sensitivity/manifest.json")))
 	s.exits(0, line, "a/rubbish already holds this run")
 	if again := s.exits(0, line); strings.Contains(again.stderr, "already holds") {
 		t.Error("--overwrite kept a finished audit")

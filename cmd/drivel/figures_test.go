@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -32,7 +33,7 @@ func TestAnUneditedTextIsNotRubbish(t *testing.T) {
 	s.write("two.txt", "It is lovely.\nThe bridge was closed.\n")
 	s.exits(0, "rubbish two.txt --model "+newMock(t, byWord("lovely", 0.99, 0.3)).url+" --output a", "1 that lost their label with every edit")
 	run := s.open("a")
-	rows, err := review.All[schemas.Rubbish](t.Context(), run, "rubbish")
+	rows, err := review.All[schemas.Rubbish](t.Context(), run, catalog.RubbishRows)
 	fixture.Must(t, err)
 	if r := rows[0]; r.Status != schemas.StatusUnedited || r.RubbishText != nil || r.Confidence != nil {
 		t.Errorf("the first row is %+v", r)

@@ -12,6 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines"
@@ -26,6 +29,22 @@ type jobCommand struct {
 	run func(context.Context, pipelines.Job) (*pipelines.Result, error)
 	// checkOwn, if set, settles and checks the command's own flags.
 	checkOwn func() error
+	// details, if set, prints more of a finished run than its summary.
+	details func(context.Context, terminal.Printer, *review.Run) error
+}
+
+// jobCommands are the commands that run one job over a dataset. A sweep's cell may be any of them.
+// Each is entered by the init of its own file.
+var jobCommands = map[*catalog.Kind]func() *jobCommand{}
+
+// jobNames lists jobCommands in the catalog's order.
+func jobNames() (names []string) {
+	for _, kind := range catalog.All() {
+		if jobCommands[kind] != nil {
+			names = append(names, kind.Name)
+		}
+	}
+	return names
 }
 
 // overDataset completes c as a command that runs a pipeline over INPUT.
@@ -46,7 +65,8 @@ func overDataset(c *cobra.Command, run func(context.Context, pipelines.Job) (*pi
 func (j *jobCommand) check() error {
 	if j.Flags().Changed("sample") && j.job.Sample == 0 {
 		return errors.New("--sample is 0; leave it out to use every row")
-	} else if j.checkOwn != nil {
+	}
+	if j.checkOwn != nil {
 		return j.checkOwn()
 	}
 	return nil
@@ -71,6 +91,7 @@ func claimed(ctx context.Context, folder string) bool {
 	return ownership.HoldsRun(ctx, folder)
 }
 
+// explain adds to a job's error what to do next. started says that the job has claimed its folder.
 func explain(ctx context.Context, err error, started bool) error {
 	const resume = "run the same command again to go on from the work already saved"
 	_, ended := errors.AsType[finished](err)
@@ -87,7 +108,8 @@ func explain(ctx context.Context, err error, started bool) error {
 
 // declareRun adds the flags that every run has.
 func (j *jobCommand) declareRun() {
-	j.PreRunE, j.RunE = func(*cobra.Command, []string) error { return j.check() }, j.running(j.execute)
+	j.PreRunE = func(*cobra.Command, []string) error { return j.check() }
+	j.RunE = j.running(j.execute)
 	flags, job := j.Flags(), &j.job
 	flags.SortFlags = false
 	job.CommandLine = withoutSecrets(os.Args[1:])

@@ -4,21 +4,20 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/pipelines"
+	"github.com/drivel-go/drivel/runners"
 )
 
 const (
@@ -28,13 +27,9 @@ const (
 )
 
 func main() {
-	// A runner starts this same binary as its worker, with Beam's flags and no command.
-	if len(os.Args) > 1 && slices.Contains([]string{"--worker", "--worker=true"}, os.Args[1]) {
-		flag.Parse()
-	}
-	beam.Init() // in a worker, this never returns
+	runners.Init() // in a worker, this never returns
 	if os.Getenv("DRIVEL_DEBUG") == "" {
-		slog.SetDefault(slog.New(slog.DiscardHandler))
+		slog.SetDefault(slog.New(slog.DiscardHandler)) // other libraries log too
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
@@ -56,11 +51,11 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(
-		auditCommand(), reportCommand(), checkCommand(),
-		rubbishCommand().Command, sensitivityCommand().Command, predictCommand().Command,
-		sweepCommand(), transferCommand(), driftCommand(), augmentCommand(), versionCommand(),
-	)
+	root.AddCommand(auditCommand(), reportCommand(), checkCommand())
+	for _, name := range jobNames() {
+		root.AddCommand(jobCommands[catalog.Named(name)]().Command)
+	}
+	root.AddCommand(sweepCommand(), transferCommand(), driftCommand(), augmentCommand(), versionCommand())
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
 	completion.Example = "  source <(drivel completion bash)"
@@ -70,9 +65,10 @@ func rootCommand() *cobra.Command {
 
 func execute(ctx context.Context) int {
 	command, err := rootCommand().ExecuteContextC(ctx)
-	if err == nil {
+	switch {
+	case err == nil:
 		return 0
-	} else if errors.Is(err, errMissed) {
+	case errors.Is(err, errMissed):
 		return exitMissed
 	}
 	for line := range strings.Lines(err.Error()) {
@@ -80,8 +76,10 @@ func execute(ctx context.Context) int {
 	}
 	if _, understood := errors.AsType[failure](err); !understood {
 		fmt.Fprintf(os.Stderr, "See %s --help.\n", command.CommandPath())
-	} else if !errors.Is(err, pipelines.ErrInvalid) {
-		return exitFailed
+		return exitUsage
 	}
-	return exitUsage
+	if errors.Is(err, pipelines.ErrInvalid) {
+		return exitUsage
+	}
+	return exitFailed
 }

@@ -3,10 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/pipelines"
 )
 
 const exampleModel = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
+func init() { jobCommands[catalog.Predict] = predictCommand }
 
 func predictCommand() *jobCommand {
 	return overDataset(&cobra.Command{

@@ -10,10 +10,7 @@ import (
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/io/rundir"
-	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/pipelines"
-	"github.com/drivel-go/drivel/schemas"
 )
 
 // glanceRows is how far into a table the summary looks for examples.
@@ -30,7 +27,7 @@ func (j *jobCommand) printResult(ctx context.Context, result *pipelines.Result) 
 	}
 	r, err := review.Open(ctx, j.job.Output)
 	if err == nil {
-		err = j.print(describe(r), func(p terminal.Printer) error { return printRun(ctx, p, r) })
+		err = j.print(describe(r), func(p terminal.Printer) error { return j.printRun(ctx, p, r) })
 	}
 	if err != nil {
 		return finished{fmt.Errorf("%w; --overwrite makes the tables again", err)}
@@ -42,10 +39,10 @@ func (j *jobCommand) printResult(ctx context.Context, result *pipelines.Result) 
 type finished struct{ error }
 
 func allFailed(r *review.Run) error {
-	if slices.ContainsFunc(r.Summary, func(c schemas.Metric) bool {
-		return c.Metric == "rows_error" && c.Label == nil && int64(*c.Value) == r.SelectedRows
-	}) {
-		return finished{errors.New("every row ended in an error")}
+	for _, failed := range r.Overall("rows_error") {
+		if int64(*failed.Value) == r.SelectedRows {
+			return finished{errors.New("every row ended in an error")}
+		}
 	}
 	return nil
 }
@@ -57,66 +54,27 @@ func describe(r *review.Run) map[string]any {
 	}
 }
 
-func printRun(ctx context.Context, p terminal.Printer, r *review.Run) (err error) {
-	if p.Heading("Summary"); r.Command == "transfer" {
-		p.Transfers(r.Summary)
+func (j *jobCommand) printRun(ctx context.Context, p terminal.Printer, r *review.Run) error {
+	p.Heading("Summary")
+	if r.HasSeveralModels() {
+		p.Transfers(r)
 	} else {
-		p.Summary(r.Command, r.Summary)
+		p.Summary(r)
 	}
-	if r.Command == "sensitivity" {
-		err = printWords(ctx, p, r.Manifest, r.Location)
-	} else {
-		err = printRows(ctx, p, r)
+	subjects, err := review.First(r.Subjects(ctx), glanceRows)
+	if err != nil {
+		return err
+	}
+	p.Faults(subjects)
+	if j.details != nil {
+		if err := j.details(ctx, p, r); err != nil {
+			return err
+		}
 	}
 	var tables []string
 	for _, name := range slices.Sorted(maps.Keys(r.Tables)) {
 		tables = append(tables, store.Join(r.Location, name+"/*."+r.OutputFormat))
 	}
 	p.Paths("Tables", tables...)
-	return err
-}
-
-// printRows shows what stands out in the first rows of a command's main table.
-func printRows(ctx context.Context, p terminal.Printer, r *review.Run) error {
-	name := map[string]string{"predict": "predictions", "rubbish": "rubbish", "transfer": "transfers"}[r.Command]
-	accounts, err := firstRows[schemas.Example](ctx, r.Location, name, glanceRows)
-	if p.Faults(accounts); err != nil || r.Command != "rubbish" {
-		return err
-	}
-	rows, err := firstRows[schemas.Rubbish](ctx, r.Location, name, glanceRows)
-	if p.Examples(rows); err != nil {
-		return err
-	}
-	cues, err := review.All[schemas.Cue](ctx, r, "cues")
-	p.Cues(cues)
-	return err
-}
-
-func printWords(ctx context.Context, p terminal.Printer, m *rundir.Manifest, folder string) error {
-	words, err := firstRows[schemas.Word](ctx, folder, "words", terminal.MostWords)
-	switch least := fmt.Sprint(m.Settings["min_count"]); {
-	case err != nil:
-		return err
-	case len(words) > 0:
-		return p.Words(words, table.Read[schemas.Perturbation](ctx, folder, "perturbations"))
-	case least != "1":
-		p.Note("The tables are empty, since no usable word is in %s rows or more. Lower --min-count.", least)
-	case m.Settings["words"] != nil:
-		p.Note("The tables are empty, since no text has any of --words. That file has one word or phrase on each line.")
-	default:
-		p.Note("The tables are empty, since the texts hold only stop words, single letters and numbers. Shorten the list with --stopwords, or name some with --words.")
-	}
 	return nil
-}
-
-func firstRows[T any](ctx context.Context, folder, name string, n int64) (rows []T, _ error) {
-	for row, err := range table.Read[T](ctx, folder, name) {
-		if err != nil {
-			return nil, err
-		}
-		if rows = append(rows, row); int64(len(rows)) == n {
-			break
-		}
-	}
-	return rows, nil
 }

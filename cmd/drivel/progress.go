@@ -99,7 +99,7 @@ func (m *meter) showBar(out io.Writer) {
 }
 
 func (m *meter) amount(n int64) string {
-	if m.unit == "B" {
+	if m.unit == progress.Bytes {
 		return humanize.Bytes(uint64(n))
 	}
 	return humanize.Comma(n) + " " + m.unit

@@ -3,15 +3,19 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/pipelines"
+	"github.com/drivel-go/drivel/schemas"
 )
+
+func init() { jobCommands[catalog.Rubbish] = rubbishCommand }
 
 func rubbishCommand() *jobCommand {
 	p := pipelines.RubbishDefaults()
@@ -32,36 +36,53 @@ while the model keeps its label. Writes the tables rubbish, cues and summary.`,
 	embedder := flags.String("similarity-model", "sentence-transformers/all-MiniLM-L6-v2", "the embedding `model` for --similarity")
 	flags.Float64Var(&p.Balance, "balance", p.Balance, "δ in the fitness v·(Δ + δ·p)/n")
 	flags.Float64Var(&p.FitnessScale, "fitness-scale", p.FitnessScale, "v in the fitness")
-	flags.Float64Var(&p.StopConfidence, "stop-confidence", p.StopConfidence, "fast: the confidence that is enough")
-	flags.IntVar(&p.Patience, "patience", p.Patience, "fast: settle for 95% after `N` queries; a surer text gets fewer, and a less sure one more")
-	flags.IntVar(&p.Population, "population", p.Population, "agps: individuals in a generation")
-	flags.IntVar(&p.Generations, "generations", p.Generations, "agps: generations")
-	flags.Float64Var(&p.Temperature, "temperature", p.Temperature, "agps: the first temperature")
-	flags.Float64Var(&p.Cooling, "cooling", p.Cooling, "agps: the temperature's factor for each generation")
-	flags.Float64Var(&p.CrossoverRate, "crossover-rate", p.CrossoverRate, "agps: the chance of taking the second parent's word")
-	flags.Float64Var(&p.EarlyStop, "early-stop", 0, "agps: stop at a fully replaced text of this confidence (default: never)")
-	flags.BoolVar(&p.Trace, "trace", false, "agps: record the best fitness in each generation")
-	flags.IntVar(&p.BeamWidth, "beam-width", p.BeamWidth, "reduction: go on from the best `N` texts")
-	c.checkOwn = func() (err error) {
-		if *similarity || flags.Changed("similarity-model") && !flags.Changed("similarity") {
+	flags.Float64Var(&p.StopConfidence, "stop-confidence", p.StopConfidence, "the confidence that is enough")
+	flags.IntVar(&p.Patience, "patience", p.Patience, "settle for 95% after `N` queries; a surer text gets fewer, and a less sure one more")
+	flags.IntVar(&p.Population, "population", p.Population, "individuals in a generation")
+	flags.IntVar(&p.Generations, "generations", p.Generations, "generations")
+	flags.Float64Var(&p.Temperature, "temperature", p.Temperature, "the first temperature")
+	flags.Float64Var(&p.Cooling, "cooling", p.Cooling, "the temperature's factor for each generation")
+	flags.Float64Var(&p.CrossoverRate, "crossover-rate", p.CrossoverRate, "the chance of taking the second parent's word")
+	flags.Float64Var(&p.EarlyStop, "early-stop", 0, "stop at a fully replaced text of this confidence (default: never)")
+	flags.BoolVar(&p.Trace, "trace", false, "record the best fitness in each generation")
+	flags.IntVar(&p.BeamWidth, "beam-width", p.BeamWidth, "go on from the best `N` texts")
+	onlyFor(flags, "fast", "stop-confidence", "patience")
+	onlyFor(flags, "agps", "population", "generations", "temperature", "cooling", "crossover-rate", "early-stop", "trace")
+	onlyFor(flags, "reduction", "beam-width")
+	c.checkOwn = func() error {
+		onlyModelGiven := flags.Changed("similarity-model") && !flags.Changed("similarity")
+		if *similarity || onlyModelGiven {
 			p.Similarity.URI = *embedder
 		}
-		flags.Visit(func(f *pflag.Flag) {
-			if method := methodOf(f); method != "" && method != p.Method {
-				err = fmt.Errorf("--%s is for --method %s", f.Name, method)
-			}
-		})
-		return cmp.Or(p.Validate(), err)
+		return cmp.Or(p.Validate(), checkMethodFlags(flags, p.Method))
 	}
+	c.details = printRubbish
 	return c
 }
 
-// methodOf is the one search that a flag is for, or empty.
-func methodOf(f *pflag.Flag) string {
-	if method, _, _ := strings.Cut(f.Usage, ":"); slices.Contains([]string{"fast", "agps", "reduction"}, method) {
-		return method
+// checkMethodFlags refuses the flags of any other search.
+func checkMethodFlags(flags *pflag.FlagSet, method string) (err error) {
+	flags.Visit(func(f *pflag.Flag) {
+		if use := useOf(f); use != "" && use != method {
+			err = fault.Flag(f.Name, "is for --method %s", use)
+		}
+	})
+	return err
+}
+
+// printRubbish shows the most telling of the first rows, and the cues.
+func printRubbish(ctx context.Context, p terminal.Printer, r *review.Run) error {
+	rows, err := review.First(review.Rows[schemas.Rubbish](ctx, r, catalog.RubbishRows), glanceRows)
+	if err != nil {
+		return err
 	}
-	return ""
+	p.Examples(rows)
+	cues, err := review.All[schemas.Cue](ctx, r, catalog.Cues)
+	if err != nil {
+		return err
+	}
+	p.Cues(cues)
+	return nil
 }
 
 // declareRubbish adds the flags that audit has too.

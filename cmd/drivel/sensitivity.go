@@ -3,13 +3,19 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/pipelines"
+	"github.com/drivel-go/drivel/schemas"
 )
+
+func init() { jobCommands[catalog.Sensitivity] = sensitivityCommand }
 
 func sensitivityCommand() *jobCommand {
 	p := pipelines.SensitivityDefaults()
@@ -21,7 +27,7 @@ model's label. It needs no gold labels. Writes the tables words, perturbations a
 		Example: "  drivel sensitivity reviews.csv --model " + exampleModel + " --output out/words --budget 5000",
 	}, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 		if p.Verify.Run != "" {
-			p.Verify.Run = review.Part(ctx, p.Verify.Run, "sensitivity")
+			p.Verify.Run = review.Part(ctx, p.Verify.Run, catalog.Sensitivity)
 		}
 		return pipelines.Sensitivity(ctx, job, p)
 	})
@@ -55,7 +61,28 @@ model's label. It needs no gold labels. Writes the tables words, perturbations a
 		}
 		return p.Validate()
 	}
+	c.details = printWords
 	return c
+}
+
+// printWords shows the most sensitive words, or says why there are none.
+func printWords(ctx context.Context, p terminal.Printer, r *review.Run) error {
+	words, err := review.First(review.Rows[schemas.Word](ctx, r, catalog.Words), terminal.MostWords)
+	if err != nil {
+		return err
+	}
+	minCount := fmt.Sprint(r.Settings["min_count"])
+	switch {
+	case len(words) > 0:
+		return p.Words(words, review.Rows[schemas.Perturbation](ctx, r, catalog.Perturbations))
+	case minCount != "1":
+		p.Note("The tables are empty, since no usable word is in %s rows or more. Lower --min-count.", minCount)
+	case r.Settings["words"] != nil:
+		p.Note("The tables are empty, since no text has any of --words. That file has one word or phrase on each line.")
+	default:
+		p.Note("The tables are empty, since the texts hold only stop words, single letters and numbers. Shorten the list with --stopwords, or name some with --words.")
+	}
+	return nil
 }
 
 // declareSurvey adds the flags that audit has too.

@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -64,16 +64,16 @@ Finished cells are skipped, and a failed one does not stop the rest. Writes one 
 
 func (s *sweeper) sweep(ctx context.Context, file string) error {
 	var c fault.Checks
-	c.Require(s.folder != "" || s.dryRun, "--output is empty; give a folder for the sweep")
-	c.Require(s.format == "parquet" || s.format == "arrow", "--output-format is %q; it must be parquet or arrow", s.format)
+	c.RequireFlag("output", s.folder != "" || s.dryRun, "is empty; give a folder for the sweep")
+	c.RequireFlag("output-format", s.format == "parquet" || s.format == "arrow", "is %q; it must be parquet or arrow", s.format)
 	if err := c.Err(); err != nil {
 		return err
 	}
 	data, err := readSmall(file, sweep.MostBytes)
-	var cells []*cell
-	if err == nil {
-		cells, err = readCells(ctx, data, filepath.Dir(file))
+	if err != nil {
+		return fault.Invalid("%s: %w", file, err)
 	}
+	cells, err := readCells(ctx, data, filepath.Dir(file))
 	if err != nil {
 		return fault.Invalid("%s: %w", file, err)
 	}
@@ -91,18 +91,22 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 		return err
 	}
 	index := sweep.Index{DrivelVersion: version.String(), CommandLine: withoutSecrets(os.Args[1:])}
-	var done []terminal.Cell
+	var done []*review.Run
 	for i, c := range cells {
 		progress.Notef(ctx, "Cell %d of %d: %s", i+1, len(cells), c.name)
 		outcome := sweep.Outcome{Folder: "runs/" + c.name, Command: c.command, Tags: c.job.Tags}
-		if r, err := s.runCell(ctx, c); ctx.Err() != nil {
+		r, err := s.runCell(ctx, c)
+		switch {
+		case ctx.Err() != nil:
 			return explain(ctx, cmp.Or(err, ctx.Err()), true)
-		} else if err != nil {
+		case err != nil:
 			c.failed = true
 			outcome.Error = c.blame(err, "model").Error()
 			progress.Notef(ctx, "It failed: %s", outcome.Error)
-		} else {
-			outcome.RunID, done = r.RunID, append(done, terminal.Cell{Command: c.command, Tags: c.job.Tags, Summary: r.Summary})
+		default:
+			outcome.RunID = r.RunID
+			r.Tags = c.job.Tags
+			done = append(done, r)
 		}
 		index.Cells = append(index.Cells, outcome)
 	}
@@ -123,7 +127,8 @@ func (s *sweeper) runCell(ctx context.Context, c *cell) (*review.Run, error) {
 	}
 	job := c.job
 	_, err := c.run(ctx, job)
-	if job.Overwrite = true; s.overwrite && errors.Is(err, pipelines.ErrInvalid) {
+	if s.overwrite && errors.Is(err, pipelines.ErrInvalid) {
+		job.Overwrite = true
 		_, err = c.run(ctx, job)
 	}
 	if err != nil {
@@ -136,7 +141,7 @@ func (s *sweeper) runCell(ctx context.Context, c *cell) (*review.Run, error) {
 	return r, allFailed(r)
 }
 
-func (s *sweeper) finish(ctx context.Context, folder sweep.Folder, index sweep.Index, done []terminal.Cell) error {
+func (s *sweeper) finish(ctx context.Context, folder sweep.Folder, index sweep.Index, done []*review.Run) error {
 	type row struct {
 		Tags map[string]string `json:"tags"`
 		schemas.Metric
@@ -166,33 +171,37 @@ func (s *sweeper) finish(ctx context.Context, folder sweep.Folder, index sweep.I
 
 // failures is nil if every cell went well. One cell's wrong input is no wrong usage of the sweep.
 func failures(cells []sweep.Outcome) error {
-	var lines string
-	failed := 0
+	var lines []string
 	for _, c := range cells {
 		if c.Error != "" {
-			failed, lines = failed+1, lines+fmt.Sprintf("\n%s: %s", c.Folder, c.Error)
+			lines = append(lines, c.Folder+": "+c.Error)
 		}
 	}
-	if failed == 0 {
+	if len(lines) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%d of %d cells failed; the same command tries them again%s", failed, len(cells), lines)
+	return fmt.Errorf("%d of %d cells failed; the same command tries them again\n%s", len(lines), len(cells), strings.Join(lines, "\n"))
 }
 
 // price lists the cells, with what those that are left would cost.
 func (s *sweeper) price(ctx context.Context, cells []*cell) error {
 	var plans []terminal.Plan
 	for _, c := range cells {
-		job, plan := c.job, terminal.Plan{Cell: c.name}
+		plan := terminal.Plan{Cell: c.name}
+		job := c.job
 		job.DryRun = true
 		result, err := c.run(progress.Watch(ctx, nil), job)
-		if release(); ctx.Err() != nil {
+		release()
+		switch {
+		case ctx.Err() != nil:
 			return errors.New("stopped")
-		} else if err != nil {
+		case err != nil:
 			plan.Error = c.blame(err, "model").Error()
-		} else {
-			e := result.Estimate
-			plan.Rows, plan.Queries, plan.CoreSeconds, plan.Finished = e.SelectedRows, e.Queries, e.CoreSeconds, result.Manifest != nil
+		default:
+			plan.Rows = result.Estimate.SelectedRows
+			plan.Queries = result.Estimate.Queries
+			plan.CoreSeconds = result.Estimate.CoreSeconds
+			plan.Finished = result.Manifest != nil
 		}
 		plans = append(plans, plan)
 	}
@@ -203,8 +212,13 @@ func (s *sweeper) price(ctx context.Context, cells []*cell) error {
 		}
 		return nil
 	})
-	if i := slices.IndexFunc(plans, func(p terminal.Plan) bool { return p.Error != "" }); i >= 0 && err == nil {
-		return fault.Invalid("some cells cannot run. The first, %s: %s", plans[i].Cell, plans[i].Error)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, plan := range plans {
+		if plan.Error != "" {
+			return fault.Invalid("some cells cannot run. The first, %s: %s", plan.Cell, plan.Error)
+		}
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/pipelines"
 )
 
@@ -20,9 +21,11 @@ func transferCommand() *cobra.Command {
 		Args:    one("RUN", "a rubbish run or an audit"),
 	}}
 	c.run = func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
-		job.Input = review.Part(ctx, job.Input, "rubbish")
-		for _, job.Model.URI = range uris {
-			p.Targets = append(p.Targets, pipelines.Target{Model: job.Model})
+		job.Input = review.Part(ctx, job.Input, catalog.Rubbish)
+		for _, uri := range uris {
+			model := job.Model
+			model.URI = uri
+			p.Targets = append(p.Targets, pipelines.Target{Model: model})
 		}
 		return pipelines.Transfer(ctx, job, p)
 	}

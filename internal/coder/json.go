@@ -23,3 +23,27 @@ func decode(t reflect.Type, data []byte) (beam.T, error) {
 	err := json.Unmarshal(data, element.Interface())
 	return element.Elem().Interface(), err
 }
+
+// Collect reads all that a DoFn's iterator has. Each is decoded into a new value, or it would keep the last one's maps.
+func Collect[T any](next func(*T) bool) (all []T) {
+	for {
+		var one T
+		if !next(&one) {
+			return all
+		}
+		all = append(all, one)
+	}
+}
+
+// CollectKeyed is Collect for pairs. Of those with one key, it keeps any.
+func CollectKeyed[T any](next func(*string, *T) bool) map[string]T {
+	all := map[string]T{}
+	for {
+		var key string
+		var one T
+		if !next(&key, &one) {
+			return all
+		}
+		all[key] = one
+	}
+}

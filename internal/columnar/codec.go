@@ -1,4 +1,4 @@
-package table
+package columnar
 
 import (
 	"maps"
@@ -61,7 +61,7 @@ func codecOf(t reflect.Type) codec {
 	case reflect.Map:
 		return stringMap
 	default:
-		panic("table: no Arrow type for " + t.String())
+		panic("columnar: no Arrow type for " + t.String())
 	}
 }
 

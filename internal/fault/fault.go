@@ -31,6 +31,32 @@ func (e invalid) Unwrap() error      { return e.error }
 // Invalid is fmt.Errorf for an error that matches ErrInvalid.
 func Invalid(format string, args ...any) error { return invalid{fmt.Errorf(format, args...)} }
 
+type inFlag struct {
+	error
+	flag string
+}
+
+func (e inFlag) Unwrap() error { return e.error }
+
+// InFlag says that err, which may be nil, lies in the value of a flag, named without its dashes.
+func InFlag(flag string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return inFlag{err, flag}
+}
+
+// Flag is Invalid for the value of a flag. Its message starts with that flag.
+func Flag(flag, format string, args ...any) error {
+	return InFlag(flag, Invalid("--%s %w", flag, fmt.Errorf(format, args...)))
+}
+
+// FlagOf is the first flag that an error lies in, or empty.
+func FlagOf(err error) string {
+	found, _ := errors.AsType[inFlag](err)
+	return found.flag
+}
+
 // Checks collects the rules that a configuration breaks, to report them together.
 type Checks []error
 
@@ -38,6 +64,13 @@ type Checks []error
 func (c *Checks) Require(ok bool, format string, args ...any) {
 	if !ok {
 		*c = append(*c, Invalid(format, args...))
+	}
+}
+
+// RequireFlag is Require for the value of a flag. Its message starts with that flag.
+func (c *Checks) RequireFlag(flag string, ok bool, format string, args ...any) {
+	if !ok {
+		*c = append(*c, Flag(flag, format, args...))
 	}
 }
 

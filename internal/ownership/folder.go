@@ -83,8 +83,8 @@ func (f Folder) Remove(ctx context.Context, names ...string) error {
 	return nil
 }
 
-// RemoveWork deletes the chunks of runs, and writes that were cut short.
-func (f Folder) RemoveWork(ctx context.Context) error {
+// RemoveWork deletes the chunks of runs, but for the folders to keep, and writes that were cut short.
+func (f Folder) RemoveWork(ctx context.Context, keep ...string) error {
 	chunks, err := f.files.Folders(ctx, store.Work)
 	if err != nil {
 		return err
@@ -93,7 +93,7 @@ func (f Folder) RemoveWork(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	names := slices.DeleteFunc(chunks, func(name string) bool { return !f.owns(name) })
+	names := slices.DeleteFunc(chunks, func(name string) bool { return !f.owns(name) || slices.Contains(keep, name) })
 	for _, file := range unfinished {
 		names = append(names, file.Name)
 	}
@@ -114,4 +114,11 @@ func (f Folder) Replace(ctx context.Context, name string, fill func(io.Writer) e
 		return f.foreign(name)
 	}
 	return err
+}
+
+// Tidy removes the folder in which a location's files were written, if that is empty.
+func Tidy(location string) {
+	if files, err := store.At(location); err == nil {
+		files.Prune(store.Scratch)
+	}
 }

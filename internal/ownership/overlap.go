@@ -72,7 +72,7 @@ func (o Output) apartFrom(sources []Source, written []string) error {
 	for _, source := range sources {
 		location := store.Canonical(source.Location)
 		if location == root {
-			return fault.Invalid("--output is the folder of %s, %s; choose another, such as a new folder inside it", source.What, o.Location)
+			return fault.Flag("output", "is the folder of %s, %s; choose another, such as a new folder inside it", source.What, o.Location)
 		}
 		relative, inside := strings.CutPrefix(location, root+"/")
 		if top, _, _ := strings.Cut(relative, "/"); inside && slices.Contains(written, top) {

@@ -126,6 +126,8 @@ const (
 	Run     Kind = "a single run"
 	Audit   Kind = "an audit"
 	Sweep   Kind = "a sweep"
+	// Tables have no claim, so nothing ever replaces them.
+	Tables Kind = "tables"
 )
 
 // AuditParts are the folders of an audit's runs.

@@ -13,7 +13,6 @@ import (
 type Watcher interface {
 	Note(line string)
 	// Begin starts a task of total units, of which done were finished earlier.
-	// The unit "B" means bytes.
 	Begin(name, unit string, done, total int64) Meter
 }
 
@@ -25,7 +24,7 @@ type Meter interface {
 
 type (
 	watcherKey struct{}
-	meterKey   struct{}
+	counterKey struct{ unit string }
 )
 
 // Watch returns a context whose news goes to w, or nowhere if that is nil.
@@ -40,6 +39,19 @@ func Notef(ctx context.Context, format string, args ...any) {
 	}
 }
 
+// The units of progress.
+const (
+	Rows  = "rows"
+	Calls = "calls"
+	Bytes = "B"
+)
+
+// A counter advances a meter by so much for each of some unit.
+type counter struct {
+	meter Meter
+	rate  int64
+}
+
 // Begin starts a task that Add advances through the returned context.
 func Begin(ctx context.Context, name, unit string, done, total int64) (_ context.Context, end func()) {
 	w, ok := ctx.Value(watcherKey{}).(Watcher)
@@ -47,13 +59,27 @@ func Begin(ctx context.Context, name, unit string, done, total int64) (_ context
 		return ctx, func() {}
 	}
 	meter := w.Begin(name, unit, done, total)
-	return context.WithValue(ctx, meterKey{}, meter), meter.End
+	return context.WithValue(ctx, counterKey{unit}, counter{meter, 1}), meter.End
 }
 
-// Add advances the context's task, if it has one.
-func Add(ctx context.Context, n int) {
-	if meter, ok := ctx.Value(meterKey{}).(Meter); ok {
-		meter.Add(int64(n))
+// Convert makes each of one unit count as rate of another, whose task has begun.
+func Convert(ctx context.Context, from, to string, rate int64) context.Context {
+	c, ok := ctx.Value(counterKey{to}).(counter)
+	if !ok {
+		return ctx
+	}
+	return context.WithValue(ctx, counterKey{from}, counter{c.meter, rate})
+}
+
+// Counting reports whether a task has begun for the work of a pipeline.
+func Counting(ctx context.Context) bool {
+	return ctx.Value(counterKey{Rows}) != nil || ctx.Value(counterKey{Calls}) != nil
+}
+
+// Add advances the context's task in that unit, if it has one.
+func Add(ctx context.Context, unit string, n int) {
+	if c, ok := ctx.Value(counterKey{unit}).(counter); ok {
+		c.meter.Add(c.rate * int64(n))
 	}
 }
 

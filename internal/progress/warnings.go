@@ -13,6 +13,8 @@ const mostWarnings = 40
 type collection struct {
 	mu    sync.Mutex
 	lines []string
+	// trunk, if set, is a collection whose warnings are this one's too.
+	trunk *collection
 }
 
 type collectionKey struct{}
@@ -20,6 +22,12 @@ type collectionKey struct{}
 // CollectWarnings returns a context that keeps its warnings, apart from those of any context above it.
 func CollectWarnings(ctx context.Context) context.Context {
 	return context.WithValue(ctx, collectionKey{}, new(collection))
+}
+
+// Branch is CollectWarnings for one of several things that share the warnings of the context above.
+func Branch(ctx context.Context) context.Context {
+	trunk, _ := ctx.Value(collectionKey{}).(*collection)
+	return context.WithValue(ctx, collectionKey{}, &collection{trunk: trunk})
 }
 
 // Warnf raises a doubt about an input or a figure. It is told once, and kept if the context collects warnings.
@@ -35,7 +43,7 @@ func (c *collection) add(line string) (isNew bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
-	case slices.Contains(c.lines, line):
+	case slices.Contains(c.lines, line), slices.Contains(c.trunk.all(), line):
 		return false
 	case len(c.lines) < mostWarnings:
 		c.lines = append(c.lines, line)
@@ -47,11 +55,15 @@ func (c *collection) add(line string) (isNew bool) {
 
 // Warnings are those that the context has collected, in order.
 func Warnings(ctx context.Context) []string {
-	c, collecting := ctx.Value(collectionKey{}).(*collection)
-	if !collecting {
+	c, _ := ctx.Value(collectionKey{}).(*collection)
+	return c.all()
+}
+
+func (c *collection) all() []string {
+	if c == nil {
 		return nil
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.Clone(c.lines)
+	return slices.Concat(c.trunk.all(), c.lines)
 }

@@ -46,12 +46,12 @@ func Fetch(ctx context.Context, s Store, name string) (string, error) {
 		return "", err
 	}
 	defer o.Close()
-	ctx, end := progress.Begin(ctx, "Downloading "+name, "B", 0, o.Size())
+	ctx, end := progress.Begin(ctx, "Downloading "+name, progress.Bytes, 0, o.Size())
 	defer end()
 	return local, cache.Write(ctx, path.Base(name), func(w io.Writer) error {
 		for {
 			n, err := io.CopyN(w, o, blockSize)
-			if progress.Add(ctx, int(n)); err == io.EOF {
+			if progress.Add(ctx, progress.Bytes, int(n)); err == io.EOF {
 				return nil
 			} else if err != nil {
 				return err

@@ -144,7 +144,7 @@ func chooseLabels(o Options, columns []string) (Options, error) {
 		return o, fault.Invalid("any of %s could be the labels; name one with --label-column, or give --no-labels", quoteSome(labels))
 	}
 	if len(o.LabelMap) > 0 && o.LabelColumn == "" {
-		return o, fault.Invalid("--label-map needs labels; name their column with --label-column. Its columns are %s", quoteSome(columns))
+		return o, fault.Flag("label-map", "needs labels; name their column with --label-column. Its columns are %s", quoteSome(columns))
 	}
 	return o, nil
 }
@@ -193,16 +193,18 @@ func (o Options) chosen() []string {
 
 // locate gives the column of each of a record's cells.
 func (o Options) locate(columns []string) ([]int, error) {
-	flags := []string{textCell: "--text-column", contextCell: "--context-column", labelCell: "--label-column", idCell: "--id-column", "--keep"}
+	flags := []string{textCell: "text-column", contextCell: "context-column", labelCell: "label-column", idCell: "id-column", "keep"}
 	var wanted []int
 	for i, name := range o.chosen() {
-		switch found, flag := matching(columns, name), flags[min(i, keptCells)]; {
+		found := matching(columns, name)
+		flag := flags[min(i, keptCells)]
+		switch {
 		case name == "":
 			wanted = append(wanted, -1)
 		case len(found) == 0:
-			return nil, fault.Invalid("it has no column %q for %s; its columns are %s", name, flag, quoteSome(columns))
+			return nil, fault.InFlag(flag, fault.Invalid("it has no column %q for --%s; its columns are %s", name, flag, quoteSome(columns)))
 		case len(found) > 1:
-			return nil, fault.Invalid("it has %d columns called %q, so %s is ambiguous; rename one", len(found), name, flag)
+			return nil, fault.InFlag(flag, fault.Invalid("it has %d columns called %q, so --%s is ambiguous; rename one", len(found), name, flag))
 		default:
 			wanted = append(wanted, found[0])
 		}

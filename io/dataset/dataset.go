@@ -56,8 +56,8 @@ type Dataset struct {
 	// Labels are the model's, from SetLabels. Without them, gold labels are read as they stand.
 	Labels Labels
 
-	// features is the files' Hugging Face metadata, which may name the numbers in the label column.
-	features string
+	// Classes are the names that the files' Hugging Face metadata gives the numbers in the label column, if any.
+	Classes []string `json:",omitempty"`
 }
 
 // A Split is a piece of a dataset that one worker reads: a file, or some of its row groups.
@@ -72,13 +72,13 @@ type Split struct {
 // Validate reports every bad field, by the name of its flag.
 func (o Options) Validate() error {
 	var c fault.Checks
-	c.Require(o.Format == "" || slices.Contains(formats, o.Format),
-		"--input-format is %q; it must be one of %s", o.Format, strings.Join(formats, ", "))
+	c.RequireFlag("input-format", o.Format == "" || slices.Contains(formats, o.Format),
+		"is %q; it must be one of %s", o.Format, strings.Join(formats, ", "))
 	if o.Encoding != "" {
 		_, err := htmlindex.Get(o.Encoding)
-		c.Require(err == nil, "--encoding is %q; give a name such as utf-8, windows-1252, utf-16le or shift_jis", o.Encoding)
+		c.RequireFlag("encoding", err == nil, "is %q; give a name such as utf-8, windows-1252, utf-16le or shift_jis", o.Encoding)
 	}
-	c.Require(slices.Contains([]string{"", "doubled", "backslash", "none"}, o.Quotes), "--quotes is %q; it must be doubled, backslash or none", o.Quotes)
+	c.RequireFlag("quotes", slices.Contains([]string{"", "doubled", "backslash", "none"}, o.Quotes), "is %q; it must be doubled, backslash or none", o.Quotes)
 	c.Require(!o.NoLabels || o.LabelColumn == "", "--no-labels and --label-column contradict each other")
 	return c.Err()
 }

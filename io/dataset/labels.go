@@ -73,7 +73,7 @@ func (d *Dataset) SetLabels(labels Labels) error {
 	var c fault.Checks
 	for _, from := range slices.Sorted(maps.Keys(renames)) {
 		_, ok := labels.Find(renames[from])
-		c.Require(ok || renames[from] == "-", "--label-map sends %q to %q, but the model's labels are %s", from, renames[from], quoteSome(labels.Names))
+		c.RequireFlag("label-map", ok || renames[from] == "-", "sends %q to %q, but the model's labels are %s", from, renames[from], quoteSome(labels.Names))
 	}
 	return c.Err()
 }
@@ -94,8 +94,8 @@ type labeller struct {
 
 func newLabeller(d *Dataset, s *partitioned, column int) *labeller {
 	l := &labeller{column: d.Options.LabelColumn, labels: d.Labels, renames: d.Options.renames(), known: map[string]string{}}
-	if column >= 0 {
-		l.classes = d.classNames(featuresOf(s), s.columns()[column])
+	if column >= 0 && !d.Labels.goByIndex() {
+		l.classes = classNames(featuresOf(s), s.columns()[column])
 	}
 	return l
 }
@@ -116,12 +116,11 @@ func featuresOf(s *partitioned) string {
 	return ""
 }
 
+// goByIndex is true of a model that calls its labels LABEL_0, LABEL_1…, to which a file's names for its classes mean nothing.
+func (l Labels) goByIndex() bool { return slices.Contains(l.Names, "LABEL_0") }
+
 // classNames are a file's own names for a column's numbers.
-func (d *Dataset) classNames(features, column string) (names []string) {
-	// A model that calls its labels LABEL_0, LABEL_1… can only go by index.
-	if slices.Contains(d.Labels.Names, "LABEL_0") {
-		return nil
-	}
+func classNames(features, column string) (names []string) {
 	for _, name := range gjson.Get(features, "info.features."+gjson.Escape(column)+".names").Array() {
 		names = append(names, name.Str)
 	}

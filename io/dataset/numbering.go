@@ -53,7 +53,7 @@ type numbering struct {
 
 func (d *Dataset) numbering(values []string) numbering {
 	n := numbering{labels: d.Labels, renamed: map[int]bool{}, byIndex: map[int]bool{}, names: map[int]string{}}
-	if len(d.Labels.Names) == 0 || len(d.classNames(d.features, d.Options.LabelColumn)) > 0 {
+	if len(d.Labels.Names) == 0 || len(d.Classes) > 0 && !d.Labels.goByIndex() {
 		return n
 	}
 	renames := d.Options.renames()

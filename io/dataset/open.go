@@ -57,7 +57,7 @@ func OpenFor(ctx context.Context, input string, o Options, modelLabels func() (L
 	if err != nil {
 		return nil, nil, err
 	}
-	d.features = found.features
+	d.Classes = classNames(found.features, d.Options.LabelColumn)
 	if len(labels.Names) > 0 {
 		if err := errors.Join(d.SetLabels(labels), d.checkEdges(ctx, found.plain)); err != nil {
 			return nil, nil, err

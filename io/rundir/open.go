@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/store"
 )
@@ -67,16 +68,10 @@ func instead(ctx context.Context, folder store.Store) string {
 	return not
 }
 
-// tables are those that every run of a command has.
-var tables = map[string][]string{
-	"predict": {"predictions", "summary"}, "rubbish": {"rubbish", "summary"},
-	"sensitivity": {"words", "perturbations", "summary"}, "transfer": {"transfers", "summary"},
-}
-
 func (m *Manifest) complete() bool {
-	needed := tables[m.Command]
-	return needed != nil && len(m.RealLabels()) > 0 && m.SelectedRows > 0 &&
-		!slices.ContainsFunc(needed, func(name string) bool { return len(m.Tables[name].Parts) == 0 })
+	kind := catalog.Named(m.Command)
+	lacks := func(t *catalog.Table) bool { return !t.Optional && len(m.Tables[t.Name].Parts) == 0 }
+	return kind != nil && len(m.RealLabels()) > 0 && m.SelectedRows > 0 && !slices.ContainsFunc(kind.Tables, lacks)
 }
 
 // Setting is one of the run's settings as text, or empty.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 // Fill gives probes their rows, and is the first step of Run's try. Each batch
@@ -17,7 +17,7 @@ import (
 //
 //	KV<string, []schemas.Probe>, KV<string, []schemas.Row> → KV<string, []schemas.Probe>
 func Fill(s beam.Scope, probes, rows beam.PCollection) (beam.PCollection, error) {
-	if err := errors.Join(batch.Require[schemas.Probe]("fill", probes), batch.Require[schemas.Row]("fill", rows)); err != nil {
+	if err := errors.Join(element.Require[schemas.Probe]("fill", probes), element.Require[schemas.Row]("fill", rows)); err != nil {
 		return beam.PCollection{}, err
 	}
 	return beam.ParDo(s.Scope("fill"), fill, probes, beam.SideInput{Input: rows}), nil
@@ -36,7 +36,7 @@ func fill(key string, probes []schemas.Probe, next func(*string, *[]schemas.Row)
 		for _, row := range rows {
 			earlier, isWanted := wanted[row.RowIndex]
 			if earlier != nil && (earlier.Text != row.Text || earlier.Context != row.Context) {
-				return key, nil, fault.Mark(batch.SharedRowIndex("fill", row.RowIndex))
+				return key, nil, fault.Mark(element.SharedRowIndex("fill", row.RowIndex))
 			}
 			if isWanted {
 				wanted[row.RowIndex] = &row

@@ -35,13 +35,13 @@ func Defaults() Params {
 // Validate reports every bad field, by the name of its flag.
 func (p Params) Validate() error {
 	var c fault.Checks
-	c.Require(policy.ByName[p.Policy] != nil, "--policy is %q; it must be thompson, ucb or uniform", p.Policy)
-	c.Require(p.Steps >= 0, "--steps is %d; it must not be negative", p.Steps)
-	c.Require(p.PerPull >= 1, "--replacements-per-pull is %d; it must be at least 1", p.PerPull)
-	c.Require(p.Replacements >= 1 && p.Replacements <= 100, "--replacements is %d; it must be from 1 to 100", p.Replacements)
-	c.Require(p.Epsilon >= 0 && p.Epsilon <= 1, "--epsilon is %v; it must be from 0 to 1", p.Epsilon)
+	c.RequireFlag("policy", policy.ByName[p.Policy] != nil, "is %q; it must be thompson, ucb or uniform", p.Policy)
+	c.RequireFlag("steps", p.Steps >= 0, "is %d; it must not be negative", p.Steps)
+	c.RequireFlag("replacements-per-pull", p.PerPull >= 1, "is %d; it must be at least 1", p.PerPull)
+	c.RequireFlag("replacements", p.Replacements >= 1 && p.Replacements <= 100, "is %d; it must be from 1 to 100", p.Replacements)
+	c.RequireFlag("epsilon", p.Epsilon >= 0 && p.Epsilon <= 1, "is %v; it must be from 0 to 1", p.Epsilon)
 	least := method.Settings(p).DearestPull()
-	c.Require(p.Exhaustive || p.Budget >= least,
-		"--budget is %d, but one round needs at least %d model calls: the masked LM, the original and %d replacements", p.Budget, least, least-2)
+	c.RequireFlag("budget", p.Exhaustive || p.Budget >= least,
+		"is %d, but one round needs at least %d model calls: the masked LM, the original and %d replacements", p.Budget, least, least-2)
 	return c.Err()
 }

@@ -16,7 +16,7 @@ import (
 
 	method "github.com/drivel-go/drivel/internal/method/bandit"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 // Run plays a fixed number of rounds. In each, the bandit reads all that is
@@ -27,7 +27,7 @@ import (
 //	KV<string, []schemas.Arm> → KV<string, []schemas.Word>
 //	try: KV<string, []schemas.Probe> → KV<string, []schemas.Probe>
 func Run(s beam.Scope, arms beam.PCollection, p Params, try func(beam.Scope, beam.PCollection) (beam.PCollection, error)) (beam.PCollection, error) {
-	if err := errors.Join(p.Validate(), batch.Require[schemas.Arm]("bandit", arms)); err != nil {
+	if err := errors.Join(p.Validate(), element.Require[schemas.Arm]("bandit", arms)); err != nil {
 		return beam.PCollection{}, err
 	}
 	s, settings := s.Scope("bandit"), method.Settings(p)
@@ -39,7 +39,7 @@ func Run(s beam.Scope, arms beam.PCollection, p Params, try func(beam.Scope, bea
 			return words, nil
 		}
 		tried, err := try(s, probes)
-		if err = cmp.Or(err, batch.Require[schemas.Probe]("bandit: try", tried)); err != nil {
+		if err = cmp.Or(err, element.Require[schemas.Probe]("bandit: try", tried)); err != nil {
 			return beam.PCollection{}, err
 		}
 		known = beam.Flatten(s, ledger, beam.ParDo(s, report, tried))

@@ -12,7 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 // Params configure Apply.
@@ -34,9 +34,9 @@ func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error
 	var c fault.Checks
 	c.Require(p.Model.URI != "", "classify: Model is empty")
 	var fn any = &probesFn{p}
-	if batch.Require[schemas.Probe]("classify", in) != nil {
+	if element.Require[schemas.Probe]("classify", in) != nil {
 		fn = &rowsFn{Params: p}
-		c.Add(batch.Require[schemas.Row]("classify", in))
+		c.Add(element.Require[schemas.Row]("classify", in))
 	}
 	if err := c.Err(); err != nil {
 		return beam.PCollection{}, err
@@ -64,16 +64,16 @@ func (f *rowsFn) predict(ctx context.Context, rows []schemas.Row) ([]schemas.Pre
 		}
 		f.model = score.Remember(model)
 	}
-	results, err := score.Rows(ctx, f.model, rows, func(n int) { progress.Add(ctx, n) })
+	results, err := score.Rows(ctx, f.model, rows, func(n int) { progress.Add(ctx, progress.Rows, n) })
 	if err != nil {
 		return nil, err
 	}
 	predictions := make([]schemas.Prediction, len(rows))
 	for i, r := range results {
 		p := &predictions[i]
-		batch.CountRow(ctx, r.Example)
+		element.CountRow(ctx, r.Example)
 		if p.Example = r.Example; r.Status == schemas.StatusOK {
-			batch.CountQueries(ctx, 1)
+			element.CountQueries(ctx, 1)
 			top := r.Predicted()
 			p.Probabilities = fmath.Softmax(r.Logits)
 			p.Predicted, p.Confidence, p.Truncated = new(f.model.Labels()[top]), new(p.Probabilities[top]), new(r.Truncated)

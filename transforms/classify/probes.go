@@ -12,7 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 func init() { beam.RegisterDoFn(&probesFn{}) }
@@ -29,7 +29,7 @@ func (f *probesFn) ProcessElement(ctx context.Context, key string, probes []sche
 		err = f.classifyTrials(ctx, model, probes)
 	}
 	for _, p := range probes {
-		batch.CountQueries(ctx, p.Calls)
+		element.CountQueries(ctx, p.Calls)
 	}
 	return key, probes, fault.Mark(err)
 }
@@ -42,14 +42,14 @@ func classifyOriginals(ctx context.Context, model models.Classifier, probes []sc
 		input := models.Input{Context: p.Row.Context, Text: p.Row.Text}
 		at, listed := place[p.Row.RowIndex]
 		if listed && inputs[at] != input {
-			return batch.SharedRowIndex("classify", p.Row.RowIndex)
+			return element.SharedRowIndex("classify", p.Row.RowIndex)
 		}
 		if !listed && !p.Original.Asked {
 			place[p.Row.RowIndex] = len(inputs)
 			inputs = append(inputs, input)
 		}
 	}
-	all, err := verdicts(ctx, model, inputs, func(n int) { progress.Add(ctx, n) })
+	all, err := verdicts(ctx, model, inputs, func(n int) { progress.Add(ctx, progress.Calls, n) })
 	for i := 0; err == nil && i < len(probes); i++ {
 		if p := &probes[i]; !p.Original.Asked {
 			p.Original = all[place[p.Row.RowIndex]]
@@ -92,7 +92,7 @@ const safeMargin = 3
 
 // screen has the model see every input that the scout does not find safely on its original's side.
 func (f *probesFn) screen(ctx context.Context, model models.Classifier, inputs []models.Input, originals []string) ([]schemas.Verdict, error) {
-	count := func(n int) { progress.Add(ctx, n) }
+	count := func(n int) { progress.Add(ctx, progress.Calls, n) }
 	if f.Scout.URI == "" {
 		return verdicts(ctx, model, inputs, count)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 // Params configure Build. Start from Defaults.
@@ -33,10 +33,10 @@ const mostSentences = 4_000_000
 // Validate reports every bad field, by the name of its flag.
 func (p Params) Validate() error {
 	var c fault.Checks
-	c.Require(p.MinCount >= 1, "--min-count is %d; it must be at least 1", p.MinCount)
-	c.Require(p.MaxWords >= 1, "--max-words is %d; it must be at least 1", p.MaxWords)
-	c.Require(p.MaxSentences >= 1, "--max-sentences is %d; it must be at least 1", p.MaxSentences)
-	c.Require(p.MaxWords <= mostSentences/max(1, p.MaxSentences), "--max-words times --max-sentences must not pass %d; lower one", mostSentences)
+	c.RequireFlag("min-count", p.MinCount >= 1, "is %d; it must be at least 1", p.MinCount)
+	c.RequireFlag("max-words", p.MaxWords >= 1, "is %d; it must be at least 1", p.MaxWords)
+	c.RequireFlag("max-sentences", p.MaxSentences >= 1, "is %d; it must be at least 1", p.MaxSentences)
+	c.RequireFlag("max-words", p.MaxWords <= mostSentences/max(1, p.MaxSentences), "times --max-sentences must not pass %d; lower one", mostSentences)
 	return c.Err()
 }
 
@@ -46,7 +46,7 @@ func (p Params) Validate() error {
 //
 //	KV<string, []schemas.Occurrence> → KV<string, []schemas.Arm>
 func Build(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
-	if err := errors.Join(p.Validate(), batch.Require[schemas.Occurrence]("index", in)); err != nil {
+	if err := errors.Join(p.Validate(), element.Require[schemas.Occurrence]("index", in)); err != nil {
 		return beam.PCollection{}, err
 	}
 	s = s.Scope("index")
@@ -128,7 +128,7 @@ func checkRowIndexes(arms []schemas.Arm) error {
 	for _, arm := range arms {
 		for _, at := range arm.Sentences {
 			if digest, seen := digests[at.RowIndex]; seen && digest != at.Digest {
-				return batch.SharedRowIndex("index", at.RowIndex)
+				return element.SharedRowIndex("index", at.RowIndex)
 			}
 			digests[at.RowIndex] = at.Digest
 		}

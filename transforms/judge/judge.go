@@ -14,7 +14,7 @@ import (
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 // Params configure Apply.
@@ -35,7 +35,7 @@ func (p Params) open(ctx context.Context) (model models.Classifier, entailment i
 	}
 	entailment = slices.IndexFunc(model.Labels(), func(label string) bool { return strings.HasPrefix(strings.ToLower(label), "entail") })
 	if entailment < 0 {
-		return nil, 0, fault.Invalid("--judge has the labels %q; give an NLI model, which has one named entailment", model.Labels())
+		return nil, 0, fault.Flag("judge", "has the labels %q; give an NLI model, which has one named entailment", model.Labels())
 	}
 	return model, entailment, nil
 }
@@ -47,7 +47,7 @@ func (p Params) open(ctx context.Context) (model models.Classifier, entailment i
 func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
 	var c fault.Checks
 	c.Require(p.Model.URI != "", "judge: Model is empty")
-	c.Add(batch.Require[schemas.Probe]("judge", in))
+	c.Add(element.Require[schemas.Probe]("judge", in))
 	if err := c.Err(); err != nil {
 		return beam.PCollection{}, err
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 // Params configure Apply.
@@ -37,7 +37,7 @@ func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error
 	var c fault.Checks
 	c.Require(p.Model.URI != "", "perturb: Model is empty")
 	c.Require(p.Replacements >= 1, "perturb: Replacements is %d; it must be at least 1", p.Replacements)
-	c.Add(batch.Require[schemas.Probe]("perturb", in))
+	c.Add(element.Require[schemas.Probe]("perturb", in))
 	if err := c.Err(); err != nil {
 		return beam.PCollection{}, err
 	}
@@ -66,7 +66,7 @@ func (p Params) fill(ctx context.Context, probes []schemas.Probe) error {
 		}
 	}
 	fills, err := score.InParts(ctx, model, blanks, func(ctx context.Context, part []models.Blank) ([][]models.Fill, error) {
-		defer progress.Add(ctx, len(part))
+		defer progress.Add(ctx, progress.Calls, len(part))
 		// Some will be the original, or another of them in a different case.
 		return model.FillMask(ctx, part, 4*int(p.Replacements)+4)
 	})

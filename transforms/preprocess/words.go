@@ -11,7 +11,7 @@ import (
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 // Params configure Words. The zero value keeps all but English stop words.
@@ -26,9 +26,9 @@ type Params struct {
 func (p Params) Validate() error {
 	var c fault.Checks
 	for _, term := range p.Only {
-		c.Require(words.Terms{}.Add(term), "--words lists %q, which holds no word; URLs, mentions and symbols are not words", term)
+		c.RequireFlag("words", words.Terms{}.Add(term), "lists %q, which holds no word; URLs, mentions and symbols are not words", term)
 	}
-	c.Require(len(p.Only) == 0 || p.StopWords == nil, "--words says exactly which words to try, so --stopwords cannot go with it")
+	c.RequireFlag("words", len(p.Only) == 0 || p.StopWords == nil, "says exactly which words to try, so --stopwords cannot go with it")
 	return c.Err()
 }
 
@@ -39,7 +39,7 @@ func (p Params) Validate() error {
 //
 //	KV<string, []schemas.Row> → KV<string, []schemas.Occurrence>
 func Words(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
-	if err := errors.Join(p.Validate(), batch.Require[schemas.Row]("preprocess", in)); err != nil {
+	if err := errors.Join(p.Validate(), element.Require[schemas.Row]("preprocess", in)); err != nil {
 		return beam.PCollection{}, err
 	}
 	return beam.ParDo(s.Scope("preprocess"), &wordsFn{Params: p}, in), nil

@@ -73,32 +73,34 @@ func Defaults() Params {
 // Validate reports every bad field but the models, by the name of its flag.
 func (p Params) Validate() error {
 	var c fault.Checks
-	c.Require(p.method(nil) != nil, "--method is %q; it must be fast, agps or reduction", p.Method)
-	c.Require(p.Modify == "content" || p.Modify == "all", "--modify is %q; it must be content or all", p.Modify)
+	c.RequireFlag("method", p.method(nil) != nil, "is %q; it must be fast, agps or reduction", p.Method)
+	c.RequireFlag("modify", p.Modify == "content" || p.Modify == "all", "is %q; it must be content or all", p.Modify)
 	// The original and the random text come first.
-	c.Require(p.MaxQueries == 0 || p.MaxQueries > 2, "--max-queries-per-row is %d; it must be at least 3, or 0 for no cap", p.MaxQueries)
-	c.Require(p.Patience >= 1, "--patience is %d; it must be at least 1", p.Patience)
-	c.Require(p.Population >= 1 && p.Population <= 10_000, "--population is %d; it must be from 1 to 10000", p.Population)
-	c.Require(p.BeamWidth >= 1, "--beam-width is %d; it must be at least 1", p.BeamWidth)
-	c.Require(p.Generations >= 0, "--generations is %d; it must not be negative", p.Generations)
-	share := func(flag string, v float64) { c.Require(v >= 0 && v <= 1, "%s is %v; it must be from 0 to 1", flag, v) }
-	positive := func(flag string, v float64) {
-		c.Require(v > 0 && !math.IsInf(v, 1), "%s is %v; it must be above 0", flag, v)
+	c.RequireFlag("max-queries-per-row", p.MaxQueries == 0 || p.MaxQueries > 2, "is %d; it must be at least 3, or 0 for no cap", p.MaxQueries)
+	c.RequireFlag("patience", p.Patience >= 1, "is %d; it must be at least 1", p.Patience)
+	c.RequireFlag("population", p.Population >= 1 && p.Population <= 10_000, "is %d; it must be from 1 to 10000", p.Population)
+	c.RequireFlag("beam-width", p.BeamWidth >= 1, "is %d; it must be at least 1", p.BeamWidth)
+	c.RequireFlag("generations", p.Generations >= 0, "is %d; it must not be negative", p.Generations)
+	share := func(flag string, v float64) {
+		c.RequireFlag(flag, v >= 0 && v <= 1, "is %v; it must be from 0 to 1", v)
 	}
-	share("--stop-confidence", p.StopConfidence)
-	share("--cooling", p.Cooling)
-	share("--crossover-rate", p.CrossoverRate)
-	share("--early-stop", p.EarlyStop)
-	positive("--balance", p.Balance)
-	positive("--fitness-scale", p.FitnessScale)
-	positive("--temperature", p.Temperature)
+	positive := func(flag string, v float64) {
+		c.RequireFlag(flag, v > 0 && !math.IsInf(v, 1), "is %v; it must be above 0", v)
+	}
+	share("stop-confidence", p.StopConfidence)
+	share("cooling", p.Cooling)
+	share("crossover-rate", p.CrossoverRate)
+	share("early-stop", p.EarlyStop)
+	positive("balance", p.Balance)
+	positive("fitness-scale", p.FitnessScale)
+	positive("temperature", p.Temperature)
 	seen := map[string]bool{}
 	for _, s := range p.Substitutes {
 		c.Require(strings.TrimSpace(s) != "" && !seen[words.Fold(s)], "the substitute %q is blank or repeated", s)
-		c.Require(!strings.ContainsAny(s, ",;\t") && !strings.HasPrefix(s, "#"), "--substitutes has the line %q; put one word on each line, and nothing else", s)
+		c.RequireFlag("substitutes", !strings.ContainsAny(s, ",;\t") && !strings.HasPrefix(s, "#"), "has the line %q; put one word on each line, and nothing else", s)
 		seen[words.Fold(s)] = true
 	}
-	c.Require(len(seen) >= 2, "--substitutes must have at least two lines, so that every word has a substitute")
+	c.RequireFlag("substitutes", len(seen) >= 2, "must have at least two lines, so that every word has a substitute")
 	return c.Err()
 }
 

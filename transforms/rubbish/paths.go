@@ -11,7 +11,7 @@ import (
 	"github.com/drivel-go/drivel/internal/method/search"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 // mostPathWords is the longest text that gets a path, whose cost grows with the cube of its length.
@@ -22,7 +22,7 @@ const mostPathWords = 64
 //
 //	KV<string, []schemas.Rubbish> → KV<string, []schemas.Step>
 func Paths(s beam.Scope, in beam.PCollection, model models.Spec) (beam.PCollection, error) {
-	if err := batch.Require[schemas.Rubbish]("paths", in); err != nil {
+	if err := element.Require[schemas.Rubbish]("paths", in); err != nil {
 		return beam.PCollection{}, err
 	}
 	return beam.ParDo(s.Scope("paths"), &pathsFn{model}, in), nil

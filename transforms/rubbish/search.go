@@ -17,7 +17,7 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 // Search looks for rubbish for each row of each batch, on all of a worker's
@@ -27,7 +27,7 @@ import (
 func Search(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
 	var c fault.Checks
 	c.Require(p.Model.URI != "", "rubbish: Model is empty")
-	if err := errors.Join(c.Err(), p.Validate(), batch.Require[schemas.Row]("rubbish", in)); err != nil {
+	if err := errors.Join(c.Err(), p.Validate(), element.Require[schemas.Row]("rubbish", in)); err != nil {
 		return beam.PCollection{}, err
 	}
 	return beam.ParDo(s.Scope("rubbish"), &searchFn{Params: p}, in), nil
@@ -43,8 +43,8 @@ type searchFn struct {
 func (f *searchFn) ProcessElement(ctx context.Context, key string, rows []schemas.Row) (string, []schemas.Rubbish, error) {
 	found, err := f.searchAll(ctx, rows)
 	for _, r := range found {
-		if batch.CountRow(ctx, r.Example); r.Queries != nil {
-			batch.CountQueries(ctx, *r.Queries)
+		if element.CountRow(ctx, r.Example); r.Queries != nil {
+			element.CountQueries(ctx, *r.Queries)
 		}
 	}
 	return key, found, fault.Mark(err)
@@ -88,7 +88,7 @@ func (f *searchFn) searchAll(ctx context.Context, rows []schemas.Row) ([]schemas
 			found[i], err = f.searchRow(ctx, method, rows[i], originals[i])
 		}
 		if err == nil {
-			progress.Add(ctx, 1)
+			progress.Add(ctx, progress.Rows, 1)
 		}
 		return err
 	})

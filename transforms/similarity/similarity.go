@@ -12,7 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 // Params configure Apply.
@@ -28,7 +28,7 @@ type Params struct {
 func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
 	var c fault.Checks
 	c.Require(p.Model.URI != "", "similarity: Model is empty")
-	c.Add(batch.Require[schemas.Rubbish]("similarity", in))
+	c.Add(element.Require[schemas.Rubbish]("similarity", in))
 	if err := c.Err(); err != nil {
 		return beam.PCollection{}, err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/internal/batch"
+	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
 // A Target is a model to try.
@@ -34,7 +34,7 @@ type Params struct{ Targets []Target }
 func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
 	var c fault.Checks
 	c.Require(len(p.Targets) > 0, "transfer: Targets is empty")
-	c.Add(batch.Require[schemas.Row]("transfer", in))
+	c.Add(element.Require[schemas.Row]("transfer", in))
 	if err := c.Err(); err != nil {
 		return beam.PCollection{}, err
 	}
@@ -62,11 +62,11 @@ func (f *tryFn) ProcessElement(ctx context.Context, key string, rows []schemas.R
 				top := r.Predicted()
 				t.Predicted, t.Confidence = new(model.Labels()[top]), new(fmath.Softmax(r.Logits)[top])
 				t.Transferred = new(*t.Predicted == target.Labels[rows[i].Label])
-				batch.CountQueries(ctx, 1)
+				element.CountQueries(ctx, 1)
 			}
-			batch.CountRow(ctx, r.Example)
+			element.CountRow(ctx, r.Example)
 		}
 	}
-	progress.Add(ctx, len(rows))
+	progress.Add(ctx, progress.Rows, len(rows))
 	return key, out, nil
 }

@@ -65,8 +65,8 @@ func New(address, api string, l Limits) (*Client, error) {
 	}
 	c := &Client{Limits: l, url: address, token: token(u, l.TokenVariable), format: formats[cmp.Or(api, "hf")], slots: semaphore.NewWeighted(int64(l.Concurrency))}
 	var checks fault.Checks
-	checks.Require(c.format != nil, "--http-api is %q; it must be hf or tei", api)
-	checks.Require(l.Batch >= 1 && l.Concurrency >= 1 && l.Concurrency <= 1024, "--http-batch must be at least 1, and --http-concurrency from 1 to 1024")
+	checks.RequireFlag("http-api", c.format != nil, "is %q; it must be hf or tei", api)
+	checks.RequireFlag("http-batch", l.Batch >= 1 && l.Concurrency >= 1 && l.Concurrency <= 1024, "must be at least 1, and --http-concurrency from 1 to 1024")
 	checks.Require(l.Timeout > 0 && l.Rate >= 0 && l.Attempts >= 1 && l.Wait >= 0, "--http-timeout, --http-rate, --http-wait and --http-attempts must not be negative")
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = l.Concurrency

@@ -59,7 +59,7 @@ func (r *Repo) download(ctx context.Context, file string, info fileInfo, blob st
 	defer f.Close()
 	if info.size > 1<<20 {
 		var end func()
-		ctx, end = progress.Begin(ctx, "Downloading "+file, "B", 0, info.size)
+		ctx, end = progress.Begin(ctx, "Downloading "+file, progress.Bytes, 0, info.size)
 		defer end()
 	}
 	var have int64
@@ -100,7 +100,7 @@ func (r *Repo) fetch(ctx context.Context, file string, to io.Writer, from int64)
 	}
 	n, err = io.Copy(to, watched{response.Body, func(n int) {
 		silence.Reset(r.client.patience)
-		progress.Add(ctx, n)
+		progress.Add(ctx, progress.Bytes, n)
 	}})
 	_, local := errors.AsType[*fs.PathError](err)
 	return n, !local, err

@@ -31,7 +31,7 @@ var start = sync.OnceValue(func() error {
 
 func newOptions(device string) (*ort.SessionOptions, error) {
 	if device != "cpu" && device != "cuda" {
-		return nil, fault.Invalid("--device is %q; it must be cpu or cuda", device)
+		return nil, fault.Flag("device", "is %q; it must be cpu or cuda", device)
 	}
 	if err := start(); err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func newOptions(device string) (*ort.SessionOptions, error) {
 	// Batches run side by side, each on one core of the process's pool.
 	if err = options.SetIntraOpNumThreads(1); err == nil && device == "cuda" {
 		if err = useCUDA(options); err != nil {
-			err = fault.Invalid("--device cuda needs an NVIDIA GPU, CUDA and cuDNN, and make build-onnx ONNXRUNTIME=onnxruntime-gpu: %w", err)
+			err = fault.Flag("device", "cuda needs an NVIDIA GPU, CUDA and cuDNN, and make build-onnx ONNXRUNTIME=onnxruntime-gpu: %w", err)
 		}
 	}
 	if err != nil {

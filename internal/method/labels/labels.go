@@ -38,7 +38,8 @@ func Match(from, to []string, same map[string]string) (map[string]string, error)
 		names = slices.Concat(names, backwards, []string{label})
 		found := slices.IndexFunc(names, func(name string) bool { return Index(to, name) >= 0 })
 		if found < 0 || taken[Index(to, names[found])] {
-			return nil, fault.Invalid("its labels are %q, and none of them is known to mean %q; pair the names with --label-map %s=NAME,…", to, label, label)
+			err := fault.Invalid("its labels are %q, and none of them is known to mean %q; pair the names with --label-map %s=NAME,…", to, label, label)
+			return nil, fault.InFlag("label-map", err)
 		}
 		i := Index(to, names[found])
 		matched[label], taken[i] = to[i], true

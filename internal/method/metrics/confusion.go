@@ -9,7 +9,8 @@ import (
 
 const predictedAs = "predicted as "
 
-func (t Tally) confusion(label, predicted *string) {
+// CountPrediction adds to the confusion matrix. Either label may be null.
+func (t Tally) CountPrediction(label, predicted *string) {
 	if predicted == nil {
 		return
 	}

@@ -13,7 +13,8 @@ const (
 	cueRows = "rows with "
 )
 
-func (t Tally) cues(r *schemas.Rubbish) {
+// CountCues adds the substitutes that a row used.
+func (t Tally) CountCues(r *schemas.Rubbish) {
 	uses := map[string]float64{}
 	for _, e := range r.Edits {
 		uses[e.Replacement]++

@@ -23,11 +23,11 @@ func (s *Sample) Add(key uint64, o Observation) {
 func (s *Sample) influence(pull func(key uint64, by float64)) float64 {
 	n := float64(s.N)
 	value, of := s.Sum/n, func(o Observation) float64 { return (o.Value - s.Sum/n) / n }
-	switch s.observations[0].kind {
-	case ratio:
+	switch s.observations[0].estimator {
+	case Ratio:
 		value, _ = s.ratio()
 		of = func(o Observation) float64 { return (o.Value - float64(value*o.Other)) / s.Whole }
-	case auroc:
+	case AUROC:
 		beaten := s.Histogram.placements()
 		value, _ = s.Histogram.area()
 		of = func(o Observation) float64 {

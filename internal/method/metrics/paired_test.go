@@ -12,15 +12,15 @@ import (
 func TestDifferencesCoverTheTruth(t *testing.T) {
 	const trials, rows, lead = 600, 80, 0.5
 	normal := func(z float64) float64 { return (1 + math.Erf(z/math.Sqrt2)) / 2 }
-	for k, truth := range map[kind]float64{fraction: lead, ratio: lead, auroc: normal((1+lead)/math.Sqrt(2.5)) - normal(1/math.Sqrt(2.5))} {
+	for k, truth := range map[Estimator]float64{Fraction: lead, Ratio: lead, AUROC: normal((1+lead)/math.Sqrt(2.5)) - normal(1/math.Sqrt(2.5))} {
 		r, covered := rand.New(rand.NewPCG(1, 2)), 0
 		for range trials {
 			var samples [2]Sample
 			for row := range uint64(3 * rows / 2) {
 				shared, other := r.NormFloat64(), r.NormFloat64()
 				for side, shift := range []float64{lead, 0} {
-					o := Observation{Value: 1 + shift + shared + r.NormFloat64()/2, Other: other + r.NormFloat64()/2, kind: k}
-					if k == ratio { // a share of a whole that varies
+					o := Observation{Value: 1 + shift + shared + r.NormFloat64()/2, Other: other + r.NormFloat64()/2, estimator: k}
+					if k == Ratio { // a share of a whole that varies
 						o.Other = 10 + other
 						o.Value = o.Other * (0.2 + shift + (shared+r.NormFloat64())/20)
 					}
@@ -54,7 +54,7 @@ func TestPermutation(t *testing.T) {
 		tally := Tally{}
 		for pair, n := range c.counts {
 			for range n {
-				tally.confusion(&pair[0], &pair[1])
+				tally.CountPrediction(&pair[0], &pair[1])
 			}
 		}
 		if got, _ := tally.Permutation([]string{"a", "b", "c"}); !cmp.Equal(got, c.want) {

@@ -1,11 +1,14 @@
-// Package metrics turns a table's rows into the summary table.
+// Package metrics adds observations up, into estimates with intervals.
 package metrics
 
 import (
+	"encoding/json"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -22,25 +25,39 @@ type total struct {
 	Whole, WholeSquares, Products float64
 }
 
-// A kind says how a metric's interval is found.
-type kind int
+// An Estimator says how a metric's value and interval are found.
+type Estimator int
 
+// The estimators.
 const (
-	count    kind = iota // rows, out of N; no interval
-	rate                 // a share of rows
-	share                // a rate that belongs to no label
-	fraction             // a mean of values in 0..1
-	amount               // a mean of positive values
-	cosine               // a mean of values in -1..1
-	grand                // a count that belongs to no label
-	ratio                // a weighted share, whose observations are clusters
-	auroc                // a ranking of two histograms
+	Count    Estimator = iota // rows, out of N; no interval
+	Total                     // a count that belongs to no label
+	Rate                      // a share of rows
+	Share                     // a rate that belongs to no label
+	Fraction                  // a mean of values in 0..1
+	Amount                    // a mean of positive values
+	Cosine                    // a mean of values in -1..1
+	Ratio                     // a weighted share, whose observations are clusters
+	AUROC                     // a ranking of two histograms
 )
 
-// A Definition is one metric of the summary.
-type Definition struct {
-	name string
-	kind kind
+// IsCount reports whether it counts things, and so has no interval.
+func (e Estimator) IsCount() bool { return e == Count || e == Total }
+
+// IsPercentage reports whether its value is a share of some whole.
+func (e Estimator) IsPercentage() bool { return e == Rate || e == Share || e == Fraction || e == Ratio }
+
+// IsShare reports whether its value lies in 0..1.
+func (e Estimator) IsShare() bool { return e.IsPercentage() || e == AUROC }
+
+const ofModel = " of "
+
+// totalName is what a metric is tallied under.
+func totalName(metric, model string) string {
+	if model == "" {
+		return metric
+	}
+	return metric + ofModel + model
 }
 
 func (t Tally) at(label, metric string) *total {
@@ -65,34 +82,49 @@ func (t Tally) Merge(other Tally) {
 	}
 }
 
-// Summary gives each metric for all rows, then for each label that occurs.
-func (t Tally) Summary(definitions []Definition) (rows []schemas.Metric) {
-	t.at("", "rows")
-	labels := slices.Sorted(maps.Keys(t))
-	for _, d := range definitions {
-		for _, label := range labels {
-			if (d.kind == grand || d.kind == share) && label != "" {
-				continue
-			}
-			m := t.at(label, d.name).estimate(d.kind)
-			if m.Metric = d.name; label != "" {
-				m.Label = &label
-			}
-			rows = append(rows, m)
+// MergeJSON is Merge for a tally as it travels.
+func (t Tally) MergeJSON(data []byte) error {
+	var other Tally
+	err := json.Unmarshal(data, &other)
+	t.Merge(other)
+	return err
+}
+
+// Models names, in order, those for which a metric was observed.
+func (t Tally) Models(metric string) (models []string) {
+	for _, name := range slices.Sorted(maps.Keys(t[""])) {
+		if model, ok := strings.CutPrefix(name, metric+ofModel); ok {
+			models = append(models, model)
 		}
+	}
+	return models
+}
+
+// Estimate gives a metric for all rows, then for each label that occurs. model is empty unless the run has several.
+func (t Tally) Estimate(metric, model string, e Estimator) (rows []schemas.Metric) {
+	labels := []string{""}
+	if e != Total && e != Share {
+		labels = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(labels, maps.Keys(t)))))
+	}
+	for _, label := range labels {
+		m := t.at(label, totalName(metric, model)).estimate(e)
+		m.Metric = metric
+		m.Label = optional.OrNull(label)
+		m.Model = optional.OrNull(model)
+		rows = append(rows, m)
 	}
 	return rows
 }
 
-func (t *total) estimate(k kind) schemas.Metric {
+func (t *total) estimate(k Estimator) schemas.Metric {
 	m, n := schemas.Metric{N: t.N}, float64(t.N)
 	switch {
-	case k == count, k == grand:
+	case k == Count, k == Total:
 		m.Value = &t.Sum
 		return m
 	case t.N == 0:
 		return m
-	case k == auroc:
+	case k == AUROC:
 		area, variance := t.Histogram.area()
 		m.Value = &area
 		m.Low, m.High = pointers(wilson(area, effectiveSize(area, variance, n), normal95))
@@ -100,17 +132,17 @@ func (t *total) estimate(k kind) schemas.Metric {
 	}
 	mean := t.Sum / n
 	variance := max(0, t.Squares-float64(t.Sum*mean)) / (n - 1) / n
-	if k == ratio {
+	if k == Ratio {
 		mean, variance = t.ratio()
 	}
 	m.Value = &mean
 	switch {
-	case k == rate, k == share:
+	case k == Rate, k == Share:
 		m.Low, m.High = pointers(wilson(mean, n, normal95))
 	case t.N == 1:
-	case k == fraction, k == ratio:
+	case k == Fraction, k == Ratio:
 		m.Low, m.High = pointers(fractionInterval(mean, variance, n))
-	case k == cosine:
+	case k == Cosine:
 		m.Low, m.High = pointers(meanInterval(mean, variance, n, -1, 1))
 	default:
 		m.Low, m.High = pointers(meanInterval(mean, variance, n, 0, math.Inf(1)))
@@ -119,22 +151,3 @@ func (t *total) estimate(k kind) schemas.Metric {
 }
 
 func pointers(low, high float64) (_, _ *float64) { return &low, &high }
-
-var every = slices.Concat(Rubbish, Verified, Transfers)
-
-func kindOf(metric string) kind {
-	for _, d := range every {
-		if d.name == metric {
-			return d.kind
-		}
-	}
-	return amount
-}
-
-// IsCount reports whether a metric counts things, and so has no interval.
-func IsCount(metric string) bool { return kindOf(metric) == count || kindOf(metric) == grand }
-
-// IsShare reports whether a metric lies in 0..1.
-func IsShare(metric string) bool {
-	return slices.Contains([]kind{rate, share, fraction, ratio, auroc}, kindOf(metric))
-}

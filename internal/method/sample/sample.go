@@ -29,11 +29,12 @@ type Group struct {
 	Hash int64
 	// Label is set only where the sample covers labels.
 	Label string `json:",omitempty"`
-	Split int64  `json:",omitempty"`
+	// Split sorts in the order of the rows.
+	Split string
 }
 
 // GroupOf is the group of a row.
-func (d Design) GroupOf(split int64, row schemas.Row) Group {
+func (d Design) GroupOf(split string, row schemas.Row) Group {
 	hash := seed.Hash(d.Seed, "sample", row.Context, row.Text)
 	if row.ID != nil {
 		hash = seed.Hash(d.Seed, "sample", *row.ID)

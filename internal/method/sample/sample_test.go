@@ -16,7 +16,7 @@ func drawn(d Design, rows []schemas.Row) (indexes []int) {
 	places := map[Place]int{}
 	passed := map[Group]int64{}
 	for i, row := range rows {
-		g := d.GroupOf(0, row)
+		g := d.GroupOf("", row)
 		counts = append(counts, Count{g, 1})
 		places[Place{g, passed[g]}] = i
 		passed[g]++
@@ -67,10 +67,9 @@ func TestTheIntervalCoversTheTruth(t *testing.T) {
 func accuracy(rows []schemas.Row) schemas.Metric {
 	tally := metrics.Tally{}
 	for _, row := range rows {
-		tally.Add([]schemas.Prediction{{Example: schemas.Example{Label: &row.Label}, Predicted: new("right")}})
+		metrics.Group{See: tally.Record}.AddIf("accuracy", row.Label == "right")
 	}
-	summary := tally.Summary(metrics.Predictions)
-	return summary[slices.IndexFunc(summary, func(m schemas.Metric) bool { return m.Metric == "accuracy" })]
+	return tally.Estimate("accuracy", "", metrics.Rate)[0]
 }
 
 func TestOneNightsSampleOverlapsTheNext(t *testing.T) {

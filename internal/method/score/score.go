@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
@@ -67,20 +68,12 @@ func InParts[In, Out any](ctx context.Context, model any, inputs []In, ask func(
 func account(row schemas.Row) schemas.Example {
 	e := schemas.Example{
 		Source: row.Source, Status: schemas.StatusOK,
-		Text: &row.Text, Context: OrNull(row.Context), Label: OrNull(row.Label),
+		Text: &row.Text, Context: optional.OrNull(row.Context), Label: optional.OrNull(row.Label),
 	}
 	if row.Fault != "" {
-		e.Status, e.Reason, e.Text = schemas.StatusError, &row.Fault, OrNull(row.Text)
+		e.Status, e.Reason, e.Text = schemas.StatusError, &row.Fault, optional.OrNull(row.Text)
 	} else if strings.TrimSpace(row.Text) == "" {
 		e.Status, e.Reason = schemas.StatusEmpty, new("the text is empty")
 	}
 	return e
-}
-
-// OrNull is nil for the zero value.
-func OrNull[T comparable](v T) *T {
-	if v == *new(T) {
-		return nil
-	}
-	return &v
 }

@@ -1,56 +1,61 @@
-package pipelines
+package earlier
 
 import (
 	"context"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// A Verification tries the sensitive words of an earlier run on held-out text, for the metric sasr.
-type Verification struct {
-	// Run is the folder of a finished sensitivity run.
-	Run string
-	// MinSensitivity is the least that its bandit must have given a word.
-	MinSensitivity float64
+// Words are the sensitive words of a run.
+type Words struct {
+	RunID string
+	Words []string
+	// Tried are the texts in which that run tried them.
+	Tried run.Exclusion
 }
 
-// apply makes p an exhaustive survey of those words. It gives the keys of the rows in which they were tried before.
-func (v Verification) apply(ctx context.Context, p *SensitivityParams) (_ *rundir.Manifest, tried []uint64, _ error) {
-	if len(p.Words.Only) > 0 || p.Words.StopWords != nil {
-		return nil, nil, fault.Invalid("--verify takes its words from that run, so --words and --stopwords cannot go with it")
-	}
-	earlier, err := rundir.Open(ctx, v.Run, "sensitivity")
+// SensitiveWords finds those to which a run's bandit gave at least some sensitivity.
+func SensitiveWords(ctx context.Context, location string, least float64) (Words, error) {
+	m, err := rundir.Open(ctx, location, catalog.Sensitivity.Name)
 	if err != nil {
-		return nil, nil, err
+		return Words{}, err
 	}
+	var chosen []string
 	var highest float64
-	for w, err := range table.Read[schemas.Word](ctx, v.Run, "words") {
+	for w, err := range table.Read[schemas.Word](ctx, location, catalog.Words.Name) {
 		if err != nil {
-			return nil, nil, err
+			return Words{}, err
 		}
 		if w.Sensitivity == nil {
 			continue
 		}
-		if highest = max(highest, *w.Sensitivity); *w.Sensitivity >= v.MinSensitivity {
-			p.Words.Only = append(p.Words.Only, w.Word)
+		highest = max(highest, *w.Sensitivity)
+		if *w.Sensitivity >= least {
+			chosen = append(chosen, w.Word)
 		}
 	}
-	if len(p.Words.Only) == 0 {
-		return nil, nil, fault.Invalid("no word of %s reaches --min-sensitivity %v; its highest is %.3f", v.Run, v.MinSensitivity, highest)
+	if len(chosen) == 0 {
+		return Words{}, fault.InFlag("min-sensitivity", fault.Invalid("no word of %s reaches --min-sensitivity %v; its highest is %.3f", location, least, highest))
 	}
-	p.Bandit.Exhaustive, p.Index.MinCount = true, 1
-	chosen := slices.Sorted(slices.Values(p.Words.Only))
-	for r, err := range table.Read[schemas.Perturbation](ctx, v.Run, "perturbations") {
+	tried, err := textsOf(ctx, location, slices.Sorted(slices.Values(chosen)))
+	return Words{m.RunID, chosen, run.Exclusion{Keys: tried, Demand: "held-out text, which the run to --verify has not tried"}}, err
+}
+
+func textsOf(ctx context.Context, location string, sortedWords []string) (keys []uint64, _ error) {
+	for r, err := range table.Read[schemas.Perturbation](ctx, location, catalog.Perturbations.Name) {
 		if err != nil {
-			return nil, nil, err
-		} else if _, ok := slices.BinarySearch(chosen, r.Word); ok {
-			tried = append(tried, textKey(r.Text))
+			return nil, err
+		}
+		if _, chosen := slices.BinarySearch(sortedWords, r.Word); chosen {
+			keys = append(keys, run.TextKey(r.Text))
 		}
 	}
-	slices.Sort(tried)
-	return earlier, slices.Compact(tried), nil
+	slices.Sort(keys)
+	return slices.Compact(keys), nil
 }

@@ -1,4 +1,5 @@
-package pipelines
+// Package perturbations makes the table of that name from a bandit's committed probes, which lie in batches by round.
+package perturbations
 
 import (
 	"cmp"
@@ -8,82 +9,121 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
-	method "github.com/drivel-go/drivel/internal/method/bandit"
-	"github.com/drivel-go/drivel/internal/method/score"
+	"github.com/drivel-go/drivel/internal/method/bandit"
+	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// perturbationTable gives each part a range of rows, and the batches of every round that reach into it.
-func (r *run) perturbationTable(ctx context.Context, words []schemas.Word, settings method.Settings) (publication, error) {
-	t := publication{name: "perturbations", fn: &perturbationsFn{r.publisher(), settings}}
-	for _, w := range words {
-		t.rows += w.Perturbations
+// WordsKey is where the bandit's ranked words are committed.
+const WordsKey = "words"
+
+// Table is in the order of the rows.
+func Table(settings bandit.Settings) run.Table {
+	return run.Table{
+		Of: catalog.Perturbations,
+		Cut: func(ctx context.Context, saved run.Saved) (run.Layout, error) {
+			return cut(ctx, saved, settings.BatchBytes)
+		},
+		Read: func(saved run.Saved) any { return &mergeFn{saved, settings} },
 	}
-	keys, err := r.committedProbes(ctx)
-	starts := []int64{0}
-	var size int64
-	for _, k := range keys {
-		if size >= partBytes && k.FirstRow > starts[len(starts)-1] {
-			starts, size = append(starts, k.FirstRow), 0
-		}
-		size += settings.BatchBytes + rowOverhead*k.Calls
-	}
-	for i, from := range starts {
-		p := part{File: r.partName(t.name, i), From: from, To: append(starts, math.MaxInt64)[i+1]}
-		for _, k := range keys {
-			if k.LastRow >= p.From && k.FirstRow < p.To {
-				p.Keys = append(p.Keys, k.String())
-			}
-		}
-		t.parts = append(t.parts, p)
-	}
-	return t, err
 }
 
-func init() {
-	beam.RegisterDoFn(&publishFn[schemas.Word]{})
-	beam.RegisterDoFn(&perturbationsFn{})
-}
-
-type perturbationsFn struct {
-	To     publisher
-	Survey method.Settings
-}
-
-// ProcessElement merges the rounds. It holds a row's probes only until no later batch can have more of them.
-func (f *perturbationsFn) ProcessElement(ctx context.Context, p part) (string, error) {
+// cut gives each part a range of rows, and the batches of every round that reach into it.
+func cut(ctx context.Context, saved run.Saved, batchBytes int64) (layout run.Layout, _ error) {
 	var words []schemas.Word
-	var arms []schemas.Arm
-	if err := cmp.Or(f.To.Dir.Load(ctx, wordsKey, &words), f.To.Dir.Load(ctx, indexKey, &arms)); err != nil {
-		return "", fault.Mark(err)
+	if err := saved.Load(ctx, WordsKey, &words); err != nil {
+		return layout, err
 	}
-	weights := f.Survey.Weigh(arms, words)
-	return publishPart(ctx, f.To, p.File, func(yield func([]schemas.Perturbation, error) bool) {
-		var held []schemas.Probe
-		for i, key := range p.Keys {
-			var batch []schemas.Probe
-			err := f.To.Dir.Load(ctx, results+key, &batch)
-			complete := p.To
-			if i+1 < len(p.Keys) {
-				next, _ := method.ParseKey(p.Keys[i+1]) // it was made from a Key
-				complete = next.FirstRow
-			}
-			held = slices.DeleteFunc(append(held, batch...), func(probe schemas.Probe) bool { return probe.Row.RowIndex < p.From })
-			slices.SortStableFunc(held, func(a, b schemas.Probe) int {
-				return cmp.Or(cmp.Compare(a.Row.RowIndex, b.Row.RowIndex), cmp.Compare(a.Start, b.Start), cmp.Compare(a.Word, b.Word))
-			})
-			n, _ := slices.BinarySearchFunc(held, complete, func(probe schemas.Probe, row int64) int { return cmp.Compare(probe.Row.RowIndex, row) })
-			if !yield(perturbations(held[:n], weights), err) {
-				return
-			}
-			held = held[n:]
+	for _, w := range words {
+		layout.Rows += w.Perturbations
+	}
+	batches, err := saved.Probes(ctx)
+	if err != nil {
+		return layout, err
+	}
+	bounds := []int64{0}
+	var size int64
+	for _, b := range batches {
+		if size >= run.PartBytes && b.FirstRow > bounds[len(bounds)-1] {
+			bounds = append(bounds, b.FirstRow)
+			size = 0
 		}
-	})
+		size += batchBytes + run.RowOverhead*b.Calls
+	}
+	bounds = append(bounds, math.MaxInt64)
+	for i := range len(bounds) - 1 {
+		part := run.Part{From: bounds[i], To: bounds[i+1]}
+		for _, b := range batches {
+			if b.LastRow >= part.From && b.FirstRow < part.To {
+				part.Keys = append(part.Keys, b.String())
+			}
+		}
+		layout.Parts = append(layout.Parts, part)
+	}
+	return layout, nil
 }
 
-// perturbations spreads out sorted probes. A sentence's trials share its weight.
-func perturbations(probes []schemas.Probe, weights method.Weights) (rows []schemas.Perturbation) {
+func init() { beam.RegisterDoFn(&mergeFn{}) }
+
+type mergeFn struct {
+	Saved    run.Saved
+	Settings bandit.Settings
+}
+
+func (f *mergeFn) ProcessElement(ctx context.Context, file string, part run.Part, emit func(string, []schemas.Perturbation)) error {
+	emit(file, nil) // a table with no rows still has its file
+	return fault.Mark(f.merge(ctx, part, func(rows []schemas.Perturbation) {
+		emit(file, rows)
+		progress.Add(ctx, progress.Rows, len(rows))
+	}))
+}
+
+// merge holds a row's probes only until no later batch can have more of them.
+func (f *mergeFn) merge(ctx context.Context, part run.Part, emit func([]schemas.Perturbation)) error {
+	weights, err := f.weigh(ctx)
+	if err != nil {
+		return err
+	}
+	var held []schemas.Probe
+	for i, key := range part.Keys {
+		batch, err := f.Saved.LoadProbes(ctx, key)
+		if err != nil {
+			return err
+		}
+		held = append(held, slices.DeleteFunc(batch, func(p schemas.Probe) bool { return p.Row.RowIndex < part.From })...)
+		slices.SortStableFunc(held, func(a, b schemas.Probe) int {
+			return cmp.Or(cmp.Compare(a.Row.RowIndex, b.Row.RowIndex), cmp.Compare(a.Start, b.Start), cmp.Compare(a.Word, b.Word))
+		})
+		completeBefore := part.To
+		if i+1 < len(part.Keys) {
+			next, _ := bandit.ParseKey(part.Keys[i+1]) // it was made from a Key
+			completeBefore = next.FirstRow
+		}
+		complete, _ := slices.BinarySearchFunc(held, completeBefore, func(p schemas.Probe, row int64) int { return cmp.Compare(p.Row.RowIndex, row) })
+		emit(rowsOf(held[:complete], weights))
+		held = held[complete:]
+	}
+	return nil
+}
+
+func (f *mergeFn) weigh(ctx context.Context) (bandit.Weights, error) {
+	var words []schemas.Word
+	if err := f.Saved.Load(ctx, WordsKey, &words); err != nil {
+		return nil, err
+	}
+	arms, err := f.Saved.Index(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return f.Settings.Weigh(arms, words), nil
+}
+
+// rowsOf spreads out sorted probes. A sentence's trials share its weight.
+func rowsOf(probes []schemas.Probe, weights bandit.Weights) (rows []schemas.Perturbation) {
 	for len(probes) > 0 {
 		p := probes[0]
 		var trials []schemas.Trial
@@ -95,12 +135,12 @@ func perturbations(probes []schemas.Probe, weights method.Weights) (rows []schem
 		})
 		for _, t := range trials {
 			rows = append(rows, schemas.Perturbation{
-				Word: p.Word, Source: p.Row.Source, Text: p.Row.Text, Context: score.OrNull(p.Row.Context),
+				Word: p.Word, Source: p.Row.Source, Text: p.Row.Text, Context: optional.OrNull(p.Row.Context),
 				Edit:           schemas.Edit{StartByte: p.Start, EndByte: p.End, Original: p.Row.Text[p.Start:p.End], Replacement: t.Replacement},
 				MLMProbability: t.Probability, Weight: weights.Of(p.Word, p.Row.RowIndex) / float64(len(trials)),
 
 				OriginalPredicted: p.Original.Label, OriginalConfidence: p.Original.Confidence,
-				Predicted: t.Verdict.Label, Confidence: score.OrNull(t.Verdict.Confidence),
+				Predicted: t.Verdict.Label, Confidence: optional.OrNull(t.Verdict.Confidence),
 				Flipped: t.Verdict.Label != p.Original.Label, MeaningKept: t.MeaningKept,
 			})
 		}

@@ -1,9 +1,8 @@
-package pipelines
+package run
 
 import (
-	"cmp"
-	"context"
-	"strconv"
+	"math"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -12,17 +11,23 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 )
 
-// A lever is the flag that would shorten a run, as a format, and the value that it has now.
-type lever struct {
-	flag string
-	now  int64
+// A Hint is the flag that would shorten a run, as a format for its new value, and the value that it has now.
+type Hint struct {
+	Flag string
+	Now  int64
 }
 
-// announce tells the estimate, with a hint if it is long.
-func (r *run) announce(ctx context.Context) {
-	e, l := r.estimate, cmp.Or(r.lever, lever{"--sample %.0f", r.estimate.SelectedRows})
-	if r.ifForeign != "" && r.looksForeign() {
-		progress.Warnf(ctx, "The texts do not look like English, %s.", r.ifForeign)
+// A run of over longSeconds gets a hint for one of about quickSeconds.
+const (
+	longSeconds  = 300
+	quickSeconds = 60
+)
+
+// announce tells a branch's estimate.
+func (c Config) announce(p planned) {
+	ctx, e := p.warnings, p.estimate
+	if p.IfNotEnglish != "" && looksForeign(p.Chunks) {
+		progress.Warnf(ctx, "The texts do not look like English, %s.", p.IfNotEnglish)
 	}
 	rows := humanize.Comma(e.SelectedRows)
 	if e.SelectedRows != e.InputRows {
@@ -30,18 +35,21 @@ func (r *run) announce(ctx context.Context) {
 	}
 	rows += " " + english.PluralWord(int(e.InputRows), "row", "")
 	calls := humanize.Comma(e.Queries) + " " + english.PluralWord(int(e.Queries), "model call", "")
-	if r.Runner.Remote() {
-		progress.Notef(ctx, "%s, about %s: roughly %s of one core, in %s.%s",
-			rows, calls, progress.Roughly(e.CoreSeconds), english.Plural(e.Chunks, "chunk", ""), r.caveat)
+	caveat := strings.TrimRight(" "+p.Caveat, " ")
+	if c.Runner.Remote() {
+		progress.Notef(ctx, "%s, about %s: roughly %s of one core, in %s.%s", rows, calls, progress.Roughly(e.CoreSeconds), english.Plural(e.Chunks, "chunk", ""), caveat)
 		return
 	}
-	wall := e.CoreSeconds / float64(pool.Size())
-	progress.Notef(ctx, "%s, about %s: roughly %s on %s.%s",
-		rows, calls, progress.Roughly(wall), english.Plural(pool.Size(), "core", ""), r.caveat)
-	const long, quick = 300, 60
-	if wall > long && l.now > 1 {
-		n := max(1, float64(l.now)*quick/wall)
-		n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', 1, 64), 64)
-		progress.Notef(ctx, "For a first look, "+l.flag+" takes roughly %s.", n, progress.Roughly(wall*n/float64(l.now)))
+	seconds := e.CoreSeconds / float64(pool.Size())
+	progress.Notef(ctx, "%s, about %s: roughly %s on %s.%s", rows, calls, progress.Roughly(seconds), english.Plural(pool.Size(), "core", ""), caveat)
+	if seconds > longSeconds && p.hint.Now > 1 {
+		now := float64(p.hint.Now)
+		smaller := toOneFigure(max(1, now*quickSeconds/seconds))
+		progress.Notef(ctx, "For a first look, "+p.hint.Flag+" takes roughly %s.", smaller, progress.Roughly(seconds*smaller/now))
 	}
+}
+
+func toOneFigure(n float64) float64 {
+	unit := math.Pow10(int(math.Log10(n)))
+	return math.Round(n/unit) * unit
 }

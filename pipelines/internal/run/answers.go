@@ -1,4 +1,4 @@
-package pipelines
+package run
 
 import (
 	"context"
@@ -31,19 +31,14 @@ var fixedTexts = []models.Input{
 const sameAnswer = 0.02
 
 type opaqueClassifier struct {
-	spec models.Spec
+	Model
 	// noise is how far its answers to one text were seen to differ.
 	noise float64
 }
 
-// addClassifier enters a pinned classifier in the manifest, under its role.
-func (r *run) addClassifier(role string, spec models.Spec, profile models.Profile) {
-	r.manifest.Models[role] = spec
-	r.manifest.Reproducible = r.manifest.Reproducible && profile.Reproducible
-	hasFiles := !strings.Contains(spec.URI, "://") || store.InBucket(spec.URI)
-	if !hasFiles {
-		r.opaque[role] = &opaqueClassifier{spec: spec}
-	}
+func (m Model) isOpaque() bool {
+	hasFiles := !strings.Contains(m.Spec.URI, "://") || store.InBucket(m.Spec.URI)
+	return m.Labels != nil && !hasFiles
 }
 
 // An exchange is a text, and the answer that the classifier in some role gave to it.
@@ -60,51 +55,54 @@ func fixedExchanges(role string, answers []rundir.Answer) (all []exchange) {
 	return all
 }
 
-// recordAnswers puts the fixed texts to each opaque classifier, together and then one by one.
-func (r *run) recordAnswers(ctx context.Context) error {
-	r.manifest.Answers = map[string][]rundir.Answer{}
-	for _, role := range slices.Sorted(maps.Keys(r.opaque)) {
-		c := r.opaque[role]
-		if c.spec.Revision != "" {
+// examine finds the opaque classifiers among a task's models. It puts the fixed texts to each that has no revision.
+func examine(ctx context.Context, all map[string]Model) (map[string]opaqueClassifier, map[string][]rundir.Answer, error) {
+	opaque := map[string]opaqueClassifier{}
+	answers := map[string][]rundir.Answer{}
+	for _, role := range slices.Sorted(maps.Keys(all)) {
+		m := all[role]
+		if !m.isOpaque() || role == ScoutRole {
 			continue
 		}
-		answers, err := c.answer(ctx)
+		if m.Spec.Revision != "" {
+			opaque[role] = opaqueClassifier{Model: m}
+			continue
+		}
+		given, worst, err := m.answerTwice(ctx)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
-		r.manifest.Answers[role] = answers
-		var worst shift
-		for _, e := range fixedExchanges(role, answers) {
-			s, err := c.largestShift(ctx, []exchange{e})
-			if err != nil {
-				return err
-			}
-			if s.size() > worst.size() {
-				worst = s
-			}
-		}
-		c.noise = worst.size()
-		if c.noise > sameAnswer {
+		if worst.size() > sameAnswer {
 			progress.Warnf(ctx, "The %s gives one text different answers: %s. A search keeps the luckiest, so these figures may be mostly noise.", role, worst)
 		}
+		opaque[role] = opaqueClassifier{m, worst.size()}
+		answers[role] = given
 	}
-	return nil
+	return opaque, answers, nil
 }
 
-func (c *opaqueClassifier) answer(ctx context.Context) ([]rundir.Answer, error) {
-	model, err := models.OpenClassifier(ctx, c.spec)
+// answerTwice asks about the fixed texts together, and then one by one.
+func (m Model) answerTwice(ctx context.Context) (answers []rundir.Answer, worst shift, _ error) {
+	outputs, err := classify(ctx, m.Spec, fixedTexts)
 	if err != nil {
-		return nil, err
+		return nil, worst, err
 	}
-	outputs, err := model.Classify(ctx, fixedTexts)
-	answers := make([]rundir.Answer, len(outputs))
+	answers = make([]rundir.Answer, len(outputs))
 	for i, o := range outputs {
-		if o.Err == nil {
-			top := o.Predicted()
-			answers[i] = rundir.Answer{Label: model.Labels()[top], Confidence: math.Round(1e4*fmath.Softmax(o.Logits)[top]) / 1e4}
+		if o.Err != nil {
+			continue
+		}
+		top := o.Predicted()
+		answers[i] = rundir.Answer{Label: m.Labels[top], Confidence: math.Round(1e4*fmath.Softmax(o.Logits)[top]) / 1e4}
+		again, err := m.largestShift(ctx, []exchange{{input: fixedTexts[i], answer: answers[i]}})
+		if err != nil {
+			return nil, worst, err
+		}
+		if again.size() > worst.size() {
+			worst = again
 		}
 	}
-	return answers, err
+	return answers, worst, nil
 }
 
 // A shift is an earlier answer, and the probability that its label gets now.
@@ -128,25 +126,21 @@ func (s shift) String() string {
 }
 
 // largestShift asks again. A text that was refused, then or now, shows nothing.
-func (c *opaqueClassifier) largestShift(ctx context.Context, earlier []exchange) (largest shift, _ error) {
-	model, err := models.OpenClassifier(ctx, c.spec)
-	if err != nil {
-		return largest, err
-	}
+func (m Model) largestShift(ctx context.Context, earlier []exchange) (largest shift, _ error) {
 	inputs := make([]models.Input, len(earlier))
 	for i, e := range earlier {
 		inputs[i] = e.input
 	}
-	outputs, err := model.Classify(ctx, inputs)
+	outputs, err := classify(ctx, m.Spec, inputs)
 	for i, o := range outputs {
 		s := shift{was: earlier[i].answer}
 		if o.Err != nil || s.was.Label == "" {
 			continue
 		}
-		if label := slices.Index(model.Labels(), s.was.Label); label >= 0 {
+		if label := slices.Index(m.Labels, s.was.Label); label >= 0 {
 			s.now = fmath.Softmax(o.Logits)[label]
 		}
-		s.relabelled = model.Labels()[o.Predicted()] != s.was.Label
+		s.relabelled = m.Labels[o.Predicted()] != s.was.Label
 		if s.size() > largest.size() {
 			largest = s
 		}
@@ -156,20 +150,20 @@ func (c *opaqueClassifier) largestShift(ctx context.Context, earlier []exchange)
 
 // changedAnswer says how a classifier now answers differently from the run in the folder, or is empty.
 // It asks about the fixed texts and, if that run has finished, about some of its own.
-func (r *run) changedAnswer(ctx context.Context, held workdir.Holding) (string, error) {
-	roles := slices.DeleteFunc(slices.Sorted(maps.Keys(r.opaque)), func(role string) bool { return held.Claim.Models[role].Revision != "" })
+func (b branch) changedAnswer(ctx context.Context, held workdir.Holding) (string, error) {
+	roles := slices.DeleteFunc(slices.Sorted(maps.Keys(b.opaque)), func(role string) bool { return held.Claim.Models[role].Revision != "" })
 	if len(roles) == 0 {
 		return "", nil
 	}
 	var stored []exchange
 	if held.State == workdir.Finished {
 		var err error
-		if stored, err = storedExchanges(ctx, r.dir.Location); err != nil {
+		if stored, err = storedExchanges(ctx, b.dir.Location); err != nil {
 			return "", err
 		}
 	}
 	for _, role := range roles {
-		c := r.opaque[role]
+		c := b.opaque[role]
 		earlier := fixedExchanges(role, held.Claim.Answers[role])
 		for _, e := range stored {
 			if e.role == role {
@@ -188,11 +182,11 @@ func (r *run) changedAnswer(ctx context.Context, held workdir.Holding) (string, 
 }
 
 // checkUnchanged fails a run whose results may come from two models.
-func (r *run) checkUnchanged(ctx context.Context) error {
-	change, err := r.changedAnswer(ctx, workdir.Holding{State: workdir.Unfinished, Claim: r.manifest.Claim})
+func (b branch) checkUnchanged(ctx context.Context) error {
+	change, err := b.changedAnswer(ctx, workdir.Holding{State: workdir.Unfinished, Claim: b.claim})
 	if change != "" {
 		// No chunk says which model it is from, so none may be resumed from.
-		return errors.Join(fault.Invalid("a model changed during the run (%s), so its results are dropped; run it again", change), r.dir.Release(ctx))
+		return errors.Join(fault.Invalid("a model changed during the run (%s), so its results are dropped; run it again", change), b.dir.Release(ctx))
 	}
 	return err
 }

@@ -1,103 +1,92 @@
-package pipelines
+package run
 
 import (
 	"context"
-	"slices"
+	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/dustin/go-humanize"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
-	"github.com/drivel-go/drivel/schemas"
 )
 
-// results starts the key of everything that cost model calls.
-const results = "results/"
+// resultsPrefix starts the key of everything that cost model calls.
+const resultsPrefix = "results/"
 
-// checkpoint wraps a costly stage: it skips the batches that are committed, and
-// commits each of the others as it ends. It gives the keys of both.
+// Stages are what a task's Compute builds its branch from.
+type Stages struct{ dir workdir.Dir }
+
+// Committed is batches that are in the run's folder, whether this job or an earlier one put them there.
+type Committed struct {
+	// keys is a PCollection of string, and batch the type of each value.
+	keys  beam.PCollection
+	batch reflect.Type
+}
+
+// EachRow is the Compute of a job that is one stage over its rows.
+func EachRow(compute Stage) func(beam.Scope, Stages) error {
+	return func(s beam.Scope, stages Stages) error {
+		_, err := stages.OverRows(s, compute)
+		return err
+	}
+}
+
+// OverRows commits what compute makes of each chunk of the selected rows. It must keep the keys.
 //
-//	KV<string, V> → string
-func checkpoint(s beam.Scope, dir workdir.Dir, in beam.PCollection, compute stage) (beam.PCollection, error) {
+//	compute: KV<string, []schemas.Row> → KV<string, []T>
+func (st Stages) OverRows(s beam.Scope, compute Stage) (Committed, error) {
+	return st.checkpoint(s, st.chunks(s), func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
+		return compute(s, beam.ParDo(s, &readChunkFn{st.dir}, todo))
+	})
+}
+
+// chunks is a KV<string, Chunk>.
+func (st Stages) chunks(s beam.Scope) beam.PCollection {
+	return beam.ParDo(s, &listChunksFn{st.dir}, beam.Impulse(s))
+}
+
+// checkpoint wraps a costly stage: it skips the batches that are committed, and commits each of the others as it ends.
+func (st Stages) checkpoint(s beam.Scope, in beam.PCollection, compute Stage) (Committed, error) {
 	s = s.Scope("checkpoint")
-	todo, skipped := beam.ParDo2(s, &skipFn{dir}, beam.Reshuffle(s, in))
+	todo, skipped := beam.ParDo2(s, &skipFn{st.dir}, beam.Reshuffle(s, in))
 	out, err := compute(s, todo)
 	if err != nil {
-		return out, err
+		return Committed{}, err
 	}
+	done := beam.ParDo(s, &commitFn{st.dir, resultsPrefix}, out)
 	// Without a shuffle after it, Prism spins a core while it waits for a stage.
-	return beam.Reshuffle(s, beam.Flatten(s, skipped, beam.ParDo(s, &commitFn{dir, results}, out))), nil
+	keys := beam.Reshuffle(s, beam.Flatten(s, skipped, done))
+	return Committed{keys, out.Type().Components()[1].Type()}, nil
 }
 
-// once runs a step that commits key, unless that is there.
-func (r *run) once(ctx context.Context, dir workdir.Dir, key string, step func() error) error {
-	return r.persist(ctx, func() error {
-		if done, err := dir.Committed(ctx, key); err != nil || len(done) > 0 {
-			return err
-		}
-		return step()
-	})
+// Commit keeps each batch under its key, outside any checkpoint. Saved.Load reads one.
+func (st Stages) Commit(s beam.Scope, batches beam.PCollection) { st.commit(s, "", batches) }
+
+func (st Stages) commit(s beam.Scope, prefix string, batches beam.PCollection) {
+	beam.Reshuffle(s, beam.ParDo(s, &commitFn{st.dir, prefix}, batches))
 }
 
-// computeRows runs a stage over the rows of every chunk.
-func (r *run) computeRows(ctx context.Context, doing string, compute stage) error {
-	r.announce(ctx)
-	return r.persist(ctx, func() error {
-		count := func() (done int64, _ error) {
-			committed, err := r.dir.Committed(ctx, results+"*")
-			for _, c := range r.chunks {
-				if _, ok := slices.BinarySearch(committed, results+c.Name); ok {
-					done += c.Rows
-				}
-			}
-			return done, err
-		}
-		ctx, end, err := r.track(ctx, doing, "rows", r.estimate.SelectedRows, count)
-		if err != nil {
-			return err
-		}
-		defer end()
-		return r.pipeline(ctx, "compute", func(s beam.Scope) error {
-			_, err := checkpoint(s, r.dir, r.keyedChunks(s), func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
-				return compute(s, beam.ParDo(s, &readFn{Dir: r.dir}, todo))
-			})
-			return err
-		})
-	})
+// load reads what was committed under each key, after a prefix.
+//
+//	string → KV<string, batch>
+func (st Stages) load(s beam.Scope, prefix string, c Committed) beam.PCollection {
+	return beam.ParDo(s, &loadFn{st.dir, prefix, beam.EncodedType{T: c.batch}}, c.keys, valuesOf(c.batch))
 }
 
-// track shows the progress of a costly stage, of which count says how much is committed.
-func (r *run) track(ctx context.Context, doing, unit string, total int64, count func() (int64, error)) (_ context.Context, end func(), _ error) {
-	done, err := count()
-	if err != nil {
-		return ctx, nil, err
-	}
-	if done > 0 {
-		progress.Notef(ctx, "Resuming: %s of %s %s were done before.", humanize.Comma(done), humanize.Comma(total), unit)
-	}
-	ctx, endMeter := progress.Begin(ctx, doing, unit, done, total)
-	stop := r.follow(ctx, done, count)
-	return ctx, func() {
-		stop()
-		endMeter()
-	}, nil
-}
+// valuesOf tells Beam what a DoFn's beam.V outputs are.
+func valuesOf(batch reflect.Type) beam.Option { return beam.TypeDefinition{Var: beam.VType, T: batch} }
 
-// keyedChunks is a KV<string, chunk>.
-func (r *run) keyedChunks(s beam.Scope) beam.PCollection {
-	return beam.ParDo(s, keyChunk, beam.CreateList(s, r.chunks))
+func loadBatch(ctx context.Context, dir workdir.Dir, key string, batch reflect.Type) (reflect.Value, error) {
+	loaded := reflect.New(batch)
+	err := dir.Load(ctx, key, loaded.Interface())
+	return loaded.Elem(), err
 }
 
 func init() {
 	beam.RegisterDoFn(&skipFn{})
 	beam.RegisterDoFn(&commitFn{})
-	beam.RegisterDoFn(&readFn{})
-	beam.RegisterFunction(keyChunk)
+	beam.RegisterDoFn(&loadFn{})
 }
-
-func keyChunk(c chunk) (string, chunk) { return c.Name, c }
 
 type skipFn struct{ Dir workdir.Dir }
 
@@ -106,10 +95,12 @@ func (f *skipFn) ProcessElement(ctx context.Context, key string, batch beam.V, t
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	done, err := f.Dir.Committed(ctx, results+key)
-	if len(done) > 0 {
+	done, err := f.Dir.Has(ctx, resultsPrefix+key)
+	switch {
+	case err != nil:
+	case done:
 		skipped(key)
-	} else if err == nil {
+	default:
 		todo(key, batch)
 	}
 	return fault.Mark(err)
@@ -124,16 +115,13 @@ func (f *commitFn) ProcessElement(ctx context.Context, key string, batch beam.V)
 	return key, fault.Mark(f.Dir.Commit(ctx, f.Prefix+key, batch))
 }
 
-type readFn struct {
-	Dir workdir.Dir
-	// Count makes reading the progress.
-	Count bool
+type loadFn struct {
+	Dir    workdir.Dir
+	Prefix string
+	Batch  beam.EncodedType
 }
 
-func (f *readFn) ProcessElement(ctx context.Context, key string, c chunk) (string, []schemas.Row, error) {
-	rows, err := c.load(ctx, f.Dir)
-	if f.Count {
-		progress.Add(ctx, len(rows))
-	}
-	return key, rows, fault.Mark(err)
+func (f *loadFn) ProcessElement(ctx context.Context, key string) (string, beam.V, error) {
+	batch, err := loadBatch(ctx, f.Dir, f.Prefix+key, f.Batch.T)
+	return key, batch.Interface(), fault.Mark(err)
 }

@@ -1,120 +1,149 @@
-package pipelines
+package run
 
 import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/ownership"
-	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/io/rundir"
-	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
-	"github.com/drivel-go/drivel/runners"
 )
 
-// today has the form in which this release applies each rule.
-var today = rundir.Versions{DataDigest: 2, Sample: 2, Defaults: 2}
-
-// errDifferentRun is in the error for a folder that holds another run than the job's.
-var errDifferentRun = errors.New("holds a different run")
-
-// checksOutput is false for a dry run with no output, or with one in a bucket, since a dry run needs no account.
-func (j Job) checksOutput() bool { return j.Output != "" && (!j.DryRun || !store.InBucket(j.Output)) }
-
-// checkOutput refuses an output that would overlap the run's input, a model or another run.
-func (r *run) checkOutput(ctx context.Context) error {
-	if !r.checksOutput() {
-		return nil
+// claim takes each branch's folder, and gives the branches that have work left.
+// If any folder holds a run that may not be replaced, it takes none.
+func (c Config) claim(ctx context.Context, branches []branch) (unfinished []branch, _ error) {
+	holdings, err := c.inspectAll(ctx, branches)
+	if err != nil {
+		return nil, err
 	}
-	return runOutput(r.Output, r.manifest.Command).Check(ctx, r.sources())
-}
-
-func runOutput(location, command string) ownership.Output {
-	return ownership.Output{Location: location, Kind: ownership.Run, Tables: tablesOf[command], Files: []string{store.ManifestFile}}
-}
-
-func modelSources(specs ...models.Spec) (sources []ownership.Source) {
-	for _, spec := range specs {
-		if spec.URI != "" {
-			sources = append(sources, ownership.Source{What: "a model", Location: spec.URI})
+	var fresh, replacing []branch
+	for i, b := range branches {
+		switch held := holdings[i]; held.State {
+		case workdir.Unclaimed:
+			fresh = append(fresh, b)
+		case workdir.Unfinished:
+			// It is resumed even with Overwrite, so that a scheduler's retry loses nothing.
+			b.claim.Answers = held.Claim.Answers
+		case workdir.Different:
+			replacing = append(replacing, b)
+		case workdir.Finished:
+			if err := b.reuse(); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		unfinished = append(unfinished, b)
+	}
+	for _, b := range fresh {
+		err := b.dir.Take(ctx, b.claim)
+		if errors.Is(err, fs.ErrExist) { // another launch got there first
+			return c.claim(ctx, branches)
+		} else if err != nil {
+			return nil, err
 		}
 	}
-	return sources
+	return unfinished, c.replace(ctx, replacing, unfinished)
 }
 
-func (r *run) sources() []ownership.Source {
-	sources := []ownership.Source{{What: "the input", Location: r.Input}}
-	for _, file := range r.manifest.Inputs {
-		sources = append(sources, ownership.Source{What: "the input", Location: store.Join(r.manifest.InputFolder, file.Name)})
+// inspectAll says what each folder holds. Any that it calls Different is to be replaced.
+func (c Config) inspectAll(ctx context.Context, branches []branch) ([]workdir.Holding, error) {
+	// Overwrite runs a finished command again. One that stopped between its runs' ends only goes on.
+	again := c.Overwrite && !slices.ContainsFunc(branches, func(b branch) bool { return !b.dir.HasManifest(ctx) })
+	var holdings []workdir.Holding
+	for _, b := range branches {
+		if again {
+			holdings = append(holdings, workdir.Holding{State: workdir.Different})
+			continue
+		}
+		held, err := b.inspect(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if held.State == workdir.Different && !c.Overwrite {
+			const mostChanges = 4
+			changes := strings.Join(held.Changes[:min(len(held.Changes), mostChanges)], "; ")
+			return nil, fault.Invalid("%s holds a different run (%s); choose another --output, or replace it with --overwrite", b.dir, changes)
+		}
+		holdings = append(holdings, held)
 	}
-	return slices.Concat(sources, modelSources(slices.Collect(maps.Values(r.manifest.Models))...), r.alsoReads)
+	return holdings, nil
 }
 
 // inspect says what the folder holds. A run whose model now answers differently is a different run.
-func (r *run) inspect(ctx context.Context) (workdir.Holding, error) {
-	held, err := r.dir.Inspect(ctx, r.manifest.Claim)
+func (b branch) inspect(ctx context.Context) (workdir.Holding, error) {
+	held, err := b.dir.Inspect(ctx, b.claim)
 	if err != nil || held.State == workdir.Unclaimed || held.State == workdir.Different {
 		return held, err
 	}
-	var change string
-	switch {
-	case held.State == workdir.Unfinished && held.Claim.Versions != today:
-		change = "another release of drivel started it, and only that one can finish it"
-	case held.State == workdir.Finished && r.Overwrite:
-		return held, nil
-	default:
-		change, err = r.changedAnswer(ctx, held)
+	change := "another release of drivel started it, and only that one can finish it"
+	if held.State == workdir.Finished || held.Claim.Versions == today {
+		change, err = b.changedAnswer(ctx, held)
 	}
 	if change != "" {
-		held.State = workdir.Different
-		held.Changes = []string{change}
+		return workdir.Holding{State: workdir.Different, Changes: []string{change}}, nil
 	}
 	return held, err
 }
 
-// claim takes the folder, and reports whether it already holds this run, finished.
-func (r *run) claim(ctx context.Context) (finished bool, _ error) {
-	held, err := r.inspect(ctx)
-	if err != nil {
-		return false, err
-	}
-	switch {
-	case held.State == workdir.Unclaimed:
-		err := r.dir.Take(ctx, r.manifest.Claim)
-		if errors.Is(err, fs.ErrExist) { // another launch got there first
-			r.Overwrite = false
-			return r.claim(ctx)
-		}
-		return false, err
-	case held.State == workdir.Unfinished:
-		// It is resumed even with Overwrite, so that a scheduler's retry loses nothing.
-		r.manifest.Answers = held.Claim.Answers
-		return false, nil
-	case r.Overwrite:
-		return false, r.replace(ctx)
-	case held.State == workdir.Finished:
-		return true, nil
-	}
-	const mostChanges = 4
-	return false, fault.Invalid("%s %w (%s); choose another --output, or replace it with --overwrite",
-		r.dir, errDifferentRun, strings.Join(held.Changes[:min(len(held.Changes), mostChanges)], "; "))
-}
-
-// replace removes the old run only once the new one's input is known to be good, or,
-// where that may be too much to read here, once the old one's jobs have ended.
-func (r *run) replace(ctx context.Context) (err error) {
-	if r.Runner.Remote() {
-		err = runners.CancelAll(ctx, r.jobPrefix(), r.Runner)
-	} else {
-		err = r.rehearse(ctx)
-	}
+// reuse raises the warnings of the finished run again.
+func (b branch) reuse() error {
+	m, err := b.dir.Manifest(b.warnings)
 	if err != nil {
 		return err
 	}
-	return r.dir.Replace(ctx, r.manifest.Claim)
+	for _, warning := range m.Warnings {
+		progress.Warnf(b.warnings, "%s", warning)
+	}
+	progress.Notef(b.warnings, "%s already holds this run, finished. --overwrite would run it again.", b.Output)
+	return nil
+}
+
+// replace removes the old runs only once the new ones' input is known to be good. So it first plans all the unfinished branches, beside the old runs' files.
+func (c Config) replace(ctx context.Context, replacing, unfinished []branch) error {
+	if len(replacing) == 0 {
+		return nil
+	}
+	if err := c.cancelJobs(ctx, replacing); err != nil {
+		return err
+	}
+	if err := clearChunks(ctx, replacing); err != nil {
+		return err
+	}
+	launcher := c.launcher(ctx, unfinished)
+	launcher.overtaken = func() bool { return false } // the manifests there are the old runs'
+	if _, err := c.plan(ctx, launcher, unfinished, keepRows); err != nil {
+		return errors.Join(err, clearChunks(context.WithoutCancel(ctx), replacing), releaseUnstarted(ctx, unfinished))
+	}
+	for _, b := range replacing {
+		if err := b.dir.Replace(ctx, b.claim); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func clearChunks(ctx context.Context, branches []branch) error {
+	for _, b := range branches {
+		if err := b.dir.ClearChunks(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// releaseUnstarted gives up the claims that have cost nothing yet, so that a corrected command is no mismatch.
+func releaseUnstarted(ctx context.Context, branches []branch) error {
+	for _, b := range branches {
+		saved, err := b.dir.Committed(ctx, resultsPrefix+"**")
+		if err != nil || len(saved) > 0 || b.dir.HasManifest(ctx) {
+			continue
+		}
+		if err := b.dir.Release(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }

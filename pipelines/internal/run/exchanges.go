@@ -1,16 +1,15 @@
-package pipelines
+package run
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/io/rundir"
-	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/models"
-	"github.com/drivel-go/drivel/schemas"
 )
 
 const (
@@ -43,60 +42,27 @@ func storedExchanges(ctx context.Context, folder string) ([]exchange, error) {
 	return picked[:min(len(picked), exchangesKept)], nil
 }
 
-func readExchanges(ctx context.Context, folder string) ([]exchange, error) {
+func readExchanges(ctx context.Context, folder string) (all []exchange, _ error) {
 	m, err := rundir.Open(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
-	switch m.Command {
-	case "predict":
-		return exchangesIn(ctx, folder, "predictions", func(r schemas.Prediction) exchange {
-			return exchangeOf("model", r.Context, r.Text, r.Predicted, r.Confidence)
-		})
-	case "rubbish":
-		return exchangesIn(ctx, folder, "rubbish", func(r schemas.Rubbish) exchange {
-			if r.OriginalPredicted != nil && *r.OriginalPredicted == m.Setting("rubbish_label") {
-				return exchange{} // its confidence is another label's
-			}
-			return exchangeOf("model", r.Context, r.Text, r.OriginalPredicted, r.OriginalConfidence)
-		})
-	case "sensitivity":
-		return exchangesIn(ctx, folder, "perturbations", func(r schemas.Perturbation) exchange {
-			return exchangeOf("model", r.Context, &r.Text, &r.OriginalPredicted, &r.OriginalConfidence)
-		})
-	}
-	targets, _ := m.Settings["targets"].([]any)
-	return exchangesIn(ctx, folder, "transfers", func(r schemas.Transfer) exchange {
-		return exchangeOf(targetRole(slices.Index(targets, any(r.Model))), r.Context, r.Text, r.Predicted, r.Confidence)
-	})
-}
-
-// targetRole is that of a transfer's model, by its index.
-func targetRole(i int) string { return fmt.Sprint("model ", i+1) }
-
-// exchangeOf is zero for a row that got no answer.
-func exchangeOf(role string, first, text, label *string, confidence *float64) exchange {
-	if label == nil {
-		return exchange{}
-	}
-	e := exchange{role, models.Input{Text: *text}, rundir.Answer{Label: *label, Confidence: *confidence}}
-	if first != nil {
-		e.input.Context = *first
-	}
-	return e
-}
-
-func exchangesIn[T any](ctx context.Context, folder, name string, of func(T) exchange) (all []exchange, _ error) {
 	const mostBytes = 32 << 20
+	kind := catalog.Named(m.Command)
+	names, realLabels := kind.Models(m.Settings), m.RealLabels()
 	size := 0
-	for row, err := range table.Read[T](ctx, folder, name) {
+	for s, err := range kind.Main().Subjects(ctx, folder) {
 		if err != nil {
 			return nil, err
 		}
-		if e := of(row); e.role != "" {
-			all = append(all, e)
-			size += len(e.input.Text) + len(e.input.Context)
+		// A row that the model took for nonsense has another label's confidence.
+		isNonsense := s.Model == "" && !slices.Contains(realLabels, optional.Value(s.Predicted))
+		if s.Predicted == nil || s.Confidence == nil || isNonsense {
+			continue
 		}
+		input := models.Input{Context: optional.Value(s.Context), Text: *s.Text}
+		all = append(all, exchange{kind.ModelRole(slices.Index(names, s.Model)), input, rundir.Answer{Label: *s.Predicted, Confidence: *s.Confidence}})
+		size += len(input.Text) + len(input.Context)
 		if len(all) == exchangesRead || size > mostBytes {
 			break
 		}

@@ -1,123 +1,130 @@
-package pipelines
+package run
 
 import (
 	"context"
 	"errors"
-	"os"
+	"slices"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
-// execute claims the folder and plans the run, then has work compute and publish it.
-// The context must collect warnings.
-func (r *run) execute(ctx context.Context, work func() error) (*Result, error) {
-	r.dir.Run = workdir.Digest(r.manifest.Claim)
-	if err := r.checkRunner(ctx); err != nil {
+// Execute runs tasks over one input, in three Beam jobs: plan, compute and publish. If any task has an
+// Index, a fourth builds those. Each task leaves a run in its own folder, which a later call resumes.
+// Warnings that the context has collected go into every manifest.
+func Execute(ctx context.Context, c Config, tasks ...Task) ([]Result, error) {
+	if err := c.checkRunner(ctx, tasks); err != nil {
 		return nil, err
 	}
-	if err := r.checkOutput(ctx); err != nil {
+	if err := c.checkOutputs(ctx, tasks); err != nil {
 		return nil, err
 	}
-	if err := r.recordAnswers(ctx); err != nil {
-		return nil, err
+	var branches []branch
+	for _, t := range tasks {
+		b, err := c.newBranch(ctx, t)
+		if err != nil {
+			return nil, err
+		}
+		branches = append(branches, b)
 	}
-	if r.DryRun {
-		return r.dryRun(ctx)
+	if c.DryRun {
+		return c.dryRun(ctx, branches)
 	}
-	finished, err := r.claim(ctx)
+	unfinished, err := c.claim(ctx, branches)
 	if err != nil {
 		return nil, err
 	}
-	if finished {
-		return r.reuse(ctx)
+	estimates, err := c.finishAll(ctx, unfinished)
+	if err != nil {
+		return nil, err
 	}
-	err = r.planAndWork(ctx, work)
-	if errors.Is(err, fault.ErrLost) && !r.overtaken(ctx) {
-		progress.Notef(ctx, "%v. It will be made again.", err)
-		if err = r.dir.Salvage(ctx, isCostly); err == nil {
-			err = r.planAndWork(ctx, work)
+	return results(ctx, branches, estimates)
+}
+
+// finishAll works until each branch has its manifest, whichever launch writes that. It gives their estimates, by folder.
+func (c Config) finishAll(ctx context.Context, branches []branch) (map[string]*Estimate, error) {
+	estimates := map[string]*Estimate{}
+	for salvaged := false; len(branches) > 0; {
+		planned, err := c.prepare(ctx, branches)
+		for _, p := range planned {
+			estimates[p.dir.Location] = &p.estimate
+		}
+		if err == nil {
+			err = c.work(ctx, planned)
+		}
+		if err == nil {
+			break
+		}
+		left := slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return b.isFinished(ctx) })
+		switch {
+		case len(left) < len(branches):
+			// Two launches that end together trip over each other's clearing up.
+			branches = left
+		case errors.Is(err, fault.ErrLost) && !salvaged:
+			progress.Notef(ctx, "%v. It will be made again.", err)
+			salvaged = true
+			if err := salvage(ctx, branches); err != nil {
+				return nil, err
+			}
+		default:
+			return nil, err
 		}
 	}
-	if err == nil || r.overtaken(ctx) {
-		r.manifest.Warnings = progress.Warnings(ctx)
-		err = r.dir.Finish(ctx, &r.manifest)
-	}
-	// Two launches that end together trip over each other's clearing up. The later one completes it.
-	if err != nil && !r.overtaken(ctx) {
-		return nil, err
-	}
-	m, err := r.dir.Manifest(ctx)
-	return &Result{Estimate: &r.estimate, Manifest: m}, err
+	return estimates, nil
 }
 
-func (r *run) planAndWork(ctx context.Context, work func() error) error {
-	r.tally = metrics.Tally{}
-	r.manifest.Tables = map[string]rundir.Table{}
-	err := r.plan(ctx, r.dir, true)
-	if errors.Is(err, ErrInvalid) && !r.hasResults(ctx) && !r.overtaken(ctx) {
-		return errors.Join(err, r.dir.Release(ctx))
+// prepare plans the branches, unless that was done. It gives up the claims of a run whose input is unusable.
+func (c Config) prepare(ctx context.Context, branches []branch) ([]planned, error) {
+	all, err := c.plan(ctx, c.launcher(ctx, branches), branches, keepRows)
+	if errors.Is(err, fault.ErrInvalid) {
+		return nil, errors.Join(err, releaseUnstarted(ctx, branches))
 	} else if err != nil {
-		return err
-	}
-	r.manifest.RunID = r.id()
-	if err := work(); err != nil {
-		return err
-	}
-	return r.checkUnchanged(ctx)
-}
-
-// isCostly reports whether a chunk took model calls, or the index, to make.
-func isCostly(key string) bool { return strings.HasPrefix(key, results) || key == indexKey }
-
-// reuse gives the finished run that the folder holds, and raises its warnings again.
-func (r *run) reuse(ctx context.Context) (*Result, error) {
-	m, err := r.dir.Manifest(ctx)
-	if err != nil {
 		return nil, err
 	}
-	for _, warning := range m.Warnings {
-		progress.Warnf(ctx, "%s", warning)
-	}
-	progress.Notef(ctx, "%s already holds this run, finished. --overwrite would run it again.", r.Output)
-	r.dir.Run = workdir.Digest(m.Claim)
-	return &Result{Manifest: m}, r.dir.RemoveWork(ctx)
+	return c.index(ctx, c.launcher(ctx, branches), all)
 }
 
-func (r *run) dryRun(ctx context.Context) (*Result, error) {
-	if err := r.rehearse(ctx); err != nil {
-		return nil, err
+func (c Config) work(ctx context.Context, all []planned) error {
+	for _, p := range all {
+		c.announce(p)
 	}
-	r.announce(ctx)
-	result := &Result{Estimate: &r.estimate, DataflowJob: r.dataflowJob}
-	if r.Output == "" {
-		return result, nil
+	if err := c.compute(ctx, all); err != nil {
+		return err
 	}
-	// What the folder holds is no reason for a dry run to fail.
-	if held, err := r.inspect(ctx); err == nil && held.State == workdir.Finished {
-		progress.Notef(ctx, "%s already holds this run, finished.", r.Output)
-		result.Manifest, _ = r.dir.Manifest(ctx)
-	}
-	return result, nil
-}
-
-func (r *run) hasResults(ctx context.Context) bool {
-	keys, err := r.dir.Committed(ctx, results+"**")
-	return err != nil || len(keys) > 0
-}
-
-// rehearse plans the run in a temporary folder, on this machine.
-func (r *run) rehearse(ctx context.Context) error {
-	temp, err := os.MkdirTemp("", "drivel-*")
+	published, err := c.publish(ctx, all)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(temp)
-	r.rehearsing = true
-	defer func() { r.rehearsing = false }()
-	return r.plan(ctx, workdir.Dir{Location: temp}, r.DryRun && r.prepare != nil)
+	for i, p := range all {
+		if err := c.conclude(ctx, p, published[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// salvage keeps only the chunks that took model calls, or the index, to make.
+func salvage(ctx context.Context, branches []branch) error {
+	costly := func(key string) bool { return strings.HasPrefix(key, resultsPrefix) || key == indexKey }
+	for _, b := range branches {
+		if err := b.dir.Salvage(ctx, costly); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func results(ctx context.Context, branches []branch, estimates map[string]*Estimate) (all []Result, _ error) {
+	for _, b := range branches {
+		m, err := b.dir.Manifest(ctx)
+		if err != nil {
+			return nil, err
+		}
+		// A launch that was killed or overtaken at its very end leaves chunks. The run is whole without their going.
+		_ = workdir.Dir{Location: b.dir.Location, Run: workdir.Digest(m.Claim)}.RemoveWork(ctx)
+		all = append(all, Result{Estimate: estimates[b.dir.Location], Manifest: m})
+	}
+	return all, nil
 }

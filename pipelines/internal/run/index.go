@@ -1,77 +1,81 @@
-package pipelines
+package run
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
-	method "github.com/drivel-go/drivel/internal/method/bandit"
-	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 )
 
 const indexKey = "index"
 
-// index commits the arms that build finds in the rows, and prices the run from them.
-func (r *run) index(ctx context.Context, dir workdir.Dir, p SensitivityParams, build stage) error {
-	err := r.once(ctx, dir, indexKey, func() error {
-		ctx, end := progress.Begin(ctx, "Indexing", "rows", 0, r.estimate.SelectedRows)
-		defer end()
-		return r.pipeline(ctx, "index", func(s beam.Scope) error {
-			arms, err := build(s, beam.ParDo(s, &readFn{Dir: dir, Count: true}, beam.Reshuffle(s, r.keyedChunks(s))))
-			if err == nil {
-				beam.Reshuffle(s, beam.ParDo(s, &commitFn{Dir: dir}, arms))
-			}
-			return err
-		})
-	})
-	var arms []schemas.Arm
-	if err == nil {
-		err = dir.Load(ctx, indexKey, &arms)
+// An Index is the words that a task probes, each with a sample of its sentences.
+type Index struct {
+	// Build makes it of the selected rows.
+	//
+	//	KV<string, []schemas.Row> → KV<string, []schemas.Arm>, with one element
+	Build Stage
+	// Forecast prices the task, which its rows alone cannot. It may also tell the user of the words.
+	Forecast func(context.Context, []schemas.Arm) Forecast
+}
+
+// A Forecast is what probing an index is likely to cost.
+type Forecast struct {
+	Calls       int64
+	CoreSeconds float64
+	Hint        Hint
+}
+
+// index builds the branches' indexes in one job, if any has one, and prices those branches again.
+func (c Config) index(ctx context.Context, l launcher, all []planned) ([]planned, error) {
+	indexed := slices.DeleteFunc(slices.Clone(all), func(p planned) bool { return p.Index == nil })
+	var dirs []workdir.Dir
+	var rows int64
+	for _, p := range indexed {
+		dirs = append(dirs, p.dir)
+		rows += p.estimate.SelectedRows
 	}
+	err := l.once(ctx, "index", indexKey, dirs, meter{"Indexing", rows}, func(s beam.Scope) error { return indexGraph(s, indexed) })
 	if err != nil {
-		return err
+		return nil, err
 	}
-	settings := method.Settings(p.Bandit)
-	calls, size := settings.Forecast(arms)
-	// A scout takes over most of the replacements.
-	each := float64(settings.Take())
-	r.estimate.Queries, r.estimate.CoreSeconds = calls, float64(calls)*r.cost.seconds(size)*(1-0.75*r.cost.ScoutSaving*each/(each+1.5))
-	if r.lever = (lever{"--budget %.0f", calls}); settings.Exhaustive {
-		r.lever.flag += " in place of --exhaustive"
+	priced := slices.Clone(all)
+	for i, p := range priced {
+		if p.Index == nil {
+			continue
+		}
+		arms, err := p.saved().Index(ctx)
+		if err != nil {
+			return nil, err
+		}
+		forecast := p.Index.Forecast(p.warnings, arms)
+		priced[i].estimate.Queries = forecast.Calls
+		priced[i].estimate.CoreSeconds = forecast.CoreSeconds
+		priced[i].hint = forecast.Hint
 	}
-	r.describeIndex(ctx, p, arms)
+	return priced, nil
+}
+
+func indexGraph(s beam.Scope, indexed []planned) error {
+	for _, p := range indexed {
+		s, stages := s.Scope(p.Kind.Name), Stages{p.dir}
+		rows := beam.ParDo(s, &readChunkFn{p.dir}, beam.Reshuffle(s, stages.chunks(s)))
+		arms, err := p.Index.Build(s, beam.ParDo(s, countProgress, rows))
+		if err != nil {
+			return err
+		}
+		stages.Commit(s, arms)
+	}
 	return nil
 }
 
-func (r *run) describeIndex(ctx context.Context, p SensitivityParams, arms []schemas.Arm) {
-	found := map[string]bool{}
-	for _, a := range arms {
-		found[a.Word] = true
-	}
-	missing := slices.DeleteFunc(slices.Clone(p.Words.Only), func(term string) bool { return found[words.TermName(term)] })
-	if len(missing) > 0 {
-		why := "are in no row"
-		if len(arms) == p.Index.MaxWords {
-			why = "are too rare for --max-words"
-		} else if p.Index.MinCount > 1 {
-			why = "are in fewer rows than --min-count"
-		}
-		what := "lines of --words"
-		if p.Verify.Run != "" {
-			what = "words to verify"
-		}
-		progress.Warnf(ctx, "%d of the %s %s, such as %q.", len(missing), what, why, missing[:min(5, len(missing))])
-	}
-	settings, count := method.Settings(p.Bandit), humanize.Comma(int64(len(arms)))
-	if inPlay := settings.InPlay(len(arms)); inPlay < len(arms) {
-		progress.Notef(ctx, "%s words, of which this budget starts on the %s most frequent.", count, humanize.Comma(int64(inPlay)))
-	} else {
-		progress.Notef(ctx, "%s %s.", count, english.PluralWord(len(arms), "word", ""))
-	}
+// Index is that of a task which has one.
+//
+//	→ KV<string, []schemas.Arm>
+func (st Stages) Index(s beam.Scope) beam.PCollection {
+	return st.load(s, "", Committed{beam.Create(s, indexKey), reflect.TypeFor[[]schemas.Arm]()})
 }

@@ -1,32 +1,32 @@
-package pipelines
+package run
 
 import "github.com/drivel-go/drivel/internal/words"
 
-// A glimpse counts the words at the start of some texts, to tell English from the rest.
-type glimpse struct{ Words, StopWords int64 }
+// A languageSample counts the words at the start of some texts, to tell English from the rest.
+type languageSample struct{ Words, StopWords int64 }
 
 const (
-	glimpseWords = 200 // in each chunk
-	glimpseBytes = 400 // of each text
+	languageWords = 200 // in each chunk
+	languageBytes = 400 // of each text
 )
 
-func (g *glimpse) add(text string) {
-	if g.Words >= glimpseWords {
+func (s *languageSample) add(text string) {
+	if s.Words >= languageWords {
 		return
 	}
-	for _, w := range words.Split(text[:min(len(text), glimpseBytes)]) {
-		if g.Words++; len(w.Text) > 1 && words.IsStop(words.Fold(w.Text)) {
-			g.StopWords++
+	for _, w := range words.Split(text[:min(len(text), languageBytes)]) {
+		if s.Words++; len(w.Text) > 1 && words.IsStop(words.Fold(w.Text)) {
+			s.StopWords++
 		}
 	}
 }
 
 // looksForeign is true if under an eighth of the words are English stop words.
 // English prose has a third or more, and German about one in twenty.
-func (r *run) looksForeign() bool {
-	var all glimpse
-	for _, c := range r.chunks {
-		all.Words, all.StopWords = all.Words+c.Glimpse.Words, all.StopWords+c.Glimpse.StopWords
+func looksForeign(chunks []Chunk) bool {
+	var all languageSample
+	for _, c := range chunks {
+		all.Words, all.StopWords = all.Words+c.Language.Words, all.StopWords+c.Language.StopWords
 	}
 	return all.Words >= 20 && 8*all.StopWords < all.Words
 }

@@ -1,90 +1,139 @@
-package pipelines
+package run
 
 import (
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"sync"
-	"time"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/runners"
 )
 
-// jobPrefix starts the names of all jobs that write to the run's folder, by which a later launcher finds them.
-func (r *run) jobPrefix() string {
-	sum := sha256.Sum256([]byte(r.dir.Location))
+// A launcher runs the Beam jobs of some branches.
+type launcher struct {
+	// prefix and suffix lie around a job's stage, in its name.
+	prefix, suffix string
+	run            func(ctx context.Context, name string, p *beam.Pipeline) error
+	// overtaken reports whether another launch has finished one of the runs.
+	overtaken func() bool
+}
+
+func (c Config) launcher(ctx context.Context, branches []branch) launcher {
+	var runs []string
+	for _, b := range branches {
+		runs = append(runs, b.dir.Run)
+	}
+	return launcher{
+		prefix: jobPrefix(c.Output) + c.Command,
+		suffix: fmt.Sprintf("%012x", seed.Hash(0, runs...)>>16),
+		run: func(ctx context.Context, name string, p *beam.Pipeline) error {
+			return runners.Run(ctx, name, p, c.Runner)
+		},
+		overtaken: func() bool {
+			return slices.ContainsFunc(branches, func(b branch) bool { return b.isFinished(ctx) })
+		},
+	}
+}
+
+// jobPrefix starts the names of all jobs that write to an output, by which a later launch finds them.
+func jobPrefix(output string) string {
+	if folder, err := store.At(output); err == nil {
+		output = folder.Location()
+	}
+	sum := sha256.Sum256([]byte(output))
 	return fmt.Sprintf("drivel-%x-", sum[:6])
 }
 
-// pipeline builds a Beam pipeline and runs it.
-func (r *run) pipeline(ctx context.Context, name string, build func(beam.Scope) error) error {
+// cancelJobs ends whatever is still writing to the command's output, or to these branches' own.
+func (c Config) cancelJobs(ctx context.Context, branches []branch) error {
+	outputs := []string{c.Output}
+	for _, b := range branches {
+		outputs = append(outputs, b.Output)
+	}
+	for _, output := range slices.Compact(outputs) {
+		if err := runners.CancelAll(ctx, jobPrefix(output), c.Runner); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type watcherKey struct{}
+
+// WatchJobs returns a context under which see is shown each Beam job before it runs. If that gives an error, the job fails with it.
+func WatchJobs(ctx context.Context, see func(stage string, p *beam.Pipeline) error) context.Context {
+	return context.WithValue(ctx, watcherKey{}, see)
+}
+
+// launch builds a Beam job and runs it.
+func (l launcher) launch(ctx context.Context, stage string, build func(beam.Scope) error) error {
 	p, s := beam.NewPipelineWithRoot()
 	if err := build(s); err != nil {
 		return err
 	}
-	name = r.jobPrefix() + r.manifest.Command + "-" + name + "-" + r.dir.Run
-	if !r.rehearsing {
-		return runners.Run(ctx, name, p, r.Runner)
-	}
-	if r.Runner.Runner == "dataflow" && r.dataflowJob == nil {
-		var err error
-		if r.dataflowJob, err = runners.DataflowJob(ctx, name, p, r.Runner); err != nil {
+	if see, watched := ctx.Value(watcherKey{}).(func(string, *beam.Pipeline) error); watched {
+		if err := see(stage, p); err != nil {
 			return err
 		}
 	}
-	return runners.Run(ctx, name, p, runners.Options{})
+	return l.run(ctx, l.prefix+"-"+stage+"-"+l.suffix, p)
 }
 
-// attempts is how often a pipeline is run before its failure is believed. Prism
+// attempts is how often a job is run before its failure is believed. Prism
 // does not retry a bundle, and a second run skips what the first committed.
 const attempts = 3
 
-// persist repeats a step that failed for a reason that may pass.
-func (r *run) persist(ctx context.Context, step func() error) error {
+// retry repeats a step that failed for a reason that may pass.
+func (l launcher) retry(ctx context.Context, step func() error) error {
 	for attempt := 1; ; attempt++ {
 		err := step()
-		futile := errors.Is(err, ErrInvalid) || errors.Is(err, fault.ErrLost) || errors.Is(err, runners.ErrCancelled)
-		if err == nil || futile || attempt == attempts || ctx.Err() != nil || r.overtaken(ctx) {
+		if err == nil {
+			return nil
+		}
+		futile := errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrLost) || errors.Is(err, runners.ErrCancelled)
+		if futile || attempt == attempts || ctx.Err() != nil || l.overtaken() {
 			return err
 		}
 		progress.Notef(ctx, "Trying again after a failure: %v", err)
 	}
 }
 
-// overtaken reports whether another launch of the same command has finished the run.
-func (r *run) overtaken(ctx context.Context) bool {
-	m, err := r.dir.Manifest(ctx)
-	return err == nil && workdir.Digest(m.Claim) == r.dir.Run && !r.rehearsing
+// lacking counts the folders that have not committed key.
+func lacking(ctx context.Context, dirs []workdir.Dir, key string) (n int, _ error) {
+	for _, dir := range dirs {
+		has, err := dir.Has(ctx, key)
+		if err != nil {
+			return 0, err
+		}
+		if !has {
+			n++
+		}
+	}
+	return n, nil
 }
 
-// follow shows the progress of workers in other processes, by counting what they have committed.
-func (r *run) follow(ctx context.Context, done int64, count func() (int64, error)) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var following sync.WaitGroup
-	if r.Runner.Remote() {
-		following.Go(func() {
-			for start, last := time.Now(), false; !last; {
-				// Listing costs more as a run grows, so it is done less often.
-				select {
-				case <-ctx.Done():
-					last = true
-				case <-time.After(min(time.Minute, time.Second+time.Since(start)/20)):
-				}
-				if now, err := count(); err == nil {
-					progress.Add(ctx, int(now-done))
-					done = now
-				}
-			}
-		})
-	}
-	return func() {
-		cancel()
-		following.Wait()
-	}
+// once launches a job that commits key in each folder, unless they all have it.
+func (l launcher) once(ctx context.Context, stage, key string, dirs []workdir.Dir, meter meter, build func(beam.Scope) error) error {
+	return l.retry(ctx, func() error {
+		if n, err := lacking(ctx, dirs, key); n == 0 {
+			return err
+		}
+		ctx, end := progress.Begin(ctx, meter.name, progress.Rows, 0, meter.total)
+		defer end()
+		return l.launch(ctx, stage, build)
+	})
+}
+
+// A meter names a job's progress in rows. Its total is 0 if that is unknown.
+type meter struct {
+	name  string
+	total int64
 }

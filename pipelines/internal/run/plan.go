@@ -1,267 +1,202 @@
-package pipelines
+package run
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/sample"
+	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/batch"
+	"github.com/drivel-go/drivel/transforms/source"
 )
 
-// A chunk ends at the first of these.
+// What the plan job reads and commits.
 const (
-	chunkSeconds = 20
-	chunkRows    = 2048
-	chunkBytes   = 4 << 20
+	splitsKey = "splits"
+	planKey   = "plan"
 )
 
-// chunksKey lists the chunks, for workers that look up single rows.
-const chunksKey = "chunks"
-
-// A chunk refers to consecutive selected rows, staged in the run's folder so
-// that any worker can read them without reading their file up to that point.
-type chunk struct {
-	Name string
-	// Offset is the row_index of its split's first row, and Last that of its own last.
-	Offset, Last     int64
-	Rows, Bytes      int64
-	Queries, Seconds float64
-	Glimpse          glimpse
-	// Empty and Faults count the rows with no text, and those that cannot be read.
-	Empty, Faults int64
-	FirstFault    string `json:",omitempty"`
-}
-
-func (c chunk) load(ctx context.Context, dir workdir.Dir) (rows []schemas.Row, err error) {
-	err = dir.Load(ctx, "input/"+c.Name, &rows)
-	for i := range rows {
-		rows[i].RowIndex += c.Offset
-	}
-	return rows, err
-}
-
-type numberedSplit struct {
-	Number int64
-	Split  dataset.Split
-}
-
-func (s numberedSplit) key() string { return fmt.Sprintf("plan/%07d", s.Number) }
-
-// A splitPlan is all that the launcher learns of a split.
-type splitPlan struct {
-	Rows    int64
-	Digests splitDigests
-	Chunks  []chunk
+// A plan is all that the plan job learns for one branch.
+type plan struct {
+	InputRows int64
+	Digests   intake.Digests
 	// Labels gives the model's name for each value of the label column, or nothing for one that means unlabelled.
 	Labels   map[string]string
 	Warnings []string
-	// Of its rows in the sample, Repeats have an equal, and Extras are there only to cover their label.
+	Chunks   []Chunk
+	// Of the rows in a sample, Repeats have an equal, and Extras are there only to cover their label.
 	Repeats, Extras int64
 }
 
-// plan has workers read, check and count the input, and stage its chunks if asked.
-func (r *run) plan(ctx context.Context, dir workdir.Dir, stage bool) error {
-	splits := make([]numberedSplit, len(r.splits))
-	for i, s := range r.splits {
-		splits[i] = numberedSplit{int64(i), s}
-	}
-	err := r.persist(ctx, func() error {
-		if done, err := dir.Committed(ctx, "plan/*"); err != nil || len(done) >= len(splits) {
-			return err
+// A planned is a branch whose rows are staged and counted.
+type planned struct {
+	branch
+	plan
+	estimate Estimate
+	// hint is the flag that would shorten the run.
+	hint Hint
+}
+
+// staging says what the plan does with the selected rows.
+type staging bool
+
+const (
+	keepRows staging = true
+	// countRows keeps them only where an index needs them.
+	countRows staging = false
+)
+
+// plan has workers read, check and count the input, and stage each branch's rows.
+func (c Config) plan(ctx context.Context, l launcher, branches []branch, keep staging) ([]planned, error) {
+	var dirs []workdir.Dir
+	for _, b := range branches {
+		dirs = append(dirs, b.dir)
+		if err := b.Selection.commitExcluded(ctx, b.dir); err != nil {
+			return nil, err
 		}
-		ctx, end := progress.Begin(ctx, "Reading", "rows", 0, 0)
-		defer end()
-		return r.pipeline(ctx, "plan", func(s beam.Scope) error {
-			all := beam.Reshuffle(s, beam.CreateList(s, splits))
-			if !r.rehearsing {
-				all = beam.ParDo(s, &lookFn{Sight: r.sight()}, all)
-			}
-			fn := &planFn{Dir: dir, Input: r.input, By: r.selection(), Cost: r.cost, Stage: stage}
-			beam.ParDo(s, fn, all, beam.SideInput{Input: r.drawSample(s, dir, all)})
-			return nil
-		})
-	})
+	}
+	if err := dirs[0].Commit(ctx, splitsKey, c.Input.Splits); err != nil {
+		return nil, err
+	}
+	err := l.once(ctx, "plan", planKey, dirs, meter{name: "Reading"}, func(s beam.Scope) error { return c.planGraph(s, branches, keep) })
+	if err != nil {
+		return nil, err
+	}
+	var all []planned
+	for _, b := range branches {
+		p, err := c.readPlan(ctx, b)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, p)
+	}
+	return all, nil
+}
+
+// planGraph reads the input once for all the branches, and once before that if any of them has a sample.
+//
+//	splits → source → for each branch: select → batch → stage → gather
+func (c Config) planGraph(s beam.Scope, branches []branch, keep staging) error {
+	splits := c.listSplits(s, branches)
+	splits, err := c.afterSampling(s, splits, branches)
 	if err != nil {
 		return err
 	}
-	if err := r.gather(ctx, dir, splits); err != nil || !stage || r.prepare == nil {
+	rows, reports, err := c.Input.Read(s, splits, true)
+	if err != nil {
 		return err
 	}
-	if err := dir.Commit(ctx, chunksKey, r.chunks); err != nil {
-		return err
-	}
-	return r.prepare(ctx, dir)
-}
-
-// gather turns the splits' counts into row indexes and an estimate.
-func (r *run) gather(ctx context.Context, dir workdir.Dir, splits []numberedSplit) error {
-	var e Estimate
-	var queries float64
-	var extras int64
-	r.chunks = nil
-	labels := map[string]string{}
-	digests := newDigester()
-	for _, split := range splits {
-		var p splitPlan
-		if err := dir.Load(ctx, split.key(), &p); err != nil {
+	rows = beam.ParDo(s, countProgress, rows)
+	for _, b := range branches {
+		s := s.Scope(b.Kind.Name)
+		size := batch.Defaults()
+		size.Cost = b.Cost
+		batches, err := batch.ByCost(s, beam.ParDo(s, &selectFn{Filter: b.filter()}, rows), size)
+		if err != nil {
 			return err
 		}
-		for _, c := range p.Chunks {
-			if r.input.Data != nil {
-				c.Offset, c.Last = e.InputRows, e.InputRows+c.Last
-			}
-			r.chunks = append(r.chunks, c)
-			e.SelectedRows, e.CoreSeconds, queries = e.SelectedRows+c.Rows, e.CoreSeconds+c.Seconds, queries+c.Queries
-		}
-		e.InputRows += p.Rows
-		extras += p.Extras
-		r.sampledRepeats = r.sampledRepeats || p.Repeats > 0
-		digests.addSplit(p.Digests)
-		maps.Copy(labels, p.Labels)
-		for _, warning := range p.Warnings {
-			progress.Warnf(ctx, "%s", warning)
-		}
-	}
-	if r.input.Data != nil {
-		if err := r.input.Data.CheckLabels(ctx, slices.Collect(maps.Keys(labels))); err != nil {
-			return err
-		}
-	}
-	maps.DeleteFunc(labels, func(_, name string) bool { return name == "" })
-	r.manifest.LabelValues = labels
-	switch {
-	case e.InputRows == 0 && r.input.Data == nil:
-		return fault.Invalid("%s found no rubbish", r.Input)
-	case e.InputRows == 0:
-		return fault.Invalid("%s has no rows", r.Input)
-	case e.SelectedRows == 0:
-		return fault.Invalid("none of the %d rows has %s", e.InputRows, r.selection().demands())
-	}
-	e.Chunks, e.Queries = len(r.chunks), int64(queries)
-	r.estimate, r.manifest.InputRows, r.manifest.SelectedRows = e, e.InputRows, e.SelectedRows
-	digests.record(&r.manifest)
-	if i := slices.IndexFunc(r.chunks, func(c chunk) bool { return c.Faults > 0 }); i >= 0 {
-		progress.Warnf(ctx, "Rows that cannot be read are left out of the figures. The first: %s.", r.chunks[i].FirstFault)
-	}
-	// A few such rows move no figure by more than its rounding.
-	if 50*extras >= e.SelectedRows {
-		progress.Warnf(ctx, "%d of the %d sampled rows were added to cover rare labels, which so weigh more in the overall figures than in the data. Each label's own figures are fair.",
-			extras, e.SelectedRows)
+		chunks := beam.ParDo(s, &stageFn{Dir: b.dir, Cost: b.Cost, Keep: bool(keep) || b.Index != nil}, batches)
+		gather := &gatherFn{Filter: b.filter(), Renumber: c.Input.Data != nil}
+		beam.ParDo(s, gather, beam.Impulse(s), beam.SideInput{Input: reports}, beam.SideInput{Input: chunks})
 	}
 	return nil
 }
 
+// listSplits has a worker read the list from the run's folder, so that the graph does not grow with it.
+//
+//	→ KV<string, source.Split>
+func (c Config) listSplits(s beam.Scope, branches []branch) beam.PCollection {
+	var tasks []Task
+	for _, b := range branches {
+		tasks = append(tasks, b.Task)
+	}
+	check := reachable{Paths: c.localPaths(tasks), Dir: branches[0].dir}
+	if c.DryRun {
+		delete(check.Paths, "output")
+	}
+	splits := beam.ParDo(s, &listSplitsFn{check}, beam.Impulse(s))
+	return beam.ParDo(s, &reachFn{Reachable: check}, beam.Reshuffle(s, splits))
+}
+
+// readPlan judges what the workers found.
+func (c Config) readPlan(ctx context.Context, b branch) (planned, error) {
+	var p plan
+	if err := b.dir.Load(ctx, planKey, &p); err != nil {
+		return planned{}, err
+	}
+	for _, warning := range p.Warnings {
+		progress.Warnf(ctx, "%s", warning)
+	}
+	if data := c.Input.Data; data != nil {
+		if err := data.CheckLabels(ctx, slices.Collect(maps.Keys(p.Labels))); err != nil {
+			return planned{}, err
+		}
+	}
+	e := p.estimate()
+	switch {
+	case e.InputRows == 0:
+		return planned{}, fault.Invalid("%s %s", c.Input.Location, c.Input.IfEmpty)
+	case e.SelectedRows == 0:
+		return planned{}, fault.Invalid("none of the %d rows has %s", e.InputRows, b.Selection.demands())
+	}
+	p.warn(b.warnings, e.SelectedRows)
+	return planned{b, p, e, Hint{"--sample %.0f", e.SelectedRows}}, nil
+}
+
+func (p plan) estimate() Estimate {
+	e := Estimate{InputRows: p.InputRows, Chunks: len(p.Chunks)}
+	var queries float64
+	for _, c := range p.Chunks {
+		e.SelectedRows += c.Rows
+		e.CoreSeconds += c.Seconds
+		queries += c.Queries
+	}
+	e.Queries = int64(queries)
+	return e
+}
+
+func (p plan) warn(ctx context.Context, selected int64) {
+	if i := slices.IndexFunc(p.Chunks, func(c Chunk) bool { return c.Faults > 0 }); i >= 0 {
+		progress.Warnf(ctx, "Rows that cannot be read are left out of the figures. The first: %s.", p.Chunks[i].FirstFault)
+	}
+	// Under 2% of such rows move no figure by more than its rounding.
+	if 50*p.Extras >= selected {
+		progress.Warnf(ctx, "%d of the %d sampled rows were added to cover rare labels, which so weigh more in the overall figures than in the data. Each label's own figures are fair.",
+			p.Extras, selected)
+	}
+}
+
 func init() {
-	beam.RegisterType(reflect.TypeFor[chunk]())
-	beam.RegisterType(reflect.TypeFor[numberedSplit]())
-	beam.RegisterDoFn(&planFn{})
+	beam.RegisterDoFn(&listSplitsFn{})
+	beam.RegisterFunction(countProgress)
 }
 
-type planFn struct {
-	Dir   workdir.Dir
-	Input input
-	By    selection
-	Cost  cost
-	Stage bool
-	drawn *draw
+// splitKey sorts in the order of the splits.
+func splitKey(number int) string { return fmt.Sprintf("%09d", number) }
+
+type listSplitsFn struct{ Reachable reachable }
+
+func (f *listSplitsFn) ProcessElement(ctx context.Context, _ []byte, emit func(string, source.Split)) error {
+	if err := f.Reachable.check(ctx); err != nil {
+		return fault.Mark(err)
+	}
+	var splits []dataset.Split
+	err := f.Reachable.Dir.Load(ctx, splitsKey, &splits)
+	for i, split := range splits {
+		emit(splitKey(i), source.Split{Split: split})
+	}
+	return fault.Mark(err)
 }
 
-func (f *planFn) ProcessElement(ctx context.Context, split numberedSplit, tickets func(*sample.Ticket) bool) (string, error) {
-	if f.drawn == nil {
-		f.drawn = readDraw(tickets)
-	}
-	done, err := f.Dir.Committed(ctx, split.key())
-	if err == nil && len(done) == 0 {
-		err = f.planSplit(ctx, split)
-	}
-	return split.key(), fault.Mark(err)
-}
-
-func (f *planFn) planSplit(ctx context.Context, split numberedSplit) error {
-	// Warnings go to the launcher with the plan, as they must from another machine.
-	ctx = progress.CollectWarnings(progress.Watch(ctx, nil))
-	p := splitPlan{Labels: map[string]string{}}
-	var open chunk
-	var rows []schemas.Row
-	closeChunk := func() (err error) {
-		if open.Name = fmt.Sprintf("%07d-%07d", split.Number, len(p.Chunks)); f.Stage {
-			err = f.Dir.Commit(ctx, "input/"+open.Name, rows)
-		}
-		p.Chunks, open, rows = append(p.Chunks, open), chunk{}, rows[:0]
-		return err
-	}
-	digests := newDigester()
-	ticketOf := f.drawn.walk()
-	for row, err := range f.Input.rows(ctx, split.Split) {
-		if err != nil {
-			return err
-		}
-		if err := digests.addRow(row); err != nil {
-			return err
-		}
-		p.Rows++
-		if row.Label != "" || row.LabelValue != "" {
-			p.Labels[strings.TrimSpace(row.LabelValue)] = row.Label
-		}
-		progress.Add(ctx, 1)
-		if !f.By.admits(row) {
-			continue
-		}
-		if f.By.Sample > 0 {
-			ticket, drawn := ticketOf(f.By.design().GroupOf(split.Number, row))
-			if !drawn {
-				continue
-			}
-			p.count(ticket)
-		}
-		rows = append(rows, row)
-		if open.add(row, f.Cost); open.Seconds >= chunkSeconds || open.Rows >= chunkRows || open.Bytes >= chunkBytes {
-			if err := closeChunk(); err != nil {
-				return err
-			}
-		}
-	}
-	if len(rows) > 0 {
-		if err := closeChunk(); err != nil {
-			return err
-		}
-	}
-	p.Digests = digests.sums()
-	p.Warnings = progress.Warnings(ctx)
-	return f.Dir.Commit(ctx, split.key(), p)
-}
-
-func (p *splitPlan) count(ticket sample.Ticket) {
-	if ticket.Repeated {
-		p.Repeats++
-	}
-	if ticket.Extra {
-		p.Extras++
-	}
-}
-
-func (c *chunk) add(row schemas.Row, price cost) {
-	queries, seconds := price.of(row)
-	c.Rows, c.Last, c.Queries, c.Seconds = c.Rows+1, row.RowIndex, c.Queries+queries, c.Seconds+seconds
-	c.Bytes += int64(len(row.Text) + len(row.Context))
-	if row.Fault != "" {
-		c.Faults, c.FirstFault = c.Faults+1, cmp.Or(c.FirstFault, row.Fault)
-	} else if strings.TrimSpace(row.Text) == "" {
-		c.Empty++
-	}
-	c.Glimpse.add(row.Text)
-	for _, value := range row.Kept {
-		c.Bytes += int64(len(value))
-	}
+func countProgress(ctx context.Context, key string, rows []schemas.Row) (string, []schemas.Row) {
+	progress.Add(ctx, progress.Rows, len(rows))
+	return key, rows
 }

@@ -1,4 +1,4 @@
-package pipelines
+package run
 
 import (
 	"context"
@@ -11,70 +11,81 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/runners"
 )
 
-// A sight is what workers must be able to see. It is checked before they read a row.
-type sight struct {
-	Run workdir.Dir
-	// Paths are local ones, by what they are.
-	Paths map[string]string
+// localPaths are the files of this machine that workers must be able to reach, by what they are.
+func (c Config) localPaths(tasks []Task) map[string]string {
+	paths := map[string]string{"input": c.Input.Folder}
+	if output, err := store.At(c.Output); err == nil && c.Output != "" {
+		paths["output"] = output.Location()
+	}
+	for _, t := range tasks {
+		for role, spec := range t.specs() {
+			paths[role] = spec.URI
+		}
+	}
+	maps.DeleteFunc(paths, func(role, path string) bool { return !filepath.IsAbs(path) || role == ScoutRole })
+	return paths
 }
 
-func (r *run) sight() sight {
-	s := sight{r.dir, map[string]string{"input": r.manifest.InputFolder, "output": r.dir.Location}}
-	for role, m := range r.manifest.Models {
-		s.Paths[role] = m.URI
+// checkRunner fails fast on a cluster that is not there, or that cannot have this machine's files.
+func (c Config) checkRunner(ctx context.Context, tasks []Task) error {
+	var unreachable fault.Checks
+	paths := c.localPaths(tasks)
+	for _, what := range slices.Sorted(maps.Keys(paths)) {
+		switch {
+		case c.Runner.Runner != "dataflow":
+		case c.DryRun:
+			progress.Notef(ctx, "A real run could not use the local %s, %s.", what, paths[what])
+		default:
+			unreachable.Add(fault.Invalid("Dataflow's workers cannot see the %s, %s; use gs://, or a Hub name for a model", what, paths[what]))
+		}
 	}
-	maps.DeleteFunc(s.Paths, func(role, path string) bool { return !filepath.IsAbs(path) || role == "scout" })
-	return s
+	if err := unreachable.Err(); err != nil || c.DryRun {
+		return err
+	}
+	return runners.Check(ctx, c.Runner)
 }
 
 const shareIt = "use gs:// or s3://, a Hub name for a model, or a file system that they share"
 
-func (s sight) check(ctx context.Context) error {
-	for _, what := range slices.Sorted(maps.Keys(s.Paths)) {
-		if _, err := os.Stat(s.Paths[what]); err != nil {
-			return fault.Invalid("the workers cannot see the %s, %s; %s", what, s.Paths[what], shareIt)
+// reachable is what a worker checks before it reads a row.
+type reachable struct {
+	Paths map[string]string
+	// Dir has the list of splits, which the launcher has just put there.
+	Dir workdir.Dir
+}
+
+func (r reachable) check(ctx context.Context) error {
+	for _, what := range slices.Sorted(maps.Keys(r.Paths)) {
+		if _, err := os.Stat(r.Paths[what]); err != nil {
+			return fault.Invalid("the workers cannot see the %s, %s; %s", what, r.Paths[what], shareIt)
 		}
 	}
-	owner, err := s.Run.Owner(ctx)
-	if err == nil && owner != s.Run.Run {
-		return fault.Invalid("what the workers see at %s is not this run's folder; %s", s.Run, shareIt)
+	listed, err := r.Dir.Has(ctx, splitsKey)
+	if err == nil && !listed {
+		return fault.Invalid("what the workers see at %s is not this run's folder; %s", r.Dir, shareIt)
 	}
 	return err
 }
 
-func init() { beam.RegisterDoFn(&lookFn{}) }
+func init() { beam.RegisterDoFn(&reachFn{}) }
 
-type lookFn struct {
-	Sight sight
-	seen  bool
+// A reachFn passes elements on, once it has made the check.
+type reachFn struct {
+	Reachable reachable
+	checked   bool
 }
 
-func (f *lookFn) ProcessElement(ctx context.Context, split numberedSplit) (_ numberedSplit, err error) {
-	if !f.seen {
-		err = f.Sight.check(ctx)
-		f.seen = err == nil
-	}
-	return split, fault.Mark(err)
-}
-
-// checkRunner fails fast on a cluster that is not there, or that cannot have this machine's files.
-func (r *run) checkRunner(ctx context.Context) error {
-	var c fault.Checks
-	paths := r.sight().Paths
-	for _, what := range slices.Sorted(maps.Keys(paths)) {
-		if r.DryRun && r.Runner.Runner == "dataflow" && (what != "output" || r.Output != "") {
-			progress.Notef(ctx, "A real run could not use the local %s, %s.", what, paths[what])
+func (f *reachFn) ProcessElement(ctx context.Context, key string, value beam.V) (string, beam.V, error) {
+	if !f.checked {
+		if err := f.Reachable.check(ctx); err != nil {
+			return key, value, fault.Mark(err)
 		}
-		c.Require(r.Runner.Runner != "dataflow", "Dataflow's workers cannot see the %s, %s; use gs://, or a Hub name for a model", what, paths[what])
+		f.checked = true
 	}
-	if r.DryRun {
-		return nil
-	} else if err := c.Err(); err != nil {
-		return err
-	}
-	return runners.Check(ctx, r.Runner)
+	return key, value, nil
 }

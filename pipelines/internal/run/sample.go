@@ -1,17 +1,20 @@
-package pipelines
+package run
 
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/sample"
-	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
+	"github.com/drivel-go/drivel/schemas"
 )
+
+const ticketsKey = "tickets"
 
 // Equal rows must meet to be counted, so rows' hashes are shuffled into buckets.
 const (
@@ -21,24 +24,31 @@ const (
 	blockRows = 1 << 14
 )
 
-// drawSample gives the tickets of the rows that are in the sample.
+// afterSampling commits the tickets of each branch that has a sample, in one pass over the input. It passes the splits on after that.
 //
-//	numberedSplit → sample.Ticket
-func (r *run) drawSample(s beam.Scope, dir workdir.Dir, splits beam.PCollection) beam.PCollection {
+//	KV<string, source.Split> → KV<string, source.Split>
+func (c Config) afterSampling(s beam.Scope, splits beam.PCollection, branches []branch) (beam.PCollection, error) {
+	sampling := slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return b.Selection.Sample == 0 })
+	if len(sampling) == 0 {
+		return splits, nil
+	}
 	s = s.Scope("sample")
-	if r.Sample == 0 {
-		return beam.CreateList(s, []sample.Ticket{})
+	rows, _, err := c.Input.Read(s, splits, false)
+	if err != nil {
+		return splits, err
 	}
-	var inputBytes int64
-	for _, file := range r.manifest.Inputs {
-		inputBytes += file.Size
+	var drawn []beam.PCollection
+	for _, b := range sampling {
+		s := s.Scope(b.Kind.Name)
+		blocks := beam.ParDo(s, &countFn{Filter: b.filter(), Splits: branches[0].dir}, rows)
+		shortlists := beam.ParDo(s, &issueFn{b.filter()}, beam.GroupByKey(s, blocks))
+		drawn = append(drawn, beam.ParDo(s, &chooseFn{b.filter()}, beam.Impulse(s), beam.SideInput{Input: shortlists}))
 	}
-	buckets := min(mostBuckets, 1+inputBytes/bucketInputBytes)
-	design := r.selection().design()
-	blocks := beam.ParDo(s, &countFn{Dir: dir, Input: r.input, By: r.selection(), Buckets: buckets}, splits)
-	shortlists := beam.ParDo(s, &issueFn{dir, design}, beam.GroupByKey(s, blocks))
-	return beam.ParDo(s, &chooseFn{design}, beam.Impulse(s), beam.SideInput{Input: shortlists})
+	return beam.Reshuffle(s, beam.ParDo(s, await, splits, beam.SideInput{Input: beam.Flatten(s, drawn...)})), nil
 }
+
+// await passes an element on once its side input is complete.
+func await(key string, value beam.V, _ func(*string) bool) (string, beam.V) { return key, value }
 
 // A countBlock is some of a bucket's counts, or the key under which they are committed.
 type countBlock struct {
@@ -48,40 +58,47 @@ type countBlock struct {
 
 func init() {
 	coder.Register(countBlock{}, sample.Ticket{})
+	beam.RegisterFunction(await)
 	beam.RegisterDoFn(&countFn{})
 	beam.RegisterDoFn(&issueFn{})
 	beam.RegisterDoFn(&chooseFn{})
 }
 
 type countFn struct {
-	Dir     workdir.Dir
-	Input   input
-	By      selection
-	Buckets int64
-	held    [][]sample.Count
+	Filter filter
+	// Splits has their list, whose size in bytes decides the number of buckets.
+	Splits  workdir.Dir
+	buckets int64
+	held    map[int64][]sample.Count
 }
 
-func (f *countFn) StartBundle(func(int64, countBlock)) { f.held = make([][]sample.Count, f.Buckets) }
+func (f *countFn) StartBundle(func(int64, countBlock)) { f.held = map[int64][]sample.Count{} }
 
-func (f *countFn) ProcessElement(ctx context.Context, split numberedSplit, emit func(int64, countBlock)) error {
-	design := f.By.design()
-	// The plan reads the rows again, and raises their warnings then.
-	for row, err := range f.Input.rows(progress.CollectWarnings(progress.Watch(ctx, nil)), split.Split) {
-		if err != nil {
-			return fault.Mark(err)
+func (f *countFn) ProcessElement(ctx context.Context, split string, rows []schemas.Row, emit func(int64, countBlock)) error {
+	return fault.Mark(f.count(ctx, split, rows, emit))
+}
+
+func (f *countFn) count(ctx context.Context, split string, rows []schemas.Row, emit func(int64, countBlock)) error {
+	rows, err := f.Filter.eligible(ctx, rows)
+	if err != nil {
+		return err
+	}
+	if f.buckets == 0 {
+		if f.buckets, err = countBuckets(ctx, f.Splits); err != nil {
+			return err
 		}
-		if !f.By.admits(row) {
-			continue
-		}
-		group := design.GroupOf(split.Number, row)
-		bucket := group.Hash % f.Buckets
+	}
+	design := f.Filter.Selection.design()
+	for _, row := range rows {
+		group := design.GroupOf(split, row)
+		bucket := group.Hash % f.buckets
 		f.held[bucket] = append(f.held[bucket], sample.Count{Group: group, Rows: 1})
 		if len(f.held[bucket]) < blockRows {
 			continue
 		}
 		key := "sample/" + rand.Text()
-		if err := f.Dir.Commit(ctx, key, sample.Merge(f.held[bucket])); err != nil {
-			return fault.Mark(err)
+		if err := f.Filter.Dir.Commit(ctx, key, sample.Merge(f.held[bucket])); err != nil {
+			return err
 		}
 		emit(bucket, countBlock{Key: key})
 		f.held[bucket] = f.held[bucket][:0]
@@ -89,72 +106,44 @@ func (f *countFn) ProcessElement(ctx context.Context, split numberedSplit, emit 
 	return nil
 }
 
+func countBuckets(ctx context.Context, dir workdir.Dir) (int64, error) {
+	var in Input
+	err := dir.Load(ctx, splitsKey, &in.Splits)
+	var size int64
+	for _, file := range in.files() {
+		size += file.Size
+	}
+	return min(mostBuckets, 1+size/bucketInputBytes), err
+}
+
 func (f *countFn) FinishBundle(emit func(int64, countBlock)) {
 	for bucket, counts := range f.held {
-		if len(counts) > 0 {
-			emit(int64(bucket), countBlock{Counts: sample.Merge(counts)})
-		}
+		emit(bucket, countBlock{Counts: sample.Merge(counts)})
 	}
 	f.held = nil
 }
 
-type issueFn struct {
-	Dir    workdir.Dir
-	Design sample.Design
-}
+type issueFn struct{ Filter filter }
 
-func (f *issueFn) ProcessElement(ctx context.Context, _ int64, next func(*countBlock) bool, emit func(sample.Ticket)) error {
+func (f *issueFn) ProcessElement(ctx context.Context, _ int64, blocks func(*countBlock) bool, emit func(sample.Ticket)) error {
 	var counts []sample.Count
-	for block := (countBlock{}); next(&block); block = (countBlock{}) {
+	for _, block := range coder.Collect(blocks) {
 		if block.Key != "" {
-			if err := f.Dir.Load(ctx, block.Key, &block.Counts); err != nil {
+			if err := f.Filter.Dir.Load(ctx, block.Key, &block.Counts); err != nil {
 				return fault.Mark(err)
 			}
 		}
 		counts = append(counts, block.Counts...)
 	}
-	for _, ticket := range f.Design.Issue(counts) {
+	for _, ticket := range f.Filter.Selection.design().Issue(counts) {
 		emit(ticket)
 	}
 	return nil
 }
 
-type chooseFn struct{ Design sample.Design }
+type chooseFn struct{ Filter filter }
 
-func (f *chooseFn) ProcessElement(_ []byte, next func(*sample.Ticket) bool, emit func(sample.Ticket)) {
-	var tickets []sample.Ticket
-	for ticket := (sample.Ticket{}); next(&ticket); ticket = (sample.Ticket{}) {
-		tickets = append(tickets, ticket)
-	}
-	for _, ticket := range f.Design.Choose(tickets) {
-		emit(ticket)
-	}
-}
-
-// A draw is the sample, as the plan looks rows up in it.
-type draw struct {
-	tickets map[sample.Place]sample.Ticket
-	groups  map[sample.Group]bool
-}
-
-func readDraw(next func(*sample.Ticket) bool) *draw {
-	d := &draw{map[sample.Place]sample.Ticket{}, map[sample.Group]bool{}}
-	for ticket := (sample.Ticket{}); next(&ticket); ticket = (sample.Ticket{}) {
-		d.tickets[ticket.Place] = ticket
-		d.groups[ticket.Group] = true
-	}
-	return d
-}
-
-// walk gives a function that is told each row's group in turn, and finds the row's ticket if it was drawn.
-func (d *draw) walk() func(sample.Group) (sample.Ticket, bool) {
-	passed := map[sample.Group]int64{}
-	return func(group sample.Group) (sample.Ticket, bool) {
-		if !d.groups[group] {
-			return sample.Ticket{}, false
-		}
-		ticket, drawn := d.tickets[sample.Place{Group: group, Nth: passed[group]}]
-		passed[group]++
-		return ticket, drawn
-	}
+func (f *chooseFn) ProcessElement(ctx context.Context, _ []byte, shortlisted func(*sample.Ticket) bool) (string, error) {
+	tickets := f.Filter.Selection.design().Choose(coder.Collect(shortlisted))
+	return ticketsKey, fault.Mark(f.Filter.Dir.Commit(ctx, ticketsKey, tickets))
 }

@@ -1,43 +1,52 @@
-package pipelines
+package run
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/sample"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// A selection says which rows a run is about.
-type selection struct {
-	OnlyLabel string `json:"only_label,omitempty"`
-	MaxWords  int    `json:"max_text_words,omitempty"`
-	Sample    int    `json:"sample,omitempty"`
-	Cover     bool   `json:"cover_labels,omitempty"`
-	Seed      uint64 `json:"seed"`
-	// Tried are the sorted keys of texts to leave out. They follow from another setting.
-	Tried []uint64 `json:",omitempty"`
+// A Selection says which rows a run is about.
+type Selection struct {
+	OnlyLabel   string `json:"only_label,omitempty"`
+	MaxWords    int    `json:"max_text_words,omitempty"`
+	Sample      int    `json:"sample,omitempty"`
+	CoverLabels bool   `json:"cover_labels,omitempty"`
+	Seed        uint64 `json:"seed"`
+	// Excluded are texts to leave out. They follow from another setting.
+	Excluded Exclusion `json:"-"`
 }
 
-func (r *run) selection() selection {
-	return selection{r.OnlyLabel, r.MaxTextWords, r.Sample, r.CoverLabels, r.Seed, r.tried}
+// An Exclusion is some texts, by the sorted values of TextKey.
+type Exclusion struct {
+	Keys []uint64
+	// Demand is what a row that is not among them has, for the error if there is none.
+	Demand string
 }
 
-func textKey(text string) uint64 { return seed.Hash(0, "text", text) }
+// TextKey stands for a text in an Exclusion.
+func TextKey(text string) uint64 { return seed.Hash(0, "text", text) }
 
-func (s selection) admits(row schemas.Row) bool {
-	if len(s.Tried) > 0 {
-		if _, tried := slices.BinarySearch(s.Tried, textKey(row.Text)); tried {
-			return false
-		}
+const excludedKey = "excluded"
+
+func (s Selection) commitExcluded(ctx context.Context, dir workdir.Dir) error {
+	if len(s.Excluded.Keys) == 0 {
+		return nil
 	}
-	return (s.OnlyLabel == "" || row.Label == s.OnlyLabel) && (s.MaxWords == 0 || len(words.Split(row.Text)) <= s.MaxWords)
+	return dir.Commit(ctx, excludedKey, s.Excluded.Keys)
 }
 
-func (s selection) demands() string {
+func (s Selection) demands() string {
 	var all []string
 	if s.OnlyLabel != "" {
 		all = append(all, fmt.Sprintf("the label %q that --only-label asks for", s.OnlyLabel))
@@ -45,12 +54,88 @@ func (s selection) demands() string {
 	if s.MaxWords > 0 {
 		all = append(all, fmt.Sprintf("at most the %d words that --max-text-words allows", s.MaxWords))
 	}
-	if len(s.Tried) > 0 {
-		all = append(all, "held-out text, which the run to --verify has not tried")
+	if len(s.Excluded.Keys) > 0 {
+		all = append(all, s.Excluded.Demand)
 	}
 	return strings.Join(all, " and ")
 }
 
-func (s selection) design() sample.Design {
-	return sample.Design{Size: s.Sample, Seed: s.Seed, CoverLabels: s.Cover}
+func (s Selection) design() sample.Design {
+	return sample.Design{Size: s.Sample, Seed: s.Seed, CoverLabels: s.CoverLabels}
+}
+
+// A filter is a Selection as it travels to workers. What grows with the data lies in Dir.
+type filter struct {
+	Selection Selection
+	Dir       workdir.Dir
+	Excludes  bool
+	excluded  []uint64
+}
+
+func (b branch) filter() filter {
+	return filter{Selection: b.Selection, Dir: b.dir, Excludes: len(b.Selection.Excluded.Keys) > 0}
+}
+
+// eligible gives the rows that a sample, if there is one, is drawn from.
+func (f *filter) eligible(ctx context.Context, rows []schemas.Row) ([]schemas.Row, error) {
+	if f.Excludes && f.excluded == nil {
+		if err := f.Dir.Load(ctx, excludedKey, &f.excluded); err != nil {
+			return nil, err
+		}
+	}
+	if !f.Excludes && f.Selection.OnlyLabel == "" && f.Selection.MaxWords == 0 {
+		return rows, nil
+	}
+	return slices.DeleteFunc(slices.Clone(rows), f.refuses), nil
+}
+
+func (f *filter) refuses(row schemas.Row) bool {
+	s := f.Selection
+	_, excluded := slices.BinarySearch(f.excluded, TextKey(row.Text))
+	otherLabel := s.OnlyLabel != "" && row.Label != s.OnlyLabel
+	return excluded || otherLabel || s.MaxWords > 0 && len(words.Split(row.Text)) > s.MaxWords
+}
+
+// loadTickets gives none if there is no sample.
+func (f *filter) loadTickets(ctx context.Context) (tickets []sample.Ticket, err error) {
+	if f.Selection.Sample > 0 {
+		err = f.Dir.Load(ctx, ticketsKey, &tickets)
+	}
+	return tickets, err
+}
+
+func init() { beam.RegisterDoFn(&selectFn{}) }
+
+// A selectFn keeps a branch's rows. It has no side input, which would make a runner hold all the rows before it.
+type selectFn struct {
+	Filter filter
+	drawn  *sample.Drawn
+}
+
+func (f *selectFn) StartBundle() {
+	if f.drawn != nil {
+		f.drawn.Rewind()
+	}
+}
+
+func (f *selectFn) ProcessElement(ctx context.Context, split string, rows []schemas.Row) (string, []schemas.Row, error) {
+	rows, err := f.Filter.eligible(ctx, rows)
+	if err != nil || f.Filter.Selection.Sample == 0 {
+		return split, rows, fault.Mark(err)
+	}
+	if f.drawn == nil {
+		tickets, err := f.Filter.loadTickets(ctx)
+		if err != nil {
+			return split, nil, fault.Mark(err)
+		}
+		f.drawn = sample.NewDrawn(tickets)
+	}
+	var kept []schemas.Row
+	design := f.Filter.Selection.design()
+	for _, row := range rows {
+		if f.drawn.Next(design.GroupOf(split, row)) {
+			kept = append(kept, row)
+		}
+	}
+	return split, kept, nil
 }

@@ -1,4 +1,4 @@
-package pipelines
+package run
 
 import (
 	"context"
@@ -8,85 +8,121 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
-	"github.com/drivel-go/drivel/schemas"
-	"github.com/drivel-go/drivel/transforms/rubbish"
 )
 
-// A pick is some of a searched chunk's rows, by their places in it.
+// Spaced is a table that is made from a few evenly spaced rows of another stage's results.
+type Spaced struct {
+	// Table is its name in the catalog.
+	Table string
+	Rows  int64
+	// BytesEach is about how much the table gets for each of those rows.
+	BytesEach int64
+}
+
+// A pick is some of a chunk's rows, by their places in it.
 type pick struct {
 	Chunk  string
 	Places []int64
 }
 
-// pathRows is how many paths are committed together.
-const pathRows = 8
+// pickRows is how many rows' results are committed together.
+const pickRows = 8
 
-func (p pick) key() string { return fmt.Sprintf("paths/%s-%d", p.Chunk, p.Places[0]) }
+func (sp Spaced) key(p pick) string { return fmt.Sprintf("%s/%s-%d", sp.Table, p.Chunk, p.Places[0]) }
 
-// picks spaces n rows evenly among the selected ones, however those are chunked.
-func (r *run) picks(n int64) (picks []pick) {
-	total := r.estimate.SelectedRows
-	n = min(n, total)
-	var next, first int64
-	for _, c := range r.chunks {
+// picks spaces the rows evenly among the selected ones, however those are chunked.
+func (sp Spaced) picks(chunks []Chunk) (picks []pick) {
+	total := Saved{Chunks: chunks}.Rows()
+	wanted := min(sp.Rows, total)
+	var picked, passed int64
+	for _, c := range chunks {
 		var places []int64
-		for ; next < n && next*total/n < first+c.Rows; next++ {
-			places = append(places, next*total/n-first)
+		for ; picked < wanted && picked*total/wanted < passed+c.Rows; picked++ {
+			places = append(places, picked*total/wanted-passed)
 		}
-		for some := range slices.Chunk(places, pathRows) {
+		for some := range slices.Chunk(places, pickRows) {
 			picks = append(picks, pick{c.Name, some})
 		}
-		first += c.Rows
+		passed += c.Rows
 	}
 	return picks
 }
 
-// tracePaths commits the attribution paths of n rows.
-func (r *run) tracePaths(ctx context.Context, n int64) (publication, error) {
-	const bytesEach = 64 << 10
-	picks := r.picks(n)
-	t := publication{name: "paths", fn: &publishFn[schemas.Step]{r.publisher()}, rows: unknownRows}
-	for some := range slices.Chunk(picks, partBytes/(pathRows*bytesEach)) {
-		p := part{File: r.partName(t.name, len(t.parts))}
-		for _, pick := range some {
-			p.Keys = append(p.Keys, results+pick.key())
-		}
-		t.parts = append(t.parts, p)
-	}
-	return t, r.persist(ctx, func() error {
-		ctx, end := progress.Begin(ctx, "Tracing paths", "rows", 0, min(n, r.estimate.SelectedRows))
-		defer end()
-		return r.pipeline(ctx, "paths", func(s beam.Scope) error {
-			_, err := checkpoint(s, r.dir, beam.ParDo(s, keyPick, beam.CreateList(s, picks)), func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
-				return rubbish.Paths(s, beam.ParDo(s, &pickFn{r.dir}, todo), r.Model)
-			})
-			return err
-		})
+// OverSpaced commits what compute makes of the spaced rows of results, which come from OverRows.
+//
+//	compute: KV<string, []T> → KV<string, []U>
+func (st Stages) OverSpaced(s beam.Scope, sp Spaced, results Committed, compute Stage) error {
+	s = s.Scope(sp.Table)
+	picks := beam.ParDo(s, &picksFn{Dir: st.dir, Spaced: sp}, results.keys)
+	_, err := st.checkpoint(s, picks, func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
+		return compute(s, beam.ParDo(s, &pickedFn{st.dir, beam.EncodedType{T: results.batch}}, todo, valuesOf(results.batch)))
 	})
+	return err
+}
+
+// SpacedTable publishes what OverSpaced committed.
+func SpacedTable(sp Spaced) Table {
+	of, _ := catalog.TableNamed(sp.Table)
+	return Table{Of: of, Cut: func(_ context.Context, saved Saved) (Layout, error) {
+		layout := Layout{Rows: unknownRows}
+		for some := range slices.Chunk(sp.picks(saved.Chunks), int(max(1, PartBytes/(pickRows*sp.BytesEach)))) {
+			var part Part
+			for _, p := range some {
+				part.Keys = append(part.Keys, resultsPrefix+sp.key(p))
+			}
+			layout.Parts = append(layout.Parts, part)
+		}
+		return layout, nil
+	}}
 }
 
 func init() {
-	beam.RegisterType(reflect.TypeFor[pick]())
-	beam.RegisterFunction(keyPick)
-	beam.RegisterDoFn(&pickFn{})
-	beam.RegisterDoFn(&publishFn[schemas.Step]{})
+	coder.Register(pick{})
+	beam.RegisterDoFn(&picksFn{})
+	beam.RegisterDoFn(&pickedFn{})
 }
 
-func keyPick(p pick) (string, pick) { return p.key(), p }
+// A picksFn gives the picks in each chunk whose results are committed.
+type picksFn struct {
+	Dir     workdir.Dir
+	Spaced  Spaced
+	byChunk map[string][]pick
+}
 
-type pickFn struct{ Dir workdir.Dir }
+func (f *picksFn) ProcessElement(ctx context.Context, chunk string, emit func(string, pick)) error {
+	if f.byChunk == nil {
+		chunks, err := loadChunks(ctx, f.Dir)
+		if err != nil {
+			return fault.Mark(err)
+		}
+		f.byChunk = map[string][]pick{}
+		for _, p := range f.Spaced.picks(chunks) {
+			f.byChunk[p.Chunk] = append(f.byChunk[p.Chunk], p)
+		}
+	}
+	for _, p := range f.byChunk[chunk] {
+		emit(f.Spaced.key(p), p)
+	}
+	return nil
+}
 
-func (f *pickFn) ProcessElement(ctx context.Context, key string, p pick) (_ string, picked []schemas.Rubbish, _ error) {
-	var rows []schemas.Rubbish
-	if err := f.Dir.Load(ctx, results+p.Chunk, &rows); err != nil {
-		return key, nil, fault.Mark(err)
+type pickedFn struct {
+	Dir   workdir.Dir
+	Batch beam.EncodedType
+}
+
+func (f *pickedFn) ProcessElement(ctx context.Context, key string, p pick) (string, beam.V, error) {
+	picked := reflect.Zero(f.Batch.T)
+	rows, err := loadBatch(ctx, f.Dir, resultsPrefix+p.Chunk, f.Batch.T)
+	if err != nil {
+		return key, picked.Interface(), fault.Mark(err)
 	}
 	for _, place := range p.Places {
-		picked = append(picked, rows[place])
+		picked = reflect.Append(picked, rows.Index(int(place)))
 	}
-	progress.Add(ctx, len(picked))
-	return key, picked, nil
+	return key, picked.Interface(), nil
 }

@@ -1,21 +1,26 @@
-package pipelines
+package run
 
 import "github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-// A stage turns keyed batches into keyed batches.
-type stage = func(beam.Scope, beam.PCollection) (beam.PCollection, error)
+// A Stage turns keyed batches into keyed batches.
+type Stage = func(beam.Scope, beam.PCollection) (beam.PCollection, error)
 
-// with makes a stage of a transform and its parameters.
-func with[P any](transform func(beam.Scope, beam.PCollection, P) (beam.PCollection, error), p P) stage {
+// With makes a stage of a transform and its parameters.
+func With[P any](transform func(beam.Scope, beam.PCollection, P) (beam.PCollection, error), p P) Stage {
 	return func(s beam.Scope, in beam.PCollection) (beam.PCollection, error) { return transform(s, in, p) }
 }
 
-// chain applies stages in turn.
-func chain(stages ...stage) stage {
+// Chain applies stages in turn. It leaves out any that is nil.
+func Chain(stages ...Stage) Stage {
 	return func(s beam.Scope, in beam.PCollection) (_ beam.PCollection, err error) {
-		for i := 0; err == nil && i < len(stages); i++ {
-			in, err = stages[i](s, in)
+		for _, stage := range stages {
+			if stage == nil {
+				continue
+			}
+			if in, err = stage(s, in); err != nil {
+				return in, err
+			}
 		}
-		return in, err
+		return in, nil
 	}
 }

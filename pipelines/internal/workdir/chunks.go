@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
 )
 
@@ -19,7 +20,26 @@ var (
 	unpacker, _ = zstd.NewReader(nil)
 )
 
-func (d Dir) chunk(key string) string { return store.Work + "/run-" + d.Run + "/" + key }
+func (d Dir) chunks() string { return store.Work + "/run-" + d.Run }
+
+// File is the name in the folder of what is committed under key.
+func (d Dir) File(key string) string { return d.chunks() + "/" + key }
+
+// Has reports whether key is committed.
+func (d Dir) Has(ctx context.Context, key string) (bool, error) {
+	found, err := d.Committed(ctx, store.Literally(key))
+	return len(found) > 0, err
+}
+
+// ClearChunks removes this run's chunks from a folder that another claim still holds.
+func (d Dir) ClearChunks(ctx context.Context) error {
+	folder, err := ownership.Open(ctx, d.Location)
+	if err != nil {
+		return err
+	}
+	defer ownership.Tidy(d.Location)
+	return folder.Remove(ctx, d.chunks())
+}
 
 // Commit stores v under key in one atomic write. Doing it twice is harmless.
 func (d Dir) Commit(ctx context.Context, key string, v any) error {
@@ -27,7 +47,7 @@ func (d Dir) Commit(ctx context.Context, key string, v any) error {
 	if err != nil {
 		return err
 	}
-	return d.create(ctx, d.chunk(key), func(w io.Writer) error {
+	return d.create(ctx, d.File(key), func(w io.Writer) error {
 		_, err := w.Write(packer.EncodeAll(data, nil))
 		return err
 	})
@@ -35,9 +55,9 @@ func (d Dir) Commit(ctx context.Context, key string, v any) error {
 
 // Load reads what was committed under key. If that is damaged or gone, the error matches fault.ErrLost.
 func (d Dir) Load(ctx context.Context, key string, into any) error {
-	data, err := store.Read(ctx, d.Location, d.chunk(key))
+	data, err := store.Read(ctx, d.Location, d.File(key))
 	if absent(err) {
-		return fault.Lost("%s is gone", store.Join(d.Location, d.chunk(key)))
+		return fault.Lost("%s is gone", store.Join(d.Location, d.File(key)))
 	} else if err != nil {
 		return err
 	}
@@ -45,7 +65,7 @@ func (d Dir) Load(ctx context.Context, key string, into any) error {
 		err = json.Unmarshal(data, into)
 	}
 	if err != nil {
-		return fault.Lost("%s is damaged: %w", store.Join(d.Location, d.chunk(key)), err)
+		return fault.Lost("%s is damaged: %w", store.Join(d.Location, d.File(key)), err)
 	}
 	return nil
 }
@@ -56,10 +76,10 @@ func (d Dir) Committed(ctx context.Context, pattern string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := s.Glob(ctx, d.chunk(pattern))
+	files, err := s.Glob(ctx, d.File(pattern))
 	keys := make([]string, len(files))
 	for i, f := range files {
-		keys[i] = strings.TrimPrefix(f.Name, d.chunk(""))
+		keys[i] = strings.TrimPrefix(f.Name, d.File(""))
 	}
 	return keys, err
 }
@@ -83,12 +103,12 @@ func (d Dir) Salvage(ctx context.Context, worthKeeping func(key string) bool) er
 	}
 	for _, key := range keys {
 		if !worthKeeping(key) {
-			doomed = append(doomed, d.chunk(key))
+			doomed = append(doomed, d.File(key))
 			continue
 		}
 		err := d.Load(ctx, key, new(json.RawMessage))
 		if errors.Is(err, fault.ErrLost) {
-			doomed = append(doomed, d.chunk(key))
+			doomed = append(doomed, d.File(key))
 		} else if err != nil {
 			return err
 		}

@@ -89,7 +89,7 @@ type demolition struct {
 	Files []string `json:"files"`
 }
 
-// Replace removes the folder's run, and claims it for another. If that is cut short, it can be done again.
+// Replace removes the folder's run, and claims it for this one, whose chunks stay. If that is cut short, it can be done again.
 func (d Dir) Replace(ctx context.Context, c rundir.Claim) error {
 	folder, err := ownership.Open(ctx, d.Location)
 	if err != nil {
@@ -104,10 +104,14 @@ func (d Dir) Replace(ctx context.Context, c rundir.Claim) error {
 		return err
 	}
 	// The manifest goes first, so that a run half removed is never taken for finished.
-	if err := folder.Remove(ctx, append([]string{store.ManifestFile}, parts...)...); err != nil {
+	// The chunks go before the parts, since a worker of the old run writes no part once they are gone.
+	if err := folder.Remove(ctx, store.ManifestFile); err != nil {
 		return err
 	}
-	if err := folder.RemoveWork(ctx); err != nil {
+	if err := folder.RemoveWork(ctx, d.chunks()); err != nil {
+		return err
+	}
+	if err := folder.Remove(ctx, parts...); err != nil {
 		return err
 	}
 	return folder.Replace(ctx, store.ClaimFile, store.JSON(c))

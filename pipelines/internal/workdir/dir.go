@@ -28,6 +28,12 @@ func (d Dir) Manifest(ctx context.Context) (*rundir.Manifest, error) {
 	return rundir.Open(ctx, d.Location)
 }
 
+// HasManifest reports whether any run has finished in the folder.
+func (d Dir) HasManifest(ctx context.Context) bool {
+	_, err := store.Read(ctx, d.Location, store.ManifestFile)
+	return err == nil
+}
+
 // Finish writes the manifest and removes the chunks.
 func (d Dir) Finish(ctx context.Context, m *rundir.Manifest) error {
 	if err := d.Write(ctx, store.ManifestFile, store.JSON(m)); err != nil {
@@ -47,13 +53,14 @@ func (d Dir) RemoveWork(ctx context.Context) error {
 
 // own opens the folder for removing things, if it is still this run's.
 func (d Dir) own(ctx context.Context) (ownership.Folder, error) {
-	if err := d.checkOwner(ctx); err != nil {
+	if err := d.CheckOwner(ctx); err != nil {
 		return ownership.Folder{}, err
 	}
 	return ownership.Open(ctx, d.Location)
 }
 
-func (d Dir) checkOwner(ctx context.Context) error {
+// CheckOwner is an error if the folder is no longer this run's.
+func (d Dir) CheckOwner(ctx context.Context) error {
 	owner, err := d.Owner(ctx)
 	if err == nil && owner != d.Run {
 		return fault.Invalid("%s has been given to another run", d)
@@ -68,7 +75,7 @@ func (d Dir) Write(ctx context.Context, name string, fill func(io.Writer) error)
 		if err := fill(w); err != nil {
 			return err
 		}
-		return d.checkOwner(ctx)
+		return d.CheckOwner(ctx)
 	})
 }
 

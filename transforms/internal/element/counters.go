@@ -1,4 +1,4 @@
-package batch
+package element
 
 import (
 	"context"

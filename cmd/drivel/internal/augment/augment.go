@@ -13,7 +13,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/labels"
-	"github.com/drivel-go/drivel/internal/method/score"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/seed"
@@ -61,8 +61,8 @@ func Write(ctx context.Context, p Params) (*Counts, error) {
 	a := &augmenter{Params: p, searched: map[uint64]bool{}, excluded: map[uint64]bool{}}
 	out, err := newTrainingFile(p.Output)
 	var c fault.Checks
-	c.Require(p.Count > 0, "--count is %d; give the number of rubbish rows to add", p.Count)
-	c.Require(p.Train != "", "--train is empty; give the training set")
+	c.RequireFlag("count", p.Count > 0, "is %d; give the number of rubbish rows to add", p.Count)
+	c.RequireFlag("train", p.Train != "", "is empty; give the training set")
 	c.Add(err)
 	if err := c.Err(); err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func filesOf(ctx context.Context, what, input string) (sources []ownership.Sourc
 }
 
 func keyOf(e schemas.Example) uint64 {
-	return key(*cmp.Or(e.Context, new("")), *cmp.Or(e.Text, new("")))
+	return key(optional.Value(e.Context), optional.Value(e.Text))
 }
 
 func (a *augmenter) reduces() bool { return a.manifest.Setting("method") == "reduction" }
@@ -123,7 +123,7 @@ func (a *augmenter) readRun(ctx context.Context) (err error) {
 		return err
 	}
 	if labels.Index(a.manifest.RealLabels(), a.RubbishLabel) >= 0 {
-		return fault.Invalid("--rubbish-label is %q, which is one of the model's own labels; give a new one", a.RubbishLabel)
+		return fault.Flag("rubbish-label", "is %q, which is one of the model's own labels; give a new one", a.RubbishLabel)
 	}
 	for r, err := range table.Read[schemas.Rubbish](ctx, a.Run, "rubbish") {
 		if err != nil {
@@ -227,7 +227,7 @@ func (a *augmenter) choose(context.Context) error {
 	}
 	switch trim(); {
 	case a.reduces() && len(lots) < a.Count:
-		return fault.Invalid("--count is %d, but %s has only %d reduced training rows; run it on more", a.Count, a.Run, len(lots))
+		return fault.Flag("count", "is %d, but %s has only %d reduced training rows; run it on more", a.Count, a.Run, len(lots))
 	case len(lots) == 0:
 		return fault.Invalid("%s has no labelled row with a word to replace, once %d that are in the run's input or in --exclude are left out", a.Train, a.counts.Evaluation)
 	}
@@ -254,11 +254,11 @@ func (a *augmenter) recall(ctx context.Context) error {
 func (a *augmenter) rows(ctx context.Context) iter.Seq2[schemas.TrainingRow, error] {
 	return func(yield func(schemas.TrainingRow, error) bool) {
 		for row, err := range a.usable {
-			out := schemas.TrainingRow{Context: score.OrNull(row.Context), Text: row.Text, Label: &row.Label, RowIndex: row.RowIndex}
+			out := schemas.TrainingRow{Context: optional.OrNull(row.Context), Text: row.Text, Label: &row.Label, RowIndex: row.RowIndex}
 			if !yield(out, cmp.Or(err, ctx.Err())) {
 				return
 			}
-			out.Label, out.Rubbish = score.OrNull(a.RubbishLabel), true
+			out.Label, out.Rubbish = optional.OrNull(a.RubbishLabel), true
 			for n := range a.copies[row.RowIndex] {
 				if found := a.found[key(row.Context, row.Text)]; a.reduces() {
 					out.Text = *found.RubbishText

@@ -1,7 +1,6 @@
 package augment
 
 import (
-	"cmp"
 	"context"
 	"encoding/csv"
 	"encoding/json"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/sheet"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/table"
@@ -31,7 +31,7 @@ type trainingFile struct {
 func newTrainingFile(name string) (trainingFile, error) {
 	format := strings.TrimPrefix(strings.ToLower(path.Ext(name)), ".")
 	if columnsOf[format] == nil {
-		return trainingFile{}, fault.Invalid("--output is %q; give a file that ends in .jsonl, .parquet, .arrow or .csv", name)
+		return trainingFile{}, fault.Flag("output", "is %q; give a file that ends in .jsonl, .parquet, .arrow or .csv", name)
 	}
 	// Its columns mark it as drivel's.
 	recognise := func(file *io.SectionReader) bool {
@@ -85,7 +85,7 @@ func writeCSV(ctx context.Context, w io.Writer, rows trainingRows) error {
 		if err != nil {
 			return err
 		}
-		cells := []string{*cmp.Or(row.Context, new("")), row.Text, *cmp.Or(row.Label, new(""))}
+		cells := []string{optional.Value(row.Context), row.Text, optional.Value(row.Label)}
 		for i, cell := range cells {
 			if cells[i] = sheet.Text(cell); cells[i] != cell {
 				guarded++

@@ -12,6 +12,7 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -44,21 +45,23 @@ type Finding struct {
 // Of gives the few findings that matter most. With several runs of one command, they are about how those differ.
 func Of(ctx context.Context, runs []*review.Run, labelMap map[string]string) ([]Finding, error) {
 	found := []Finding{}
-	by := map[string][]*review.Run{}
+	by := map[*catalog.Kind][]*review.Run{}
 	for _, r := range runs {
-		by[r.Command] = append(by[r.Command], r)
+		by[r.Kind] = append(by[r.Kind], r)
 		if f := broken(r); f != nil && len(found) == 0 {
 			found = append(found, *f)
 		}
 	}
 	for _, find := range []func() (*Finding, error){
-		func() (*Finding, error) { return compareModels(ctx, by["rubbish"], labelMap) },
-		func() (*Finding, error) { return rubbish(ctx, weakest(by["rubbish"]), len(by["rubbish"]) > 1) },
-		func() (*Finding, error) { return transfer(ctx, by["transfer"]) },
-		func() (*Finding, error) { return drift(ctx, by["sensitivity"], labelMap) },
-		func() (*Finding, error) { return cue(ctx, only(by["rubbish"])) },
-		func() (*Finding, error) { return words(ctx, only(by["sensitivity"])) },
-		func() (*Finding, error) { return accuracy(only(by["predict"])), nil },
+		func() (*Finding, error) { return compareModels(ctx, by[catalog.Rubbish], labelMap) },
+		func() (*Finding, error) {
+			return rubbish(ctx, weakest(by[catalog.Rubbish]), len(by[catalog.Rubbish]) > 1)
+		},
+		func() (*Finding, error) { return transfer(ctx, by[catalog.Transfer]) },
+		func() (*Finding, error) { return drift(ctx, by[catalog.Sensitivity], labelMap) },
+		func() (*Finding, error) { return cue(ctx, only(by[catalog.Rubbish])) },
+		func() (*Finding, error) { return words(ctx, only(by[catalog.Sensitivity])) },
+		func() (*Finding, error) { return accuracy(only(by[catalog.Predict])), nil },
 	} {
 		if len(found) == most {
 			break

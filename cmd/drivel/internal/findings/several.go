@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -73,7 +74,7 @@ func agreement(ctx context.Context, r *review.Run) (map[string]float64, error) {
 		wanted, chosen map[string]float64
 	}
 	by, chance := map[string]*counts{}, map[string]float64{}
-	for t, err := range review.Rows[schemas.Transfer](ctx, r, "transfers") {
+	for t, err := range review.Rows[schemas.Transfer](ctx, r, catalog.Transfers) {
 		if err != nil {
 			return nil, err
 		} else if t.Predicted == nil || r.Defaults[*t.Label] {
@@ -103,8 +104,11 @@ func transfer(ctx context.Context, runs []*review.Run) (*Finding, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, m := range r.Summary {
-			if m.Metric == "transfer_rate" && m.Label == nil && m.N >= fewRows && !r.IsSource(*m.Model) && (from == nil || *m.Low-chances[*m.Model] > *best.Low-chance) {
+		for _, m := range r.Overall("transfer_rate") {
+			if m.N < fewRows || r.IsSource(*m.Model) {
+				continue
+			}
+			if from == nil || *m.Low-chances[*m.Model] > *best.Low-chance {
 				from, best, chance = r, m, chances[*m.Model]
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -22,7 +23,7 @@ const (
 )
 
 func broken(r *review.Run) *Finding {
-	if r.Command == "transfer" {
+	if r.HasSeveralModels() {
 		return nil
 	}
 	switch errors := r.Count("rows_error"); {
@@ -78,12 +79,16 @@ func rubbish(ctx context.Context, r *review.Run, named bool) (*Finding, error) {
 		f.Advice = "Hold later versions to this:"
 		f.Command = command("check", r.Location, "--min", fmt.Sprint("rubbish_auroc=", math.Floor(100**auroc.Low)/100), defaults(r))
 	}
+	words, edit := "content word", "replaced"
+	if r.Setting("modify") == "all" {
+		words = "word"
+	}
+	if r.Setting("method") == "reduction" {
+		edit = "removed"
+	}
 	f.Evidence = fmt.Sprintf("For %s of %s texts (95%% interval %s), every %s could be %s while the label stayed at 90%% confidence or more. "+
 		"It is surer of a real text than of random nonsense %s of the time (%s), where 50%% is chance.",
-		percent(*fooled.Value), humanize.Comma(fooled.N), between(fooled),
-		map[bool]string{true: "word", false: "content word"}[r.Setting("modify") == "all"],
-		map[bool]string{true: "removed", false: "replaced"}[r.Setting("method") == "reduction"],
-		percent(*auroc.Value), between(auroc))
+		percent(*fooled.Value), humanize.Comma(fooled.N), between(fooled), words, edit, percent(*auroc.Value), between(auroc))
 	if r.Count("rows_capped") > 0 && f.Kind != Weakness {
 		f.Evidence += fmt.Sprintf(" The search had %s tries a text, and a longer one may find more.", r.Setting("max_queries_per_row"))
 	}
@@ -94,7 +99,7 @@ func rubbish(ctx context.Context, r *review.Run, named bool) (*Finding, error) {
 func (f *Finding) illustrate(ctx context.Context, r *review.Run) error {
 	var best *schemas.Rubbish
 	falls, random, commonest := map[string]int{}, 0, ""
-	for row, err := range review.Rows[schemas.Rubbish](ctx, r, "rubbish") {
+	for row, err := range review.Rows[schemas.Rubbish](ctx, r, catalog.RubbishRows) {
 		if err != nil {
 			return err
 		}
@@ -122,7 +127,7 @@ func cue(ctx context.Context, r *review.Run) (*Finding, error) {
 	if r == nil {
 		return nil, nil
 	}
-	cues, err := review.All[schemas.Cue](ctx, r, "cues")
+	cues, err := review.All[schemas.Cue](ctx, r, catalog.Cues)
 	var best *schemas.Cue
 	for i, c := range cues {
 		strong := c.Rows >= fewRows && *c.Share >= 0.25 && c.Probability != nil && *c.Probability >= 0.9
@@ -146,7 +151,7 @@ func words(ctx context.Context, r *review.Run) (*Finding, error) {
 	if r == nil {
 		return nil, nil
 	}
-	all, err := review.All[schemas.Word](ctx, r, "words")
+	all, err := review.All[schemas.Word](ctx, r, catalog.Words)
 	overall := r.Metric("flip_rate", "")
 	if err != nil || overall.Low == nil {
 		return nil, err
@@ -172,7 +177,7 @@ func words(ctx context.Context, r *review.Run) (*Finding, error) {
 	f.Title = "The label hangs on words such as " + english.WordSeries(names, "and")
 	f.Evidence += fmt.Sprintf(" It is %s. These are the highest of %s words, so they lean high, and a flip can be the right answer.",
 		strings.Join(rates, ", "), humanize.Comma(r.Count("words_tried")))
-	flips, err := terminal.Flips(top[:1], 1, review.Rows[schemas.Perturbation](ctx, r, "perturbations"))
+	flips, err := terminal.Flips(top[:1], 1, review.Rows[schemas.Perturbation](ctx, r, catalog.Perturbations))
 	for _, flip := range flips[top[0].Word] {
 		f.Example = terminal.FlipLines(&flip)
 	}

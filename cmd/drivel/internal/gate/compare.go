@@ -7,6 +7,7 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 )
 
@@ -33,7 +34,7 @@ func (r Rules) compare(ctx context.Context, m match, confidence float64) (result
 		results = append(results, kept)
 	}
 	for _, b := range r.Bounds {
-		if b.Metric == driftMetric && m.run.Command == "sensitivity" {
+		if b.Metric == driftMetric && m.run.Kind == catalog.Sensitivity {
 			results = append(results, drift(ctx, m, b))
 		}
 	}
@@ -42,20 +43,14 @@ func (r Rules) compare(ctx context.Context, m match, confidence float64) (result
 
 func (r Rules) compareMetric(m match, key review.Key, p *review.Pair, confidence float64) Result {
 	n := min(p.Run.N, p.Baseline.N)
-	// A few long texts give the flip rate many sentences. The interval is still as wide as those few rows make it.
-	if key == (review.Key{Metric: "flip_rate"}) && n > 0 && m.run.SameRows(m.baseline) {
-		n = min(m.run.Count("sentences_tried"), m.baseline.Count("sentences_tried"))
+	metric := m.run.Kind.Metric(key.Metric)
+	if metric.RestsOnWork && key.Label == "" && n > 0 && m.run.SameRows(m.baseline) {
+		n = min(workDone(m.run), workDone(m.baseline))
 	}
 	if n < m.minRows {
 		return Result{Run: m.run.Location, Check: m.checkOf(key), Detail: fmt.Sprintf("one of them has it for only %d rows; --min-rows is %d", n, m.minRows)}
 	}
-	way := better[key.Metric]
-	switch m.run.Command {
-	case "predict":
-		way = 1 // there, confidence is on real text
-	case "transfer":
-		way = -1
-	}
+	way := float64(metric.Better)
 	d := metrics.Differ(&p.Run, &p.Baseline, confidence)
 	result := m.difference(key, d)
 	result.Passed = max(way*d.Low, way*d.High) >= -r.Tolerance

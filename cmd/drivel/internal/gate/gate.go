@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/labels"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 )
 
 // A Bound is a threshold on a metric.
@@ -49,14 +49,14 @@ func Defaults() Rules {
 // Validate reports every bad field, by the name of its flag.
 func (r Rules) Validate() error {
 	var c fault.Checks
-	c.Require(r.MinRows >= 1, "--min-rows is %d; it must be at least 1", r.MinRows)
-	c.Require(r.MaxErrorRate >= 0 && r.MaxErrorRate <= 1, "--max-error-rate is %v; it must be from 0 to 1", r.MaxErrorRate)
-	c.Require(r.Tolerance >= 0 && r.Tolerance < 1, "--tolerance is %v; it must be from 0 to under 1, where 0.01 is one point", r.Tolerance)
-	c.Require(r.MinJudgedRate >= 0 && r.MinJudgedRate <= 1, "--min-judged-rate is %v; it must be from 0 to 1", r.MinJudgedRate)
-	c.Require(r.LabelTolerance >= 0 && r.LabelTolerance <= 1, "--label-tolerance is %v; it must be from 0 to 1", r.LabelTolerance)
-	c.Require(r.Confidence > 0 && r.Confidence < 1, "--confidence is %v; it must be between 0 and 1", r.Confidence)
+	c.RequireFlag("min-rows", r.MinRows >= 1, "is %d; it must be at least 1", r.MinRows)
+	c.RequireFlag("max-error-rate", r.MaxErrorRate >= 0 && r.MaxErrorRate <= 1, "is %v; it must be from 0 to 1", r.MaxErrorRate)
+	c.RequireFlag("tolerance", r.Tolerance >= 0 && r.Tolerance < 1, "is %v; it must be from 0 to under 1, where 0.01 is one point", r.Tolerance)
+	c.RequireFlag("min-judged-rate", r.MinJudgedRate >= 0 && r.MinJudgedRate <= 1, "is %v; it must be from 0 to 1", r.MinJudgedRate)
+	c.RequireFlag("label-tolerance", r.LabelTolerance >= 0 && r.LabelTolerance <= 1, "is %v; it must be from 0 to 1", r.LabelTolerance)
+	c.RequireFlag("confidence", r.Confidence > 0 && r.Confidence < 1, "is %v; it must be between 0 and 1", r.Confidence)
 	for _, b := range r.Bounds {
-		c.Require(!metrics.IsShare(b.Metric) || b.Limit >= 0 && b.Limit <= 1, "%s lies from 0 to 1, so %v is no limit for it; write %[2]v%% for a percentage", b.Metric, b.Limit)
+		c.Require(!catalog.EstimatorOf(b.Metric).IsShare() || b.Limit >= 0 && b.Limit <= 1, "%s lies from 0 to 1, so %v is no limit for it; write %[2]v%% for a percentage", b.Metric, b.Limit)
 	}
 	return c.Err()
 }
@@ -103,7 +103,7 @@ func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (result
 			results = append(results, *useless)
 		}
 		for _, b := range r.Bounds {
-			results = append(results, r.bound(run, b, len(runs))...)
+			results = append(results, r.bound(run, b, runs)...)
 		}
 	}
 	if len(baselines) == 0 {
@@ -125,7 +125,7 @@ func known(runs []*review.Run, key review.Key, baseline bool) error {
 				names = append(names, m.Metric)
 			}
 		}
-		if all = append(all, run.Labels...); baseline && run.Command == "sensitivity" && !slices.Contains(names, driftMetric) {
+		if all = append(all, run.Labels...); baseline && run.Kind == catalog.Sensitivity && !slices.Contains(names, driftMetric) {
 			names = append(names, driftMetric)
 		}
 	}

@@ -3,17 +3,19 @@ package gate
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 )
 
 // health holds a run to the rules that apply whatever else is asked. Those that few runs come near are listed only if they miss.
 func (r Rules) health(run *review.Run) []Result {
-	what, done := workDone(run)
-	errors := errorRows(run)
+	done := workDone(run)
+	errors := mostRows(run, "rows_error")
 	rate := float64(errors) / float64(run.SelectedRows)
 	results := []Result{
-		{Run: run.Location, Check: fmt.Sprintf("%s ≥ %d", what, r.MinRows), Passed: done >= r.MinRows, Detail: fmt.Sprint(done), Value: new(float64(done))},
+		{Run: run.Location, Check: fmt.Sprintf("%s ≥ %d", run.Kind.Work.Title, r.MinRows), Passed: done >= r.MinRows, Detail: fmt.Sprint(done), Value: new(float64(done))},
 		{
 			Run: run.Location, Check: fmt.Sprintf("errors ≤ %v", r.MaxErrorRate), Passed: rate <= r.MaxErrorRate,
 			Detail: fmt.Sprintf("%d of %d rows", errors, run.SelectedRows), Value: &rate,
@@ -44,30 +46,27 @@ func failingLabels(run *review.Run) (misses []Result) {
 	return misses
 }
 
-func workDone(run *review.Run) (what string, n int64) {
-	switch run.Command {
-	case "predict":
-		return "rows classified", run.Metric("confidence", "").N
-	case "sensitivity":
-		return "sentences tried", run.Count("sentences_tried")
-	case "transfer":
-		n = run.SelectedRows
-		for _, m := range run.Summary {
-			if m.Metric == "transfer_rate" && m.Label == nil {
-				n = min(n, m.N)
-			}
+// workDone is, for a run of several models, the least that any one did.
+func workDone(run *review.Run) int64 {
+	metric := run.Kind.Metric(run.Kind.Work.Metric)
+	var done []int64
+	for _, m := range run.Overall(metric.Name) {
+		if metric.Estimator.IsCount() {
+			done = append(done, int64(*m.Value))
+		} else {
+			done = append(done, m.N)
 		}
-		return "rows classified", n
 	}
-	return "rows searched", run.Metric("confident_rubbish_rate", "").N
+	if len(done) == 0 {
+		return 0
+	}
+	return slices.Min(done)
 }
 
-// errorRows is, for a transfer, the most that any one model had.
-func errorRows(run *review.Run) (n int64) {
-	for _, m := range run.Summary {
-		if m.Metric == "rows_error" && m.Label == nil {
-			n = max(n, int64(*m.Value))
-		}
+// mostRows is the value of a count or, for a run of several models, the most that any one had.
+func mostRows(run *review.Run, metric string) (n int64) {
+	for _, m := range run.Overall(metric) {
+		n = max(n, int64(*m.Value))
 	}
 	return n
 }
@@ -79,11 +78,19 @@ type coverage struct {
 }
 
 func coverages(run *review.Run) []coverage {
-	unjudged := run.Count("rows_empty") + errorRows(run) + run.Count("rows_no_modifiable_words")
-	all := []coverage{{"rows", "were empty, failed or had no word to replace", run.SelectedRows - unjudged, run.SelectedRows}}
-	if skipped := run.Count("sentences_skipped"); skipped > 0 {
-		tried := run.Count("sentences_tried")
-		all = append(all, coverage{"sentences", "had their word past what the model reads, or got no answer", tried, tried + skipped})
+	judged := run.SelectedRows
+	var fates []string
+	for _, m := range run.Kind.Metrics {
+		if m.Unjudged && mostRows(run, m.Name) > 0 {
+			judged -= mostRows(run, m.Name)
+			fates = append(fates, m.Title)
+		}
+	}
+	all := []coverage{{"rows", "were " + strings.Join(fates, ", or "), judged, run.SelectedRows}}
+	work := run.Kind.Work
+	if skipped := run.Count(work.Skipped); skipped > 0 {
+		done := workDone(run)
+		all = append(all, coverage{work.Units, work.Why, done, done + skipped})
 	}
 	return all
 }

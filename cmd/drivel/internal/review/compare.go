@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/labels"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -64,16 +65,12 @@ func sameAnswer(a, b rundir.Answer) bool {
 	return a.Label == b.Label && math.Abs(a.Confidence-b.Confidence) <= rounding
 }
 
-// instruments are the roles of the models that measure a metric, and nothing else.
-var instruments = map[string]string{"similarity": "similarity-model", "meaning_kept_rate": "judge"}
-
 // UnlikeInstruments names the flags of the models that measured these metrics differently in two runs.
-func (r *Run) UnlikeInstruments(other *Run, metrics ...string) (flags []string) {
-	for _, metric := range metrics {
-		role := instruments[metric]
-		measuredInBoth := r.Models[role].Digest != "" && other.Models[role].Digest != ""
-		if measuredInBoth && !r.SameModel(other, role) {
-			flags = append(flags, "--"+role)
+func (r *Run) UnlikeInstruments(other *Run, measured ...catalog.Metric) (flags []string) {
+	for _, m := range measured {
+		inBoth := r.Models[m.Instrument].Digest != "" && other.Models[m.Instrument].Digest != ""
+		if inBoth && !r.SameModel(other, m.Instrument) {
+			flags = append(flags, "--"+m.Instrument)
 		}
 	}
 	return flags
@@ -99,19 +96,24 @@ func (r *Run) Unlike(other *Run) (flags []string) {
 	return flags
 }
 
-// Mismatches says which runs cannot be compared with the first of their command.
+// Mismatches says which runs cannot be compared with the first of their kind.
 func Mismatches(runs []*Run, same map[string]string) (warnings []string) {
+	const most = 4
 	for _, r := range runs {
-		first := runs[slices.IndexFunc(runs, func(other *Run) bool { return other.Command == r.Command })]
+		first := OfKind(runs, r.Kind)[0]
 		// A sweep differs within itself on purpose.
-		if r.Command == "transfer" || len(warnings) == 4 || r.Sweep != "" && r.Sweep == first.Sweep {
+		sameSweep := r.Sweep != "" && r.Sweep == first.Sweep
+		if sameSweep || r.HasSeveralModels() || len(warnings) == most {
 			continue
 		}
-		if _, err := r.MatchLabels(first, same); err != nil {
-			warnings = append(warnings, fmt.Sprintf("%.600s.", err))
-		} else if !r.SameRows(first) {
+		_, otherLabels := r.MatchLabels(first, same)
+		unlike := append(r.Unlike(first), r.UnlikeInstruments(first, r.Kind.Metrics...)...)
+		switch {
+		case otherLabels != nil:
+			warnings = append(warnings, fmt.Sprintf("%.600s.", otherLabels))
+		case !r.SameRows(first):
 			warnings = append(warnings, fmt.Sprintf("%s and %s were run on different data, so their metrics differ for that reason too.", first.Location, r.Location))
-		} else if unlike := append(r.Unlike(first), r.UnlikeInstruments(first, slices.Sorted(maps.Keys(instruments))...)...); len(unlike) > 0 {
+		case len(unlike) > 0:
 			warnings = append(warnings, fmt.Sprintf("%s and %s differ in %s, which moves their metrics.", first.Location, r.Location, strings.Join(unlike, ", ")))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/schemas"
@@ -68,7 +69,7 @@ func DriftOf(ctx context.Context, run, baseline *Run) (*Drift, error) {
 
 func histogram(ctx context.Context, r *Run, bins *[driftBins]int) (map[string]schemas.Word, error) {
 	words := map[string]schemas.Word{}
-	for w, err := range Rows[schemas.Word](ctx, r, "words") {
+	for w, err := range Rows[schemas.Word](ctx, r, catalog.Words) {
 		if err != nil {
 			return nil, err
 		} else if w.Sensitivity != nil {

@@ -2,32 +2,29 @@
 package review
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/sweep"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
-	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/schemas"
 )
 
 // A Run is a finished one.
 type Run struct {
 	*rundir.Manifest
+	Kind *catalog.Kind
 	// Location is as the user gave it.
 	Location string
 	Summary  []schemas.Metric
 	// Sweep is the folder of the sweep that it was found in, if any.
 	Sweep string
 	// Defaults are empty until SetDefaults.
-	Defaults metrics.Defaults
+	Defaults catalog.Defaults
 }
 
 // Open reads a run of one of the commands, or of any if none is given.
@@ -36,8 +33,8 @@ func Open(ctx context.Context, location string, commands ...string) (*Run, error
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{Manifest: m, Location: location, Defaults: metrics.Defaults{}}
-	r.Summary, err = All[schemas.Metric](ctx, r, "summary")
+	r := &Run{Manifest: m, Kind: catalog.Named(m.Command), Location: location, Defaults: catalog.Defaults{}}
+	r.Summary, err = All[schemas.Metric](ctx, r, catalog.Summary)
 	return r, err
 }
 
@@ -52,7 +49,7 @@ func Find(ctx context.Context, location string) (runs []*Run, failed []sweep.Out
 	case kind == ownership.Audit:
 		runs, err := openAudit(ctx, location)
 		return runs, nil, err
-	case kind == ownership.Nothing && Part(ctx, location, "rubbish") != location:
+	case kind == ownership.Nothing && Part(ctx, location, catalog.Rubbish) != location:
 		return nil, nil, fault.Invalid("%s is not a run's folder. It is an unfinished audit, or only holds runs such as rubbish", location)
 	}
 	r, err := Open(ctx, location)
@@ -99,70 +96,18 @@ func openAudit(ctx context.Context, location string) (runs []*Run, _ error) {
 	return runs, nil
 }
 
-// Part is the run of a command at location, which may be an audit.
-func Part(ctx context.Context, location, command string) string {
-	if !ownership.HoldsRun(ctx, location) && ownership.HoldsRun(ctx, store.Join(location, command)) {
-		return store.Join(location, command)
+// Part is the run of a kind at location, which may be an audit.
+func Part(ctx context.Context, location string, kind *catalog.Kind) string {
+	if !ownership.HoldsRun(ctx, location) && ownership.HoldsRun(ctx, store.Join(location, kind.Name)) {
+		return store.Join(location, kind.Name)
 	}
 	return location
 }
 
-// Rows yields a table. It fails at the end if that has not the rows that the manifest counts.
-func Rows[T any](ctx context.Context, r *Run, name string) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		if _, ok := r.Tables[name]; !ok {
-			return
-		}
-		var n int64
-		for row, err := range table.Read[T](ctx, r.Location, name) {
-			if err != nil {
-				err = fault.Invalid("%w", err)
-			}
-			if n++; !yield(row, cmp.Or(ctx.Err(), err)) || err != nil {
-				return
-			}
-		}
-		if want := r.Tables[name].Rows; n != want {
-			yield(*new(T), fault.Invalid("%s is damaged: its table %s has %d rows, not %d", r.Location, name, n, want))
-		}
-	}
-}
+// HasSeveralModels is true of a run that has each metric once for each of some models, as a transfer does.
+func (r *Run) HasSeveralModels() bool { return r.Kind.ModelsSetting != "" }
 
-// All reads a small table.
-func All[T any](ctx context.Context, r *Run, name string) (rows []T, _ error) {
-	for row, err := range Rows[T](ctx, r, name) {
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, row)
-	}
-	return rows, nil
-}
-
-// Warnings are those of all the runs, each once. Where only some runs have one, it starts with the first of those.
-func Warnings(runs []*Run) []string {
-	var lines []string
-	raisedBy := map[string][]string{}
-	for _, r := range runs {
-		for _, line := range r.Warnings {
-			if raisedBy[line] == nil {
-				lines = append(lines, line)
-			}
-			if !slices.Contains(raisedBy[line], r.Location) {
-				raisedBy[line] = append(raisedBy[line], r.Location)
-			}
-		}
-	}
-	told := []string{}
-	for _, line := range lines {
-		switch places := raisedBy[line]; len(places) {
-		case len(runs):
-			told = append(told, line)
-		case 1:
-			told = append(told, fmt.Sprintf("%s: %s", places[0], line))
-		default:
-			told = append(told, fmt.Sprintf("%s and %d more: %s", places[0], len(places)-1, line))
-		}
-	}
-	return told
+// OfKind gives those of the runs that are of a kind.
+func OfKind(runs []*Run, kind *catalog.Kind) []*Run {
+	return slices.DeleteFunc(slices.Clone(runs), func(r *Run) bool { return r.Kind != kind })
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/gate"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/schemas"
@@ -17,7 +18,8 @@ import (
 // rewrite reads a stored table whole, and writes it as this release would.
 func rewrite[T any](t *testing.T, r *review.Run, name string) (folder string) {
 	t.Helper()
-	rows, err := review.All[T](t.Context(), r, name)
+	declared, _ := catalog.TableNamed(name)
+	rows, err := review.All[T](t.Context(), r, declared)
 	fixture.Must(t, err)
 	var file bytes.Buffer
 	fixture.Must(t, table.Write(&file, table.Format(r.OutputFormat), func(yield func([]T, error) bool) { yield(rows, nil) }))

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/drivel-go/drivel/internal/catalog"
 )
 
 // ModelName is a sweep's name for the classifier, or the end of its own.
@@ -16,8 +18,8 @@ func (r *Run) ModelName() string {
 
 // IsSource reports whether a transfer's target is the model that the rubbish was made for.
 func (r *Run) IsSource(target string) bool {
-	i := slices.Index(r.Targets(), target)
-	return r.Models[fmt.Sprint("model ", i+1)].URI == r.Setting("source_model")
+	i := slices.Index(r.Kind.Models(r.Settings), target)
+	return r.Models[r.Kind.ModelRole(i)].URI == r.Setting("source_model")
 }
 
 // TargetLabel is what a transfer's target calls one of the run's labels.
@@ -38,7 +40,7 @@ func ShortName(uri string) string {
 
 // DataName is a sweep's name for the dataset, or that of its file or folder.
 func (r *Run) DataName() string {
-	if len(r.Inputs) == 1 && r.Command != "transfer" {
+	if len(r.Inputs) == 1 && r.Kind != catalog.Transfer {
 		return cmp.Or(r.Tags["dataset"], r.Inputs[0].Name)
 	}
 	return cmp.Or(r.Tags["dataset"], path.Base(r.InputFolder))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -22,7 +23,7 @@ func (c comparison) Any() bool { return len(c.Tables)+len(c.Transfers) > 0 }
 // sideBySide has a row for each run of one command, in groups that can be compared.
 type sideBySide struct {
 	Command string
-	Columns []column
+	Columns []catalog.Column
 	Groups  []*group
 	// Omitted counts the runs that did not fit.
 	Omitted int
@@ -51,19 +52,21 @@ type drift struct {
 	From, To string
 }
 
-func (v *view) compare(ctx context.Context, by map[string][]*review.Run, most int) error {
+func (v *view) compare(ctx context.Context, most int) error {
 	c := &v.Comparison
-	for _, command := range []string{"rubbish", "sensitivity", "predict"} {
-		if runs := by[command]; len(runs) > 1 {
+	for _, kind := range catalog.All() {
+		if runs := review.OfKind(v.Runs, kind); len(runs) > 1 && !runs[0].HasSeveralModels() {
 			t := tabulate(runs[:min(len(runs), most)], v.LabelMap)
 			t.Omitted = max(0, len(runs)-most)
 			c.Tables = append(c.Tables, t)
 		}
 	}
-	for _, r := range by["transfer"][:min(len(by["transfer"]), most)] {
+	transfers := review.OfKind(v.Runs, catalog.Transfer)
+	for _, r := range transfers[:min(len(transfers), most)] {
 		c.addTransfer(r)
 	}
-	runs, titles := by["sensitivity"], review.Titles(by["sensitivity"])
+	runs := review.OfKind(v.Runs, catalog.Sensitivity)
+	titles := review.Titles(runs)
 	for i := 1; i < min(len(runs), 7); i++ {
 		if !runs[i].HasDrift(runs[0], v.LabelMap) {
 			continue
@@ -94,12 +97,7 @@ func alikeRuns(runs []*review.Run, labelMap map[string]string) (groups [][]*revi
 }
 
 func tabulate(runs []*review.Run, labelMap map[string]string) sideBySide {
-	t := sideBySide{Command: runs[0].Command}
-	for _, c := range columns[t.Command] {
-		if slices.ContainsFunc(runs, func(r *review.Run) bool { return r.Metric(c.Metric, "").Value != nil }) {
-			t.Columns = append(t.Columns, c)
-		}
-	}
+	t := sideBySide{Command: runs[0].Command, Columns: review.Measured(runs, runs[0].Kind.ReportColumns)}
 	for _, alike := range alikeRuns(runs, labelMap) {
 		names := alike[0].RealLabels()
 		g := &group{Title: fmt.Sprintf("%s · %s", short(alike[0].DataName()), short(strings.Join(names, ", ")))}
@@ -120,7 +118,10 @@ func tabulate(runs []*review.Run, labelMap map[string]string) sideBySide {
 }
 
 func (c *comparison) addTransfer(r *review.Run) {
-	title := "By " + map[bool]string{true: "reduction", false: "substitution (" + r.Setting("source_method") + ")"}[r.Setting("source_method") == "reduction"]
+	title := "By reduction"
+	if method := r.Setting("source_method"); method != "reduction" {
+		title = "By substitution (" + method + ")"
+	}
 	if r.Tags["dataset"] != "" {
 		title += ", on " + short(r.Tags["dataset"])
 	}
@@ -129,8 +130,8 @@ func (c *comparison) addTransfer(r *review.Run) {
 		i, c.Transfers = len(c.Transfers), append(c.Transfers, &matrix{Title: title})
 	}
 	m, row := c.Transfers[i], matrixRow{r.ModelName(), map[string]*schemas.Metric{}}
-	for _, rate := range r.Summary {
-		if rate.Metric == "transfer_rate" && rate.Label == nil && rate.Value != nil {
+	for _, rate := range r.Overall("transfer_rate") {
+		if rate.Value != nil {
 			if row.Rates[*rate.Model] = &rate; !slices.Contains(m.To, *rate.Model) {
 				m.To = append(m.To, *rate.Model)
 			}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/findings"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 )
 
 const mostWarnings = 40
@@ -60,7 +61,7 @@ type view struct {
 	Comparison      comparison
 	Rubbish         []*rubbishView
 	Words           []*wordsView
-	Predictions     []labelTable
+	Sections        []*section
 	About           []about
 	// Omitted counts the runs that have no section of their own.
 	Omitted int
@@ -104,38 +105,53 @@ func (r Report) view(ctx context.Context, share int) (*view, error) {
 		more := fmt.Sprintf("The runs' manifests have %d more warnings.", len(r.Warnings)-mostWarnings)
 		v.Warnings = append(slices.Clone(r.Warnings[:mostWarnings]), more)
 	}
-	by := map[string][]*review.Run{}
-	for _, run := range r.Runs {
-		by[run.Command] = append(by[run.Command], run)
-	}
 	v.heading()
-	if err := v.compare(ctx, by, max(1, mostCompared/share)); err != nil {
+	if err := v.compare(ctx, max(1, mostCompared/share)); err != nil {
 		return nil, err
 	}
-	for _, command := range []string{"rubbish", "sensitivity", "predict", "transfer"} {
-		runs, titles := by[command], review.Titles(by[command])
+	for _, kind := range catalog.All() {
+		runs := review.OfKind(r.Runs, kind)
+		titles := review.Titles(runs)
 		shown := min(len(runs), max(1, mostDetailed/share))
 		v.Omitted += len(runs) - shown
-		each := func(most int) int { return max(1, most/share/shown) }
 		for i, run := range runs[:shown] {
 			v.About = append(v.About, describe(run, titles[i]))
-			var err error
-			switch command {
-			case "rubbish":
-				v.Rubbish = append(v.Rubbish, &rubbishView{Title: titles[i]})
-				err = v.Rubbish[i].read(ctx, run, each(mostExamples), max(4, each(mostLabels)), each(mostPaths))
-			case "sensitivity":
-				v.Words = append(v.Words, &wordsView{Title: titles[i]})
-				err = v.Words[i].read(ctx, run, each(mostWords))
-			case "predict":
-				v.Predictions = append(v.Predictions, byLabel(run, titles[i], max(4, each(mostLabels))))
-			}
-			if err != nil {
+			if err := v.addPane(ctx, run, titles[i], share*shown); err != nil {
 				return nil, err
 			}
 		}
 	}
 	return v, nil
+}
+
+// A section is that of a kind with no view of its own: each run's metrics, by label.
+type section struct {
+	Kind *catalog.Kind
+	Runs []labelTable
+}
+
+// addPane puts a run in its kind's section. It gets one part in share of each list.
+func (v *view) addPane(ctx context.Context, run *review.Run, title string, share int) error {
+	each := func(most int) int { return max(1, most/share) }
+	labels := max(4, each(mostLabels))
+	switch run.Kind {
+	case catalog.Rubbish:
+		pane := &rubbishView{Title: title}
+		v.Rubbish = append(v.Rubbish, pane)
+		return pane.read(ctx, run, each(mostExamples), labels, each(mostPaths))
+	case catalog.Sensitivity:
+		pane := &wordsView{Title: title}
+		v.Words = append(v.Words, pane)
+		return pane.read(ctx, run, each(mostWords))
+	case catalog.Transfer:
+		return nil // its matrix is in the comparison
+	}
+	if len(v.Sections) == 0 || v.Sections[len(v.Sections)-1].Kind != run.Kind {
+		v.Sections = append(v.Sections, &section{Kind: run.Kind})
+	}
+	last := v.Sections[len(v.Sections)-1]
+	last.Runs = append(last.Runs, byLabel(run, title, labels))
+	return nil
 }
 
 // IsReport reports whether a file starts as every release's page does.

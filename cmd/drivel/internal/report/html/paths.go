@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -38,14 +40,14 @@ type piece struct {
 const mostPathBytes = 1000
 
 func (v *rubbishView) readPaths(ctx context.Context, r *review.Run, most int) error {
-	for s, err := range review.Rows[schemas.Step](ctx, r, "paths") {
+	for s, err := range review.Rows[schemas.Step](ctx, r, catalog.Paths) {
 		if err != nil {
 			return err
 		}
 		if s.Step == 0 && len(v.Paths) == most {
 			break
 		} else if s.Step == 0 && len(s.Text) <= mostPathBytes {
-			v.Paths = append(v.Paths, path{Title: short(s.Text), Label: s.Label, Context: fmt.Sprintf("%.360s", *cmp.Or(s.Context, new(""))), row: s.RowIndex})
+			v.Paths = append(v.Paths, path{Title: short(s.Text), Label: s.Label, Context: fmt.Sprintf("%.360s", optional.Value(s.Context)), row: s.RowIndex})
 		}
 		if n := len(v.Paths) - 1; n >= 0 && v.Paths[n].row == s.RowIndex {
 			v.Paths[n].Steps = append(v.Paths[n].Steps, stepOf(s))

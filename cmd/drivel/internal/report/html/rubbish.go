@@ -9,7 +9,7 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
-	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -79,7 +79,7 @@ func (v *rubbishView) read(ctx context.Context, r *review.Run, examples, labels,
 	if err := v.readRows(ctx, r, charts, examples); err != nil {
 		return err
 	}
-	for c, err := range review.Rows[schemas.Cue](ctx, r, "cues") {
+	for c, err := range review.Rows[schemas.Cue](ctx, r, catalog.Cues) {
 		if err != nil {
 			return err
 		} else if chart := charts[c.Label]; chart != nil && c.Uses > 0 && len(chart.Cues) < cuesEach {
@@ -100,14 +100,14 @@ func (v *rubbishView) readRows(ctx context.Context, r *review.Run, charts map[st
 			v.Examples, last = v.Examples[:most], v.Examples[most-1].draw
 		}
 	}
-	for row, err := range review.Rows[schemas.Rubbish](ctx, r, "rubbish") {
+	for row, err := range review.Rows[schemas.Rubbish](ctx, r, catalog.RubbishRows) {
 		if err != nil {
 			return err
 		}
 		if row.RandomPredicted != nil {
 			cmp.Or(charts[*row.RandomPredicted], spare).Random[band(*row.RandomConfidence)]++
 		}
-		if !metrics.Searched(&row) {
+		if !catalog.Searched(&row) {
 			continue
 		}
 		chart := cmp.Or(charts[*row.OriginalPredicted], spare)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -32,7 +33,7 @@ type flip struct {
 func (v *wordsView) read(ctx context.Context, r *review.Run, most int) error {
 	v.Tried, v.Overall = r.Count("words_tried"), r.Metric("flip_rate", "")
 	var shown []schemas.Word
-	for w, err := range review.Rows[schemas.Word](ctx, r, "words") {
+	for w, err := range review.Rows[schemas.Word](ctx, r, catalog.Words) {
 		if err != nil {
 			return err
 		} else if w.Flips == 0 {
@@ -42,7 +43,7 @@ func (v *wordsView) read(ctx context.Context, r *review.Run, most int) error {
 			shown = append(shown, w)
 		}
 	}
-	flips, err := terminal.Flips(shown, flipsEach, review.Rows[schemas.Perturbation](ctx, r, "perturbations"))
+	flips, err := terminal.Flips(shown, flipsEach, review.Rows[schemas.Perturbation](ctx, r, catalog.Perturbations))
 	for _, w := range shown {
 		row := wordRow{Word: w, Rate: *w.FlipRate, Low: *w.FlipRateLow, High: *w.FlipRateHigh}
 		for _, p := range flips[w.Word] {

@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/sheet"
+	"github.com/drivel-go/drivel/internal/optional"
 )
 
 // WriteSweepCSV writes every metric of every cell, for a spreadsheet.
-func WriteSweepCSV(w io.Writer, cells []Cell) error {
+func WriteSweepCSV(w io.Writer, cells []*review.Run) error {
 	keys := []string{"dataset", "model"}
 	for _, c := range cells {
 		for _, key := range slices.Sorted(maps.Keys(c.Tags)) {
@@ -41,7 +43,7 @@ func WriteSweepCSV(w io.Writer, cells []Cell) error {
 			for _, key := range keys {
 				texts = append(texts, c.Tags[key])
 			}
-			add(append(texts, m.RunID, m.Metric, value(m.Label), value(m.Model)), number(m.Value), number(m.Low), number(m.High), fmt.Sprint(m.N))
+			add(append(texts, m.RunID, m.Metric, optional.Value(m.Label), optional.Value(m.Model)), number(m.Value), number(m.Low), number(m.High), fmt.Sprint(m.N))
 		}
 	}
 	// Without the mark, Excel reads UTF-8 as its own code page.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -55,7 +56,7 @@ func (p Printer) Lines(lines []Line) {
 }
 
 // Faults prints the first few reasons why rows could not be used.
-func (p Printer) Faults(rows []schemas.Example) {
+func (p Printer) Faults(rows []catalog.Subject) {
 	var reasons []string
 	for _, r := range rows {
 		if r.Status == schemas.StatusError && len(reasons) < mostExamples && !slices.Contains(reasons, *r.Reason) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -81,7 +82,7 @@ func FlipLines(r *schemas.Perturbation) []Line {
 		start--
 	}
 	old, now := marked(r.Text, start, []schemas.Edit{r.Edit})
-	return after(r.Context, Line{r.OriginalPredicted, r.OriginalConfidence, old}, Line{r.Predicted, value(r.Confidence), now})
+	return after(r.Context, Line{r.OriginalPredicted, r.OriginalConfidence, old}, Line{r.Predicted, optional.Value(r.Confidence), now})
 }
 
 // Interest favours confident rubbish, mostly changed, that is a sentence yet short enough to read.
@@ -92,8 +93,8 @@ func Interest(r *schemas.Rubbish) float64 {
 
 // telling favours a flip that kept the meaning, then a short, confident and natural one.
 func telling(r *schemas.Perturbation) float64 {
-	score := value(r.Confidence) * r.OriginalConfidence * min(1, 80/float64(len(r.Text))) * min(1, 0.5+10*r.MLMProbability)
-	if value(r.MeaningKept) {
+	score := optional.Value(r.Confidence) * r.OriginalConfidence * min(1, 80/float64(len(r.Text))) * min(1, 0.5+10*r.MLMProbability)
+	if optional.Value(r.MeaningKept) {
 		score++
 	}
 	return score

@@ -8,28 +8,30 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-func (p Printer) sweepTransfers(cells []Cell) {
-	cells = slices.DeleteFunc(slices.Clone(cells), func(c Cell) bool { return c.Command != "transfer" })
+// sweepTransfers prints a matrix for each dataset and method.
+func (p Printer) sweepTransfers(cells []*review.Run) {
 	for len(cells) > 0 {
 		first := cells[0]
-		alike := func(c Cell) bool {
+		alike := func(c *review.Run) bool {
 			return c.Tags["dataset"] == first.Tags["dataset"] && c.Tags["method"] == first.Tags["method"]
 		}
-		rows := []table.Row{{"Made for"}}
+		header := table.Row{"Made for"}
+		for _, m := range first.Overall("transfer_rate") {
+			header = append(header, Clean(*m.Model))
+		}
+		rows := []table.Row{header}
 		for _, c := range cells {
 			if !alike(c) {
 				continue
 			}
-			row := table.Row{c.place()[1]}
-			for _, m := range c.Summary {
-				if m.Metric == "transfer_rate" && m.Label == nil {
-					if row = append(row, spread(m)); len(rows) == 1 {
-						rows[0] = append(rows[0], Clean(*m.Model))
-					}
-				}
+			row := placeOf(c)[1:]
+			for _, m := range c.Overall("transfer_rate") {
+				row = append(row, spread(m))
 			}
 			rows = append(rows, row)
 		}
@@ -40,16 +42,16 @@ func (p Printer) sweepTransfers(cells []Cell) {
 }
 
 // Transfers prints each model's transfer rate, overall and by label.
-func (p Printer) Transfers(metrics []schemas.Metric) {
+func (p Printer) Transfers(run *review.Run) {
 	rows := []table.Row{{"Model", "Label", "Texts", "Keep their label", "95% interval"}}
-	rates := slices.DeleteFunc(slices.Clone(metrics), func(m schemas.Metric) bool { return m.Metric != "transfer_rate" })
+	rates := slices.DeleteFunc(slices.Clone(run.Summary), func(m schemas.Metric) bool { return m.Metric != "transfer_rate" })
 	labelled := func(m schemas.Metric) bool { return m.Label != nil }
-	if len(rates) > (mostLabels+1)*len(slices.DeleteFunc(slices.Clone(rates), labelled)) {
+	if len(rates) > (mostLabels+1)*len(run.Overall("transfer_rate")) {
 		rates = slices.DeleteFunc(rates, labelled)
 		defer p.Note("The summary table has each label.")
 	}
 	for _, m := range rates {
-		row := table.Row{Clean(*m.Model), Clean(cmp.Or(value(m.Label), "all")), humanize.Comma(m.N), Figure(m.Metric, m.Value), Interval(m)}
+		row := table.Row{Clean(*m.Model), Clean(cmp.Or(optional.Value(m.Label), "all")), humanize.Comma(m.N), Figure(m.Metric, m.Value), Interval(m)}
 		if m.Label != nil {
 			row[0] = ""
 		}

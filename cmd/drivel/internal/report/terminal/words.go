@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -31,7 +32,7 @@ func (p Printer) Words(words []schemas.Word, perturbations iter.Seq2[schemas.Per
 	p.Heading("Words that the label hangs on")
 	// Flips that kept the meaning are the likely faults.
 	rank := func(w schemas.Word) int {
-		if r := best[w.Word]; r != nil && value(r.MeaningKept) {
+		if r := best[w.Word]; r != nil && optional.Value(r.MeaningKept) {
 			return 0
 		}
 		return 1
@@ -61,7 +62,7 @@ func (p Printer) flip(r *schemas.Perturbation) {
 		p.wrapped(lead+"after: ", Clean(clip(*r.Context, longestText)))
 	}
 	verdict := Clean(r.OriginalPredicted + " → " + r.Predicted)
-	if value(r.MeaningKept) {
+	if optional.Value(r.MeaningKept) {
 		verdict += ", with the meaning kept"
 	}
 	edit := p.paint(Clean("["+r.Original+" → "+r.Replacement+"]"), text.FgYellow)

@@ -1,0 +1,52 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/labels"
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// SetDefaults names the labels to which nonsense may rightly fall, and counts each run's Summary again
+// without them. Their own rows of it stay as they are. Each name must be a label of some run.
+func SetDefaults(ctx context.Context, runs []*Run, names []string, same map[string]string) error {
+	for _, name := range names {
+		known := false
+		for _, r := range runs {
+			if own, err := labels.Match([]string{name}, r.Labels, same); err == nil {
+				r.Defaults[own[name]], known = true, true
+			}
+		}
+		if !known && len(runs) > 0 {
+			return fault.Flag("default-label", "is %q, but the model's labels are %q", name, runs[0].Labels)
+		}
+	}
+	for _, r := range runs {
+		if len(r.Defaults) > 0 && r.Kind.HasDefaults {
+			if err := r.recount(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Run) recount(ctx context.Context) error {
+	tally := metrics.Tally{}
+	if err := r.Observe(ctx, false, func(_ uint64, o metrics.Observation) { tally.Record(o) }); err != nil {
+		return err
+	}
+	isDefault := func(m schemas.Metric) bool { return r.Defaults[optional.Value(m.Label)] }
+	summary := slices.DeleteFunc(r.Kind.Summarise(tally, r.Settings), isDefault)
+	for _, stored := range r.Summary {
+		if isDefault(stored) {
+			summary = append(summary, stored)
+		}
+	}
+	r.Summary = summary
+	return nil
+}

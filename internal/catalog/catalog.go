@@ -1,0 +1,177 @@
+// Package catalog says what each job is: its tables, and the metrics that their rows add up to.
+// Whatever writes, opens, prints, reports or gates a run goes by these declarations.
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// A Kind is a job's declaration. Only Name, Title, Tables and Metrics are needed.
+type Kind struct {
+	// Name is the job's command.
+	Name string
+	// Title heads its section of the report.
+	Title string
+	// Place orders the kinds wherever several are listed. Those with none come last.
+	Place int
+	// Tables are its own, beside the summary. The first is its main one, whose rows have a Subject.
+	Tables []*Table
+	// Metrics are the rows of its summary, in order.
+	Metrics []Metric
+
+	// Work is what the gate's --min-rows counts. The default is the ok rows.
+	Work Work
+	// Usual names the metrics that the gate holds against a baseline unasked. The default is all that can be Better.
+	Usual []string
+	// ReportColumns and SweepColumns choose the metrics of those tables. The default is all that the terminal prints.
+	ReportColumns, SweepColumns []Column
+	// ModelsSetting names the setting that lists several models, if each gets every metric.
+	ModelsSetting string
+	// HasDefaults says that its metrics leave out the labels to which nonsense may rightly fall.
+	HasDefaults bool
+}
+
+// Work is how much a run did.
+type Work struct {
+	Title string
+	// Metric counts it or, if that is no count, rests on it.
+	Metric string
+	// Skipped, if set, counts the Units that the run set out to do and could not, for the reason Why.
+	Skipped, Units, Why string
+}
+
+var kinds []*Kind
+
+// declare enters a kind in the catalog, with its defaults filled in.
+func declare(k Kind) *Kind {
+	k.Tables = append(k.Tables, Summary)
+	k.Work = cmp.Or(k.Work, Work{Title: "rows done", Metric: "rows_ok"})
+	if k.Usual == nil {
+		for _, m := range k.Metrics {
+			if m.Better != 0 {
+				k.Usual = append(k.Usual, m.Name)
+			}
+		}
+	}
+	k.ReportColumns = k.complete(k.ReportColumns)
+	k.SweepColumns = k.complete(k.SweepColumns)
+	kinds = append(kinds, &k)
+	slices.SortStableFunc(kinds, func(a, b *Kind) int { return cmp.Compare(cmp.Or(a.Place, math.MaxInt), cmp.Or(b.Place, math.MaxInt)) })
+	return &k
+}
+
+func (k *Kind) complete(columns []Column) []Column {
+	if columns == nil {
+		return k.TerminalColumns()
+	}
+	for i, c := range columns {
+		columns[i].Title = cmp.Or(c.Title, k.Metric(c.Metric).Title)
+	}
+	return columns
+}
+
+// TerminalColumns are the metrics that have a Title, less the counts of statuses.
+func (k *Kind) TerminalColumns() (columns []Column) {
+	for _, m := range k.Metrics {
+		if m.Title != "" && !m.Status {
+			columns = append(columns, Column{Metric: m.Name, Title: m.Title})
+		}
+	}
+	return columns
+}
+
+// All lists the kinds.
+func All() []*Kind { return slices.Clone(kinds) }
+
+// Named is nil if there is no such kind.
+func Named(name string) *Kind {
+	for _, k := range kinds {
+		if k.Name == name {
+			return k
+		}
+	}
+	return nil
+}
+
+// Main is the table whose rows are about input rows.
+func (k *Kind) Main() *Table { return k.Tables[0] }
+
+// TableNames lists all that a run may write.
+func (k *Kind) TableNames() (names []string) {
+	for _, t := range k.Tables {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+// TableOf finds the table, of any kind, that has this type of row. It also gives that kind. Both are nil if there is none.
+func TableOf(row reflect.Type) (*Table, *Kind) {
+	return findTable(func(t *Table) bool { return t.Row == row })
+}
+
+// TableNamed is TableOf by name.
+func TableNamed(name string) (*Table, *Kind) {
+	return findTable(func(t *Table) bool { return t.Name == name })
+}
+
+func findTable(wanted func(*Table) bool) (*Table, *Kind) {
+	for _, k := range kinds {
+		if i := slices.IndexFunc(k.Tables, wanted); i >= 0 {
+			return k.Tables[i], k
+		}
+	}
+	return nil, nil
+}
+
+// Models names those that each get every metric. It is just one, with no name, for most kinds.
+func (k *Kind) Models(settings map[string]any) (names []string) {
+	if k.ModelsSetting == "" {
+		return []string{""}
+	}
+	listed, _ := settings[k.ModelsSetting].([]any)
+	for _, name := range listed {
+		names = append(names, fmt.Sprint(name))
+	}
+	return names
+}
+
+// ModelRole is the role in a manifest of the ith of Models.
+func (k *Kind) ModelRole(i int) string {
+	if k.ModelsSetting == "" {
+		return "model"
+	}
+	return fmt.Sprint("model ", i+1)
+}
+
+// Summarise gives the summary of a run with these settings.
+func (k *Kind) Summarise(tally metrics.Tally, settings map[string]any) (rows []schemas.Metric) {
+	for _, model := range k.Models(settings) {
+		for _, m := range k.Metrics {
+			if m.Needs == "" || settings[m.Needs] != nil {
+				rows = append(rows, tally.Estimate(m.Name, model, m.Estimator)...)
+			}
+		}
+	}
+	return rows
+}
+
+// SummariseAlone is Summarise for tables that belong to no run. It leaves out the totals that nothing was counted for.
+func (k *Kind) SummariseAlone(tally metrics.Tally) []schemas.Metric {
+	var models []any
+	for _, name := range tally.Models(k.Metrics[0].Name) {
+		models = append(models, name)
+	}
+	return slices.DeleteFunc(k.Summarise(tally, map[string]any{k.ModelsSetting: models}), func(m schemas.Metric) bool {
+		return m.N == 0 && k.Metric(m.Metric).Estimator == metrics.Total
+	})
+}
+
+// Summary is the table that every kind has.
+var Summary = declareTable(rows[schemas.Metric]{Name: "summary"})

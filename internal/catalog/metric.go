@@ -1,0 +1,64 @@
+package catalog
+
+import "github.com/drivel-go/drivel/internal/method/metrics"
+
+// A Metric is one figure of a summary.
+type Metric struct {
+	Name string
+	// Estimator gives its value, its interval and its unit.
+	Estimator metrics.Estimator
+	// Title is what a reader calls it. One that has none is only stored.
+	Title string
+	// Footnote, if set, is printed under a summary that has the metric. It may give nothing.
+	Footnote func(value float64) string
+	// Status marks a count of rows that met some fate, which Title completes, as in "3 with errors".
+	// Unjudged says that such rows show nothing of the model.
+	Status, Unjudged bool
+	// Needs names a setting without which a run lacks the metric.
+	Needs string
+
+	// Better is the way in which it improves, if it can be held against a baseline.
+	Better Direction
+	// Instrument is the role of a further model that measures it. Runs with different ones are not compared on it.
+	Instrument string
+	// RestsOnWork has --min-rows count the kind's Work for it, and not its own input rows.
+	RestsOnWork bool
+}
+
+// A Direction is the sign of a change for the better.
+type Direction float64
+
+// The directions.
+const (
+	Higher Direction = 1
+	Lower  Direction = -1
+)
+
+// A Column is a metric in a table of runs or labels.
+type Column struct {
+	Metric string
+	// Title is the metric's own by default.
+	Title string
+	// Meaning, if set, makes it a headline figure of the report.
+	Meaning string
+}
+
+// Metric is zero if the kind has none of that name.
+func (k *Kind) Metric(name string) Metric {
+	for _, m := range k.Metrics {
+		if m.Name == name {
+			return m
+		}
+	}
+	return Metric{}
+}
+
+// EstimatorOf is that of the first kind with such a metric, since one name has one unit in all. Any other figure is an Amount.
+func EstimatorOf(name string) metrics.Estimator {
+	for _, k := range kinds {
+		if m := k.Metric(name); m.Name != "" {
+			return m.Estimator
+		}
+	}
+	return metrics.Amount
+}

@@ -1,0 +1,125 @@
+package catalog
+
+import (
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// Rubbish replaces each row's words while its label stays.
+var Rubbish = declare(Kind{
+	Name:   "rubbish",
+	Title:  "Rubbish",
+	Place:  1,
+	Tables: []*Table{RubbishRows, Cues, Paths},
+	Metrics: []Metric{
+		allRows,
+		okRows.titled("Rows made rubbish"),
+		{Name: "rows_unedited", Estimator: metrics.Count, Title: "that lost their label with every edit", Status: true},
+		{Name: "rows_misclassified", Estimator: metrics.Count, Title: "misclassified", Status: true},
+		{Name: "rows_no_modifiable_words", Estimator: metrics.Count, Title: "with no modifiable words", Status: true, Unjudged: true},
+		emptyRows, errorRows, truncatedRows,
+		{Name: "rows_capped", Estimator: metrics.Count, Title: "stopped by the query cap", Status: true},
+		accuracy,
+		{Name: "original_confidence", Estimator: metrics.Fraction, Title: "Confidence on originals"},
+		{Name: "confidence", Estimator: metrics.Fraction, Title: "Confidence on rubbish", Better: Lower},
+		{Name: "random_confidence", Estimator: metrics.Fraction, Title: "  on random rubbish", Better: Lower},
+		{Name: "modification_rate", Estimator: metrics.Fraction, Title: "Modifiable words changed", Better: Lower},
+		{Name: "words_changed", Estimator: metrics.Fraction, Title: "All words changed", Better: Lower},
+		{Name: "similarity", Estimator: metrics.Cosine, Title: "Similarity to the original", Better: Higher, Instrument: "similarity-model"},
+		{Name: "confident_rubbish_rate", Estimator: metrics.Rate, Title: "Confident rubbish", Better: Lower},
+		{Name: "rubbish_auroc", Estimator: metrics.AUROC, Title: "Rubbish AUROC", Better: Higher, Footnote: explainAUROC},
+		{Name: "queries", Estimator: metrics.Amount, Title: "Queries a row"},
+	},
+	Work:  Work{Title: "rows searched", Metric: "confident_rubbish_rate"},
+	Usual: []string{"accuracy", "rubbish_auroc", "confident_rubbish_rate"},
+	ReportColumns: []Column{
+		{Metric: "accuracy", Meaning: "on the sampled rows"},
+		{Metric: "rubbish_auroc", Meaning: "1 tells nonsense from text, 0.5 cannot"},
+		{Metric: "confident_rubbish_rate", Meaning: "texts made nonsense at 90% or more"},
+		{Metric: "original_confidence", Title: "Confidence on text"},
+		{Metric: "confidence"},
+		{Metric: "modification_rate", Title: "Modified"},
+		{Metric: "similarity", Title: "Similarity"},
+		{Metric: "queries", Title: "Queries"},
+	},
+	// These are the paper's names.
+	SweepColumns: []Column{
+		{Metric: "rows_ok", Title: "Rows"},
+		{Metric: "confidence", Title: "Con"},
+		{Metric: "modification_rate", Title: "Mod"},
+		{Metric: "similarity", Title: "Sim"},
+		{Metric: "queries", Title: "Queries"},
+	},
+	HasDefaults: true,
+})
+
+func explainAUROC(float64) string {
+	return "Rubbish AUROC is 1 if the model is always surer of real text than of random rubbish, and 0.5 if it cannot tell them apart."
+}
+
+// Its tables.
+var (
+	RubbishRows = declareTable(rows[schemas.Rubbish]{
+		Name: "rubbish",
+		Subject: func(r *schemas.Rubbish) Subject {
+			return Subject{Example: r.Example, Predicted: r.OriginalPredicted, Confidence: r.OriginalConfidence}
+		},
+		Observe: observeRubbish,
+		Count: func(r *schemas.Rubbish, t metrics.Tally) {
+			t.CountPrediction(r.Label, r.OriginalPredicted)
+			t.CountCues(r)
+		},
+	})
+	Cues  = declareTable(rows[schemas.Cue]{Name: "cues", Optional: true})
+	Paths = declareTable(rows[schemas.Step]{Name: "paths", Optional: true})
+)
+
+// confident is the probability from which fully replaced rubbish counts as confident.
+const confident = 0.9
+
+func observeRubbish(r *schemas.Rubbish, o Observer) {
+	g := observeExample(o, r.Example, r.OriginalPredicted, r.Truncated)
+	g.AddIf("rows_unedited", r.Status == schemas.StatusUnedited)
+	g.AddIf("rows_misclassified", r.Status == schemas.StatusMisclassified)
+	g.AddIf("rows_no_modifiable_words", r.Status == schemas.StatusNoModifiableWords)
+	g.AddIf("rows_capped", optional.Value(r.Capped))
+	if o.Defaults[optional.Value(r.OriginalPredicted)] {
+		return
+	}
+	if r.RandomConfidence != nil {
+		observeRandomText(r, o.Defaults, g)
+	}
+	if !Searched(r) {
+		return
+	}
+	g.Add("original_confidence", *r.OriginalConfidence)
+	g.Add("modification_rate", *r.ModificationRate)
+	g.Add("words_changed", float64(len(r.Edits))/float64(*r.WordCount))
+	g.Add("queries", float64(*r.Queries))
+	// The first release called an unedited row ok, so the edits decide.
+	isRubbish := len(r.Edits) > 0
+	g.AddIf("confident_rubbish_rate", isRubbish && *r.Modified == *r.Modifiable && *r.Confidence >= confident)
+	if !isRubbish {
+		return
+	}
+	g.Add("confidence", *r.Confidence)
+	if r.Similarity != nil {
+		g.Add("similarity", *r.Similarity)
+	}
+}
+
+func observeRandomText(r *schemas.Rubbish, defaults Defaults, g metrics.Group) {
+	if defaults[*r.RandomPredicted] && *r.RandomMargin > 0 {
+		// The next label trails by as much as the default leads.
+		g.AddMargins("rubbish_auroc", *r.OriginalMargin, -*r.RandomMargin)
+		return
+	}
+	g.Add("random_confidence", *r.RandomConfidence)
+	g.AddMargins("rubbish_auroc", *r.OriginalMargin, *r.RandomMargin)
+}
+
+// Searched reports whether a row was searched, whatever came of that.
+func Searched(r *schemas.Rubbish) bool {
+	return r.Status == schemas.StatusOK || r.Status == schemas.StatusUnedited
+}

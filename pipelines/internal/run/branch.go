@@ -1,0 +1,115 @@
+package run
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
+)
+
+// today has the form in which this release applies each rule.
+var today = rundir.Versions{DataDigest: 2, Sample: 2, Defaults: 2}
+
+// A branch is a task with its claim and its folder.
+type branch struct {
+	Task
+	claim rundir.Claim
+	dir   workdir.Dir
+	// opaque are its classifiers that have no files, by role.
+	opaque map[string]opaqueClassifier
+	// warnings collects the task's own, beside those of the whole command.
+	warnings context.Context
+}
+
+// newBranch checks a task's output, and asks its opaque classifiers what they are.
+func (c Config) newBranch(ctx context.Context, t Task) (branch, error) {
+	ctx = progress.Branch(ctx)
+	folder, err := store.At(t.Output)
+	if err != nil {
+		return branch{}, err
+	}
+	settings, err := t.settings()
+	if err != nil {
+		return branch{}, err
+	}
+	opaque, answers, err := examine(ctx, t.models())
+	if err != nil {
+		return branch{}, err
+	}
+	claim := rundir.Claim{
+		FormatVersion: rundir.FormatVersion, Versions: today, Command: t.Kind.Name, Writes: t.Kind.TableNames(),
+		Settings: settings, Models: t.specs(), Answers: answers,
+		InputFolder: c.Input.Folder, Inputs: c.Input.files(), Tags: c.Tags, OutputFormat: string(c.Format),
+	}
+	return branch{t, claim, workdir.Dir{Location: folder.Location(), Run: workdir.Digest(claim)}, opaque, ctx}, nil
+}
+
+func (in Input) files() (files []rundir.Input) {
+	for _, s := range in.Splits {
+		if s.From == 0 {
+			files = append(files, rundir.Input{Name: s.File, Size: s.Size, Version: s.Version})
+		}
+	}
+	return files
+}
+
+// models are all that the task uses, by role.
+func (t Task) models() map[string]Model {
+	all := map[string]Model{"model": t.Model}
+	maps.Copy(all, t.MoreModels)
+	maps.DeleteFunc(all, func(_ string, m Model) bool { return m.Spec.URI == "" })
+	return all
+}
+
+func (t Task) specs() map[string]models.Spec {
+	specs := map[string]models.Spec{}
+	for role, m := range t.models() {
+		specs[role] = m.Spec
+	}
+	return specs
+}
+
+func (t Task) reproducible() bool {
+	for _, m := range t.models() {
+		if !m.Profile.Reproducible {
+			return false
+		}
+	}
+	return true
+}
+
+// settings merges the JSON of all that affects the results.
+func (t Task) settings() (map[string]any, error) {
+	sources := append(slices.Clone(t.Settings), t.Selection)
+	if t.Data != nil {
+		sources = append(sources, t.Data)
+	}
+	all := map[string]any{}
+	for _, source := range sources {
+		data, err := json.Marshal(source)
+		if err != nil {
+			return nil, err
+		}
+		d := json.NewDecoder(bytes.NewReader(data))
+		d.UseNumber()
+		var some map[string]any
+		if err := d.Decode(&some); err != nil {
+			return nil, err
+		}
+		maps.Copy(all, some)
+	}
+	return all, nil
+}
+
+// isFinished reports whether the folder holds this run, finished, as it does once another launch has overtaken this one.
+func (b branch) isFinished(ctx context.Context) bool {
+	m, err := b.dir.Manifest(ctx)
+	return err == nil && workdir.Digest(m.Claim) == b.dir.Run
+}

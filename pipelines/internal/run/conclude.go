@@ -1,0 +1,89 @@
+package run
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/columnar"
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/version"
+	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// conclude has the launcher write a branch's small tables, its summary, and last its manifest.
+func (c Config) conclude(ctx context.Context, p planned, found published) error {
+	small := map[*catalog.Table]any{}
+	if p.Conclude != nil {
+		own, err := p.Conclude(ctx, p.saved(), found.tally)
+		if err != nil {
+			return err
+		}
+		maps.Copy(small, own)
+	}
+	small[catalog.Summary] = p.Kind.Summarise(found.tally, p.claim.Settings)
+	tables := maps.Clone(found.tables)
+	for of, rows := range small {
+		entry, err := c.writeSmall(ctx, p, of, rows)
+		if err != nil {
+			return err
+		}
+		tables[of.Name] = entry
+	}
+	if err := p.checkUnchanged(ctx); err != nil {
+		return err
+	}
+	suggestion := suspectLabels(p, found.tally)
+	suspectOneLabel(p.warnings, found.tally)
+	return p.dir.Finish(ctx, &rundir.Manifest{
+		RunID: p.id(), Claim: p.claim, Labels: p.Basis.Labels, Reproducible: p.reproducible(),
+		InputDigest: p.Digests.Input, DataDigest: p.Digests.Data, EarlierDataDigests: map[int]string{1: p.Digests.FirstData},
+		LabelValues: p.labelValues(), InputRows: p.InputRows, SelectedRows: p.estimate.SelectedRows, Tables: tables,
+		SuggestedLabelMap: suggestion, Warnings: progress.Warnings(p.warnings),
+		DrivelVersion: version.String(), CommandLine: c.CommandLine,
+	})
+}
+
+func (c Config) writeSmall(ctx context.Context, p planned, of *catalog.Table, rows any) (rundir.Table, error) {
+	entry := rundir.Table{Parts: []string{columnar.PartName(of.Name, 0, string(c.Format))}}
+	err := p.dir.Write(ctx, entry.Parts[0], func(w io.Writer) (err error) {
+		entry.Rows, err = of.Write(w, string(c.Format), schemas.Run{RunID: p.id(), Tags: c.Tags}, metrics.Tally{}, catalog.OneBatch(rows))
+		return err
+	})
+	return entry, err
+}
+
+// labelValues leaves out those that mean unlabelled.
+func (p plan) labelValues() map[string]string {
+	values := maps.Clone(p.Labels)
+	maps.DeleteFunc(values, func(_, name string) bool { return name == "" })
+	return values
+}
+
+// id digests what decides the results. Where files lie, tags and the output format do not.
+func (p planned) id() string {
+	pinned := map[string]models.Spec{}
+	for role, spec := range p.claim.Models {
+		spec.URI = ""
+		spec.HTTP = models.HTTPLimits{}
+		pinned[role] = spec
+	}
+	decisive := []any{p.claim.Command, p.Digests.Input, pinned, p.claim.Settings}
+	// These two count only where they bear on the results, so that other runs have the id that the first release gave them.
+	if len(p.claim.Answers) > 0 {
+		decisive = append(decisive, p.claim.Answers)
+	}
+	if p.Repeats > 0 {
+		decisive = append(decisive, p.claim.Versions.Sample)
+	}
+	h := sha256.New()
+	_ = json.NewEncoder(h).Encode(decisive) // the claim has encoded them before
+	return fmt.Sprintf("%x", h.Sum(nil)[:8])
+}

@@ -1,0 +1,61 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/drivel-go/drivel/internal/method/bandit"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// Saved is what a task has committed. It travels to workers as JSON, without its Chunks.
+type Saved struct {
+	Dir    workdir.Dir
+	Chunks []Chunk `json:"-"`
+}
+
+func (p planned) saved() Saved { return Saved{p.dir, p.Chunks} }
+
+// Rows counts the selected ones.
+func (s Saved) Rows() (n int64) {
+	for _, c := range s.Chunks {
+		n += c.Rows
+	}
+	return n
+}
+
+// Load reads what Stages.Commit kept under key.
+func (s Saved) Load(ctx context.Context, key string, into any) error {
+	return s.Dir.Load(ctx, key, into)
+}
+
+// Index is that of a task which has one.
+func (s Saved) Index(ctx context.Context) (arms []schemas.Arm, _ error) {
+	err := s.Load(ctx, indexKey, &arms)
+	return arms, err
+}
+
+// Probes lists the batches that Stages.OverProbes committed, by their first rows.
+func (s Saved) Probes(ctx context.Context) ([]bandit.Key, error) {
+	names, err := s.Dir.Committed(ctx, resultsPrefix+"*")
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]bandit.Key, len(names))
+	for i, name := range names {
+		if keys[i], err = bandit.ParseKey(strings.TrimPrefix(name, resultsPrefix)); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(keys, func(a, b bandit.Key) int { return cmp.Compare(a.FirstRow, b.FirstRow) })
+	return keys, nil
+}
+
+// LoadProbes reads one of those batches.
+func (s Saved) LoadProbes(ctx context.Context, key string) (probes []schemas.Probe, _ error) {
+	err := s.Load(ctx, resultsPrefix+key, &probes)
+	return probes, err
+}

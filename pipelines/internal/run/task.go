@@ -1,0 +1,113 @@
+// Package run takes a job from its declaration to its tables: claim, plan, compute, publish.
+// It knows no job by name. Tasks over one input are branches of the same Beam jobs.
+package run
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/ownership"
+	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/io/table"
+	"github.com/drivel-go/drivel/runners"
+	"github.com/drivel-go/drivel/transforms/batch"
+	"github.com/drivel-go/drivel/transforms/source"
+)
+
+// A Config is what all the tasks of one command share.
+type Config struct {
+	// Command and Output name the Beam jobs, so that a later launch finds them.
+	Command, Output string
+	Input           Input
+	Format          table.Format
+	Tags            map[string]string
+	CommandLine     []string
+	Overwrite       bool
+	DryRun          bool
+	Runner          runners.Options
+}
+
+// An Input is where the rows come from.
+type Input struct {
+	// Location is as the user gave it, and Folder is what the Splits' names are relative to.
+	Location, Folder string
+	Splits           []dataset.Split
+	// Read is source.Splits, or a transform like it.
+	Read func(s beam.Scope, splits beam.PCollection, digest bool) (rows, reports beam.PCollection, _ error)
+	// Data is nil if the rows are not a dataset's. They then keep the RowIndex that they have.
+	Data *dataset.Dataset
+	// IfEmpty completes the error for an input with no rows.
+	IfEmpty string
+}
+
+// DatasetInput reads a dataset that has been opened.
+func DatasetInput(location string, data *dataset.Dataset, splits []dataset.Split) Input {
+	read := func(s beam.Scope, splits beam.PCollection, digest bool) (rows, reports beam.PCollection, _ error) {
+		return source.Splits(s, splits, source.Params{Dataset: data, Digest: digest})
+	}
+	return Input{Location: location, Folder: data.Folder, Splits: splits, Read: read, Data: data, IfEmpty: "has no rows"}
+}
+
+// A Basis is the part of a task that is the same for any job.
+type Basis struct {
+	// Output is the run's folder.
+	Output    string
+	Selection Selection
+	// Data is how a dataset is read, for the manifest. It is nil for another input.
+	Data *dataset.Options
+	// Model is the classifier under audit, if there is just one.
+	Model  Model
+	Labels []string
+}
+
+// A Task is one run of a job. Kind, Basis, Cost, Doing, Compute and Tables are needed.
+type Task struct {
+	Kind *catalog.Kind
+	Basis
+	// Settings are structs or maps, whose JSON goes into the manifest. A run with others is a different run.
+	Settings []any
+	// MoreModels are by role. One with no URI is left out.
+	MoreModels map[string]Model
+	// AlsoReads are further things that the output must not overlap.
+	AlsoReads []ownership.Source
+
+	// Cost prices a row, which decides the chunks and the estimate.
+	Cost batch.Cost
+	// Doing names its work while that goes on, as in "Searching".
+	Doing string
+	// Caveat follows the estimate. IfNotEnglish completes a warning, if the texts do not look like English.
+	Caveat, IfNotEnglish string
+
+	// Index, if set, is built before Compute, which then works on probes of its words.
+	Index *Index
+	// Compute is the task's branch of the compute job. It commits all that its tables are made from.
+	Compute func(beam.Scope, Stages) error
+	// Tables are written by workers.
+	Tables []Table
+	// Conclude, if set, runs on the launcher after those. It may add to the tally, and give small tables' rows.
+	Conclude func(context.Context, Saved, metrics.Tally) (map[*catalog.Table]any, error)
+}
+
+// A Result is what a task came to.
+type Result struct {
+	// Estimate is nil if the run had finished before.
+	Estimate *Estimate
+	// Manifest is nil after a dry run, unless the folder holds that run, finished.
+	Manifest *rundir.Manifest
+	// DataflowJob is the first job that a dry run for Dataflow would have submitted.
+	DataflowJob json.RawMessage
+}
+
+// An Estimate is pipelines.Estimate.
+type Estimate struct {
+	InputRows    int64
+	SelectedRows int64
+	Chunks       int
+	Queries      int64
+	CoreSeconds  float64
+}

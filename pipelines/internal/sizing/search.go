@@ -1,0 +1,28 @@
+// Package sizing says how large the jobs are: what a search and a bandit are likely to cost, and how an audit divides its budget.
+package sizing
+
+import (
+	"github.com/drivel-go/drivel/transforms/batch"
+	"github.com/drivel-go/drivel/transforms/rubbish"
+)
+
+// Search adds to a model's cost the queries that a search is likely to spend on a row, from runs on SST-2 and SNLI.
+func Search(cost batch.Cost, p rubbish.Params, pairs bool) batch.Cost {
+	switch {
+	case p.Method == "agps":
+		generation := float64(p.Population) * float64(len(p.Substitutes))
+		cost.QueriesPerToken = generation / 7
+		cost.MaxQueries = generation * float64(p.Generations+1)
+	case p.Method == "reduction":
+		cost.Queries = 3
+		cost.QueriesPerPair = float64(p.BeamWidth) / 2
+	case pairs:
+		cost.Queries = min(100, float64(p.Patience))
+	default:
+		cost.Queries = 14
+	}
+	if limit := float64(p.MaxQueries); limit > 0 && (cost.MaxQueries == 0 || limit < cost.MaxQueries) {
+		cost.MaxQueries = limit
+	}
+	return cost
+}

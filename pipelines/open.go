@@ -1,0 +1,82 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/io/table"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
+)
+
+// overDataset runs the one task that a job makes of its dataset and classifier.
+func (j Job) overDataset(ctx context.Context, task func(context.Context, run.Basis) (run.Task, error)) (*Result, error) {
+	ctx = progress.CollectWarnings(ctx)
+	input, basis, err := j.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if j.CoverLabels && basis.Data.LabelColumn == "" {
+		progress.Warnf(ctx, "--cover-labels has no effect, since no column is taken as labels; name one with --label-column.")
+	}
+	t, err := task(ctx, basis)
+	if err != nil {
+		return nil, err
+	}
+	results, err := j.execute(ctx, t.Kind.Name, input, t)
+	if err != nil {
+		return nil, err
+	}
+	return results[0], nil
+}
+
+// open checks a job against its dataset and its classifier.
+func (j Job) open(ctx context.Context) (run.Input, run.Basis, error) {
+	if err := j.Validate(); err != nil {
+		return run.Input{}, run.Basis{}, err
+	}
+	// The model is opened as late as the input allows, so that a mistake in that costs no download.
+	var model run.Model
+	data, splits, err := dataset.OpenFor(ctx, j.Input, j.Data, func() (_ dataset.Labels, err error) {
+		model, err = run.OpenClassifier(ctx, j.Model)
+		return model.GoldLabels(), err
+	})
+	if err != nil {
+		return run.Input{}, run.Basis{}, err
+	}
+	selection, err := j.selection(data.Labels)
+	if j.OnlyLabel != "" && data.Options.LabelColumn == "" {
+		err = errors.Join(err, fault.Flag("only-label", "needs gold labels; name their column with --label-column"))
+	}
+	basis := run.Basis{Output: j.Output, Selection: selection, Data: &data.Options, Model: model, Labels: model.Labels}
+	return run.DatasetInput(j.Input, data, splits), basis, err
+}
+
+// selection spells OnlyLabel as the labels do.
+func (j Job) selection(labels dataset.Labels) (run.Selection, error) {
+	s := run.Selection{MaxWords: j.MaxTextWords, Sample: j.Sample, CoverLabels: j.CoverLabels, Seed: j.Seed}
+	if j.OnlyLabel == "" {
+		return s, nil
+	}
+	var found bool
+	if s.OnlyLabel, found = labels.Find(j.OnlyLabel); !found {
+		return s, fault.Flag("only-label", "is %q, but the model's labels are %q", j.OnlyLabel, labels.Names)
+	}
+	return s, nil
+}
+
+func (j Job) execute(ctx context.Context, command string, input run.Input, tasks ...run.Task) ([]*Result, error) {
+	config := run.Config{
+		Command: command, Output: j.Output, Input: input, Format: cmp.Or(j.OutputFormat, table.Parquet),
+		Tags: j.Tags, CommandLine: j.CommandLine, Overwrite: j.Overwrite, DryRun: j.DryRun, Runner: j.Runner,
+	}
+	outcomes, err := run.Execute(ctx, config, tasks...)
+	var results []*Result
+	for _, o := range outcomes {
+		results = append(results, &Result{Estimate: (*Estimate)(o.Estimate), Manifest: o.Manifest, DataflowJob: o.DataflowJob})
+	}
+	return results, err
+}
