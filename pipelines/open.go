@@ -61,10 +61,11 @@ func (j Job) selection(labels dataset.Labels) (run.Selection, error) {
 	if j.OnlyLabel == "" {
 		return s, nil
 	}
-	var found bool
-	if s.OnlyLabel, found = labels.Find(j.OnlyLabel); !found {
+	name, found := labels.Find(j.OnlyLabel)
+	if !found {
 		return s, fault.Flag("only-label", "is %q, but the model's labels are %q", j.OnlyLabel, labels.Names)
 	}
+	s.OnlyLabel = name
 	return s, nil
 }
 

@@ -67,11 +67,13 @@ func rubbishTask(ctx context.Context, basis run.Basis, searchers run.Searchers, 
 	if p.RubbishLabel, err = settleRubbishLabel(ctx, basis.Labels, p.RubbishLabel); err != nil {
 		return run.Task{}, err
 	}
-	// The manifest has the models apart from the settings.
 	p.Seed = basis.Selection.Seed
-	p.Model, p.Scout = models.Spec{}, models.Spec{}
 	searching := p.Params
-	searching.Model, searching.Scout = searchers.Exact.Spec, searchers.Scout.Spec
+	searching.Model = searchers.Exact.Spec
+	searching.Scout = searchers.Scout.Spec
+	// The manifest has the models apart from the settings.
+	p.Model = models.Spec{}
+	p.Scout = models.Spec{}
 
 	var embedder run.Model
 	var compare run.Stage

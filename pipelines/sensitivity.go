@@ -97,8 +97,10 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 //	bandit → words
 func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searchers, p SensitivityParams) (run.Task, error) {
 	basis.Model = searchers.Exact
-	seed, cost := basis.Selection.Seed, searchers.Cost()
-	p.Index.Seed, p.Bandit.Seed = seed, seed
+	seed := basis.Selection.Seed
+	cost := searchers.Cost()
+	p.Index.Seed = seed
+	p.Bandit.Seed = seed
 	p.Bandit.BatchBytes = sizing.ProbeBytes(cost)
 
 	var verifying map[string]any
@@ -148,10 +150,11 @@ func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searche
 		},
 		Compute: func(s beam.Scope, stages run.Stages) error {
 			ranked, err := bandit.Run(s, stages.Index(s), p.Bandit, stages.OverProbes(try))
-			if err == nil {
-				stages.Commit(s, ranked)
+			if err != nil {
+				return err
 			}
-			return err
+			stages.Commit(s, ranked)
+			return nil
 		},
 		Tables: []run.Table{run.BatchTable(catalog.Words, perturbations.WordsKey), perturbations.Table(settings)},
 		Conclude: func(_ context.Context, saved run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {

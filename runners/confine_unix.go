@@ -24,7 +24,8 @@ func confine(port int, device net.Interface) error {
 	})
 	if err != nil {
 		return err
-	} else if listeners == 0 {
+	}
+	if listeners == 0 {
 		return fmt.Errorf("no socket listens on port %d", port)
 	}
 	return eachSocket(port, func(fd int, _ bool, peer net.IP) error {
@@ -43,17 +44,24 @@ func eachSocket(port int, visit func(fd int, v6 bool, peer net.IP) error) error 
 	}
 	defer folder.Close()
 	names, err := folder.Readdirnames(0)
-	for i := 0; err == nil && i < len(names); i++ {
-		fd, _ := strconv.Atoi(names[i])
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		fd, _ := strconv.Atoi(name)
 		local, _ := unix.Getsockname(fd)
 		kind, _ := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TYPE)
-		if ip, at := address(local); at == port && kind == unix.SOCK_STREAM {
-			remote, _ := unix.Getpeername(fd)
-			peer, _ := address(remote)
-			err = visit(fd, len(ip) == net.IPv6len, peer)
+		ip, localPort := address(local)
+		if localPort != port || kind != unix.SOCK_STREAM {
+			continue
+		}
+		remote, _ := unix.Getpeername(fd)
+		peer, _ := address(remote)
+		if err := visit(fd, len(ip) == net.IPv6len, peer); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func address(a unix.Sockaddr) (net.IP, int) {

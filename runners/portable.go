@@ -47,20 +47,7 @@ func ended(state jobpb.JobState_Enum) bool {
 
 // wait asks for the state at the end, since the stream also ends well for a job that did not.
 func (s portable) wait(ctx context.Context, id string) error {
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-	var complaints []string
-	var state jobpb.JobState_Enum
-	stream, err := s.jobs.GetMessageStream(ctx, &jobpb.JobMessagesRequest{JobId: id})
-	for err == nil && (!ended(state) || state == jobpb.JobState_FAILED && len(complaints) == 0) {
-		var news *jobpb.JobMessagesResponse
-		news, err = stream.Recv()
-		if m := news.GetMessageResponse(); m.GetImportance() >= jobpb.JobMessage_JOB_MESSAGE_ERROR {
-			complaints = append(complaints, m.GetMessageText())
-		} else if change := news.GetStateResponse(); change != nil {
-			state = change.GetState()
-		}
-	}
+	complaints, err := s.follow(ctx, id)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("lost touch with the job, which may still be running: %w", err)
 	}
@@ -72,4 +59,32 @@ func (s portable) wait(ctx context.Context, id string) error {
 		return ErrCancelled
 	}
 	return fmt.Errorf("the job ended as %v: %s", last.GetState(), strings.Join(complaints, "\n"))
+}
+
+// follow reads a job's messages until it has ended, and gives the errors among them.
+func (s portable) follow(ctx context.Context, id string) (complaints []string, _ error) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	stream, err := s.jobs.GetMessageStream(ctx, &jobpb.JobMessagesRequest{JobId: id})
+	if err != nil {
+		return nil, err
+	}
+	var state jobpb.JobState_Enum
+	for {
+		news, err := stream.Recv()
+		if err != nil {
+			return complaints, err
+		}
+		if m := news.GetMessageResponse(); m.GetImportance() >= jobpb.JobMessage_JOB_MESSAGE_ERROR {
+			complaints = append(complaints, m.GetMessageText())
+		}
+		if change := news.GetStateResponse(); change != nil {
+			state = change.GetState()
+		}
+		// The reason for a failure may come after the failure.
+		awaitsReason := state == jobpb.JobState_FAILED && len(complaints) == 0
+		if ended(state) && !awaitsReason {
+			return complaints, nil
+		}
+	}
 }

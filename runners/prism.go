@@ -24,7 +24,8 @@ var embeddedPrism = sync.OnceValues(func() (jobs jobpb.JobServiceClient, err err
 	}
 	// Prism does not tell its port, and panics if the one it is given has been taken meanwhile.
 	for range 3 {
-		if jobs, err = startPrism(loopback); jobs != nil {
+		jobs, err = startPrism(loopback)
+		if jobs != nil {
 			break
 		}
 	}
@@ -83,7 +84,8 @@ func runPrism(ctx context.Context, name string, p *beam.Pipeline, o Options) (er
 	if err != nil {
 		return err
 	}
-	service, steady := portable{jobs}, context.WithoutCancel(ctx)
+	service := portable{jobs}
+	steady := context.WithoutCancel(ctx)
 	// DoFns spread over the cores themselves, and Prism's splits would only idle them.
 	prepared, err := service.prepare(steady, name, graph, 0, "prism_disable_sdf_split")
 	if err != nil {
@@ -95,10 +97,11 @@ func runPrism(ctx context.Context, name string, p *beam.Pipeline, o Options) (er
 	}
 	waiting, giveUp := context.WithCancel(steady)
 	defer giveUp()
-	defer context.AfterFunc(ctx, func() {
+	stopWatching := context.AfterFunc(ctx, func() {
 		time.AfterFunc(time.Second, giveUp)
 		_ = service.cancel(waiting, id) // it may have ended already
-	})()
+	})
+	defer stopWatching()
 	return service.wait(waiting, id)
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -66,7 +67,8 @@ func runRemote(ctx context.Context, name string, p *beam.Pipeline, o Options) er
 			return err
 		}
 	}
-	if err = c.wait(ctx, id); ctx.Err() == nil {
+	err = c.wait(ctx, id)
+	if ctx.Err() == nil {
 		return err
 	}
 	soon, cancel := context.WithTimeout(context.WithoutCancel(ctx), firstAnswer)
@@ -121,20 +123,32 @@ func (o Options) workerBinary() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path, arch, want := cmp.Or(o.WorkerBinary, self), "amd64", elf.EM_X86_64
-	if family, _, _ := strings.Cut(o.Dataflow.MachineType, "-"); family == "t2a" || family == "c4a" || family == "n4a" {
-		arch, want = "arm64", elf.EM_AARCH64
-	}
+	path := cmp.Or(o.WorkerBinary, self)
 	if _, err := os.Stat(path); err != nil {
 		return "", fault.Invalid("--worker-binary: %w", err)
 	}
-	f, err := elf.Open(path)
-	if err == nil {
-		defer f.Close()
-	}
-	if err != nil || o.Runner == "dataflow" && f.Machine != want {
+	if !o.workersCanRun(path) {
 		return "", fault.Invalid("workers run Linux on %s, and %s is not built for that; from the same commit, run "+
-			"CGO_ENABLED=0 GOOS=linux GOARCH=%[1]s go build -o drivel-linux ./cmd/drivel, and give --worker-binary drivel-linux", arch, path)
+			"CGO_ENABLED=0 GOOS=linux GOARCH=%[1]s go build -o drivel-linux ./cmd/drivel, and give --worker-binary drivel-linux", o.workerArch(), path)
 	}
 	return path, nil
+}
+
+// workerArch is a GOARCH.
+func (o Options) workerArch() string {
+	family, _, _ := strings.Cut(o.Dataflow.MachineType, "-")
+	if slices.Contains([]string{"t2a", "c4a", "n4a"}, family) {
+		return "arm64"
+	}
+	return "amd64"
+}
+
+func (o Options) workersCanRun(path string) bool {
+	f, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	machines := map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64}
+	return o.Runner != "dataflow" || f.Machine == machines[o.workerArch()]
 }

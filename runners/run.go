@@ -46,11 +46,12 @@ func Run(ctx context.Context, name string, p *beam.Pipeline, o Options) error {
 		run = runRemote
 	}
 	err := run(ctx, name, p, o)
-	if errors.Is(err, ErrStillRunning) {
+	switch {
+	case errors.Is(err, ErrStillRunning):
 		return err
-	} else if ctx.Err() != nil {
+	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	} else if err != nil {
+	case err != nil:
 		return fault.Recover(err)
 	}
 	return nil
@@ -70,7 +71,8 @@ func marshal(ctx context.Context, p *beam.Pipeline, environment string) (*pipepb
 	case "external":
 		urn = graphx.URNEnvExternal
 	case "process":
-		urn, config = graphx.URNEnvProcess, protojson.Format(&pipepb.ProcessPayload{Command: config})
+		urn = graphx.URNEnvProcess
+		config = protojson.Format(&pipepb.ProcessPayload{Command: config})
 	}
 	env, err := graphx.CreateEnvironment(ctx, urn, func(context.Context) string { return config })
 	if err != nil {

@@ -28,13 +28,14 @@ hang on, and print the findings. Writes DIR/report.html, and both runs in DIR/ru
 	flags.Lookup("sample").Usage = "use `N` rows (default: a hundredth of the budget for rubbish, and 10,000 for words)"
 	flags.Lookup("cover-labels").Hidden = true // it always does
 	flags.Int64Var(&p.Budget, "budget", 0, "spend at most `N` model calls on the two searches (default: 30,000, or less for long texts)")
-	declareDefaults(flags, &r.defaults)
+	declareDefaultLabels(flags, &r.defaults)
 	declareRubbish(flags, &p.Rubbish)
-	declareSurvey(flags, &p.Sensitivity)
+	declareSensitivity(flags, &p.Sensitivity)
 	c.RunE = c.running(func(ctx context.Context, args []string) error {
 		job := c.job
-		job.Input, r.file = args[0], store.Join(job.Output, "report.html")
-		if err := checkDefaults(ctx, job.Model, r.defaults); err != nil {
+		job.Input = args[0]
+		r.file = store.Join(job.Output, "report.html")
+		if err := checkDefaultLabels(ctx, job.Model, r.defaults); err != nil {
 			return err
 		}
 		if job.Output != "" && !job.DryRun {
@@ -56,8 +57,8 @@ hang on, and print the findings. Writes DIR/report.html, and both runs in DIR/ru
 	return c.Command
 }
 
-// checkDefaults finds a misspelt label before the work, and not after it.
-func checkDefaults(ctx context.Context, spec models.Spec, defaults []string) error {
+// checkDefaultLabels finds a misspelt label before the work, and not after it.
+func checkDefaultLabels(ctx context.Context, spec models.Spec, defaults []string) error {
 	if len(defaults) == 0 || spec.URI == "" {
 		return nil
 	}

@@ -48,7 +48,10 @@ func readCells(ctx context.Context, data []byte, folder string) (cells []*cell, 
 	if err != nil {
 		return nil, err
 	}
-	used, unused, checked := map[string]bool{}, map[string]error{}, map[string]bool{}
+	// A setting is a mistake only if no cell uses it.
+	used := map[string]bool{}
+	unused := map[string]error{}
+	checked := map[string]bool{}
 	for _, raw := range grid {
 		c, err := newCell(raw, folder, unused)
 		if err != nil {
@@ -115,7 +118,8 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 	if err := errors.Join(command.check(), command.job.Validate()); err != nil {
 		return nil, c.blame(err, "model")
 	}
-	c.job, c.run = command.job, command.run
+	c.job = command.job
+	c.run = command.run
 	c.job.Tags = c.Tags()
 	maps.Copy(c.job.Tags, command.job.Tags)
 	if command.Flags().Lookup("method") != nil {

@@ -24,17 +24,18 @@ words that became sensitive. It needs no gold labels, so it can watch a model on
 		Args:    one("RUN", "a sensitivity run or an audit"),
 	}
 	c.RunE = out.running(func(ctx context.Context, args []string) error {
-		var runs [2]*review.Run
-		for i, location := range []string{args[0], baseline} {
-			var err error
-			if runs[i], err = review.Open(ctx, review.Part(ctx, location, catalog.Sensitivity), "sensitivity"); err != nil {
-				return err
-			}
-		}
-		if _, err := runs[0].MatchLabels(runs[1], same); err != nil {
+		run, err := openSensitivity(ctx, args[0])
+		if err != nil {
 			return err
 		}
-		d, err := review.DriftOf(ctx, runs[0], runs[1])
+		earlier, err := openSensitivity(ctx, baseline)
+		if err != nil {
+			return err
+		}
+		if _, err := run.MatchLabels(earlier, same); err != nil {
+			return err
+		}
+		d, err := review.DriftOf(ctx, run, earlier)
 		if err != nil {
 			return err
 		}
@@ -56,4 +57,9 @@ words that became sensitive. It needs no gold labels, so it can watch a model on
 	declareSameLabels(c.Flags(), &same)
 	out.declare(c.Flags())
 	return requiring(c, "baseline")
+}
+
+// openSensitivity opens a sensitivity run, or that of an audit.
+func openSensitivity(ctx context.Context, location string) (*review.Run, error) {
+	return review.Open(ctx, review.Part(ctx, location, catalog.Sensitivity), catalog.Sensitivity.Name)
 }

@@ -32,8 +32,8 @@ func (l list) Set(path string) error {
 	}
 	*l.to = []string{}
 	for line := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); line != "" {
-			*l.to = append(*l.to, line)
+		if entry := strings.TrimSpace(line); entry != "" {
+			*l.to = append(*l.to, entry)
 		}
 	}
 	if len(*l.to) == 0 && !l.mayBeEmpty {
@@ -49,7 +49,8 @@ func readSmall(path string, most int64) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(encoding.Nop.NewDecoder())), most+1))
+	text := transform.NewReader(f, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+	data, err := io.ReadAll(io.LimitReader(text, most+1))
 	switch {
 	case err != nil:
 		return nil, err

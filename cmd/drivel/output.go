@@ -27,8 +27,9 @@ func (o *output) declare(flags *pflag.FlagSet) {
 func (o *output) running(run func(context.Context, []string) error) func(*cobra.Command, []string) error {
 	return func(c *cobra.Command, args []string) error {
 		ctx := c.Context()
-		// A dry run's notes are its result.
-		if dry, _ := c.Flags().GetBool("dry-run"); !o.quiet || dry && !o.json {
+		dry, _ := c.Flags().GetBool("dry-run")
+		notesAreTheResult := dry && !o.json
+		if !o.quiet || notesAreTheResult {
 			ctx = progress.Watch(ctx, newWatcher(os.Stderr))
 		}
 		notes, err := checkRepeats(c.Flags(), os.Args[1:])
@@ -53,7 +54,8 @@ func (o *output) print(result any, tell func(terminal.Printer) error) error {
 	out := bufio.NewWriter(os.Stdout)
 	p := terminal.Printer{Out: out, Width: 100}
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
-		p.Width, p.Colour = min(width, 120), os.Getenv("NO_COLOR") == ""
+		p.Width = min(width, 120)
+		p.Colour = os.Getenv("NO_COLOR") == ""
 	}
 	if err := tell(p); err != nil {
 		return err

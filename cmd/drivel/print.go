@@ -13,8 +13,8 @@ import (
 	"github.com/drivel-go/drivel/pipelines"
 )
 
-// glanceRows is how far into a table the summary looks for examples.
-const glanceRows = 5000
+// previewRows is how far into a table the summary looks for examples.
+const previewRows = 5000
 
 func (j *jobCommand) printResult(ctx context.Context, result *pipelines.Result) error {
 	switch {
@@ -61,7 +61,7 @@ func (j *jobCommand) printRun(ctx context.Context, p terminal.Printer, r *review
 	} else {
 		p.Summary(r)
 	}
-	subjects, err := review.First(r.Subjects(ctx), glanceRows)
+	subjects, err := review.First(r.Subjects(ctx), previewRows)
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,8 @@ Several runs are compared; give the oldest first.`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("give at least one RUN: a run, an audit or a sweep")
-			} else if ext := strings.ToLower(path.Ext(r.file)); ext != ".html" && ext != ".htm" {
+			}
+			if ext := strings.ToLower(path.Ext(r.file)); ext != ".html" && ext != ".htm" {
 				return fmt.Errorf("--output is %q; give a file that ends in .html", r.file)
 			}
 			return nil
@@ -47,7 +48,7 @@ Several runs are compared; give the oldest first.`,
 	c.RunE = out.running(func(ctx context.Context, args []string) error { return r.report(ctx, &out, args...) })
 	c.Flags().SortFlags = false
 	c.Flags().StringVar(&r.file, "output", "report.html", "the `file` to write")
-	declareDefaults(c.Flags(), &r.defaults)
+	declareDefaultLabels(c.Flags(), &r.defaults)
 	declareSameLabels(c.Flags(), &r.labelMap)
 	out.declare(c.Flags())
 	return c
@@ -68,7 +69,8 @@ func (r reporter) report(ctx context.Context, out *output, locations ...string) 
 		if err != nil {
 			return err
 		}
-		if p.Runs = append(p.Runs, runs...); len(failed) > 0 {
+		p.Runs = append(p.Runs, runs...)
+		if len(failed) > 0 {
 			p.Warnings = append(p.Warnings, fmt.Sprintf("%d of the cells of %s failed and are left out, such as %s.", len(failed), location, failed[0].Folder))
 		}
 	}
@@ -93,7 +95,8 @@ func (r reporter) report(ctx context.Context, out *output, locations ...string) 
 	for _, run := range p.Runs {
 		described = append(described, describe(run))
 	}
-	return out.print(map[string]any{"findings": p.Findings, "report": r.file, "runs": described, "warnings": p.Warnings}, func(printer terminal.Printer) error {
+	result := map[string]any{"findings": p.Findings, "report": r.file, "runs": described, "warnings": p.Warnings}
+	return out.print(result, func(printer terminal.Printer) error {
 		findings.Print(printer, p.Findings)
 		printer.Paths("Report", r.file)
 		return nil

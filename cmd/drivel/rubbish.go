@@ -72,7 +72,7 @@ func checkMethodFlags(flags *pflag.FlagSet, method string) (err error) {
 
 // printRubbish shows the most telling of the first rows, and the cues.
 func printRubbish(ctx context.Context, p terminal.Printer, r *review.Run) error {
-	rows, err := review.First(review.Rows[schemas.Rubbish](ctx, r, catalog.RubbishRows), glanceRows)
+	rows, err := review.First(review.Rows[schemas.Rubbish](ctx, r, catalog.RubbishRows), previewRows)
 	if err != nil {
 		return err
 	}

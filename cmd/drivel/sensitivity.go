@@ -32,7 +32,7 @@ model's label. It needs no gold labels. Writes the tables words, perturbations a
 		return pipelines.Sensitivity(ctx, job, p)
 	})
 	flags := c.Flags()
-	declareSurvey(flags, &p)
+	declareSensitivity(flags, &p)
 	flags.Int64Var(&p.Bandit.Budget, "budget", p.Bandit.Budget, "put at most `N` texts to the classifier and the masked LM")
 	flags.BoolVar(&p.Bandit.Exhaustive, "exhaustive", false, "try every sampled sentence of every word, with no budget")
 	flags.StringVar(&p.Bandit.Policy, "policy", p.Bandit.Policy, "the bandit's `policy`: thompson, ucb or uniform")
@@ -47,10 +47,12 @@ model's label. It needs no gold labels. Writes the tables words, perturbations a
 	flags.StringVar(&p.Verify.Run, "verify", "", "try an earlier `run`'s sensitive words exhaustively on INPUT, which is held-out text, for the metric sasr")
 	flags.Float64Var(&p.Verify.MinSensitivity, "min-sensitivity", p.Verify.MinSensitivity, "with --verify, take the words of this sensitivity or more")
 	c.checkOwn = func() error {
+		verifying := p.Verify.Run != ""
+		limited := flags.Changed("budget") || flags.Changed("min-count")
 		switch {
-		case p.Verify.Run != "" && (flags.Changed("budget") || flags.Changed("min-count")):
+		case verifying && limited:
 			return errors.New("--verify tries its words exhaustively, however rare, so --budget and --min-count cannot go with it")
-		case p.Verify.Run == "" && flags.Changed("min-sensitivity"):
+		case !verifying && flags.Changed("min-sensitivity"):
 			return errors.New("--min-sensitivity is for --verify")
 		case p.Bandit.Exhaustive && flags.Changed("budget"):
 			return errors.New("--exhaustive has no budget; give one of --exhaustive and --budget")
@@ -85,8 +87,8 @@ func printWords(ctx context.Context, p terminal.Printer, r *review.Run) error {
 	return nil
 }
 
-// declareSurvey adds the flags that audit has too.
-func declareSurvey(flags *pflag.FlagSet, p *pipelines.SensitivityParams) {
+// declareSensitivity adds the flags that audit has too.
+func declareSensitivity(flags *pflag.FlagSet, p *pipelines.SensitivityParams) {
 	flags.StringVar(&p.MLM.URI, "mlm", p.MLM.URI, "the masked language `model` that suggests replacements")
 	flags.StringVar(&p.Judge.URI, "judge", "", "an NLI `model` that says which flips kept the meaning, outside the budget")
 	flags.Var(list{to: &p.Words.StopWords, mayBeEmpty: true}, "stopwords", "skip the words in this `file`, in place of the English stop words")

@@ -78,7 +78,8 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 		return fault.Invalid("%s: %w", file, err)
 	}
 	for _, c := range cells {
-		if c.job.Output = store.Join(s.folder, "runs/"+c.name); c.Find("output-format").Line == 0 {
+		c.job.Output = store.Join(s.folder, "runs/"+c.name)
+		if !c.Has("output-format") {
 			c.job.OutputFormat = table.Format(s.format)
 		}
 	}
@@ -150,7 +151,8 @@ func (s *sweeper) finish(ctx context.Context, folder sweep.Folder, index sweep.I
 	rows := []row{}
 	for _, c := range done {
 		for _, m := range c.Summary {
-			summary, rows = append(summary, m), append(rows, row{m.Tags, m})
+			summary = append(summary, m)
+			rows = append(rows, row{m.Tags, m})
 		}
 	}
 	err := folder.Finish(ctx, index,

@@ -102,6 +102,9 @@ func (o Output) checkRoom(ctx context.Context, folder Folder) error {
 			return fault.Invalid("cannot write to %s: %w", o.Location, err)
 		}
 		for _, file := range found {
+			if o.Kind == Tables {
+				return fault.Invalid("%s is in the way, and tables are never replaced; remove it, or choose another folder", store.Join(o.Location, file.Name))
+			}
 			if !folder.owns(file.Name) {
 				return folder.foreign(file.Name)
 			}
@@ -119,8 +122,8 @@ func outsideRuns(ctx context.Context, location, flag string) error {
 		}
 		// A folder above the output that cannot be read holds no run that this could harm.
 		above, _ := Open(ctx, parent)
-		hasRun := len(above.listed) > 0
-		if above.owns(name) || slices.Contains(above.tables(), name) || hasRun && name == store.Work {
+		isChunks := len(above.listed) > 0 && name == store.Work
+		if above.owns(name) || slices.Contains(above.tables(), name) || isChunks {
 			return fault.Invalid("%s is %s, which is part of the run in %s; choose another", flag, location, parent)
 		}
 		inner = strings.TrimSuffix(parent, "/")

@@ -50,7 +50,8 @@ func (b *batches) addFields(fields []arrow.Field, prefix string, path []int) {
 		if inner, ok := f.Type.(*arrow.StructType); ok {
 			b.addFields(inner.Fields(), prefix+f.Name+".", path)
 		} else if !arrow.IsNested(f.Type.ID()) {
-			b.names, b.paths = append(b.names, prefix+f.Name), append(b.paths, path)
+			b.names = append(b.names, prefix+f.Name)
+			b.paths = append(b.paths, path)
 		}
 	}
 }

@@ -58,7 +58,8 @@ func (h *hollowCells) scan(file *zip.File) error {
 		h.formulas = h.formulas || emptyFormula.Match(xml)
 		if err == io.EOF {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		_, _ = r.Discard(window - overlap) // it has just been peeked

@@ -74,7 +74,9 @@ func conventional(columns []string, tiers [][]string) (found []string) {
 
 func conventionalPair(columns []string) (context, text string) {
 	for _, pair := range pairNames {
-		if first, second := matching(columns, pair[0]), matching(columns, pair[1]); len(first) == 1 && len(second) == 1 {
+		first := matching(columns, pair[0])
+		second := matching(columns, pair[1])
+		if len(first) == 1 && len(second) == 1 {
 			return strings.TrimSpace(columns[first[0]]), strings.TrimSpace(columns[second[0]])
 		}
 	}
@@ -103,11 +105,15 @@ func chooseText(o Options, s *partitioned) (Options, error) {
 	free := o.free(columns)
 	if o.TextColumn == "" {
 		texts := conventional(free, textNames)
-		if context, text := conventionalPair(columns); text != "" && (o.ContextColumn == "" || fold(o.ContextColumn) == fold(context)) {
-			o.ContextColumn, texts = context, []string{text}
-		} else if len(texts) == 0 && slices.Contains(free, userMessage) {
+		context, text := conventionalPair(columns)
+		contextAgrees := o.ContextColumn == "" || fold(o.ContextColumn) == fold(context)
+		switch {
+		case text != "" && contextAgrees:
+			o.ContextColumn = context
+			texts = []string{text}
+		case len(texts) == 0 && slices.Contains(free, userMessage):
 			texts = []string{userMessage}
-		} else if len(texts) == 0 && !headingOf(s).suspect {
+		case len(texts) == 0 && !headingOf(s).suspect:
 			texts = prose(s, free)
 		}
 		// If the header looks like data, taking it for names would lose a row.
@@ -157,11 +163,13 @@ func prose(s *partitioned, candidates []string) (found []string) {
 	if json, ok := s.source.(*objects); ok {
 		candidates = slices.DeleteFunc(slices.Clone(candidates), func(c string) bool { return json.lists[c] })
 	}
-	wanted, words, rows := make([]int, len(candidates)), make([]int, len(candidates)), 0
+	wanted := make([]int, len(candidates))
 	columns := s.columns()
 	for i, c := range candidates {
 		wanted[i] = slices.Index(columns, c)
 	}
+	words := make([]int, len(candidates))
+	rows := 0
 	for r, err := range s.records(wanted) {
 		if err != nil || rows == 100 {
 			break

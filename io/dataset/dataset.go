@@ -168,7 +168,8 @@ func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use fun
 			return errExpands
 		}
 		row := d.row(r, index, labels)
-		if index++; labels.failed() && labels.seenEnough() {
+		index++
+		if labels.failed() && labels.seenEnough() {
 			break
 		}
 		if !labels.failed() && !use(row) {
@@ -196,9 +197,11 @@ func (d *Dataset) row(r record, index int64, labels *labeller) schemas.Row {
 	}
 	for i, cell := range r.cells {
 		if len(cell) > maxRow {
-			r.cells[i], row.Fault = "", tooLong
+			r.cells[i] = ""
+			row.Fault = tooLong
 		} else if !utf8.ValidString(cell) {
-			r.cells[i], row.Fault = strings.ToValidUTF8(cell, "\uFFFD"), notUTF8
+			r.cells[i] = strings.ToValidUTF8(cell, "\uFFFD")
+			row.Fault = notUTF8
 		}
 	}
 	row.Text = r.cells[textCell]
@@ -246,7 +249,8 @@ func (d *Dataset) withSource(ctx context.Context, split Split, all bool, use fun
 	object, err := folder.Open(ctx, split.File)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return fault.Invalid("%w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	// A store's failure is no fault of the file, whatever the decoder made of it.

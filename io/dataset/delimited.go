@@ -36,7 +36,8 @@ func newDelimited(in *lines, l layout) (*delimited, error) {
 	for next, ok := in.next(); ok; next, ok = in.next() {
 		if next.number >= l.line && next.oversize {
 			return nil, fault.Invalid("its header is larger than the limit of 1 MiB")
-		} else if next.number >= l.line && !d.blank(next) {
+		}
+		if next.number >= l.line && !d.blank(next) {
 			d.names = d.fields(next)
 			if l.rowNames {
 				d.names = slices.Insert(d.names, 0, "")
@@ -84,12 +85,22 @@ func (d *delimited) split(l line, found func(field string, quoted bool)) {
 		field, after, ok := d.unquote(rest)
 		if ok {
 			rest, more = strings.CutPrefix(after, d.delimiter)
-			more = more && d.delimiter != ""
-		} else if field, more = rest, false; d.delimiter != "" {
-			field, rest, more = strings.Cut(rest, d.delimiter)
+		} else {
+			field, rest, more = d.cut(rest)
 		}
 		found(field, ok)
+		if d.delimiter == "" {
+			return
+		}
 	}
+}
+
+// cut takes an unquoted field from the start of text. A file of one column has no delimiter.
+func (d *delimited) cut(text string) (field, rest string, more bool) {
+	if d.delimiter == "" {
+		return text, "", false
+	}
+	return strings.Cut(text, d.delimiter)
 }
 
 // unquote reads a quoted field from the start of text, and returns what follows it.
@@ -103,12 +114,13 @@ func (d *delimited) unquote(text string) (field, after string, ok bool) {
 		d.lines.err = fault.Invalid("line %d opens a quoted field that %s", opening, what)
 	}
 	field, after, taken, ok := d.quotedField(text, d.backslash)
+	mayUseBackslash := d.guessed && !d.backslash && strings.Contains(text, `\"`)
 	switch {
 	case len(field) > 2*maxRow:
 		doubt("runs on past the limit of 1 MiB; if the mark is text, give --quotes none")
 	case ok && d.guessed && d.swallowsRows(text, taken):
 		doubt("takes in lines which look like rows; say whether it should with --quotes doubled or none")
-	case !ok && d.guessed && !d.backslash && strings.Contains(text, `\"`):
+	case !ok && mayUseBackslash:
 		d.lines.unread(taken)
 		if _, _, taken, ok = d.quotedField(text, true); ok {
 			doubt(`has \" in it, unlike the file's first rows; say how it is written with --quotes backslash or doubled`)
@@ -141,9 +153,11 @@ func (d *delimited) quotedField(text string, backslash bool) (field, after strin
 				break
 			}
 			value.WriteString(text)
-			if taken, text = append(taken, next), "\n"+next.text; next.oversize {
+			taken = append(taken, next)
+			if next.oversize {
 				break
 			}
+			text = "\n" + next.text
 			continue
 		}
 		value.WriteString(text[:at])
@@ -159,7 +173,8 @@ func (d *delimited) quotedField(text string, backslash bool) (field, after strin
 			if d.delimiter != " " {
 				after = strings.TrimLeft(rest, " ")
 			}
-			return value.String(), after, taken, after == "" || d.delimiter != "" && strings.HasPrefix(after, d.delimiter)
+			beforeDelimiter := d.delimiter != "" && strings.HasPrefix(after, d.delimiter)
+			return value.String(), after, taken, after == "" || beforeDelimiter
 		}
 	}
 	return value.String(), "", taken, false

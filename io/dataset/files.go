@@ -28,7 +28,8 @@ func findFiles(ctx context.Context, input string) (store.Store, []store.Entry, e
 	for _, f := range all {
 		if strings.Contains("/"+f.Name, "/_delta_log/") {
 			return nil, nil, fault.Invalid("%s is a Delta table, whose folder keeps deleted rows too; export it as plain Parquet", input)
-		} else if f.Name == store.ClaimFile {
+		}
+		if f.Name == store.ClaimFile {
 			return nil, nil, fault.Invalid("%s is a run's folder; give one of its tables, such as %s", input, path.Join(input, "rubbish"))
 		}
 	}

@@ -118,13 +118,14 @@ func decodeText(raw io.Reader, format, file string, o Options, use func(source) 
 	if err != nil && err != io.EOF {
 		return damaged(err)
 	}
-	if inner := fenced.FindSubmatch(head); err == io.EOF && inner != nil && format != classFolders && !bytes.Contains(inner[1], []byte("```")) {
-		head = bytes.Clone(inner[1])
+	headIsAll := err == io.EOF && format != classFolders
+	if inner, isFenced := unfence(head); headIsAll && isFenced {
+		head = bytes.Clone(inner)
 		r.Reset(bytes.NewReader(head))
 	}
 	content := bytes.TrimSpace(head)
 	switch {
-	case len(content) == 0 && err == io.EOF && format != classFolders:
+	case len(content) == 0 && headIsAll:
 		return errNoRows
 	case bytes.Count(head, []byte{0}) > len(head)/16+1:
 		return fault.Invalid("it is not text; if it is UTF-16, give --encoding utf-16le")
@@ -137,15 +138,35 @@ func decodeText(raw io.Reader, format, file string, o Options, use func(source) 
 	case format == "lines":
 		return use(plainLines{newLines(r, head)})
 	}
+	return decodeTableOrLines(r, head, format, file, o, use)
+}
+
+// unfence gives what lies in a Markdown code block, if the text is just one.
+func unfence(text []byte) (inner []byte, isFenced bool) {
+	found := fenced.FindSubmatch(text)
+	if found == nil || bytes.Contains(found[1], []byte("```")) {
+		return nil, false
+	}
+	return found[1], true
+}
+
+// decodeTableOrLines tells delimited text from one text a line, and refuses a file that may be either.
+func decodeTableOrLines(r *bufio.Reader, head []byte, format, file string, o Options, use func(source) error) error {
 	l := sniff(head, format, sparkPart.MatchString(file), o)
-	hasHeader := l.named || l.rowNames || len(conventional(l.names, labelNames)) > 0
+	isDelimited := l.delimiter != ""
+	namesLabels := len(conventional(l.names, labelNames)) > 0
+	hasHeader := l.named || l.rowNames || namesLabels
+	startsLikeTable := isDelimited && l.line == 1 && l.named && namesLabels
 	switch {
-	case format != "" || o.NoHeader || hasHeader && l.delimiter != "" && l.fit() >= 0.8:
+	case format != "", o.NoHeader:
+		// The flags say that it is a table.
+	case isDelimited && hasHeader && l.fit() >= 0.8:
+		// So do its header and most of its rows.
 	case looksLikeFastText(head):
 		return use(labelledLines{newLines(r, head), partFastText})
-	case l.line == 1 && l.named && l.delimiter != "" && len(conventional(l.names, labelNames)) > 0:
+	case startsLikeTable:
 		return fault.Invalid("its first line looks like a header, but few of its rows have those %d fields between %q; say what it is with --input-format csv or lines", l.width, l.delimiter)
-	case l.delimiter != "" && l.fit() == 1 && l.rows >= 5, l.delimiter == "\t" && l.fit() >= 0.6 && l.rows >= 2:
+	case isDelimited && l.fit() == 1 && l.rows >= 5, l.delimiter == "\t" && l.fit() >= 0.6 && l.rows >= 2:
 		return fault.Invalid("its lines have %d fields between %q, so it may be a table or one text a line; say which with --input-format csv or lines", l.width, l.delimiter)
 	default:
 		return use(plainLines{newLines(r, head)})

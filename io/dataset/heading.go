@@ -11,8 +11,8 @@ import (
 const (
 	// titleLines is how far down a header may lie.
 	titleLines = 20
-	// glanceRows are looked at to find a file's layout.
-	glanceRows = 200
+	// headingRows are looked at to find a file's layout.
+	headingRows = 200
 )
 
 // A heading is what the first rows of a CSV file or a sheet say of its columns.
@@ -48,7 +48,9 @@ func findHeading(all iter.Seq2[int, []string], o Options) (h heading) {
 	var numbers []int
 	var rows [][]string
 	for number, cells := range all {
-		if numbers, rows = append(numbers, number), append(rows, cells); len(rows) == glanceRows {
+		numbers = append(numbers, number)
+		rows = append(rows, cells)
+		if len(rows) == headingRows {
 			break
 		}
 	}
@@ -58,10 +60,14 @@ func findHeading(all iter.Seq2[int, []string], o Options) (h heading) {
 	at := 0
 	if !o.NoHeader {
 		at = headerAmong(rows[:min(len(rows), titleLines)], rows, o)
-		h.names, h.line, h.titled, h.named = rows[at], numbers[at], at > 0, o.namesText(rows[at]) && isHeader(rows[at], o)
+		h.names = rows[at]
+		h.line = numbers[at]
+		h.titled = at > 0
+		h.named = o.namesText(rows[at]) && isHeader(rows[at], o)
 		h.suspect = !h.named && (looksLikeData(rows[at]) || recurs(rows[at], rows[at+1:]))
 	}
-	h.width, h.rows = len(rows[at]), len(rows)-at
+	h.width = len(rows[at])
+	h.rows = len(rows) - at
 	for _, cells := range rows[at:] {
 		if len(cells) == h.width {
 			h.fitting++
@@ -86,8 +92,13 @@ func headerAmong(top, rows [][]string, o Options) int {
 	for i, cells := range top {
 		filled := filledCells(cells)
 		// A title such as "Review" can pass for a header until a fuller one turns up.
-		replaces := at < 0 || filledCells(top[at]) == 1 && filled > 1 && i-at <= 3
-		if o.namesText(cells) && isHeader(cells, o) && replaces && (filled > fullest || surelyHeader(cells, o) || fullest == 1 && i <= 3) {
+		chosenIsTitle := at >= 0 && filledCells(top[at]) == 1
+		fullerNearby := filled > 1 && i-at <= 3
+		replaces := at < 0 || chosenIsTitle && fullerNearby
+		underShortTitle := fullest == 1 && i <= 3
+		standsOut := filled > fullest || underShortTitle || surelyHeader(cells, o)
+		looksLikeHeader := o.namesText(cells) && isHeader(cells, o)
+		if looksLikeHeader && replaces && standsOut {
 			at = i
 		}
 		fullest = max(fullest, filled)

@@ -44,7 +44,8 @@ func decodeJSON(r *bufio.Reader, head []byte, options Options, use func(source) 
 		one, err, ok := next()
 		if err != nil {
 			return err
-		} else if !ok {
+		}
+		if !ok {
 			o.goesOn = false
 			break
 		}

@@ -66,42 +66,66 @@ func streamed(r *bufio.Reader) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
 		head, _ := r.Peek(headBytes)
 		inArray := bytes.HasPrefix(bytes.TrimSpace(head), []byte("["))
-		bounded := &io.LimitedReader{R: transform.NewReader(r, new(asNulls)), N: 16 * maxRow}
+		bounded := &io.LimitedReader{R: transform.NewReader(r, new(asNulls)), N: maxJSONValue}
 		d := json.NewDecoder(bounded)
-		var err error
-		if inArray {
-			_, err = d.Token()
-		}
-		for n := 1; err == nil && d.More(); n++ {
-			var raw json.RawMessage
-			if err = d.Decode(&raw); err != nil && strings.Contains(err.Error(), "max depth") {
-				err = errors.New(tooNested)
-			}
-			if err != nil {
-				break
-			}
-			one := record{cells: []string{string(raw)}}
-			if bounded.N = 16 * maxRow; tooDeep(one.cells[0]) {
-				one = record{fault: tooNested}
-			} else if raw[0] != '{' {
-				one = record{fault: fmt.Sprintf("item %d is not a JSON object", n)}
-			}
-			if !yield(one, nil) {
-				return
-			}
-		}
-		if err == nil && inArray {
-			_, err = d.Token()
-		}
-		if _, more := d.Token(); err == nil && more != io.EOF {
-			err = errors.New("something other than an object follows")
-		}
-		if bounded.N == 0 {
+		err := eachValue(d, inArray, func(n int, raw json.RawMessage) bool {
+			bounded.N = maxJSONValue
+			return yield(objectRecord(n, string(raw)), nil)
+		})
+		switch {
+		case errors.Is(err, errStopped):
+		case bounded.N == 0:
 			yield(record{}, fault.Invalid("one JSON value in it is larger than 16 MiB; give one object a line"))
-		} else if err != nil {
+		case err != nil:
 			yield(record{}, fault.Invalid("it is not JSON near byte %d: %w", d.InputOffset(), err))
 		}
 	}
+}
+
+const maxJSONValue = 16 * maxRow
+
+// eachValue counts from 1. It gives errStopped if use is false.
+func eachValue(d *json.Decoder, inArray bool, use func(n int, raw json.RawMessage) bool) error {
+	skipBracket := func() (err error) {
+		if inArray {
+			_, err = d.Token()
+		}
+		return err
+	}
+	if err := skipBracket(); err != nil {
+		return err
+	}
+	for n := 1; d.More(); n++ {
+		var raw json.RawMessage
+		err := d.Decode(&raw)
+		// Package json has no type for this error.
+		if err != nil && strings.Contains(err.Error(), "max depth") {
+			return errors.New(tooNested)
+		}
+		if err != nil {
+			return err
+		}
+		if !use(n, raw) {
+			return errStopped
+		}
+	}
+	if err := skipBracket(); err != nil {
+		return err
+	}
+	if _, err := d.Token(); err != io.EOF {
+		return errors.New("something other than an object follows")
+	}
+	return nil
+}
+
+func objectRecord(n int, value string) record {
+	switch {
+	case tooDeep(value):
+		return record{fault: tooNested}
+	case value[0] != '{':
+		return record{fault: fmt.Sprintf("item %d is not a JSON object", n)}
+	}
+	return record{cells: []string{value}}
 }
 
 // tooDeep comes before any parser, since those recurse.

@@ -63,7 +63,7 @@ func partFastText(line string) (text, label string) {
 func looksLikeFastText(head []byte) bool {
 	var all, labelled int
 	in := linesOf(head)
-	for next, ok := in.next(); ok && all < glanceRows; next, ok = in.next() {
+	for next, ok := in.next(); ok && all < headingRows; next, ok = in.next() {
 		if strings.TrimSpace(next.text) != "" {
 			all++
 		}
@@ -112,7 +112,7 @@ type edgeWords struct {
 	known, numbers, marked int
 }
 
-func (e edge) survey(lines []string, d *Dataset) edgeWords {
+func (e edge) countWords(lines []string, d *Dataset) edgeWords {
 	w := edgeWords{lines: len(lines), distinct: map[string]bool{}}
 	renames := d.Options.renames()
 	for _, line := range lines {
@@ -161,8 +161,10 @@ func (w edgeWords) areLabels(e edge) bool {
 func (w edgeWords) mayBeLabels(e edge) bool {
 	const mostClasses = 20
 	few := len(w.distinct) > 1 && len(w.distinct) <= mostClasses
-	setApart := w.nearlyAll(w.marked) || e == labelFirst && w.nearlyAll(w.numbers)
-	return w.repeat() && (w.nearlyAll(w.known) || few && setApart)
+	leadingNumbers := e == labelFirst && w.nearlyAll(w.numbers)
+	setApart := w.nearlyAll(w.marked) || leadingNumbers
+	likeClasses := few && setApart
+	return w.repeat() && (w.nearlyAll(w.known) || likeClasses)
 }
 
 // checkEdges looks for labels in lines that would be read whole.
@@ -176,7 +178,7 @@ func (d *Dataset) checkEdges(ctx context.Context, splits []Split) error {
 	}
 	const remedy = "--input-format %s reads it as the label, and --input-format lines keeps lines whole"
 	for _, e := range []edge{labelFirst, labelLast} {
-		words := e.survey(lines, d)
+		words := e.countWords(lines, d)
 		_, example := e.part(lines[0])
 		switch {
 		case words.areLabels(e):

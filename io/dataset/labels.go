@@ -59,11 +59,19 @@ func (l Labels) Find(value string) (name string, ok bool) {
 		value = truth
 	}
 	// Where the names are numbers themselves, a number is never an index.
-	_, err := strconv.Atoi(labels[0])
-	if i, bad := strconv.Atoi(value); bad == nil && err != nil && i >= 0 && i < len(labels) {
-		return labels[i], true
+	if _, err := strconv.Atoi(labels[0]); err == nil {
+		return "", false
 	}
-	return "", false
+	return atIndex(labels, value)
+}
+
+// atIndex takes value for a place among names, if it is one.
+func atIndex(names []string, value string) (name string, ok bool) {
+	i, err := strconv.Atoi(value)
+	if err != nil || i < 0 || i >= len(names) {
+		return "", false
+	}
+	return names[i], true
 }
 
 // SetLabels makes Rows give the model's names for the gold labels.
@@ -139,8 +147,8 @@ func (l *labeller) name(cell string) string {
 	}
 	value := cell
 	to, renamed := l.renames[canonical(value)]
-	if i, err := strconv.Atoi(canonical(value)); !renamed && err == nil && i >= 0 && i < len(l.classes) {
-		value = l.classes[i]
+	if class, isIndex := atIndex(l.classes, canonical(value)); isIndex && !renamed {
+		value = class
 		to, renamed = l.renames[canonical(value)]
 	}
 	if renamed {

@@ -67,8 +67,10 @@ type unpacked struct {
 func (u *unpacked) Read(p []byte) (int, error) {
 	if expands(u.packed.n-u.fromPacked, u.n-u.from) {
 		return 0, errExpands
-	} else if u.n-u.from > freeBytes {
-		u.from, u.fromPacked = u.n, u.packed.n
+	}
+	if u.n-u.from > freeBytes {
+		u.from = u.n
+		u.fromPacked = u.packed.n
 	}
 	return u.counted.Read(p)
 }

@@ -45,7 +45,8 @@ func (l *lines) next() (line, bool) {
 	for err == bufio.ErrBufferFull {
 		var part []byte
 		part, err = l.r.ReadSlice(l.ending)
-		if size += len(part); size <= maxRow {
+		size += len(part)
+		if size <= maxRow {
 			text.Write(part)
 		} else if size > maxLine {
 			err = errLine
@@ -57,7 +58,8 @@ func (l *lines) next() (line, bool) {
 	if size == 0 || l.err != nil {
 		return line{}, false
 	}
-	if l.number++; size > maxRow {
+	l.number++
+	if size > maxRow {
 		return line{number: l.number, oversize: true}, true
 	}
 	return line{text: strings.TrimRight(text.String(), "\r\n"), number: l.number}, true
@@ -75,7 +77,8 @@ func (l *lines) each(parse func(line) (record, bool)) iter.Seq2[record, error] {
 			}
 			if l.err != nil {
 				break
-			} else if isRow && !yield(r, nil) {
+			}
+			if isRow && !yield(r, nil) {
 				return
 			}
 		}

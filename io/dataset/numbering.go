@@ -24,14 +24,15 @@ func (d *Dataset) CheckLabels(ctx context.Context, values []string) error {
 	}
 	labels := len(d.Labels.Names)
 	signed := n.has(-1) && n.highest() <= max(1, labels-2)
+	minusOneIsOpen := signed && !n.renamed[-1]
 	switch {
 	case n.collides() && n.hint() != "":
 		return fault.Invalid("column %q holds %s, and with this --label-map two of those get one label while another gets no row; name every value in it%s",
 			d.Options.LabelColumn, n.list(), n.hint())
-	case signed && !n.renamed[-1] && labels > 2 && n.isRun(-1, labels):
+	case minusOneIsOpen && labels > 2 && n.isRun(-1, labels):
 		return fault.Invalid("column %q holds %s, and -1 may be a class or mean unlabelled; give %s, or --label-map=-1=- if it is no class",
 			d.Options.LabelColumn, n.list(), n.wholeMap())
-	case signed && !n.renamed[-1]:
+	case minusOneIsOpen:
 		progress.Warnf(ctx, "Column %q has as labels only %s, and -1 is taken for unlabelled. If it is a class, name every value in --label-map, as in --label-map=-1=NAME.",
 			d.Options.LabelColumn, n.list())
 	case labels > 2 && len(n.renamed) == 0 && n.isRun(1, labels-1):
@@ -53,7 +54,8 @@ type numbering struct {
 
 func (d *Dataset) numbering(values []string) numbering {
 	n := numbering{labels: d.Labels, renamed: map[int]bool{}, byIndex: map[int]bool{}, names: map[int]string{}}
-	if len(d.Labels.Names) == 0 || len(d.Classes) > 0 && !d.Labels.goByIndex() {
+	goesByClassNames := len(d.Classes) > 0 && !d.Labels.goByIndex()
+	if len(d.Labels.Names) == 0 || goesByClassNames {
 		return n
 	}
 	renames := d.Options.renames()
@@ -124,7 +126,10 @@ func (n numbering) wholeMap() string {
 
 // hint ends a sentence about numbers that are one run of the right length, but do not start at 0.
 func (n numbering) hint() string {
-	if len(n.all) == 0 || n.all[0] == 0 || n.labels.Unnumbered || !n.isRun(n.all[0], len(n.labels.Names)) {
+	if len(n.all) == 0 || n.labels.Unnumbered {
+		return ""
+	}
+	if first := n.all[0]; first == 0 || !n.isRun(first, len(n.labels.Names)) {
 		return ""
 	}
 	return fmt.Sprintf(". The labels seem to count from %d, for which give %s", n.all[0], n.wholeMap())

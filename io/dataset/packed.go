@@ -42,7 +42,8 @@ func unpack(file *io.SectionReader, all bool, open func(io.Reader) (io.ReadClose
 	const start = 16 << 20
 	if !all {
 		return read(file.Size(), use)
-	} else if err := read(min(file.Size(), start), func(r io.Reader) error {
+	}
+	if err := read(min(file.Size(), start), func(r io.Reader) error {
 		_, err := io.Copy(io.Discard, r)
 		return err
 	}); errors.Is(err, errExpands) {

@@ -20,7 +20,10 @@ func mayBeOneObject(head []byte) bool {
 	}
 	d := json.NewDecoder(strings.NewReader(withNulls(text)))
 	err := d.Decode(new(json.RawMessage))
-	return err == nil && !d.More() || errors.Is(err, io.ErrUnexpectedEOF) && len(head) == headBytes
+	if err == nil {
+		return !d.More()
+	}
+	return errors.Is(err, io.ErrUnexpectedEOF) && len(head) == headBytes
 }
 
 // rowsOfTable gives an object for each row of a whole table in one JSON object, as pandas
@@ -49,10 +52,11 @@ func rowsOfTable(text string, o Options) []string {
 		own, _ := entriesOf(v)
 		return !slices.Equal(own, inner)
 	})
+	namesRows := len(keys) > 1 && len(labelCandidates(keys)) == 0
 	switch {
 	case slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(o.TextColumn, key+".") }):
 		return nil // the flag names a nested field of one row
-	case alike && o.namesText(inner) && len(keys) > 1 && len(labelCandidates(keys)) == 0, areNumbers(keys) && !areNumbers(inner): // orient="index"
+	case alike && o.namesText(inner) && namesRows, areNumbers(keys) && !areNumbers(inner): // orient="index"
 		return rawAll(values)
 	case areNumbers(inner), alike && o.namesText(keys) && !o.namesText(inner): // orient="columns"
 		return rowsOfColumns(keys, values)

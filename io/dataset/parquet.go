@@ -53,7 +53,8 @@ func decodeParquet(r *io.SectionReader, split Split, use func(source) error) err
 	}
 	for _, path := range file.Schema().Columns() {
 		if leaf, _ := file.Schema().Lookup(path...); leaf.MaxRepetitionLevel == 0 {
-			p.names, p.leaves = append(p.names, strings.Join(path, ".")), append(p.leaves, leaf)
+			p.names = append(p.names, strings.Join(path, "."))
+			p.leaves = append(p.leaves, leaf)
 		}
 	}
 	return use(p)
@@ -67,8 +68,11 @@ func splitsOf(s source, whole Split) []Split {
 	var splits []Split
 	var rows int64
 	for i, group := range p.groups {
-		if rows += group.NumRows(); rows >= splitRows || i == len(p.groups)-1 {
-			whole.From, whole.To, rows = whole.To, int64(i+1), 0
+		rows += group.NumRows()
+		if rows >= splitRows || i == len(p.groups)-1 {
+			whole.From = whole.To
+			whole.To = int64(i + 1)
+			rows = 0
 			splits = append(splits, whole)
 		}
 	}
@@ -157,7 +161,9 @@ type cursor struct {
 func (c *cursor) next() (string, error) {
 	for len(c.ready) == 0 {
 		n, err := c.values.ReadValues(c.buffer[:])
-		if c.ready = c.buffer[:n]; err != nil && (n == 0 || !errors.Is(err, io.EOF)) {
+		c.ready = c.buffer[:n]
+		lastValues := n > 0 && errors.Is(err, io.EOF)
+		if err != nil && !lastValues {
 			return "", err
 		}
 	}
@@ -175,7 +181,8 @@ func cellText(v parquet.Value, kind parquet.Type) string {
 		case *format.IntType:
 			if !l.IsSigned && v.Kind() == parquet.Int64 {
 				return strconv.FormatUint(v.Uint64(), 10)
-			} else if !l.IsSigned {
+			}
+			if !l.IsSigned {
 				return strconv.FormatUint(uint64(v.Uint32()), 10)
 			}
 		case *format.Float16Type:
@@ -213,7 +220,8 @@ func decimalText(v parquet.Value, scale int) string {
 	case v.Kind() == parquet.Int32:
 		n.SetInt64(int64(v.Int32()))
 	case v.Kind() != parquet.Int64:
-		if n.SetBytes(data); len(data) > 0 && data[0] >= 0x80 {
+		n.SetBytes(data)
+		if negative := len(data) > 0 && data[0] >= 0x80; negative {
 			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(data))))
 		}
 	}

@@ -26,7 +26,8 @@ func withPartitions(s source, file string) *partitioned {
 		} else if err == nil {
 			value = plain
 		}
-		p.keys, p.values = append(p.keys, key), append(p.values, value)
+		p.keys = append(p.keys, key)
+		p.values = append(p.values, value)
 	}
 	return p
 }

@@ -48,10 +48,13 @@ func withoutStaleShards(ctx context.Context, folder store.Store, files []store.E
 
 func listedShards(ctx context.Context, folder store.Store, inside string) (map[string]bool, error) {
 	state, err := store.ReadAll(ctx, folder, path.Join(inside, stateFile))
-	if errors.Is(err, fs.ErrNotExist) || err == nil && tooDeep(string(state)) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	} else if err != nil {
+	case err != nil:
 		return nil, err
+	case tooDeep(string(state)):
+		return nil, nil
 	}
 	listed := map[string]bool{}
 	for _, shard := range gjson.GetBytes(state, "_data_files.#.filename").Array() {

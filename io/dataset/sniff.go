@@ -27,7 +27,8 @@ func sniff(head []byte, format string, spark bool, o Options) layout {
 	for _, delimiter := range delimiters {
 		l := quoting(head, delimiter, spark, o.Quotes)
 		if score := l.try(head, o); score > bestScore {
-			best, bestScore = l, score
+			best = l
+			bestScore = score
 		}
 	}
 	if best.width <= 1 {
@@ -44,11 +45,14 @@ func quoting(head []byte, delimiter string, spark bool, asked string) layout {
 		return l
 	}
 	escaped := layout{delimiter: delimiter, quoted: true, backslash: true}
-	if gain := escaped.balance(head) - l.balance(head); gain > 0 || gain == 0 && spark {
+	gain := escaped.balance(head) - l.balance(head)
+	sparkBreaksTie := gain == 0 && spark
+	if gain > 0 || sparkBreaksTie {
 		l = escaped
 	}
 	// GLUE's marks are text. A writer that quotes, as pandas and Excel do, leaves none bare.
-	l.quoted, l.guessed = delimiter != "\t" || l.balance(head) >= 0, true
+	l.quoted = delimiter != "\t" || l.balance(head) >= 0
+	l.guessed = true
 	return l
 }
 
@@ -96,7 +100,7 @@ func (l layout) hasRowNames(head []byte) bool {
 		if number > l.line {
 			rows = append(rows, cells)
 		}
-		if len(rows) == glanceRows {
+		if len(rows) == headingRows {
 			break
 		}
 	}

@@ -52,7 +52,8 @@ func decodeWorkbook(file *io.SectionReader, o Options, use func(source) error) e
 	var filled, named []*worksheet
 	for _, name := range names {
 		s := &worksheet{book: book, name: name, archive: archive}
-		if s.heading = findHeading(s.rows(&err), o); err != nil {
+		s.heading = findHeading(s.rows(&err), o)
+		if err != nil {
 			return err
 		}
 		if s.width > 0 {

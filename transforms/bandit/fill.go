@@ -35,12 +35,13 @@ func fill(key string, probes []schemas.Probe, next func(*string, *[]schemas.Row)
 	for next(new(string), &rows) {
 		for _, row := range rows {
 			earlier, isWanted := wanted[row.RowIndex]
-			if earlier != nil && (earlier.Text != row.Text || earlier.Context != row.Context) {
+			if !isWanted {
+				continue
+			}
+			if earlier != nil && !sameInput(*earlier, row) {
 				return key, nil, fault.Mark(element.SharedRowIndex("fill", row.RowIndex))
 			}
-			if isWanted {
-				wanted[row.RowIndex] = &row
-			}
+			wanted[row.RowIndex] = &row
 		}
 	}
 	for i, p := range probes {
@@ -52,3 +53,5 @@ func fill(key string, probes []schemas.Probe, next func(*string, *[]schemas.Row)
 	}
 	return key, probes, nil
 }
+
+func sameInput(a, b schemas.Row) bool { return a.Text == b.Text && a.Context == b.Context }

@@ -30,7 +30,8 @@ func Run(s beam.Scope, arms beam.PCollection, p Params, try func(beam.Scope, bea
 	if err := errors.Join(p.Validate(), element.Require[schemas.Arm]("bandit", arms)); err != nil {
 		return beam.PCollection{}, err
 	}
-	s, settings := s.Scope("bandit"), method.Settings(p)
+	s = s.Scope("bandit")
+	settings := method.Settings(p)
 	known := beam.ParDo(s, &openFn{settings}, arms)
 	for round := 0; ; round++ {
 		s := s.Scope(fmt.Sprint("round-", round))
@@ -39,7 +40,10 @@ func Run(s beam.Scope, arms beam.PCollection, p Params, try func(beam.Scope, bea
 			return words, nil
 		}
 		tried, err := try(s, probes)
-		if err = cmp.Or(err, element.Require[schemas.Probe]("bandit: try", tried)); err != nil {
+		if err != nil {
+			return beam.PCollection{}, err
+		}
+		if err := element.Require[schemas.Probe]("bandit: try", tried); err != nil {
 			return beam.PCollection{}, err
 		}
 		known = beam.Flatten(s, ledger, beam.ParDo(s, report, tried))
@@ -109,31 +113,42 @@ func (f *roundFn) OnTimer(
 	sp state.Provider, _ timers.Provider, _ string, _ timers.Context,
 	passOn func(string, []byte), ask func(string, []schemas.Probe), rank func(string, []schemas.Word),
 ) error {
-	encoded, _, err := f.Inbox.Read(sp)
-	inbox := make([]news, len(encoded))
-	for i := 0; err == nil && i < len(inbox); i++ {
-		err = gob.NewDecoder(bytes.NewReader(encoded[i])).Decode(&inbox[i])
-	}
+	ledger, outcomes, err := f.readInbox(sp)
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(inbox, func(a, b news) int { return cmp.Compare(a.Batch, b.Batch) })
-	var ledger method.Ledger
-	var outcomes []method.Outcome
-	for _, n := range inbox {
-		ledger, outcomes = append(ledger, n.Ledger...), append(outcomes, n.Outcomes...)
-	}
-	if f.Settings.Record(ledger, outcomes); f.Round == f.Settings.Rounds() {
+	f.Settings.Record(ledger, outcomes)
+	if f.Round == f.Settings.Rounds() {
 		rank("words", f.Settings.Rank(ledger))
-	} else {
-		for _, b := range f.Settings.Plan(ledger, f.Round) {
-			ask(b.String(), b.Probes)
-		}
-		key, passed, err := news{Ledger: ledger}.encode()
-		if err != nil {
-			return err
-		}
-		passOn(key, passed)
+		return f.Inbox.Clear(sp)
 	}
+	for _, b := range f.Settings.Plan(ledger, f.Round) {
+		ask(b.String(), b.Probes)
+	}
+	key, passed, err := news{Ledger: ledger}.encode()
+	if err != nil {
+		return err
+	}
+	passOn(key, passed)
 	return f.Inbox.Clear(sp)
+}
+
+// readInbox joins the news in the order of its batches, whatever the order in which it came.
+func (f *roundFn) readInbox(sp state.Provider) (ledger method.Ledger, outcomes []method.Outcome, _ error) {
+	encoded, _, err := f.Inbox.Read(sp)
+	if err != nil {
+		return nil, nil, err
+	}
+	inbox := make([]news, len(encoded))
+	for i, data := range encoded {
+		if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&inbox[i]); err != nil {
+			return nil, nil, err
+		}
+	}
+	slices.SortFunc(inbox, func(a, b news) int { return cmp.Compare(a.Batch, b.Batch) })
+	for _, n := range inbox {
+		ledger = append(ledger, n.Ledger...)
+		outcomes = append(outcomes, n.Outcomes...)
+	}
+	return ledger, outcomes, nil
 }

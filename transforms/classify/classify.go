@@ -72,12 +72,16 @@ func (f *rowsFn) predict(ctx context.Context, rows []schemas.Row) ([]schemas.Pre
 	for i, r := range results {
 		p := &predictions[i]
 		element.CountRow(ctx, r.Example)
-		if p.Example = r.Example; r.Status == schemas.StatusOK {
-			element.CountQueries(ctx, 1)
-			top := r.Predicted()
-			p.Probabilities = fmath.Softmax(r.Logits)
-			p.Predicted, p.Confidence, p.Truncated = new(f.model.Labels()[top]), new(p.Probabilities[top]), new(r.Truncated)
+		p.Example = r.Example
+		if r.Status != schemas.StatusOK {
+			continue
 		}
+		element.CountQueries(ctx, 1)
+		top := r.Predicted()
+		p.Probabilities = fmath.Softmax(r.Logits)
+		p.Predicted = new(f.model.Labels()[top])
+		p.Confidence = new(p.Probabilities[top])
+		p.Truncated = new(r.Truncated)
 	}
 	return predictions, nil
 }

@@ -21,17 +21,24 @@ type probesFn struct{ Params }
 
 func (f *probesFn) ProcessElement(ctx context.Context, key string, probes []schemas.Probe) (string, []schemas.Probe, error) {
 	probes = slices.Clone(probes)
+	return key, probes, fault.Mark(f.classify(ctx, probes))
+}
+
+func (f *probesFn) classify(ctx context.Context, probes []schemas.Probe) error {
 	model, err := models.OpenClassifier(ctx, f.Model)
-	if err == nil {
-		err = classifyOriginals(ctx, model, probes)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = f.classifyTrials(ctx, model, probes)
+	if err := classifyOriginals(ctx, model, probes); err != nil {
+		return err
+	}
+	if err := f.classifyTrials(ctx, model, probes); err != nil {
+		return err
 	}
 	for _, p := range probes {
 		element.CountQueries(ctx, p.Calls)
 	}
-	return key, probes, fault.Mark(err)
+	return nil
 }
 
 // classifyOriginals asks once about each row that has no verdict yet.
@@ -50,12 +57,15 @@ func classifyOriginals(ctx context.Context, model models.Classifier, probes []sc
 		}
 	}
 	all, err := verdicts(ctx, model, inputs, func(n int) { progress.Add(ctx, progress.Calls, n) })
-	for i := 0; err == nil && i < len(probes); i++ {
-		if p := &probes[i]; !p.Original.Asked {
-			p.Original = all[place[p.Row.RowIndex]]
+	if err != nil {
+		return err
+	}
+	for i, p := range probes {
+		if !p.Original.Asked {
+			probes[i].Original = all[place[p.Row.RowIndex]]
 		}
 	}
-	return err
+	return nil
 }
 
 // classifyTrials drops the trials that show nothing: those that the model
@@ -66,7 +76,8 @@ func (f *probesFn) classifyTrials(ctx context.Context, model models.Classifier, 
 	for i := range probes {
 		p := &probes[i]
 		if p.End > p.Original.Read {
-			p.Trials, p.Spare = nil, nil
+			p.Trials = nil
+			p.Spare = nil
 		}
 		for _, t := range p.Trials {
 			inputs = append(inputs, models.Input{Context: p.Row.Context, Text: p.With(t.Replacement)})
@@ -74,17 +85,25 @@ func (f *probesFn) classifyTrials(ctx context.Context, model models.Classifier, 
 		}
 	}
 	all, err := f.screen(ctx, model, inputs, originals)
-	for i := 0; err == nil && i < len(probes); i++ {
+	if err != nil {
+		return err
+	}
+	next := 0
+	for i := range probes {
 		p := &probes[i]
-		asked := p.Trials
-		p.Trials, p.Calls = nil, p.Calls+int64(len(asked))
-		for _, t := range asked {
-			if t.Verdict, all = all[0], all[1:]; p.Start+int64(len(t.Replacement)) <= t.Verdict.Read {
-				p.Trials = append(p.Trials, t)
+		var kept []schemas.Trial
+		for _, t := range p.Trials {
+			t.Verdict = all[next]
+			next++
+			wasRead := p.Start+int64(len(t.Replacement)) <= t.Verdict.Read
+			if wasRead {
+				kept = append(kept, t)
 			}
 		}
+		p.Calls += int64(len(p.Trials))
+		p.Trials = kept
 	}
-	return err
+	return nil
 }
 
 // safeMargin is the lead, in logits, from which a scout is trusted that a label stays.
@@ -106,30 +125,45 @@ func (f *probesFn) screen(ctx context.Context, model models.Classifier, inputs [
 	}
 	all := make([]schemas.Verdict, len(inputs))
 	var doubtful []models.Input
+	var places []int
 	for i, o := range outputs {
-		if o.Err == nil && fmath.Margin(fmath.Handicap(o.Logits, o.Cutoff), slices.Index(model.Labels(), originals[i])) >= safeMargin {
+		if safelyKeeps(o, slices.Index(model.Labels(), originals[i])) {
 			all[i] = schemas.Verdict{Asked: true, Label: originals[i], Read: int64(len(inputs[i].Text) - o.Unread)}
 		} else {
 			doubtful = append(doubtful, inputs[i])
+			places = append(places, i)
 		}
 	}
 	confirmed, err := verdicts(ctx, model, doubtful, func(int) {})
-	for i := 0; err == nil && i < len(all); i++ {
-		if !all[i].Asked {
-			all[i], confirmed = confirmed[0], confirmed[1:]
-		}
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	for i, place := range places {
+		all[place] = confirmed[i]
+	}
+	return all, nil
 }
 
+func safelyKeeps(o models.Output, label int) bool {
+	return o.Err == nil && fmath.Margin(fmath.Handicap(o.Logits, o.Cutoff), label) >= safeMargin
+}
+
+// verdicts gives one with no Label for an input that the model refuses.
 func verdicts(ctx context.Context, model models.Classifier, inputs []models.Input, finished func(int)) ([]schemas.Verdict, error) {
 	outputs, err := score.Inputs(ctx, model, inputs, finished)
+	if err != nil {
+		return nil, err
+	}
 	all := make([]schemas.Verdict, len(outputs))
 	for i, o := range outputs {
-		if all[i].Asked = true; o.Err == nil {
-			top := o.Predicted()
-			all[i].Label, all[i].Confidence, all[i].Read = model.Labels()[top], fmath.Softmax(o.Logits)[top], int64(len(inputs[i].Text)-o.Unread)
+		all[i].Asked = true
+		if o.Err != nil {
+			continue
 		}
+		top := o.Predicted()
+		all[i].Label = model.Labels()[top]
+		all[i].Confidence = fmath.Softmax(o.Logits)[top]
+		all[i].Read = int64(len(inputs[i].Text) - o.Unread)
 	}
-	return all, err
+	return all, nil
 }

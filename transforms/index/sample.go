@@ -29,7 +29,8 @@ func (s *sampler) add(word string, occurrences, rows int64, sentences ...schemas
 		e = &schemas.Arm{Word: word}
 		s.words[word] = e
 	}
-	e.Occurrences, e.Rows = e.Occurrences+occurrences, e.Rows+rows
+	e.Occurrences += occurrences
+	e.Rows += rows
 	for _, next := range sentences {
 		at, copied := slices.BinarySearchFunc(e.Sentences, s.place(next), func(held schemas.Sentence, place uint64) int {
 			return cmp.Compare(s.place(held), place)

@@ -67,42 +67,68 @@ func (f *judgeFn) ProcessElement(ctx context.Context, key string, probes []schem
 // not fit it, and would look alike whatever one word says.
 const reach = 40
 
+// A flip is a trial that changed the label, and its text before and after, as a premise and a hypothesis.
+type flip struct {
+	trial *schemas.Trial
+	pair  models.Input
+}
+
 func (p Params) judge(ctx context.Context, probes []schemas.Probe) error {
-	model, entailment, err := p.open(ctx)
+	entailed, err := p.entailed(ctx, flipsOf(probes))
 	if err != nil {
 		return err
 	}
-	var flips []*schemas.Trial
-	var pairs []models.Input
+	for i, f := range entailed {
+		entailed[i].pair = models.Input{Context: f.pair.Text, Text: f.pair.Context}
+	}
+	_, err = p.entailed(ctx, entailed)
+	return err
+}
+
+// flipsOf gives each probe its own copy of its trials, for the flips to point into.
+func flipsOf(probes []schemas.Probe) (flips []flip) {
 	for i := range probes {
 		probe := &probes[i]
 		probe.Trials = slices.Clone(probe.Trials)
+		text := probe.Row.Text
 		for j, t := range probe.Trials {
-			if t.Verdict.Label != probe.Original.Label {
-				before, after := around(probe.Row.Text[:probe.Start], probe.Row.Text[probe.End:])
-				flips = append(flips, &probe.Trials[j])
-				pairs = append(pairs, models.Input{Context: before + probe.Row.Text[probe.Start:probe.End] + after, Text: before + t.Replacement + after})
-			}
-		}
-	}
-	for range 2 { // one way, and then back for those that passed
-		outputs, err := score.Inputs(ctx, model, pairs, func(int) {})
-		if err != nil {
-			return err
-		}
-		passed := 0
-		for i, o := range outputs {
-			if flips[i].MeaningKept = nil; o.Err != nil {
+			if t.Verdict.Label == probe.Original.Label {
 				continue
 			}
-			if flips[i].MeaningKept = new(o.Predicted() == entailment); *flips[i].MeaningKept {
-				flips[passed], pairs[passed] = flips[i], models.Input{Context: pairs[i].Text, Text: pairs[i].Context}
-				passed++
-			}
+			before, after := around(text[:probe.Start], text[probe.End:])
+			pair := models.Input{Context: before + text[probe.Start:probe.End] + after, Text: before + t.Replacement + after}
+			flips = append(flips, flip{&probe.Trials[j], pair})
 		}
-		pairs = pairs[:passed]
 	}
-	return nil
+	return flips
+}
+
+// entailed sets each flip's MeaningKept by one direction, and gives those that pass. It is null where the judge refuses the pair.
+func (p Params) entailed(ctx context.Context, flips []flip) (passed []flip, _ error) {
+	model, entailment, err := p.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var pairs []models.Input
+	for _, f := range flips {
+		pairs = append(pairs, f.pair)
+	}
+	outputs, err := score.Inputs(ctx, model, pairs, func(int) {})
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range flips {
+		if outputs[i].Err != nil {
+			f.trial.MeaningKept = nil
+			continue
+		}
+		kept := outputs[i].Predicted() == entailment
+		f.trial.MeaningKept = &kept
+		if kept {
+			passed = append(passed, f)
+		}
+	}
+	return passed, nil
 }
 
 func around(before, after string) (_, _ string) {

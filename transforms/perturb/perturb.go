@@ -62,7 +62,8 @@ func (p Params) fill(ctx context.Context, probes []schemas.Probe) error {
 	var blanks []models.Blank
 	for i := range probes {
 		if probe := &probes[i]; probe.Take > 0 {
-			asking, blanks = append(asking, probe), append(blanks, models.Blank{Text: probe.Row.Text, Start: int(probe.Start), End: int(probe.End)})
+			asking = append(asking, probe)
+			blanks = append(blanks, models.Blank{Text: probe.Row.Text, Start: int(probe.Start), End: int(probe.End)})
 		}
 	}
 	fills, err := score.InParts(ctx, model, blanks, func(ctx context.Context, part []models.Blank) ([][]models.Fill, error) {
@@ -70,10 +71,13 @@ func (p Params) fill(ctx context.Context, probes []schemas.Probe) error {
 		// Some will be the original, or another of them in a different case.
 		return model.FillMask(ctx, part, 4*int(p.Replacements)+4)
 	})
-	for i := 0; err == nil && i < len(asking); i++ {
-		p.offer(asking[i], fills[i])
+	if err != nil {
+		return err
 	}
-	return err
+	for i, probe := range asking {
+		p.offer(probe, fills[i])
+	}
+	return nil
 }
 
 func (p Params) offer(probe *schemas.Probe, fills []models.Fill) {
@@ -86,7 +90,11 @@ func (p Params) offer(probe *schemas.Probe, fills []models.Fill) {
 			trials = append(trials, schemas.Trial{Replacement: word, Probability: f.Probability})
 		}
 	}
-	seed.Rand(p.Seed, "replacements", probe.Word, probe.Row.Text).Shuffle(len(trials), func(i, j int) { trials[i], trials[j] = trials[j], trials[i] })
+	random := seed.Rand(p.Seed, "replacements", probe.Word, probe.Row.Text)
+	random.Shuffle(len(trials), func(i, j int) { trials[i], trials[j] = trials[j], trials[i] })
 	n := min(int(probe.Take), len(trials))
-	probe.Trials, probe.Spare, probe.Take, probe.Calls = trials[:n:n], trials[n:], 0, probe.Calls+1
+	probe.Trials = trials[:n:n]
+	probe.Spare = trials[n:]
+	probe.Take = 0
+	probe.Calls++
 }

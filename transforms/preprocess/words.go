@@ -54,7 +54,8 @@ type wordsFn struct {
 }
 
 func (f *wordsFn) Setup() {
-	f.stop, f.terms = map[string]bool{}, words.Terms{}
+	f.stop = map[string]bool{}
+	f.terms = words.Terms{}
 	for _, word := range f.StopWords {
 		f.stop[words.Fold(word)] = true
 	}
@@ -83,7 +84,9 @@ func (f *wordsFn) ProcessElement(key string, rows []schemas.Row) (string, []sche
 				all[i].Count++
 				return
 			}
-			at.Start, at.End, seen[word] = int64(start), int64(end), len(all)
+			seen[word] = len(all)
+			at.Start = int64(start)
+			at.End = int64(end)
 			all = append(all, schemas.Occurrence{Word: word, Count: 1, Sentence: at})
 		})
 	}

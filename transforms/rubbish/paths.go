@@ -9,6 +9,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/search"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/internal/element"
@@ -33,24 +34,37 @@ func init() { beam.RegisterDoFn(&pathsFn{}) }
 type pathsFn struct{ Model models.Spec }
 
 func (f *pathsFn) ProcessElement(ctx context.Context, key string, rows []schemas.Rubbish) (string, []schemas.Step, error) {
-	var steps []schemas.Step
 	model, err := models.OpenClassifier(ctx, f.Model)
-	for i := 0; err == nil && i < len(rows); i++ {
-		r, before := &rows[i], len(steps)
-		if len(r.Edits) == 0 || *r.WordCount > mostPathWords {
-			continue
-		}
-		var first string
-		if r.Context != nil {
-			first = *r.Context
-		}
-		err = search.Path(ctx, asker(model, first), *r.Text, r.Edits, slices.Index(model.Labels(), *r.OriginalPredicted), func(s schemas.Step, predicted int) {
-			s.Source, s.Context, s.Label, s.Predicted = r.Source, r.Context, *r.OriginalPredicted, model.Labels()[predicted]
-			steps = append(steps, s)
-		})
-		if _, refused := errors.AsType[rowFault](err); refused {
-			steps, err = steps[:before], nil
-		}
+	if err != nil {
+		return key, nil, fault.Mark(err)
 	}
-	return key, steps, fault.Mark(err)
+	var all []schemas.Step
+	for _, row := range rows {
+		steps, err := pathOf(ctx, model, row)
+		if err != nil {
+			return key, nil, fault.Mark(err)
+		}
+		all = append(all, steps...)
+	}
+	return key, all, nil
+}
+
+// pathOf gives no steps if the model refuses one of the texts on the way.
+func pathOf(ctx context.Context, model models.Classifier, row schemas.Rubbish) (steps []schemas.Step, _ error) {
+	if len(row.Edits) == 0 || *row.WordCount > mostPathWords {
+		return nil, nil
+	}
+	label := slices.Index(model.Labels(), *row.OriginalPredicted)
+	ask := asker(model, optional.Value(row.Context))
+	err := search.Path(ctx, ask, *row.Text, row.Edits, label, func(s schemas.Step, predicted int) {
+		s.Source = row.Source
+		s.Context = row.Context
+		s.Label = *row.OriginalPredicted
+		s.Predicted = model.Labels()[predicted]
+		steps = append(steps, s)
+	})
+	if _, refused := errors.AsType[rowFault](err); refused {
+		return nil, nil
+	}
+	return steps, err
 }

@@ -17,48 +17,67 @@ import (
 // A rowFault is the model's refusal of one of a row's texts. It ends only that row.
 type rowFault struct{ error }
 
+// searchRow fails only for what is not the row's own fault.
 func (f *searchFn) searchRow(ctx context.Context, method search.Method, row schemas.Row, original score.Result) (schemas.Rubbish, error) {
 	out := schemas.Rubbish{Example: original.Example}
 	if out.Status != schemas.StatusOK {
 		return out, nil
 	}
-	problem, read := f.problem(row.Text, original.Unread)
-	predicted := f.model.Labels()[original.Predicted()]
-	out.OriginalPredicted, out.Truncated = &predicted, &original.Truncated
-	out.OriginalConfidence, out.OriginalMargin = f.top(original.Output)
-	out.WordCount, out.Modifiable = new(int64(problem.Words)), new(int64(len(problem.Slots)))
-	switch {
-	case row.Label != "" && row.Label != predicted, predicted == f.RubbishLabel:
-		out.Status, out.Reason = schemas.StatusMisclassified, new("the model says "+predicted)
-	case len(problem.Slots) == 0:
-		out.Status, out.Reason = schemas.StatusNoModifiableWords, new("the model reads no word that --modify "+f.Modify+" allows")
-	}
-	if len(problem.Slots) == 0 {
+	err := f.examine(ctx, &out, method, row, original)
+	if refusal, refused := errors.AsType[rowFault](err); refused {
+		setStatus(&out, schemas.StatusError, refusal.Error())
 		return out, nil
 	}
-	model := asker(f.model, row.Context)
-	oracle := search.NewOracle(problem, model, original.Output, f.MaxQueries)
-	random, err := oracle.Score(ctx, oracle.Random(seed.Rand(f.Seed, "random", row.Text)))
-	if err == nil {
-		out.RandomPredicted = &f.model.Labels()[random[0].Predicted()]
-		out.RandomConfidence, out.RandomMargin = f.top(random[0].Output)
-	}
-	if err == nil && out.Status == schemas.StatusOK {
-		if f.Method == "reduction" {
-			oracle.Turn(search.Removal(row.Text, read))
-		}
-		err = f.fill(ctx, &out, oracle, problem.Slots, method, asker(f.scout, row.Context))
-	}
-	if refusal, ok := errors.AsType[rowFault](err); ok {
-		out.Status, out.Reason, err = schemas.StatusError, new(refusal.Error()), nil
-	}
 	return out, err
+}
+
+func setStatus(out *schemas.Rubbish, status, reason string) {
+	out.Status = status
+	out.Reason = &reason
+}
+
+// examine fills in what the model says of the row, of a random text like it, and of its rubbish.
+func (f *searchFn) examine(ctx context.Context, out *schemas.Rubbish, method search.Method, row schemas.Row, original score.Result) error {
+	problem, read := f.problem(row.Text, original.Unread)
+	predicted := f.model.Labels()[original.Predicted()]
+	out.OriginalPredicted = &predicted
+	out.OriginalConfidence, out.OriginalMargin = f.top(original.Output)
+	out.Truncated = &original.Truncated
+	out.WordCount = new(int64(problem.Words))
+	out.Modifiable = new(int64(len(problem.Slots)))
+	wrong := row.Label != "" && row.Label != predicted
+	switch {
+	case wrong, predicted == f.RubbishLabel:
+		setStatus(out, schemas.StatusMisclassified, "the model says "+predicted)
+	case len(problem.Slots) == 0:
+		setStatus(out, schemas.StatusNoModifiableWords, "the model reads no word that --modify "+f.Modify+" allows")
+	}
+	if len(problem.Slots) == 0 {
+		return nil
+	}
+
+	oracle := search.NewOracle(problem, asker(f.model, row.Context), original.Output, f.MaxQueries)
+	random, err := oracle.Score(ctx, oracle.Random(seed.Rand(f.Seed, "random", row.Text)))
+	if err != nil {
+		return err
+	}
+	out.RandomPredicted = &f.model.Labels()[random[0].Predicted()]
+	out.RandomConfidence, out.RandomMargin = f.top(random[0].Output)
+	if out.Status != schemas.StatusOK {
+		return nil
+	}
+
+	if f.Method == "reduction" {
+		oracle.Turn(search.Removal(row.Text, read))
+	}
+	return f.fill(ctx, out, oracle, problem.Slots, method, asker(f.scout, row.Context))
 }
 
 // problem also gives all the words that the model reads.
 func (p Params) problem(text string, unread int) (_ *search.Problem, read []words.Word) {
 	// What the model never reads is not worth tagging, and may be most of a megabyte.
-	all, end := words.Split(text), len(text)-unread
+	end := len(text) - unread
+	all := words.Split(text)
 	read = slices.DeleteFunc(slices.Clone(all), func(w words.Word) bool { return w.End > end })
 	slots := read
 	if p.Modify == "content" {
@@ -75,7 +94,9 @@ func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle
 	if err != nil {
 		return err
 	}
-	queries, capped := int64(o.Queries()), o.Capped()
+	// These are taken first, since a trace's queries are not the search's.
+	queries := int64(o.Queries())
+	capped := o.Capped()
 	if p.Trace {
 		if out.GenerationFitness, err = o.Trace(ctx); err != nil {
 			return err
@@ -84,22 +105,27 @@ func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle
 	var modified int64
 	out.Edits = []schemas.Edit{}
 	for slot, s := range best.Candidate {
-		if w := o.Slots[slot]; s != search.Keep {
-			out.Edits = append(out.Edits, schemas.Edit{StartByte: int64(w.Start), EndByte: int64(w.End), Original: w.Text, Replacement: o.Substitutes[s]})
-			if _, counts := slices.BinarySearchFunc(modifiable, w.Start, func(m words.Word, start int) int { return m.Start - start }); counts {
-				modified++
-			}
+		if s == search.Keep {
+			continue
+		}
+		w := o.Slots[slot]
+		out.Edits = append(out.Edits, schemas.Edit{StartByte: int64(w.Start), EndByte: int64(w.End), Original: w.Text, Replacement: o.Substitutes[s]})
+		_, isModifiable := slices.BinarySearchFunc(modifiable, w.Start, func(m words.Word, start int) int { return m.Start - start })
+		if isModifiable {
+			modified++
 		}
 	}
 	if len(out.Edits) > 0 {
 		out.RubbishText = new(o.Render(best.Candidate))
 		out.Confidence = &best.Probability
 	} else {
-		out.Status = schemas.StatusUnedited
-		out.Reason = new("the search found no edit that keeps the label")
+		setStatus(out, schemas.StatusUnedited, "the search found no edit that keeps the label")
 	}
-	out.Modified, out.ModificationRate = &modified, new(float64(modified)/float64(len(modifiable)))
-	out.Queries, out.Capped, out.Truncated = &queries, &capped, new(*out.Truncated || best.Unread > 0)
+	out.Modified = &modified
+	out.ModificationRate = new(float64(modified) / float64(len(modifiable)))
+	out.Queries = &queries
+	out.Capped = &capped
+	out.Truncated = new(*out.Truncated || best.Unread > 0)
 	return nil
 }
 

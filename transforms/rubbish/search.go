@@ -43,7 +43,8 @@ type searchFn struct {
 func (f *searchFn) ProcessElement(ctx context.Context, key string, rows []schemas.Row) (string, []schemas.Rubbish, error) {
 	found, err := f.searchAll(ctx, rows)
 	for _, r := range found {
-		if element.CountRow(ctx, r.Example); r.Queries != nil {
+		element.CountRow(ctx, r.Example)
+		if r.Queries != nil {
 			element.CountQueries(ctx, *r.Queries)
 		}
 	}
@@ -52,16 +53,18 @@ func (f *searchFn) ProcessElement(ctx context.Context, key string, rows []schema
 
 func (f *searchFn) open(ctx context.Context) error {
 	model, err := models.OpenClassifier(ctx, f.Model)
-	if err == nil && f.Scout.URI != "" {
-		var scout models.Classifier
-		if scout, err = models.OpenClassifier(ctx, f.Scout); err == nil {
-			f.scout = score.Remember(scout)
+	if err != nil {
+		return err
+	}
+	if f.Scout.URI != "" {
+		scout, err := models.OpenClassifier(ctx, f.Scout)
+		if err != nil {
+			return err
 		}
+		f.scout = score.Remember(scout)
 	}
-	if err == nil {
-		f.model = score.Remember(model)
-	}
-	return err
+	f.model = score.Remember(model)
+	return nil
 }
 
 // rowsPerCore are searched at once, since each asks too little to fill a core.
@@ -77,21 +80,25 @@ func (f *searchFn) searchAll(ctx context.Context, rows []schemas.Row) ([]schemas
 	if err != nil {
 		return nil, err
 	}
-	methods := [2]func() (search.Method, error){
-		sync.OnceValues(func() (search.Method, error) { return f.prepare(ctx, false) }),
-		sync.OnceValues(func() (search.Method, error) { return f.prepare(ctx, true) }),
-	}
+	forSingles := sync.OnceValues(func() (search.Method, error) { return f.prepare(ctx, false) })
+	forPairs := sync.OnceValues(func() (search.Method, error) { return f.prepare(ctx, true) })
 	found := make([]schemas.Rubbish, len(rows))
-	return found, pool.Spread(ctx, len(rows), rowsPerCore*score.Width(f.model), func(ctx context.Context, i int) error {
-		method, err := methods[min(1, len(rows[i].Context))]()
-		if err == nil {
-			found[i], err = f.searchRow(ctx, method, rows[i], originals[i])
+	err = pool.Spread(ctx, len(rows), rowsPerCore*score.Width(f.model), func(ctx context.Context, i int) error {
+		prepared := forSingles
+		if rows[i].Context != "" {
+			prepared = forPairs
 		}
-		if err == nil {
-			progress.Add(ctx, progress.Rows, 1)
+		method, err := prepared()
+		if err != nil {
+			return err
 		}
-		return err
+		if found[i], err = f.searchRow(ctx, method, rows[i], originals[i]); err != nil {
+			return err
+		}
+		progress.Add(ctx, progress.Rows, 1)
+		return nil
 	})
+	return found, err
 }
 
 func (f *searchFn) prepare(ctx context.Context, pair bool) (_ search.Method, err error) {

@@ -53,14 +53,18 @@ func (p Params) compare(ctx context.Context, rows []schemas.Rubbish) error {
 	var asked []*schemas.Rubbish
 	for i := range rows {
 		if r := &rows[i]; r.RubbishText != nil {
-			texts, asked = append(texts, *r.Text, *r.RubbishText), append(asked, r)
+			texts = append(texts, *r.Text, *r.RubbishText)
+			asked = append(asked, r)
 		}
 	}
 	vectors, err := score.InParts(ctx, model, texts, model.Embed)
-	for i := 0; err == nil && i < len(asked); i++ {
-		asked[i].Similarity = cosine(vectors[2*i], vectors[2*i+1])
+	if err != nil {
+		return err
 	}
-	return err
+	for i, r := range asked {
+		r.Similarity = cosine(vectors[2*i], vectors[2*i+1])
+	}
+	return nil
 }
 
 // cosine is nil if a vector has no direction.
@@ -68,7 +72,9 @@ func cosine(a, b []float32) *float64 {
 	var ab, aa, bb float64
 	for i := range a {
 		x, y := float64(a[i]), float64(b[i])
-		ab, aa, bb = ab+float64(x*y), aa+float64(x*x), bb+float64(y*y)
+		ab += float64(x * y)
+		aa += float64(x * x)
+		bb += float64(y * y)
 	}
 	if aa == 0 || bb == 0 {
 		return nil

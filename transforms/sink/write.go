@@ -64,7 +64,8 @@ func jobOf(tables []beam.PCollection) (job *catalog.Kind, names []string, _ erro
 		if err != nil {
 			return nil, nil, err
 		}
-		if job != nil && kind != job || slices.Contains(names, of.Name) || of == catalog.Summary {
+		ofAnotherJob := job != nil && kind != job
+		if ofAnotherJob || slices.Contains(names, of.Name) || of == catalog.Summary {
 			return nil, nil, fault.Invalid("sink: %s cannot be written beside %q; give different tables of one job, and no summary", of.Name, names)
 		}
 		job = kind

@@ -48,19 +48,22 @@ type tryFn struct{ Params }
 func (f *tryFn) ProcessElement(ctx context.Context, key string, rows []schemas.Row) (string, []schemas.Transfer, error) {
 	out := make([]schemas.Transfer, len(rows)*len(f.Targets))
 	for n, target := range f.Targets {
-		var results []score.Result
 		model, err := models.OpenClassifier(ctx, target.Model)
-		if err == nil {
-			results, err = score.Rows(ctx, model, rows, func(int) {})
+		if err != nil {
+			return key, nil, fault.Mark(err)
 		}
+		results, err := score.Rows(ctx, model, rows, func(int) {})
 		if err != nil {
 			return key, nil, fault.Mark(err)
 		}
 		for i, r := range results {
 			t := &out[i*len(f.Targets)+n]
-			if t.Example, t.Model = r.Example, target.Name; r.Status == schemas.StatusOK {
+			t.Example = r.Example
+			t.Model = target.Name
+			if r.Status == schemas.StatusOK {
 				top := r.Predicted()
-				t.Predicted, t.Confidence = new(model.Labels()[top]), new(fmath.Softmax(r.Logits)[top])
+				t.Predicted = new(model.Labels()[top])
+				t.Confidence = new(fmath.Softmax(r.Logits)[top])
 				t.Transferred = new(*t.Predicted == target.Labels[rows[i].Label])
 				element.CountQueries(ctx, 1)
 			}

@@ -38,9 +38,9 @@ const (
 	briefPause = 50 * time.Millisecond
 )
 
-// persist asks until it has an answer. It tells the two reasons for a setback apart by asking about a harmless text.
+// askWithRetries asks until it has an answer. It tells the two reasons for a setback apart by asking about a harmless text.
 // If that is answered, the fault lies in the batch, which is soon given up as a refusal. If not, there is an outage to wait out.
-func (c *Client) persist(ctx context.Context, batch []Input) ([]Answer, error) {
+func (c *Client) askWithRetries(ctx context.Context, batch []Input) ([]Answer, error) {
 	// A batch is halved at its second failure. One text is given up only after all its attempts.
 	chances := min(2, c.Attempts)
 	if len(batch) == 1 {

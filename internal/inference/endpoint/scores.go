@@ -66,16 +66,16 @@ func (c *Client) Score(ctx context.Context, inputs []Input) ([]Answer, error) {
 
 // isolate halves a refused batch until it finds the inputs at fault.
 func (c *Client) isolate(ctx context.Context, batch []Input) ([]Answer, error) {
-	answers, err := c.persist(ctx, batch)
+	answers, err := c.askWithRetries(ctx, batch)
 	refused, ok := errors.AsType[refusal](err)
 	switch {
 	case !ok || isHarmless(batch):
 		return answers, err
 	case len(batch) == 1:
 		// The fault is the input's only if the server still takes another.
-		_, err := c.persist(ctx, []Input{Harmless})
+		_, err := c.askWithRetries(ctx, []Input{Harmless})
 		if err == nil && batch[0].Context != "" {
-			_, err = c.persist(ctx, []Input{{Harmless.Text, Harmless.Text}})
+			_, err = c.askWithRetries(ctx, []Input{{Harmless.Text, Harmless.Text}})
 			if _, again := errors.AsType[refusal](err); again {
 				err = fault.Invalid("%w; it takes no pairs, so name one text with --text-column, or check --http-api", err)
 			}

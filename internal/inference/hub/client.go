@@ -18,8 +18,8 @@ import (
 
 const (
 	retries = 4
-	// glance is the wait for the Hub when the cache could answer instead.
-	glance = 3 * time.Second
+	// cachedWait is the wait for the Hub when the cache could answer instead.
+	cachedWait = 3 * time.Second
 )
 
 var (
@@ -60,7 +60,7 @@ type fileInfo struct {
 func (c *client) head(ctx context.Context, name, revision, file string, briefly bool) (fileInfo, error) {
 	if briefly {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, glance)
+		ctx, cancel = context.WithTimeout(ctx, cachedWait)
 		defer cancel()
 	}
 	response, err := c.do(ctx, http.MethodHead, name, revision, file, 0)

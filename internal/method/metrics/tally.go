@@ -75,8 +75,12 @@ func (t Tally) Merge(other Tally) {
 	for label, totals := range other {
 		for metric, from := range totals {
 			to := t.at(label, metric)
-			to.N, to.Sum, to.Squares = to.N+from.N, to.Sum+from.Sum, to.Squares+from.Squares
-			to.Whole, to.WholeSquares, to.Products = to.Whole+from.Whole, to.WholeSquares+from.WholeSquares, to.Products+from.Products
+			to.N += from.N
+			to.Sum += from.Sum
+			to.Squares += from.Squares
+			to.Whole += from.Whole
+			to.WholeSquares += from.WholeSquares
+			to.Products += from.Products
 			to.Histogram.merge(from.Histogram)
 		}
 	}

@@ -96,14 +96,15 @@ func (f *skipFn) ProcessElement(ctx context.Context, key string, batch beam.V, t
 		return err
 	}
 	done, err := f.Dir.Has(ctx, resultsPrefix+key)
-	switch {
-	case err != nil:
-	case done:
+	if err != nil {
+		return fault.Mark(err)
+	}
+	if done {
 		skipped(key)
-	default:
+	} else {
 		todo(key, batch)
 	}
-	return fault.Mark(err)
+	return nil
 }
 
 type commitFn struct {

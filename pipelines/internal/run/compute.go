@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/drivel-go/drivel/internal/progress"
 )
@@ -79,17 +80,21 @@ func (g gauge) total() (n int64) {
 // committed is how much is in the runs' folders.
 func (g gauge) committed(ctx context.Context) (n int64, _ error) {
 	for _, p := range g.all {
-		count, scale := p.committedRows, g.perRow
-		if p.Index != nil {
-			count, scale = p.committedCalls, 1
-		}
-		done, err := count(ctx)
+		done, err := g.committedBy(ctx, p)
 		if err != nil {
 			return 0, err
 		}
-		n += scale * done
+		n += done
 	}
 	return n, nil
+}
+
+func (g gauge) committedBy(ctx context.Context, p planned) (int64, error) {
+	if p.Index != nil {
+		return p.committedCalls(ctx)
+	}
+	rows, err := p.committedRows(ctx)
+	return g.perRow * rows, err
 }
 
 func (p planned) committedRows(ctx context.Context) (rows int64, _ error) {
@@ -120,11 +125,11 @@ func (c Config) showProgress(ctx context.Context, all []planned) (_ context.Cont
 	if done > 0 {
 		progress.Notef(ctx, "Resuming: %s of %s %s were done before.", humanize.Comma(done), humanize.Comma(g.total()), g.unit)
 	}
-	doing := all[0].Doing
+	doing := []string{all[0].Doing}
 	for _, p := range all[1:] {
-		doing += " and " + strings.ToLower(p.Doing)
+		doing = append(doing, strings.ToLower(p.Doing))
 	}
-	ctx, endMeter := progress.Begin(ctx, doing, g.unit, done, g.total())
+	ctx, endMeter := progress.Begin(ctx, english.WordSeries(doing, "and"), g.unit, done, g.total())
 	ctx = progress.Convert(ctx, progress.Rows, g.unit, g.perRow)
 	if !c.Runner.Remote() {
 		return ctx, endMeter, nil

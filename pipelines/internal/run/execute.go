@@ -80,7 +80,8 @@ func (c Config) prepare(ctx context.Context, branches []branch) ([]planned, erro
 	all, err := c.plan(ctx, c.launcher(ctx, branches), branches, keepRows)
 	if errors.Is(err, fault.ErrInvalid) {
 		return nil, errors.Join(err, releaseUnstarted(ctx, branches))
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return c.index(ctx, c.launcher(ctx, branches), all)

@@ -15,7 +15,8 @@ func (s *languageSample) add(text string) {
 		return
 	}
 	for _, w := range words.Split(text[:min(len(text), languageBytes)]) {
-		if s.Words++; len(w.Text) > 1 && words.IsStop(words.Fold(w.Text)) {
+		s.Words++
+		if len(w.Text) > 1 && words.IsStop(words.Fold(w.Text)) {
 			s.StopWords++
 		}
 	}
@@ -26,7 +27,8 @@ func (s *languageSample) add(text string) {
 func looksForeign(chunks []Chunk) bool {
 	var all languageSample
 	for _, c := range chunks {
-		all.Words, all.StopWords = all.Words+c.Language.Words, all.StopWords+c.Language.StopWords
+		all.Words += c.Language.Words
+		all.StopWords += c.Language.StopWords
 	}
 	return all.Words >= 20 && 8*all.StopWords < all.Words
 }

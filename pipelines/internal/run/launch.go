@@ -66,11 +66,14 @@ func (c Config) cancelJobs(ctx context.Context, branches []branch) error {
 	return nil
 }
 
-type watcherKey struct{}
+// An Interceptor stands between the launcher and the runner, for tests. A job runs only if it calls submit.
+type Interceptor func(stage string, p *beam.Pipeline, submit func() error) error
 
-// WatchJobs returns a context under which see is shown each Beam job before it runs. If that gives an error, the job fails with it.
-func WatchJobs(ctx context.Context, see func(stage string, p *beam.Pipeline) error) context.Context {
-	return context.WithValue(ctx, watcherKey{}, see)
+type interceptorKey struct{}
+
+// InterceptJobs returns a context under which each Beam job goes to intercept.
+func InterceptJobs(ctx context.Context, intercept Interceptor) context.Context {
+	return context.WithValue(ctx, interceptorKey{}, intercept)
 }
 
 // launch builds a Beam job and runs it.
@@ -79,12 +82,11 @@ func (l launcher) launch(ctx context.Context, stage string, build func(beam.Scop
 	if err := build(s); err != nil {
 		return err
 	}
-	if see, watched := ctx.Value(watcherKey{}).(func(string, *beam.Pipeline) error); watched {
-		if err := see(stage, p); err != nil {
-			return err
-		}
+	submit := func() error { return l.run(ctx, l.prefix+"-"+stage+"-"+l.suffix, p) }
+	if intercept, ok := ctx.Value(interceptorKey{}).(Interceptor); ok {
+		return intercept(stage, p, submit)
 	}
-	return l.run(ctx, l.prefix+"-"+stage+"-"+l.suffix, p)
+	return submit()
 }
 
 // attempts is how often a job is run before its failure is believed. Prism
@@ -98,8 +100,12 @@ func (l launcher) retry(ctx context.Context, step func() error) error {
 		if err == nil {
 			return nil
 		}
-		futile := errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrLost) || errors.Is(err, runners.ErrCancelled)
-		if futile || attempt == attempts || ctx.Err() != nil || l.overtaken() {
+		futile := errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrLost)
+		stopped := errors.Is(err, runners.ErrCancelled) || ctx.Err() != nil
+		if futile || stopped || attempt == attempts {
+			return err
+		}
+		if l.overtaken() {
 			return err
 		}
 		progress.Notef(ctx, "Trying again after a failure: %v", err)

@@ -10,7 +10,8 @@ import (
 // checkOutputs refuses, before any work, an output that would overlap an input, a model or another run.
 func (c Config) checkOutputs(ctx context.Context, tasks []Task) error {
 	// A dry run needs no account, so it does not look into a bucket.
-	if c.Output == "" || c.DryRun && store.InBucket(c.Output) {
+	outOfReach := c.DryRun && store.InBucket(c.Output)
+	if c.Output == "" || outOfReach {
 		return nil
 	}
 	sources := []ownership.Source{{What: "the input", Location: c.Input.Location}}

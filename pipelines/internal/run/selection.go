@@ -93,7 +93,8 @@ func (f *filter) refuses(row schemas.Row) bool {
 	s := f.Selection
 	_, excluded := slices.BinarySearch(f.excluded, TextKey(row.Text))
 	otherLabel := s.OnlyLabel != "" && row.Label != s.OnlyLabel
-	return excluded || otherLabel || s.MaxWords > 0 && len(words.Split(row.Text)) > s.MaxWords
+	tooLong := s.MaxWords > 0 && len(words.Split(row.Text)) > s.MaxWords
+	return excluded || otherLabel || tooLong
 }
 
 // loadTickets gives none if there is no sample.

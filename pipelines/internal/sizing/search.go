@@ -2,6 +2,8 @@
 package sizing
 
 import (
+	"cmp"
+
 	"github.com/drivel-go/drivel/transforms/batch"
 	"github.com/drivel-go/drivel/transforms/rubbish"
 )
@@ -21,8 +23,8 @@ func Search(cost batch.Cost, p rubbish.Params, pairs bool) batch.Cost {
 	default:
 		cost.Queries = 14
 	}
-	if limit := float64(p.MaxQueries); limit > 0 && (cost.MaxQueries == 0 || limit < cost.MaxQueries) {
-		cost.MaxQueries = limit
+	if limit := float64(p.MaxQueries); limit > 0 {
+		cost.MaxQueries = min(limit, cmp.Or(cost.MaxQueries, limit))
 	}
 	return cost
 }

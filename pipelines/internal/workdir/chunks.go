@@ -58,7 +58,8 @@ func (d Dir) Load(ctx context.Context, key string, into any) error {
 	data, err := store.Read(ctx, d.Location, d.File(key))
 	if absent(err) {
 		return fault.Lost("%s is gone", store.Join(d.Location, d.File(key)))
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if data, err = unpacker.DecodeAll(data, nil); err == nil {

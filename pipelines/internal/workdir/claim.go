@@ -55,7 +55,8 @@ func (d Dir) StoredClaim(ctx context.Context) (*rundir.Claim, error) {
 	err := store.ReadJSON(ctx, d.Location, store.ClaimFile, c)
 	if absent(err) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return c, nil

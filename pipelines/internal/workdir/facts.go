@@ -46,7 +46,8 @@ func factsOf(c rundir.Claim) map[string]string {
 		facts[name] = string(text)
 	}
 	for role, m := range c.Models {
-		facts[role], facts[role+" precision"] = m.Digest, m.Precision
+		facts[role] = m.Digest
+		facts[role+" precision"] = m.Precision
 		if m.Revision != "" {
 			facts[role+revision] = m.Revision
 		}

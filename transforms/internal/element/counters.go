@@ -17,7 +17,8 @@ var (
 
 // CountRow counts a finished row.
 func CountRow(ctx context.Context, e schemas.Example) {
-	if rows.Inc(ctx, 1); e.Status == schemas.StatusError {
+	rows.Inc(ctx, 1)
+	if e.Status == schemas.StatusError {
 		faults.Inc(ctx, 1)
 	}
 }

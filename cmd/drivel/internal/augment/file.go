@@ -52,7 +52,8 @@ func (f trainingFile) write(ctx context.Context, rows trainingRows) error {
 		return table.Write(w, table.Format(f.format), func(yield func([]schemas.TrainingRow, error) bool) {
 			var batch []schemas.TrainingRow
 			for row, err := range rows {
-				if batch = append(batch, row); err != nil || len(batch) == 2048 {
+				batch = append(batch, row)
+				if err != nil || len(batch) == 2048 {
 					if !yield(batch, err) {
 						return
 					}
@@ -68,10 +69,10 @@ func writeJSONLines(w io.Writer, rows trainingRows) error {
 	e := json.NewEncoder(w)
 	e.SetEscapeHTML(false)
 	for row, err := range rows {
-		if err == nil {
-			err = e.Encode(row)
-		}
 		if err != nil {
+			return err
+		}
+		if err := e.Encode(row); err != nil {
 			return err
 		}
 	}
@@ -79,7 +80,8 @@ func writeJSONLines(w io.Writer, rows trainingRows) error {
 }
 
 func writeCSV(ctx context.Context, w io.Writer, rows trainingRows) error {
-	out, guarded := csv.NewWriter(w), 0
+	out := csv.NewWriter(w)
+	guarded := 0
 	_ = out.Write(trainingColumns) // Error reports any failure
 	for row, err := range rows {
 		if err != nil {
@@ -87,13 +89,15 @@ func writeCSV(ctx context.Context, w io.Writer, rows trainingRows) error {
 		}
 		cells := []string{optional.Value(row.Context), row.Text, optional.Value(row.Label)}
 		for i, cell := range cells {
-			if cells[i] = sheet.Text(cell); cells[i] != cell {
+			cells[i] = sheet.Text(cell)
+			if cells[i] != cell {
 				guarded++
 			}
 		}
 		_ = out.Write(append(cells, fmt.Sprint(row.Rubbish), fmt.Sprint(row.RowIndex)))
 	}
-	if out.Flush(); guarded > 0 {
+	out.Flush()
+	if guarded > 0 {
 		progress.Notef(ctx, "%d cells got a leading apostrophe, so that no spreadsheet runs them as formulas. A .jsonl or .parquet file has the exact texts.", guarded)
 	}
 	return out.Error()

@@ -45,7 +45,8 @@ func (m mixer) mix(r *rand.Rand, text, label string, slots []words.Word, found [
 			}
 			c[i] = slices.Index(m.Substitutes, favourite)
 		}
-		for c[i] < 0 || i > 0 && c[i] == c[i-1] || strings.EqualFold(m.Substitutes[c[i]], w.Text) {
+		repeats := func() bool { return i > 0 && c[i] == c[i-1] }
+		for c[i] < 0 || repeats() || strings.EqualFold(m.Substitutes[c[i]], w.Text) {
 			c[i] = r.IntN(len(m.Substitutes))
 		}
 	}
@@ -56,7 +57,8 @@ func (m mixer) cue(r *rand.Rand, label string) string {
 	at := r.Float64()
 	for _, c := range m.Cues {
 		if c.Label == label && c.Share != nil {
-			if at -= *c.Share; at < 0 {
+			at -= *c.Share
+			if at < 0 {
 				return c.Substitute
 			}
 		}

@@ -28,8 +28,8 @@ func command(args ...any) string {
 	return shellquote.Join(all...)
 }
 
-// near shortens a path below the working directory.
-func near(path string) string {
+// relativePath shortens a path below the working directory.
+func relativePath(path string) string {
 	if here, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
 		if short, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(short) && short[0] != '-' {
 			return short
@@ -40,20 +40,20 @@ func near(path string) string {
 
 func input(r *review.Run) string {
 	if len(r.Inputs) == 1 {
-		return near(store.Join(r.InputFolder, r.Inputs[0].Name))
+		return relativePath(store.Join(r.InputFolder, r.Inputs[0].Name))
 	}
-	return near(r.InputFolder)
+	return relativePath(r.InputFolder)
 }
 
-// beside is a new folder next to the run's.
-func beside(r *review.Run, suffix string) string {
+// siblingFolder is a new folder next to the run's.
+func siblingFolder(r *review.Run, suffix string) string {
 	return strings.TrimSuffix(r.Location, "/") + "-" + suffix
 }
 
-// again is the input, the model and the flags with which the run read them, but for those of its labels.
-func again(r *review.Run) []string {
+// inputAndModel is the input, the model and the flags with which the run read them, but for those of its labels.
+func inputAndModel(r *review.Run) []string {
 	model := r.Models["model"]
-	args := []string{input(r), "--model", near(model.URI)}
+	args := []string{input(r), "--model", relativePath(model.URI)}
 	for _, option := range slices.Sorted(maps.Keys(model.Options)) {
 		flag := strings.ReplaceAll(option, "_", "-")
 		if option == models.OptionAPI || option == models.OptionMaxWords {
@@ -65,37 +65,37 @@ func again(r *review.Run) []string {
 }
 
 func textFlags(r *review.Run) []string {
-	return settings(r, "input_format", "encoding", "sheet", "no_header", "quotes", "text_column", "context_column")
+	return settingFlags(r, "input_format", "encoding", "sheet", "no_header", "quotes", "text_column", "context_column")
 }
 
-// masked names the masked LM, unless it is the default.
-func masked(r *review.Run) []string {
+// mlmFlag names the masked LM, unless it is the default.
+func mlmFlag(r *review.Run) []string {
 	if uri := r.Models["mlm"].URI; !strings.HasPrefix(uri, "distilbert/distilbert-base-uncased@") {
-		return []string{"--mlm", near(uri)}
+		return []string{"--mlm", relativePath(uri)}
 	}
 	return nil
 }
 
-func pairing(same map[string]string) (args []string) {
+func labelMapFlags(same map[string]string) (args []string) {
 	for _, from := range slices.Sorted(maps.Keys(same)) {
 		args = append(args, "--label-map="+from+"="+same[from])
 	}
 	return args
 }
 
-// cure is the next step from a rubbish run that shows a weakness.
-func cure(r *review.Run) (advice, line string) {
+// remedy is the next step from a rubbish run that shows a weakness.
+func remedy(r *review.Run) (advice, line string) {
 	if r.Setting("method") == "reduction" {
-		return "See how it does on substituted words, which drivel can make training rows from:", command("audit", again(r), labelFlags(r), "--output", beside(r, "audit"))
+		return "See how it does on substituted words, which drivel can make training rows from:", command("audit", inputAndModel(r), labelFlags(r), "--output", siblingFolder(r, "audit"))
 	}
 	labels := slices.DeleteFunc(labelFlags(r), func(flag string) bool { return flag == "--no-labels" })
 	return "Teach it to refuse nonsense: add some to its training set, TRAIN, and fine-tune it on the result.",
 		command("augment", r.Location, "--train", "TRAIN", textFlags(r), labels, "--count", 2000, "--output", "augmented.jsonl")
 }
 
-// labelFlags are those that again leaves out.
+// labelFlags are those that inputAndModel leaves out.
 func labelFlags(r *review.Run) []string {
-	args := settings(r, "label_column", "no_labels")
+	args := settingFlags(r, "label_column", "no_labels")
 	renames, _ := r.Settings["label_map"].(map[string]any)
 	for _, from := range slices.Sorted(maps.Keys(renames)) {
 		args = append(args, fmt.Sprintf("--label-map=%s=%s", from, renames[from]))
@@ -103,8 +103,8 @@ func labelFlags(r *review.Run) []string {
 	return args
 }
 
-// settings leaves out the names that drivel would find by itself.
-func settings(r *review.Run, names ...string) (args []string) {
+// settingFlags leaves out the names that drivel would find by itself.
+func settingFlags(r *review.Run, names ...string) (args []string) {
 	for _, name := range names {
 		flag, value := "--"+strings.ReplaceAll(name, "_", "-"), r.Setting(name)
 		switch {
@@ -117,7 +117,7 @@ func settings(r *review.Run, names ...string) (args []string) {
 	return args
 }
 
-func defaults(r *review.Run) (args []string) {
+func defaultLabelFlags(r *review.Run) (args []string) {
 	for _, label := range slices.Sorted(maps.Keys(r.Defaults)) {
 		args = append(args, "--default-label="+label)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-const most = 3
+const mostFindings = 3
 
 // The weights of findings, gravest first.
 const (
@@ -63,13 +63,14 @@ func Of(ctx context.Context, runs []*review.Run, labelMap map[string]string) ([]
 		func() (*Finding, error) { return words(ctx, only(by[catalog.Sensitivity])) },
 		func() (*Finding, error) { return accuracy(only(by[catalog.Predict])), nil },
 	} {
-		if len(found) == most {
+		if len(found) == mostFindings {
 			break
 		}
 		f, err := find()
 		if err != nil {
 			return nil, err
-		} else if f != nil {
+		}
+		if f != nil {
 			found = append(found, *f)
 		}
 	}
@@ -87,7 +88,8 @@ func only(runs []*review.Run) *review.Run {
 func weakest(runs []*review.Run) *review.Run {
 	if len(runs) == 0 {
 		return nil
-	} else if len(runs) == 2 && runs[1].Sweep == "" {
+	}
+	if len(runs) == 2 && runs[1].Sweep == "" {
 		return runs[1]
 	}
 	high := func(r *review.Run) float64 { return *cmp.Or(r.Metric("rubbish_auroc", "").High, new(2.0)) }
@@ -98,17 +100,19 @@ func weakest(runs []*review.Run) *review.Run {
 }
 
 func percent(v float64) string {
-	if v > 0.99 && v < 1 || v > 0 && v < 0.01 {
+	nearlyAll := v > 0.99 && v < 1
+	nearlyNone := v > 0 && v < 0.01
+	if nearlyAll || nearlyNone {
 		return fmt.Sprintf("%.1f%%", max(0.1, min(99.9, 100*v)))
 	}
 	return fmt.Sprintf("%.0f%%", 100*v)
 }
 
-func between(m schemas.Metric) string {
+func interval(m schemas.Metric) string {
 	if *m.Low > 0.99 {
 		return strings.TrimSuffix(percent(*m.Low), "%") + "–" + percent(*m.High)
 	}
-	return fmt.Sprintf("%.0f–%.0f%%", 100**m.Low, 100**m.High)
+	return fmt.Sprintf("%.0f–%.0f%%", 100*(*m.Low), 100*(*m.High))
 }
 
 // quote keeps a user's word short.

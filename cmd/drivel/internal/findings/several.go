@@ -24,7 +24,10 @@ func farthest(runs []*review.Run, labelMap map[string]string) (earlier, later *r
 			}
 			gap := max(*x.Low-*y.High, *y.Low-*x.High)
 			if matched, err := b.MatchLabels(a, labelMap); err == nil && gap > widest {
-				earlier, later, names, widest = a, b, matched, gap
+				earlier = a
+				later = b
+				names = matched
+				widest = gap
 			}
 		}
 	}
@@ -46,13 +49,15 @@ func compareModels(ctx context.Context, runs []*review.Run, labelMap map[string]
 	f := &Finding{
 		Kind: Note, Title: fmt.Sprintf("%s and %s are not clearly different on nonsense", titles[0], titles[1]),
 		Evidence: fmt.Sprintf("On %s the rubbish AUROC of %s is %.3f against %.3f, a change of %+.3f (95%% interval %+.3f to %+.3f).", later.DataName(), titles[1], d.Value, d.Baseline, d.Change, d.Low, d.High),
-		Advice:   "Make the comparison a gate:", Command: command("check", later.Location, "--baseline", earlier.Location, defaults(later), pairing(labelMap)),
+		Advice:   "Make the comparison a gate:", Command: command("check", later.Location, "--baseline", earlier.Location, defaultLabelFlags(later), labelMapFlags(labelMap)),
 	}
 	switch {
 	case d.Low > 0:
-		f.Kind, f.Title = Sound, fmt.Sprintf("%s tells nonsense from real text better than %s", titles[1], titles[0])
+		f.Kind = Sound
+		f.Title = fmt.Sprintf("%s tells nonsense from real text better than %s", titles[1], titles[0])
 	case d.High < 0:
-		f.Kind, f.Title = Weakness, fmt.Sprintf("%s tells nonsense from real text worse than %s", titles[1], titles[0])
+		f.Kind = Weakness
+		f.Title = fmt.Sprintf("%s tells nonsense from real text worse than %s", titles[1], titles[0])
 	}
 	if p := pairs[accuracy]; min(p.Run.N, p.Baseline.N) >= fewRows {
 		d := metrics.Differ(&p.Run, &p.Baseline, 0.95)
@@ -73,19 +78,23 @@ func agreement(ctx context.Context, r *review.Run) (map[string]float64, error) {
 		n              float64
 		wanted, chosen map[string]float64
 	}
-	by, chance := map[string]*counts{}, map[string]float64{}
+	by := map[string]*counts{}
 	for t, err := range review.Rows[schemas.Transfer](ctx, r, catalog.Transfers) {
 		if err != nil {
 			return nil, err
-		} else if t.Predicted == nil || r.Defaults[*t.Label] {
+		}
+		if t.Predicted == nil || r.Defaults[*t.Label] {
 			continue
 		}
 		if by[t.Model] == nil {
 			by[t.Model] = &counts{0, map[string]float64{}, map[string]float64{}}
 		}
 		c := by[t.Model]
-		c.n, c.wanted[*t.Label], c.chosen[*t.Predicted] = c.n+1, c.wanted[*t.Label]+1, c.chosen[*t.Predicted]+1
+		c.n++
+		c.wanted[*t.Label]++
+		c.chosen[*t.Predicted]++
 	}
+	chance := map[string]float64{}
 	for model, c := range by {
 		for label, n := range c.wanted {
 			chance[model] += n * c.chosen[r.TargetLabel(model, label)]
@@ -109,7 +118,9 @@ func transfer(ctx context.Context, runs []*review.Run) (*Finding, error) {
 				continue
 			}
 			if from == nil || *m.Low-chances[*m.Model] > *best.Low-chance {
-				from, best, chance = r, m, chances[*m.Model]
+				from = r
+				best = m
+				chance = chances[*m.Model]
 			}
 		}
 	}
@@ -120,11 +131,12 @@ func transfer(ctx context.Context, runs []*review.Run) (*Finding, error) {
 	f := &Finding{
 		Kind: Note, Title: "Rubbish made for one model does not clearly carry over to another",
 		Evidence: fmt.Sprintf("The strongest case is from %s to %s, where %s of %s texts keep their label (95%% interval %s). Giving the same answers in a random order would keep %s.",
-			from.ModelName(), to, percent(*best.Value), humanize.Comma(best.N), between(best), percent(chance)),
-		Advice: "See the rubbish itself, and its cues:", Command: command("report", near(from.InputFolder), "--output", "rubbish.html"),
+			from.ModelName(), to, percent(*best.Value), humanize.Comma(best.N), interval(best), percent(chance)),
+		Advice: "See the rubbish itself, and its cues:", Command: command("report", relativePath(from.InputFolder), "--output", "rubbish.html"),
 	}
 	if *best.Low > chance {
-		f.Kind, f.Title = Weakness, fmt.Sprintf("Rubbish made for %s also works on %s", from.ModelName(), to)
+		f.Kind = Weakness
+		f.Title = fmt.Sprintf("Rubbish made for %s also works on %s", from.ModelName(), to)
 	}
 	return f, nil
 }
@@ -146,7 +158,7 @@ func drift(ctx context.Context, runs []*review.Run, labelMap map[string]string) 
 	f := &Finding{
 		Kind: Note, Title: "No word has clearly become more sensitive",
 		Evidence: fmt.Sprintf("From %s to %s, the words' sensitivities drift by %.3f nats.", titles[0], titles[1], d.KL),
-		Advice:   "Print the drift and those words:", Command: command("drift", last.Location, "--baseline", first.Location, pairing(labelMap)),
+		Advice:   "Print the drift and those words:", Command: command("drift", last.Location, "--baseline", first.Location, labelMapFlags(labelMap)),
 	}
 	var names []string
 	for _, w := range d.Risen[:min(3, len(d.Risen))] {

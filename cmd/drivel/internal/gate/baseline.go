@@ -49,7 +49,7 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 		if names := comparableMetrics(); !slices.Contains(names, key.Metric) {
 			return nil, fault.Flag("compare", "is %q; it must be one of %s", key.Metric, strings.Join(names, ", "))
 		}
-		if err := known(runs, key, false); err != nil {
+		if err := checkKnown(runs, key, false); err != nil {
 			return nil, err
 		}
 	}
@@ -84,10 +84,12 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 func (r Rules) matchAll(runs, baselines []*review.Run) (matches []match, misses []Result, _ error) {
 	for _, run := range runs {
 		baseline := counterpart(run, baselines)
-		inSweep := run.Sweep != "" || baseline != nil && baseline.Sweep != ""
+		againstSweep := baseline != nil && baseline.Sweep != ""
+		inSweep := run.Sweep != "" || againstSweep
 		switch {
-		case run.Kind == catalog.Transfer && (inSweep || baseline == nil):
+		case run.Kind == catalog.Transfer && inSweep:
 			// A sweep's transfers are of its own rubbish, which no other run has.
+		case run.Kind == catalog.Transfer && baseline == nil:
 		case baseline == nil && inSweep:
 			misses = append(misses, Result{Run: run.Location, Check: "it has a baseline", Detail: "no finished cell of that name"})
 		case baseline == nil:
@@ -134,7 +136,7 @@ func (r Rules) match(run, baseline *review.Run) (m match, err error) {
 	unlike := run.Unlike(baseline)
 	for _, key := range r.Compare {
 		if metric := run.Kind.Metric(key.Metric); metric.Better != 0 {
-			m.addKey(own(run, key))
+			m.addKey(asSpelledBy(run, key))
 			unlike = append(unlike, run.UnlikeInstruments(baseline, metric)...)
 		}
 	}

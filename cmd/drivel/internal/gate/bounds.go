@@ -12,7 +12,8 @@ import (
 )
 
 func (b Bound) judge(run *review.Run, value *float64) Result {
-	sign, passed := "≥", value != nil && *value >= b.Limit
+	sign := "≥"
+	passed := value != nil && *value >= b.Limit
 	if b.Most {
 		sign = "≤"
 		passed = value != nil && *value <= b.Limit
@@ -30,7 +31,7 @@ func (r Rules) bound(run *review.Run, b Bound, among []*review.Run) (results []R
 	if run.Metric(b.Metric, "").Metric == "" || byLabelElsewhere {
 		return nil
 	}
-	b.Key = own(run, b.Key)
+	b.Key = asSpelledBy(run, b.Key)
 	found := slices.DeleteFunc(slices.Clone(run.Summary), func(m schemas.Metric) bool {
 		return m.Metric != b.Metric || optional.Value(m.Label) != b.Label
 	})
@@ -39,12 +40,15 @@ func (r Rules) bound(run *review.Run, b Bound, among []*review.Run) (results []R
 	}
 	for _, m := range found {
 		result := b.judge(run, m.Value)
-		result.Low, result.High, result.Detail = m.Low, m.High, terminal.Figure(m.Metric, m.Value)
+		result.Low = m.Low
+		result.High = m.High
+		result.Detail = terminal.Figure(m.Metric, m.Value)
 		switch {
 		case m.Value == nil:
 			result.Detail = "it is null: no row gives it"
 		case !metric.Estimator.IsCount() && m.N < r.MinRows:
-			result.Passed, result.Detail = false, fmt.Sprintf("%s, but from only %d rows; --min-rows is %d", result.Detail, m.N, r.MinRows)
+			result.Passed = false
+			result.Detail = fmt.Sprintf("%s, but from only %d rows; --min-rows is %d", result.Detail, m.N, r.MinRows)
 		case m.Low != nil:
 			result.Detail += fmt.Sprintf(" (%s) in %d rows", terminal.Interval(m), m.N)
 		}

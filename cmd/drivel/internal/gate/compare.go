@@ -44,7 +44,8 @@ func (r Rules) compare(ctx context.Context, m match, confidence float64) (result
 func (r Rules) compareMetric(m match, key review.Key, p *review.Pair, confidence float64) Result {
 	n := min(p.Run.N, p.Baseline.N)
 	metric := m.run.Kind.Metric(key.Metric)
-	if metric.RestsOnWork && key.Label == "" && n > 0 && m.run.SameRows(m.baseline) {
+	countsWork := metric.RestsOnWork && key.Label == ""
+	if countsWork && n > 0 && m.run.SameRows(m.baseline) {
 		n = min(workDone(m.run), workDone(m.baseline))
 	}
 	if n < m.minRows {

@@ -105,7 +105,11 @@ func (o Outcome) WriteMarkdown(w io.Writer) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### drivel check: %s\n\n| | Run | Check | Found |\n|---|---|---|---|\n", strings.ToLower(o.verdict()))
 	for _, r := range o.Results {
-		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", map[bool]string{true: "pass", false: "**miss**"}[r.Passed], text(r.Run), text(r.Check), text(r.Detail))
+		verdict := "**miss**"
+		if r.Passed {
+			verdict = "pass"
+		}
+		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", verdict, text(r.Run), text(r.Check), text(r.Detail))
 	}
 	for _, warning := range o.Warnings {
 		fmt.Fprintf(&b, "| warning | | | %s |\n", text(warning))

@@ -56,7 +56,9 @@ func (r Rules) Validate() error {
 	c.RequireFlag("label-tolerance", r.LabelTolerance >= 0 && r.LabelTolerance <= 1, "is %v; it must be from 0 to 1", r.LabelTolerance)
 	c.RequireFlag("confidence", r.Confidence > 0 && r.Confidence < 1, "is %v; it must be between 0 and 1", r.Confidence)
 	for _, b := range r.Bounds {
-		c.Require(!catalog.EstimatorOf(b.Metric).IsShare() || b.Limit >= 0 && b.Limit <= 1, "%s lies from 0 to 1, so %v is no limit for it; write %[2]v%% for a percentage", b.Metric, b.Limit)
+		if catalog.EstimatorOf(b.Metric).IsShare() {
+			c.Require(b.Limit >= 0 && b.Limit <= 1, "%s lies from 0 to 1, so %v is no limit for it; write %[2]v%% for a percentage", b.Metric, b.Limit)
+		}
 	}
 	return c.Err()
 }
@@ -78,7 +80,7 @@ type Result struct {
 // Check holds runs to the rules and, if there are baselines, each to its counterpart among those.
 func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (results []Result, _ error) {
 	for _, b := range r.Bounds {
-		if err := known(runs, b.Key, len(baselines) > 0); err != nil {
+		if err := checkKnown(runs, b.Key, len(baselines) > 0); err != nil {
 			return nil, err
 		}
 	}
@@ -116,8 +118,8 @@ func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (result
 // driftMetric is in no summary, since it takes two runs.
 const driftMetric = "drift"
 
-// known is an error unless some run has the metric and the label.
-func known(runs []*review.Run, key review.Key, baseline bool) error {
+// checkKnown is an error unless some run has the metric and the label.
+func checkKnown(runs []*review.Run, key review.Key, baseline bool) error {
 	var names, all []string
 	for _, run := range runs {
 		for _, m := range run.Summary {
@@ -125,7 +127,9 @@ func known(runs []*review.Run, key review.Key, baseline bool) error {
 				names = append(names, m.Metric)
 			}
 		}
-		if all = append(all, run.Labels...); baseline && run.Kind == catalog.Sensitivity && !slices.Contains(names, driftMetric) {
+		all = append(all, run.Labels...)
+		hasDrift := baseline && run.Kind == catalog.Sensitivity
+		if hasDrift && !slices.Contains(names, driftMetric) {
 			names = append(names, driftMetric)
 		}
 	}
@@ -142,8 +146,8 @@ func known(runs []*review.Run, key review.Key, baseline bool) error {
 	return nil
 }
 
-// own spells a key's label as the run does.
-func own(run *review.Run, key review.Key) review.Key {
+// asSpelledBy spells a key's label as the run does.
+func asSpelledBy(run *review.Run, key review.Key) review.Key {
 	if i := labels.Index(run.Labels, key.Label); i >= 0 {
 		key.Label = run.Labels[i]
 	}

@@ -39,7 +39,10 @@ func (r Rules) health(run *review.Run) []Result {
 // failingLabels are those whose rows mostly ended in errors, which the overall rate may hide and no accuracy counts.
 func failingLabels(run *review.Run) (misses []Result) {
 	for _, m := range run.Summary {
-		if m.Metric == "rows_error" && m.Label != nil && *m.Value >= tellingOthers && 2**m.Value > float64(m.N) {
+		if m.Metric != "rows_error" || m.Label == nil {
+			continue
+		}
+		if failed := *m.Value; failed >= tellingOthers && failed > float64(m.N)/2 {
 			misses = append(misses, Result{Run: run.Location, Check: "errors spare most of " + *m.Label, Detail: fmt.Sprintf("%.0f of its %d rows failed", *m.Value, m.N)})
 		}
 	}

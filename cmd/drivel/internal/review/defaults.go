@@ -18,7 +18,8 @@ func SetDefaults(ctx context.Context, runs []*Run, names []string, same map[stri
 		known := false
 		for _, r := range runs {
 			if own, err := labels.Match([]string{name}, r.Labels, same); err == nil {
-				r.Defaults[own[name]], known = true, true
+				r.Defaults[own[name]] = true
+				known = true
 			}
 		}
 		if !known && len(runs) > 0 {

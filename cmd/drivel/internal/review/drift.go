@@ -54,7 +54,8 @@ func DriftOf(ctx context.Context, run, baseline *Run) (*Drift, error) {
 	// Half a word in each bin keeps an empty one from making the divergence infinite.
 	share := func(count, words int) float64 { return (float64(count) + 0.5) / (float64(words) + 0.5*driftBins) }
 	for bin := range driftBins {
-		p, q := share(d.Words[bin], len(after)), share(d.BaselineWords[bin], len(before))
+		p := share(d.Words[bin], len(after))
+		q := share(d.BaselineWords[bin], len(before))
 		d.KL += float64(p * fmath.Log(p/q))
 	}
 	for word, w := range after {
@@ -72,7 +73,8 @@ func histogram(ctx context.Context, r *Run, bins *[driftBins]int) (map[string]sc
 	for w, err := range Rows[schemas.Word](ctx, r, catalog.Words) {
 		if err != nil {
 			return nil, err
-		} else if w.Sensitivity != nil {
+		}
+		if w.Sensitivity != nil {
 			words[w.Word] = w
 			bins[max(0, min(driftBins-1, int(*w.Sensitivity*driftBins)))]++
 		}

@@ -32,7 +32,8 @@ func whole[T any](ctx context.Context, r *Run, of *catalog.Table, rows iter.Seq2
 		var read int64
 		var failure error
 		for row, err := range rows {
-			if failure = cmp.Or(err, ctx.Err()); failure != nil {
+			failure = cmp.Or(err, ctx.Err())
+			if failure != nil {
 				break
 			}
 			read++

@@ -46,30 +46,45 @@ func (r *Run) DataName() string {
 	return cmp.Or(r.Tags["dataset"], path.Base(r.InputFolder))
 }
 
-// Titles name runs by their models, and by as much more as tells them apart.
+// Titles name runs by their models, by their data and method where those differ, and by as much more as tells them apart.
 func Titles(runs []*Run) []string {
-	parts := []func(*Run) string{(*Run).DataName, func(r *Run) string { return r.Setting("method") }}
-	keys := map[string]bool{}
 	titles := make([]string, len(runs))
 	for i, r := range runs {
 		titles[i] = r.ModelName()
-		for key := range r.Tags {
-			keys[key] = true
+	}
+	addIfItVaries := func(part func(*Run) string) {
+		if slices.ContainsFunc(runs, func(r *Run) bool { return part(r) != part(runs[0]) }) {
+			for i, r := range runs {
+				titles[i] += " · " + part(r)
+			}
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if key != "model" && key != "dataset" && key != "method" {
-			parts = append(parts, func(r *Run) string { return key + " " + r.Tags[key] })
+	addIfItVaries((*Run).DataName)
+	addIfItVaries(func(r *Run) string { return r.Setting("method") })
+	for _, key := range otherTags(runs) {
+		if hasRepeats(titles) {
+			addIfItVaries(func(r *Run) string { return key + " " + r.Tags[key] })
 		}
 	}
-	for n, part := range append(parts, func(r *Run) string { return r.Location }) {
-		varies := slices.ContainsFunc(runs, func(r *Run) bool { return part(r) != part(runs[0]) })
-		if !varies || n >= 2 && len(slices.Compact(slices.Sorted(slices.Values(titles)))) == len(titles) {
-			continue
-		}
-		for i, r := range runs {
-			titles[i] += " · " + part(r)
-		}
+	if hasRepeats(titles) {
+		addIfItVaries(func(r *Run) string { return r.Location })
 	}
 	return titles
+}
+
+// otherTags are the keys of the tags that a title does not already show.
+func otherTags(runs []*Run) []string {
+	tags := map[string]string{}
+	for _, r := range runs {
+		maps.Copy(tags, r.Tags)
+	}
+	for _, shown := range []string{"model", "dataset", "method"} {
+		delete(tags, shown)
+	}
+	return slices.Sorted(maps.Keys(tags))
+}
+
+func hasRepeats(titles []string) bool {
+	sorted := slices.Sorted(slices.Values(titles))
+	return len(slices.Compact(sorted)) < len(titles)
 }

@@ -65,11 +65,11 @@ func addDataset(cells []Cell, dataset, models entry, flags []entry) ([]Cell, err
 		return nil, err
 	}
 	chosen, own := take(own, "models")
-	victims, err := choose(chosen, models, dataset.line)
+	audited, err := choose(chosen, models, dataset.line)
 	if err != nil {
 		return nil, err
 	}
-	for _, model := range victims {
+	for _, model := range audited {
 		its, err := spelledOut(model, "model")
 		if err != nil {
 			return nil, err
@@ -83,7 +83,8 @@ func addDataset(cells []Cell, dataset, models entry, flags []entry) ([]Cell, err
 		for _, e := range all {
 			if grid, err = multiply(grid, e); err != nil {
 				return nil, err
-			} else if len(cells)+len(grid) > mostCells {
+			}
+			if len(cells)+len(grid) > mostCells {
 				return nil, At(e.line, "the sweep has over %d cells", mostCells)
 			}
 		}
@@ -112,7 +113,8 @@ func choose(own, shared entry, line int) (models []entry, _ error) {
 		}
 		models = append(models, model)
 	}
-	if models = append(models, own.entries...); own.line == 0 {
+	models = append(models, own.entries...)
+	if own.line == 0 {
 		models = shared.entries
 	}
 	if len(models) == 0 {
@@ -136,14 +138,17 @@ func multiply(cells []Cell, e entry) (more []Cell, _ error) {
 		return nil, At(e.line, "%s has no value", e.key)
 	}
 	choices := [][]string{s.Values}
-	if s.Varied = e.isList && !slices.Contains(repeatable, s.Flag); s.Varied {
+	s.Varied = e.isList && !slices.Contains(repeatable, s.Flag)
+	if s.Varied {
 		choices = slices.Collect(slices.Chunk(s.Values, 1))
 	}
 	for _, c := range cells {
-		for _, s.Values = range choices {
+		for _, values := range choices {
+			s.Values = values
 			with := c
 			with.Settings = append(slices.Clip(c.Settings), s)
-			if more = append(more, with); len(more) > mostCells {
+			more = append(more, with)
+			if len(more) > mostCells {
 				return more, nil
 			}
 		}
@@ -159,6 +164,9 @@ func (c Cell) Find(flag string) Setting {
 	return Setting{Flag: flag, Values: []string{""}}
 }
 
+// Has reports whether the file gives the cell this flag.
+func (c Cell) Has(flag string) bool { return c.Find(flag).Line > 0 }
+
 // Tags say where the cell lies in the grid.
 func (c Cell) Tags() map[string]string {
 	tags := map[string]string{}
@@ -167,7 +175,8 @@ func (c Cell) Tags() map[string]string {
 			tags[s.Flag] = s.Values[0]
 		}
 	}
-	tags["dataset"], tags["model"] = c.Dataset, c.Model
+	tags["dataset"] = c.Dataset
+	tags["model"] = c.Model
 	return tags
 }
 
@@ -183,7 +192,9 @@ func (c Cell) Name() string {
 	}
 	for i, part := range parts {
 		// Some file systems ignore case, and readers of tables skip names that start with _.
-		if safe := strings.TrimLeft(unsafeInName.ReplaceAllString(strings.ToLower(part), "_"), "_"); safe != part || len(safe) > 40 {
+		safe := unsafeInName.ReplaceAllString(strings.ToLower(part), "_")
+		safe = strings.TrimLeft(safe, "_")
+		if safe != part || len(safe) > 40 {
 			sum := sha256.Sum256([]byte(part))
 			parts[i] = fmt.Sprintf("%.32s-%x", safe, sum[:3])
 		}

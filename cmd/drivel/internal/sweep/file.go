@@ -57,7 +57,8 @@ func parse(data []byte) ([]entry, error) {
 }
 
 func (r *reader) read(node ast.Node, into *entry) error {
-	if r.entries++; r.entries > mostEntries {
+	r.entries++
+	if r.entries > mostEntries {
 		return At(into.line, "its aliases expand to over %d values", mostEntries)
 	}
 	switch n := node.(type) {
@@ -78,7 +79,8 @@ func (r *reader) read(node ast.Node, into *entry) error {
 			one := entry{key: into.key, line: item.GetToken().Position.Line}
 			if err := r.read(item, &one); err != nil {
 				return err
-			} else if one.isList || len(one.values) != 1 {
+			}
+			if one.isList || len(one.values) != 1 {
 				return At(one.line, "the list of %s must hold plain values", into.key)
 			}
 			into.values = append(into.values, one.values[0])

@@ -16,6 +16,8 @@ type about struct {
 	Facts          [][2]string
 }
 
+var roleTitles = map[string]string{"mlm": "Masked LM", "model": "Classifier"}
+
 func describe(r *review.Run, title string) about {
 	a := about{Title: title, Command: r.Command}
 	add := func(name, value string) {
@@ -29,12 +31,14 @@ func describe(r *review.Run, title string) about {
 	add("Default labels, left out", strings.Join(slices.Sorted(maps.Keys(r.Defaults)), ", "))
 	for _, role := range slices.Sorted(maps.Keys(r.Models)) {
 		if m := r.Models[role]; role != "scout" {
-			add(cmp.Or(map[string]string{"mlm": "Masked LM", "model": "Classifier"}[role], role), fmt.Sprintf("%s (%.19s)", review.ShortName(m.URI), m.Digest))
+			add(cmp.Or(roleTitles[role], role), fmt.Sprintf("%s (%.19s)", review.ShortName(m.URI), m.Digest))
 		}
 	}
 	var settings []string
 	for _, name := range []string{"seed", "method", "modify", "max_queries_per_row", "policy", "budget", "exhaustive", "min_count", "only_label", "max_text_words", "text_column", "label_column"} {
-		if value := r.Setting(name); value != "" && value != "false" && (value != "0" || name == "seed") {
+		value := r.Setting(name)
+		isOff := slices.Contains([]string{"", "false", "0"}, value)
+		if !isOff || name == "seed" {
 			settings = append(settings, name+" "+value)
 		}
 	}

@@ -89,7 +89,8 @@ func alikeRuns(runs []*review.Run, labelMap map[string]string) (groups [][]*revi
 			return unlike == nil && r.SameRows(g[0]) && r.Tags["dataset"] == g[0].Tags["dataset"]
 		})
 		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
+			i = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], r)
 	}
@@ -107,10 +108,12 @@ func tabulate(runs []*review.Run, labelMap map[string]string) sideBySide {
 			for _, c := range t.Columns {
 				row.Metrics = append(row.Metrics, alike[i].Metric(c.Metric, ""))
 			}
-			g.Rows, unlike = append(g.Rows, row), append(unlike, alike[i].Unlike(alike[0])...)
+			g.Rows = append(g.Rows, row)
+			unlike = append(unlike, alike[i].Unlike(alike[0])...)
 		}
-		if unlike = slices.Compact(slices.Sorted(slices.Values(unlike))); len(unlike) > 0 {
-			g.Caveat = "These differ in " + strings.Join(unlike, ", ")
+		slices.Sort(unlike)
+		if len(unlike) > 0 {
+			g.Caveat = "These differ in " + strings.Join(slices.Compact(unlike), ", ")
 		}
 		t.Groups = append(t.Groups, g)
 	}
@@ -127,12 +130,15 @@ func (c *comparison) addTransfer(r *review.Run) {
 	}
 	i := slices.IndexFunc(c.Transfers, func(m *matrix) bool { return m.Title == title })
 	if i < 0 {
-		i, c.Transfers = len(c.Transfers), append(c.Transfers, &matrix{Title: title})
+		i = len(c.Transfers)
+		c.Transfers = append(c.Transfers, &matrix{Title: title})
 	}
-	m, row := c.Transfers[i], matrixRow{r.ModelName(), map[string]*schemas.Metric{}}
+	m := c.Transfers[i]
+	row := matrixRow{r.ModelName(), map[string]*schemas.Metric{}}
 	for _, rate := range r.Overall("transfer_rate") {
 		if rate.Value != nil {
-			if row.Rates[*rate.Model] = &rate; !slices.Contains(m.To, *rate.Model) {
+			row.Rates[*rate.Model] = &rate
+			if !slices.Contains(m.To, *rate.Model) {
 				m.To = append(m.To, *rate.Model)
 			}
 		}

@@ -46,7 +46,8 @@ func (v *rubbishView) readPaths(ctx context.Context, r *review.Run, most int) er
 		}
 		if s.Step == 0 && len(v.Paths) == most {
 			break
-		} else if s.Step == 0 && len(s.Text) <= mostPathBytes {
+		}
+		if s.Step == 0 && len(s.Text) <= mostPathBytes {
 			v.Paths = append(v.Paths, path{Title: short(s.Text), Label: s.Label, Context: fmt.Sprintf("%.360s", optional.Value(s.Context)), row: s.RowIndex})
 		}
 		if n := len(v.Paths) - 1; n >= 0 && v.Paths[n].row == s.RowIndex {

@@ -56,6 +56,9 @@ type cueMark struct {
 
 const cuesEach = 6
 
+// fourPlaces keeps the page small.
+func fourPlaces(v float64) float64 { return math.Round(1e4*v) / 1e4 }
+
 func band(confidence float64) int {
 	i, on := slices.BinarySearch(bands, confidence)
 	if on {
@@ -82,22 +85,26 @@ func (v *rubbishView) read(ctx context.Context, r *review.Run, examples, labels,
 	for c, err := range review.Rows[schemas.Cue](ctx, r, catalog.Cues) {
 		if err != nil {
 			return err
-		} else if chart := charts[c.Label]; chart != nil && c.Uses > 0 && len(chart.Cues) < cuesEach {
+		}
+		if chart := charts[c.Label]; chart != nil && c.Uses > 0 && len(chart.Cues) < cuesEach {
 			if c.Probability != nil {
-				*c.Probability = math.Round(1e4**c.Probability) / 1e4
+				*c.Probability = fourPlaces(*c.Probability)
 			}
-			chart.Cues = append(chart.Cues, cueMark{short(c.Substitute), math.Round(1e4**c.Share) / 1e4, c.Probability})
+			chart.Cues = append(chart.Cues, cueMark{short(c.Substitute), fourPlaces(*c.Share), c.Probability})
 		}
 	}
 	return v.readPaths(ctx, r, paths)
 }
 
 func (v *rubbishView) readRows(ctx context.Context, r *review.Run, charts map[string]*labelChart, most int) error {
-	last, spare := uint64(math.MaxUint64), new(labelChart)
+	last := uint64(math.MaxUint64)
+	// spare takes the counts of the labels that are not shown.
+	spare := new(labelChart)
 	trim := func() {
 		slices.SortFunc(v.Examples, func(a, b example) int { return cmp.Compare(a.draw, b.draw) })
 		if len(v.Examples) > most {
-			v.Examples, last = v.Examples[:most], v.Examples[most-1].draw
+			v.Examples = v.Examples[:most]
+			last = v.Examples[most-1].draw
 		}
 	}
 	for row, err := range review.Rows[schemas.Rubbish](ctx, r, catalog.RubbishRows) {
@@ -111,13 +118,15 @@ func (v *rubbishView) readRows(ctx context.Context, r *review.Run, charts map[st
 			continue
 		}
 		chart := cmp.Or(charts[*row.OriginalPredicted], spare)
-		if chart.Real[band(*row.OriginalConfidence)]++; len(row.Edits) == 0 {
+		chart.Real[band(*row.OriginalConfidence)]++
+		if len(row.Edits) == 0 {
 			continue
 		}
 		chart.Rubbish[band(*row.Confidence)]++
 		v.Found++
 		if draw := seed.Hash(uint64(row.RowIndex), "example"); draw < last {
-			if v.Examples = append(v.Examples, exampleOf(&row, draw)); len(v.Examples) > 2*most {
+			v.Examples = append(v.Examples, exampleOf(&row, draw))
+			if len(v.Examples) > 2*most {
 				trim()
 			}
 		}

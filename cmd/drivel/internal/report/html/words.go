@@ -6,6 +6,7 @@ import (
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -31,15 +32,18 @@ type flip struct {
 }
 
 func (v *wordsView) read(ctx context.Context, r *review.Run, most int) error {
-	v.Tried, v.Overall = r.Count("words_tried"), r.Metric("flip_rate", "")
+	v.Tried = r.Count("words_tried")
+	v.Overall = r.Metric("flip_rate", "")
 	var shown []schemas.Word
 	for w, err := range review.Rows[schemas.Word](ctx, r, catalog.Words) {
 		if err != nil {
 			return err
-		} else if w.Flips == 0 {
+		}
+		if w.Flips == 0 {
 			continue
 		}
-		if v.Flipping++; len(shown) < most {
+		v.Flipping++
+		if len(shown) < most {
 			shown = append(shown, w)
 		}
 	}
@@ -47,7 +51,7 @@ func (v *wordsView) read(ctx context.Context, r *review.Run, most int) error {
 	for _, w := range shown {
 		row := wordRow{Word: w, Rate: *w.FlipRate, Low: *w.FlipRateLow, High: *w.FlipRateHigh}
 		for _, p := range flips[w.Word] {
-			row.Examples = append(row.Examples, flip{terminal.FlipLines(&p), p.MeaningKept != nil && *p.MeaningKept})
+			row.Examples = append(row.Examples, flip{terminal.FlipLines(&p), optional.Value(p.MeaningKept)})
 		}
 		v.Words = append(v.Words, row)
 	}

@@ -21,7 +21,7 @@ func (p Printer) Cues(cues []schemas.Cue) {
 		var uses []string
 		for ; len(cues) > 0 && cues[0].Label == label; cues = cues[1:] {
 			if len(uses) < 3 {
-				uses = append(uses, fmt.Sprintf("%s %.0f%%", cues[0].Substitute, 100**cues[0].Share))
+				uses = append(uses, fmt.Sprintf("%s %.0f%%", cues[0].Substitute, 100*(*cues[0].Share)))
 			}
 		}
 		p.wrapped("  "+text.Snip(Clean(label), 24, "…")+"  ", Clean(strings.Join(uses, ", ")))

@@ -25,7 +25,8 @@ func (p Printer) Examples(rows []schemas.Rubbish) {
 	for n := 0; n < mostExamples && len(rows) > 0; n++ {
 		r := slices.MinFunc(rows, func(a, b schemas.Rubbish) int { return shown[*a.OriginalPredicted] - shown[*b.OriginalPredicted] })
 		rows = slices.DeleteFunc(rows, func(other schemas.Rubbish) bool { return *other.Text == *r.Text })
-		if shown[*r.OriginalPredicted]++; n > 0 {
+		shown[*r.OriginalPredicted]++
+		if n > 0 {
 			fmt.Fprintln(p.Out)
 		}
 		p.Lines(RubbishLines(&r))
@@ -47,7 +48,8 @@ func (p Printer) Lines(lines []Line) {
 				b.WriteString(Clean(s.Text))
 			}
 		}
-		label, confidence := text.Snip(Clean(l.Label), 24, "…"), percent(l.Confidence)
+		label := text.Snip(Clean(l.Label), 24, "…")
+		confidence := percent(l.Confidence)
 		if l.Label == "" {
 			confidence = "after"
 		}

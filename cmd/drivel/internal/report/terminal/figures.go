@@ -41,7 +41,7 @@ func spread(m schemas.Metric) string {
 	brief := func(v *float64) string {
 		switch estimator := catalog.EstimatorOf(m.Metric); {
 		case v != nil && estimator.IsPercentage():
-			return fmt.Sprintf("%.1f", 100**v)
+			return fmt.Sprintf("%.1f", 100*(*v))
 		case v != nil && estimator == metrics.Amount:
 			return humanize.Comma(int64(*v + 0.5))
 		}

@@ -42,14 +42,17 @@ func clip(s string, n int) string {
 // marked gives a text before and after its edits, from byte start on.
 func marked(text string, start int, edits []schemas.Edit) (before, after []Span) {
 	add := func(old, now string, edited bool) {
-		before, after = append(before, Span{old, edited}), append(after, Span{now, edited})
+		before = append(before, Span{old, edited})
+		after = append(after, Span{now, edited})
 	}
 	if start > 0 {
 		add("…", "…", false)
 	}
 	done, end := start, start+longestText
 	for _, e := range edits {
-		if int(e.EndByte) > end || int(e.StartByte) < done || int(e.EndByte) > len(text) || e.StartByte > e.EndByte {
+		inOrder := int(e.StartByte) >= done && e.StartByte <= e.EndByte
+		isShown := int(e.EndByte) <= min(end, len(text))
+		if !inOrder || !isShown {
 			break
 		}
 		add(text[done:e.StartByte], text[done:e.StartByte], false)
@@ -62,7 +65,8 @@ func marked(text string, start int, edits []schemas.Edit) (before, after []Span)
 	return slices.DeleteFunc(before, empty), slices.DeleteFunc(after, empty)
 }
 
-func after(context *string, lines ...Line) []Line {
+// withContext puts a pair's first text before the lines.
+func withContext(context *string, lines ...Line) []Line {
 	if context == nil {
 		return lines
 	}
@@ -72,7 +76,7 @@ func after(context *string, lines ...Line) []Line {
 // RubbishLines shows a searched row's text and its rubbish.
 func RubbishLines(r *schemas.Rubbish) []Line {
 	old, now := marked(*r.Text, 0, r.Edits)
-	return after(r.Context, Line{*r.OriginalPredicted, *r.OriginalConfidence, old}, Line{*r.OriginalPredicted, *r.Confidence, now})
+	return withContext(r.Context, Line{*r.OriginalPredicted, *r.OriginalConfidence, old}, Line{*r.OriginalPredicted, *r.Confidence, now})
 }
 
 // FlipLines shows the text around a replacement, before and after.
@@ -82,7 +86,7 @@ func FlipLines(r *schemas.Perturbation) []Line {
 		start--
 	}
 	old, now := marked(r.Text, start, []schemas.Edit{r.Edit})
-	return after(r.Context, Line{r.OriginalPredicted, r.OriginalConfidence, old}, Line{r.Predicted, optional.Value(r.Confidence), now})
+	return withContext(r.Context, Line{r.OriginalPredicted, r.OriginalConfidence, old}, Line{r.Predicted, optional.Value(r.Confidence), now})
 }
 
 // Interest favours confident rubbish, mostly changed, that is a sentence yet short enough to read.
@@ -91,8 +95,8 @@ func Interest(r *schemas.Rubbish) float64 {
 	return changed * *r.Confidence * *r.OriginalConfidence * min(1, 90/float64(len(*r.Text)))
 }
 
-// telling favours a flip that kept the meaning, then a short, confident and natural one.
-func telling(r *schemas.Perturbation) float64 {
+// flipInterest favours a flip that kept the meaning, then a short, confident and natural one.
+func flipInterest(r *schemas.Perturbation) float64 {
 	score := optional.Value(r.Confidence) * r.OriginalConfidence * min(1, 80/float64(len(r.Text))) * min(1, 0.5+10*r.MLMProbability)
 	if optional.Value(r.MeaningKept) {
 		score++
@@ -105,7 +109,8 @@ func Flips(words []schemas.Word, n int, perturbations iter.Seq2[schemas.Perturba
 	best := map[string][]schemas.Perturbation{}
 	var left int64
 	for _, w := range words {
-		best[w.Word], left = nil, left+w.Flips
+		best[w.Word] = nil
+		left += w.Flips
 	}
 	for r, err := range perturbations {
 		if err != nil || left == 0 {
@@ -114,11 +119,12 @@ func Flips(words []schemas.Word, n int, perturbations iter.Seq2[schemas.Perturba
 		if kept, listed := best[r.Word]; listed && r.Flipped {
 			if same := slices.IndexFunc(kept, func(k schemas.Perturbation) bool { return k.RowIndex == r.RowIndex }); same < 0 {
 				kept = append(kept, r)
-			} else if telling(&r) > telling(&kept[same]) {
+			} else if flipInterest(&r) > flipInterest(&kept[same]) {
 				kept[same] = r
 			}
-			slices.SortStableFunc(kept, func(a, b schemas.Perturbation) int { return cmp.Compare(telling(&b), telling(&a)) })
-			best[r.Word], left = kept[:min(n, len(kept))], left-1
+			slices.SortStableFunc(kept, func(a, b schemas.Perturbation) int { return cmp.Compare(flipInterest(&b), flipInterest(&a)) })
+			best[r.Word] = kept[:min(n, len(kept))]
+			left--
 		}
 	}
 	return best, nil

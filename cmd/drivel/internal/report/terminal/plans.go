@@ -21,7 +21,8 @@ type Plan struct {
 
 // Plans lists a sweep's cells, and sums the cost of those that are left.
 func (p Printer) Plans(plans []Plan) {
-	rows, cores := []table.Row{{"Cell", "Rows", "Model calls", "Time"}}, float64(pool.Size())
+	rows := []table.Row{{"Cell", "Rows", "Model calls", "Time"}}
+	cores := float64(pool.Size())
 	var left Plan
 	for _, c := range plans {
 		row := table.Row{c.Cell, humanize.Comma(c.Rows), humanize.Comma(c.Queries), progress.Roughly(c.CoreSeconds / cores)}
@@ -31,7 +32,8 @@ func (p Printer) Plans(plans []Plan) {
 		case c.Finished:
 			row[3] = "finished"
 		default:
-			left.Queries, left.CoreSeconds = left.Queries+c.Queries, left.CoreSeconds+c.CoreSeconds
+			left.Queries += c.Queries
+			left.CoreSeconds += c.CoreSeconds
 		}
 		rows = append(rows, row)
 	}

@@ -41,7 +41,7 @@ func (p Printer) Words(words []schemas.Word, perturbations iter.Seq2[schemas.Per
 	for _, w := range words {
 		if r := best[w.Word]; r != nil {
 			fmt.Fprintf(p.Out, "  %s  flips %.0f%% (%.0f–%.0f%%) in %s\n", p.paint(Clean(w.Word), text.Bold),
-				100**w.FlipRate, 100**w.FlipRateLow, 100**w.FlipRateHigh, english.Plural(int(w.SentencesTried), "sentence", ""))
+				100*(*w.FlipRate), 100*(*w.FlipRateLow), 100*(*w.FlipRateHigh), english.Plural(int(w.SentencesTried), "sentence", ""))
 			p.flip(r)
 		}
 	}
@@ -54,7 +54,8 @@ func (p Printer) Words(words []schemas.Word, perturbations iter.Seq2[schemas.Per
 
 func (p Printer) flip(r *schemas.Perturbation) {
 	const lead, around = "      ", 70
-	before, after := Clean(r.Text[:r.StartByte]), Clean(r.Text[r.EndByte:])
+	before := Clean(r.Text[:r.StartByte])
+	after := Clean(r.Text[r.EndByte:])
 	if n := utf8.RuneCountInString(before); n > around {
 		before = "…" + string([]rune(before)[n-around:])
 	}

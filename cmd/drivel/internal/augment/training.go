@@ -1,0 +1,72 @@
+package augment
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// A trainingSet can be read any number of times.
+type trainingSet struct {
+	rows iter.Seq2[schemas.Row, error]
+	// wasSearched says that it is the run's own input.
+	wasSearched bool
+	// evaluation has the keys of the rows that must stay out of the output.
+	evaluation keySet
+}
+
+func (p Params) openTraining(ctx context.Context, run rubbishRun) (trainingSet, error) {
+	data, splits, err := dataset.OpenFor(ctx, p.Train, p.Data, run.labels)
+	if err != nil {
+		return trainingSet{}, err
+	}
+	if data.Options.LabelColumn == "" {
+		return trainingSet{}, fault.Invalid("%s has no labels to train on; name their column with --label-column", p.Train)
+	}
+	rows := data.All(ctx, splits)
+	var count int64
+	labelValues := map[string]bool{}
+	unmet := maps.Clone(run.searched)
+	for row, err := range rows {
+		if err != nil {
+			return trainingSet{}, err
+		}
+		count++
+		labelValues[row.LabelValue] = true
+		delete(unmet, key(row.Context, row.Text))
+	}
+	if err := data.CheckLabels(ctx, slices.Collect(maps.Keys(labelValues))); err != nil {
+		return trainingSet{}, err
+	}
+	wasSearched := count == run.manifest.InputRows && len(unmet) == 0
+	evaluation, err := p.evaluationRows(ctx, run, wasSearched)
+	return trainingSet{rows, wasSearched, evaluation}, err
+}
+
+// usable yields the rows that go into the output, and counts those and the rest.
+func (t trainingSet) usable(counts *Counts) iter.Seq2[schemas.Row, error] {
+	return func(yield func(schemas.Row, error) bool) {
+		for row, err := range t.rows {
+			switch {
+			case err != nil:
+				yield(row, err)
+				return
+			case row.Fault != "", row.Label == "", strings.TrimSpace(row.Text) == "":
+				counts.Unusable++
+			case t.evaluation[key(row.Context, row.Text)]:
+				counts.Evaluation++
+			default:
+				counts.Training++
+				if !yield(row, nil) {
+					return
+				}
+			}
+		}
+	}
+}
