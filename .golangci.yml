@@ -35,37 +35,72 @@ linters:
     usetesting:
       context-background: false
     depguard:
+      # The layers are those of docs/architecture.md. Tests may import upwards.
       rules:
-        no-beam:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/transforms/**", "!**/internal/coder/**", "!**/cmd/drivel/internal/review/main_test.go"]
+        pipelines:
+          files: ["**/pipelines/internal/**", "!$test"]
           deny:
-            - { pkg: github.com/apache/beam, desc: algorithms and models are plain Go }
+            - { pkg: github.com/drivel-go/drivel/pipelines$, desc: the jobs lie above their machinery }
+        run:
+          files: ["**/pipelines/internal/run/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/drivel-go/drivel/transforms/source, github.com/drivel-go/drivel/transforms/batch, github.com/drivel-go/drivel/transforms/sink]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/transforms, desc: the machinery knows no job }
+        # Each of these names a layer, and the files that lie below it.
+        below-pipelines:
+          files: [$all, "!**/cmd/**", "!**/bench/**", "!**/pipelines/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/pipelines, desc: only commands run pipelines }
+        below-runners:
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "**/io/**", "**/transforms/**", "!**/cmd/**", "!**/pipelines/**", "!**/beamtest/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/runners, desc: only pipelines choose a runner }
+        below-transforms:
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "**/io/**", "**/runners/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/transforms, desc: only pipelines wire transforms }
+        below-io:
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/io, desc: it lies below io }
+        transforms:
+          files: ["**/transforms/**", "!**/transforms/source/**", "!**/transforms/sink/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/io, desc: only the source and the sink touch files }
+        below-catalog:
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/internal/catalog, desc: it lies below catalog }
+            - { pkg: github.com/drivel-go/drivel/internal/intake, desc: it lies below catalog }
+        below-method:
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/internal/method, desc: it lies below method }
+        below-models:
+          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/models, desc: it lies below models }
+        below-inference:
+          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/fixture/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/internal/inference, desc: it lies below inference }
+        below-schemas:
+          files: ["**/internal/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/schemas/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/schemas, desc: it lies below schemas }
+        models:
+          files: ["**/models/**"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/schemas, desc: models know texts and not rows }
         schemas:
           files: ["**/schemas/**"]
           list-mode: strict
           allow: [$gostd]
-        internal:
-          files: ["**/internal/**", "!**/cmd/drivel/internal/augment/**", "!**/cmd/drivel/internal/review/**", "!**/pipelines/internal/workdir/**", "!$test"]
+        no-beam:
+          files: ["**/internal/**", "**/models/**", "**/io/**", "!**/transforms/**", "!**/pipelines/**", "!**/internal/coder/**", "!$test"]
           deny:
-            - { pkg: github.com/drivel-go/drivel/io, desc: it lies above internal }
-        models:
-          files: ["**/models/**"]
-          deny:
-            - { pkg: github.com/drivel-go/drivel/io, desc: models read no datasets or tables }
-            - { pkg: github.com/drivel-go/drivel/schemas, desc: models know texts and not rows }
-        below-transforms:
-          files: ["**/internal/**", "**/models/**", "**/io/**", "**/runners/**"]
-          deny:
-            - { pkg: github.com/drivel-go/drivel/transforms, desc: only pipelines wire transforms }
-        below-pipelines:
-          files: ["**/internal/**", "**/models/**", "**/io/**", "**/runners/**", "**/transforms/**", "!$test"]
-          deny:
-            - { pkg: github.com/drivel-go/drivel/pipelines, desc: only commands run pipelines }
-            - { pkg: github.com/drivel-go/drivel/runners, desc: only pipelines choose a runner }
-        transforms:
-          files: ["**/transforms/**"]
-          deny:
-            - { pkg: github.com/drivel-go/drivel/io, desc: transforms touch no files }
+            - { pkg: github.com/apache/beam, desc: algorithms and models are plain Go }
   exclusions:
     presets: [std-error-handling]
     rules:
