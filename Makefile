@@ -93,7 +93,10 @@ $(FLINK)/boot: go.mod deploy/flink/boot/main.go
 	go build -o $@ ./deploy/flink/boot
 
 test-example:
-	cd examples/pipeline && go vet . && go run . ../../testdata/models/bert | grep -c 'is still' | grep -qx 3
+	cd examples/pipeline && go vet . && go build -o ../../bin/example .
+	rm -rf $(TOOLS)/example
+	bin/example testdata/models/bert $(TOOLS)/example 2>&1 | diff - examples/pipeline/output.txt
+	test -s $(TOOLS)/example/rubbish/part-00000.parquet -a -s $(TOOLS)/example/summary/part-00000.parquet
 
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 RELEASE := go build -trimpath -buildvcs=true -ldflags=-s

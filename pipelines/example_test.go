@@ -32,7 +32,7 @@ func init() {
 	models.RegisterClassifier("shouting", func(context.Context, models.Spec) (models.Classifier, error) { return shouting{}, nil })
 }
 
-// A program audits its own Classifier. Its main must call beam.Init first.
+// A program audits its own Classifier. Its main must call runners.Init first.
 func Example_ownClassifier() {
 	folder, err := os.MkdirTemp("", "example")
 	if err != nil {

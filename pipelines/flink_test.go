@@ -42,7 +42,15 @@ func TestFlinkGivesPrismsBytes(t *testing.T) {
 	explained.Paths, explained.Similarity = 3, models.Spec{URI: fixture.Model("bert")}
 	searched(t, source, RubbishDefaults())
 	for name, run := range map[string]func(Job) (*Result, error){
+		"predict": func(job Job) (*Result, error) { return Predict(t.Context(), job) },
 		"rubbish": func(job Job) (*Result, error) { return Rubbish(t.Context(), job, explained) },
+		"audit": func(job Job) (*Result, error) {
+			p := AuditDefaults()
+			p.Budget = 1500
+			p.Sensitivity.MLM = models.Spec{URI: fixture.Model("distilbert-mlm")}
+			both, err := Audit(t.Context(), job, p)
+			return both.Rubbish, err
+		},
 		"transfer": func(job Job) (*Result, error) {
 			job.Input = source.Output
 			return Transfer(t.Context(), job, TransferParams{Targets: []Target{{Model: source.Model}}})

@@ -87,7 +87,8 @@ func (f *flink) wait(ctx context.Context, id string) error {
 	err := f.portable.wait(ctx, id)
 	if err == nil {
 		return nil
-	} else if own := fault.Recover(err); own != err {
+	}
+	if own := fault.Recover(err); own != err {
 		return own
 	}
 	var lines []string

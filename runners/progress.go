@@ -2,6 +2,7 @@ package runners
 
 import (
 	"context"
+	"fmt"
 	"sync"
 
 	"github.com/drivel-go/drivel/internal/progress"
@@ -16,6 +17,17 @@ type Progress struct {
 	// Unit is "rows", "calls" to models, or "B" for bytes. Total is 0 if it is not known.
 	Unit        string
 	Done, Total int64
+}
+
+// String is a line for a log, such as "Searching: 12 of 40 rows".
+func (p Progress) String() string {
+	switch {
+	case p.Note != "":
+		return p.Note
+	case p.Total > 0:
+		return fmt.Sprintf("%s: %d of %d %s", p.Stage, p.Done, p.Total, p.Unit)
+	}
+	return fmt.Sprintf("%s: %d %s", p.Stage, p.Done, p.Unit)
 }
 
 // WithProgress returns a context under which Run, and the jobs of package pipelines, call tell as they go, one call at a time.

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
 )
 
 func TestMain(m *testing.M) {
@@ -29,6 +32,10 @@ func act(ctx context.Context, what string) error {
 		return fault.Mark(fault.Invalid(message))
 	case "fail":
 		return fault.Mark(errors.New(message))
+	case "count":
+		progress.Add(ctx, progress.Rows, 2)
+		progress.Notef(ctx, "Half way.")
+		progress.Add(ctx, progress.Rows, 3)
 	case "cancel":
 		ctx.Value(cancelKey{}).(context.CancelFunc)()
 		<-ctx.Done()
@@ -60,5 +67,16 @@ func TestACancelledJobIsNeverDone(t *testing.T) {
 	}
 	if err := runAct(t.Context(), "nothing"); err != nil {
 		t.Errorf("the next job gave %v", err)
+	}
+}
+
+func TestACallbackHearsOfProgress(t *testing.T) {
+	var heard []string
+	ctx := WithProgress(t.Context(), func(p Progress) { heard = append(heard, strings.TrimPrefix(p.String(), p.Stage)) })
+	if err := runAct(ctx, "count"); err != nil {
+		t.Fatal(err)
+	}
+	if want := []string{": 2 rows", "Half way.", ": 5 rows"}; !slices.Equal(heard, want) {
+		t.Errorf("heard %q, want %q", heard, want)
 	}
 }

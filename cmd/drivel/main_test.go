@@ -52,8 +52,9 @@ func TestScripts(t *testing.T) {
 func interrupt(t *testing.T, command *exec.Cmd, output string, signal os.Signal) (stderr string) {
 	t.Helper()
 	committed := func() int {
-		files, _ := filepath.Glob(filepath.Join(output, "_work", "*", "results", "*"))
-		return len(files)
+		ofRun, _ := filepath.Glob(filepath.Join(output, "_work", "*", "results", "*"))
+		ofAudit, _ := filepath.Glob(filepath.Join(output, "*", "_work", "*", "results", "*"))
+		return len(ofRun) + len(ofAudit)
 	}
 	var log bytes.Buffer
 	before, ended := committed(), make(chan error, 1)
@@ -116,4 +117,8 @@ func TestRubbishSurvivesSignals(t *testing.T) {
 
 func TestSensitivitySurvivesSignals(t *testing.T) {
 	survives(t, "sensitivity", manyFiles(t), "--model", fixture.Model("distilbert"), "--mlm", fixture.Model("distilbert-mlm"), "--budget", "2000")
+}
+
+func TestAnAuditSurvivesSignals(t *testing.T) {
+	survives(t, "audit", manyFiles(t), "--model", fixture.Model("distilbert"), "--mlm", fixture.Model("distilbert-mlm"), "--no-labels", "--budget", "6000")
 }

@@ -1,13 +1,11 @@
-// Pipeline is a Beam program that feeds a PCollection of its own to drivel's
-// transforms. Its argument is a model's Hub name or folder.
+// Pipeline searches its own PCollection for rubbish, and writes drivel's tables.
+// Its arguments are a model's Hub name or folder, and a new folder for the tables.
 package main
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"log"
-	"log/slog"
 	"os"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -15,61 +13,36 @@ import (
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/runners"
 	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/batch"
 	"github.com/drivel-go/drivel/transforms/rubbish"
+	"github.com/drivel-go/drivel/transforms/sink"
 )
 
-func init() {
-	beam.RegisterFunction(byShop)
-	beam.RegisterFunction(toBatch)
-	beam.RegisterFunction(show)
-}
+func init() { beam.RegisterFunction(toRow) }
 
-// byShop stands for whatever your pipeline does to get its texts.
-func byShop(review []string) (shop, text string) { return review[0], review[1] }
-
-// toBatch makes what the transforms take: a key, and rows worth some seconds of work.
-func toBatch(shop string, next func(*string) bool) (string, []schemas.Row) {
-	var rows []schemas.Row
-	for text := ""; next(&text); {
-		rows = append(rows, schemas.Row{Text: text})
-	}
-	return shop, rows
-}
-
-func show(shop string, found []schemas.Rubbish) {
-	for _, r := range found {
-		if r.Status == schemas.StatusOK {
-			fmt.Printf("%s: %q is still %s at %.3f\n", shop, *r.RubbishText, *r.OriginalPredicted, *r.Confidence)
-		}
-	}
-}
+func toRow(text string) schemas.Row { return schemas.Row{Text: text} }
 
 func main() {
-	flag.Parse()
-	beam.Init()
-	slog.SetDefault(slog.New(slog.DiscardHandler))
-	if err := run(context.Background(), flag.Arg(0)); err != nil {
-		log.New(os.Stderr, "", 0).Fatal(err)
+	runners.Init()
+	if len(os.Args) != 3 {
+		log.Fatal("usage: pipeline MODEL FOLDER")
 	}
-}
-
-func run(ctx context.Context, model string) (err error) {
-	params := rubbish.Defaults()
-	if params.Model, err = models.ResolveClassifier(ctx, models.Spec{URI: model}); err != nil {
-		return err
-	}
-	p, s := beam.NewPipelineWithRoot()
-	reviews := beam.Create(s,
-		[]string{"bakery", "The bread was warm and the staff were lovely."},
-		[]string{"bakery", "Stale cakes and a long queue."},
-		[]string{"garage", "They fixed the brakes in an hour."},
-	)
-	batches := beam.ParDo(s, toBatch, beam.GroupByKey(s, beam.ParDo(s, byShop, reviews)))
-	found, err := rubbish.Search(s, batches, params)
+	ctx := runners.WithProgress(context.Background(), func(p runners.Progress) { fmt.Println(p) })
+	model, err := models.ResolveClassifier(ctx, models.Spec{URI: os.Args[1]})
 	if err != nil {
-		return err
+		log.Fatal(err)
 	}
-	beam.ParDo0(s, show, found)
-	// beamx.Run would do too. This one closes Prism's port to other hosts.
-	return runners.Run(ctx, "example", p, runners.Options{})
+	search := rubbish.Defaults()
+	search.Model = model
+
+	p, s := beam.NewPipelineWithRoot()
+	texts := beam.Create(s, "The bread was warm and the staff were lovely.", "Stale cakes and a long queue.", "They fixed the brakes in an hour.")
+	rows := beam.Must(batch.ByCost(s, beam.ParDo(s, toRow, texts), batch.Defaults()))
+	found := beam.Must(rubbish.Search(s, rows, search))
+	if _, err := sink.Write(ctx, s, sink.Params{Output: os.Args[2]}, found); err != nil {
+		log.Fatal(err)
+	}
+	if err := runners.Run(ctx, "searching", p, runners.Options{}); err != nil {
+		log.Fatal(err)
+	}
 }
