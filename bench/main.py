@@ -10,6 +10,7 @@ import tempfile
 import warnings
 from pathlib import Path
 
+import back_ends
 import onnxruntime
 import runs
 import speed
@@ -17,7 +18,14 @@ import torch
 import transformers
 from rig import CORES
 
-PARTS = {"engine": speed.speed, "error": speed.error, "search": runs.search, "pipeline": runs.pipeline}
+PARTS = {
+    "engine": speed.speed,
+    "error": speed.error,
+    "search": runs.search,
+    "pipeline": runs.pipeline,
+    "fasttext": back_ends.fast_text,
+    "python": back_ends.python,
+}
 
 
 def cpu_name() -> str:

@@ -25,16 +25,17 @@ load() {
   case $warehouse in
   bq:*)
     # Without list inference, probabilities and edits arrive as records of list.element.
-    bq load --replace --source_format=PARQUET --parquet_enable_list_inference --time_partitioning_type=DAY \
+    bq load --replace --schema_update_option=ALLOW_FIELD_ADDITION --schema_update_option=ALLOW_FIELD_RELAXATION \
+      --source_format=PARQUET --parquet_enable_list_inference --time_partitioning_type=DAY \
       "${warehouse#bq:}.$1\$${night//-/}" "$2"
     ;;
   *)
+    # The table is made again, since a later release may write more columns than it has.
     FILES=$2 NIGHT=$night duckdb -bail "$warehouse" "
       CREATE TABLE IF NOT EXISTS $1 AS FROM read_parquet(getenv('FILES')) LIMIT 0;
-      BEGIN;
-      DELETE FROM $1 WHERE tags['night'] = getenv('NIGHT');
-      INSERT INTO $1 BY NAME FROM read_parquet(getenv('FILES'));
-      COMMIT;"
+      CREATE OR REPLACE TABLE $1 AS
+        FROM $1 WHERE tags['night'] IS DISTINCT FROM getenv('NIGHT')
+        UNION ALL BY NAME FROM read_parquet(getenv('FILES'));"
     ;;
   esac
 }

@@ -3,17 +3,13 @@ package models
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
-	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/inference/endpoint"
+	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/words"
 )
 
@@ -36,7 +32,7 @@ type HTTPLimits struct {
 }
 
 type endpointClassifier struct {
-	head
+	scoredHead
 	client   *endpoint.Client
 	maxWords int
 }
@@ -60,10 +56,66 @@ func withoutSecrets(uri string) string {
 }
 
 func openEndpoint(ctx context.Context, spec Spec) (Classifier, Spec, error) {
+	open := openScores
+	if spec.Options[OptionAPI] == chatAPI {
+		open = openChat
+	}
+	c, err := open(ctx, spec)
+	if err != nil {
+		return nil, spec, err
+	}
+	digest := spec.nameDigest(c.Labels()...)
+	if spec.Digest != "" && spec.Digest != digest {
+		return nil, spec, fault.Invalid("its labels are now %q, which the run was not started with", c.Labels())
+	}
+	spec.Digest = digest
+	return c, spec, nil
+}
+
+// openScores is for a server that names its labels. It is asked for logits if the Spec says how to read those.
+func openScores(ctx context.Context, spec Spec) (Classifier, error) {
+	raw := spec.Options[OptionHead] != ""
+	var api endpoint.API = endpoint.HuggingFace{Raw: raw}
+	named := spec.Options[OptionAPI]
+	if named == "" && strings.HasSuffix(spec.URI, "/predict") {
+		named = "tei"
+	}
+	isTEI := named == "tei"
+	if isTEI {
+		api = endpoint.TEI{Raw: raw}
+	} else if named != "" && named != "hf" {
+		return nil, fault.Flag("http-api", "is %q; it must be hf, tei or openai", named)
+	}
+	c, err := connect(spec.URI, api, spec)
+	if err != nil {
+		return nil, err
+	}
+	c.raw = raw
+	c.regression = spec.Options[OptionHead] == regressionHead
+	for _, in := range firstTexts {
+		answers, err := c.client.Score(ctx, []endpoint.Input{endpoint.Input(in)})
+		if err != nil {
+			return nil, err
+		}
+		if answers[0].Err != nil {
+			return nil, answers[0].Err
+		}
+		if err := c.learn(answers[0].Scores); err != nil {
+			return nil, err
+		}
+	}
+	if isTEI && !raw && !c.sigmoid && spec.Options[OptionTargetLabel] != "" {
+		progress.Warnf(ctx, "Text Embeddings Inference applies a softmax even to a multi-label head. If this model has one, add --head sigmoid.")
+	}
+	return c, c.checkWhole(spec)
+}
+
+// connect asks nothing yet.
+func connect(address string, api endpoint.API, spec Spec) (*endpointClassifier, error) {
 	maxWords, err := strconv.ParseUint(cmp.Or(spec.Options[OptionMaxWords], "0"), 10, 31)
 	var checks fault.Checks
 	checks.RequireFlag("http-max-words", err == nil, "must be a whole number")
-	checks.Require(spec.Precision == "fp32" && spec.Options[OptionDevice] == "", "--precision and --device are not for a model behind a URL")
+	checks.Add(spec.requireOwnArithmetic("a model behind a URL"))
 	h := spec.HTTP
 	limits := endpoint.Limits{
 		Batch: cmp.Or(h.Batch, 32), Concurrency: cmp.Or(h.Concurrency, 4), Attempts: cmp.Or(h.Attempts, 7), Wait: h.Wait, Rate: h.Rate, Timeout: cmp.Or(h.Timeout, time.Minute),
@@ -72,86 +124,37 @@ func openEndpoint(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	if h.Attempts == 0 && h.Wait == 0 {
 		limits.Wait = 10 * time.Minute
 	}
-	c := &endpointClassifier{maxWords: int(maxWords)}
-	c.client, err = endpoint.New(spec.URI, spec.Options[OptionAPI], limits)
-	if checks.Add(err); checks.Err() != nil {
-		return nil, spec, checks.Err()
-	}
-	if err := c.learnLabels(ctx, spec); err != nil {
-		return nil, spec, err
-	}
-	digest := spec.nameDigest(c.labels...)
-	if spec.Digest != "" && spec.Digest != digest {
-		return nil, spec, fault.Invalid("its labels are now %q, which the run was not started with", c.labels)
-	}
-	spec.Digest = digest
-	return c, spec, nil
-}
-
-// learnLabels asks about a few texts. Their scores sum to 1 unless each label has a sigmoid.
-func (c *endpointClassifier) learnLabels(ctx context.Context, spec Spec) error {
-	for _, in := range []endpoint.Input{endpoint.Harmless, {Text: "What a wonderful day!"}, {Text: "This is awful and I hate it."}} {
-		answers, err := c.client.Score(ctx, []endpoint.Input{in})
-		if err = cmp.Or(err, append(answers, endpoint.Answer{})[0].Err); err != nil {
-			return err
-		}
-		labels := slices.SortedFunc(maps.Keys(answers[0].Scores), byNumberOrName)
-		if len(labels) == 0 || c.labels != nil && !slices.Equal(labels, c.labels) {
-			return fault.Invalid("it scored %q for one text and %q for another; it must score every label each time", c.labels, labels)
-		}
-		c.labels = labels
-		c.sigmoid = c.sigmoid || len(labels) == 1 || !sumsToOne(slices.Sorted(maps.Values(answers[0].Scores)))
-	}
-	if len(c.labels) == 1 && spec.Options[OptionTargetLabel] == "" {
-		return fault.Invalid("it scores only %q; make it score every label or, if that is a sigmoid's only one, name it with --target-label", c.labels[0])
-	}
-	return nil
-}
-
-// sumsToOne allows for scores that were each rounded to a few decimals.
-func sumsToOne(scores []float64) bool {
-	var sum float64
-	for _, p := range scores {
-		sum += p
-	}
-	slack := 0.02
-	for _, unit := range []float64{1e-4, 1e-3, 1e-2} {
-		if !slices.ContainsFunc(scores, func(p float64) bool { return math.Abs(math.Remainder(p, unit)) > 1e-7 }) {
-			slack = max(slack, float64(len(scores))*unit/2)
-		}
-	}
-	return math.Abs(sum-1) <= slack
-}
-
-const digits = "0123456789"
-
-// byNumberOrName puts LABEL_2 before LABEL_10.
-func byNumberOrName(a, b string) int {
-	return cmp.Or(cmp.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	client, err := endpoint.New(address, api, limits)
+	checks.Add(err)
+	return &endpointClassifier{client: client, maxWords: int(maxWords)}, checks.Err()
 }
 
 func (c *endpointClassifier) Profile() Profile {
-	p := ProfileOf(nil)
+	p := c.describe(ProfileOf(nil))
 	p.Concurrency = c.client.Concurrency * max(1, c.client.Batch/32)
-	// Name order is the usual order only for numbered names, and for sentiment.
-	numbered := !slices.ContainsFunc(c.labels, func(label string) bool { return strings.TrimRight(label, digits) == label })
-	p.Sigmoid, p.Unnumbered = c.sigmoid, !numbered && !strings.EqualFold(strings.Join(c.labels, ","), "negative,positive")
 	return p
 }
 
 func (c *endpointClassifier) Classify(ctx context.Context, inputs []Input) ([]Output, error) {
-	asked, outputs := make([]endpoint.Input, len(inputs)), make([]Output, len(inputs))
+	asked := make([]endpoint.Input, len(inputs))
 	for i, in := range inputs {
 		asked[i] = endpoint.Input{Context: c.shorten(in.Context), Text: c.shorten(in.Text)}
-		outputs[i].Unread, outputs[i].Truncated = len(in.Text)-len(asked[i].Text), asked[i] != endpoint.Input(in)
 	}
 	answers, err := c.client.Score(ctx, asked)
-	for i := 0; err == nil && i < len(answers); i++ {
-		if outputs[i].Err = answers[i].Err; outputs[i].Err == nil {
-			outputs[i].Logits, err = c.logits(answers[i].Scores)
+	if err != nil {
+		return nil, err
+	}
+	outputs := make([]Output, len(inputs))
+	for i, in := range inputs {
+		outputs[i] = Output{Unread: len(in.Text) - len(asked[i].Text), Truncated: asked[i] != endpoint.Input(in), Err: answers[i].Err}
+		if answers[i].Err != nil {
+			continue
+		}
+		if outputs[i].Logits, err = c.logits(answers[i].Scores); err != nil {
+			return nil, err
 		}
 	}
-	return outputs, err
+	return outputs, nil
 }
 
 func (c *endpointClassifier) shorten(text string) string {
@@ -161,20 +164,4 @@ func (c *endpointClassifier) shorten(text string) string {
 		}
 	}
 	return text
-}
-
-func (c *endpointClassifier) logits(scores map[string]float64) (logits []float32, _ error) {
-	const least = 1e-30 // a server may round a probability to 0
-	for _, label := range c.labels {
-		p, ok := scores[label]
-		if !ok || len(scores) != len(c.labels) {
-			return nil, fmt.Errorf("the endpoint scored %q, but its labels are %q", slices.Sorted(maps.Keys(scores)), c.labels)
-		}
-		z := fmath.Log(max(p, least))
-		if c.sigmoid {
-			z -= fmath.Log(max(1-p, least))
-		}
-		logits = append(logits, float32(z))
-	}
-	return logits, nil
 }

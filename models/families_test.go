@@ -24,13 +24,33 @@ var (
 // sameBits holds outputs to a digest taken on one CPU. CI checks it on the other kernels too.
 func sameBits(t *testing.T, path string, outputs any) {
 	t.Helper()
-	got := fmt.Sprintf("%x\n", sha256.Sum256(fmt.Append(nil, outputs)))
+	got := fmt.Sprintf("%x\n", sha256.Sum256(fmt.Append(nil, bitsOf(outputs))))
 	if *update {
 		fixture.Must(t, os.WriteFile(path, []byte(got), 0o644))
 	}
 	if want, err := os.ReadFile(path); got != string(want) {
 		t.Errorf("the outputs' bits have changed (%v)", err)
 	}
+}
+
+// bitsOf leaves out the fields of an Output that came after the digests were recorded.
+func bitsOf(outputs any) any {
+	all, areOutputs := outputs.([]models.Output)
+	if !areOutputs {
+		return outputs
+	}
+	type recorded struct {
+		logits    []float32
+		cutoff    float32
+		unread    int
+		truncated bool
+		err       error
+	}
+	kept := make([]recorded, len(all))
+	for i, o := range all {
+		kept[i] = recorded{o.Logits, o.Cutoff, o.Unread, o.Truncated, o.Err}
+	}
+	return kept
 }
 
 // eachRecord runs a test on every model for which transformers wrote the file.

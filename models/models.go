@@ -13,8 +13,8 @@ import (
 // A Spec names a model. It travels in job graphs and manifests, so it never
 // holds a secret.
 type Spec struct {
-	// URI is a Hub name with an optional @revision, a folder, an .onnx file, an
-	// HTTP URL, or a registered scheme://….
+	// URI is a Hub name with an optional @revision, a folder, an .onnx, .bin or .ftz
+	// file, py:FILE.py:NAME, an HTTP URL, or a registered scheme://….
 	URI string `json:"uri"`
 	// Digest identifies what the model computes. Resolve sets it, and opening a
 	// model whose files no longer match it fails.
@@ -26,20 +26,30 @@ type Spec struct {
 	// Options may change results. They have the keys below, and any that a registered back end reads.
 	Options map[string]string `json:"options,omitempty"`
 	HTTP    HTTPLimits        `json:"http,omitzero"`
+	Python  PythonOptions     `json:"python,omitzero"`
 }
 
-// Keys of Options. The first three apply to every classifier.
+// Keys of Options. The first five apply to any classifier.
 const (
 	// OptionLabelNames renames the outputs, in order, with commas between. The model's own names only set their order.
 	OptionLabelNames = "label_names"
 	// OptionTargetLabel makes the labels "not NAME" and "NAME", unless the model chooses between just two.
 	OptionTargetLabel = "target_label"
-	// OptionThreshold is the probability above which the target label is predicted.
+	// OptionThreshold is the probability above which the target label is predicted, or the score for a regression head.
 	OptionThreshold = "threshold"
+	// OptionHead says how to read a model's logits, in place of what it says itself: "softmax", "sigmoid" or "regression".
+	OptionHead = "head"
+	// OptionEveryLabel, if not empty, opens a multi-label model that has no target label. Its outputs are then
+	// Independent. Of the transforms, only classify.Apply on rows takes such a model.
+	OptionEveryLabel = "every_label"
 	// OptionDevice is where an ONNX graph runs: "cpu" or "cuda".
 	OptionDevice = "device"
-	// OptionAPI is an endpoint's format: "hf" or "tei".
+	// OptionAPI is an endpoint's format: "hf", "tei" or "openai".
 	OptionAPI = "api"
+	// OptionPrompt is the text that a chat model is sent, with {text}, {context} and {labels} filled in.
+	OptionPrompt = "prompt"
+	// OptionServedModel is a chat endpoint's name for its model.
+	OptionServedModel = "served_model"
 	// OptionMaxWords is how many words of a text an endpoint is sent.
 	OptionMaxWords = "max_words"
 )
@@ -62,10 +72,49 @@ type Output struct {
 	Truncated bool
 	// Err is a fault in this input alone.
 	Err error
+	// AsGiven says that Logits are the logarithms of the model's own probabilities, which are reported without being made to sum to 1.
+	AsGiven bool
+	// Score is a regression head's own. Its Logits are then 0 and that less the threshold, and give no probabilities.
+	// Independent says that each label has a sigmoid, and applies if its logit is above Cutoff.
+	// OpenClassifier sets these two, and a back end does not.
+	Score       *float64
+	Independent bool
 }
 
-// Predicted is the index of the label that the model gives.
-func (o Output) Predicted() int { return fmath.Argmax(fmath.Handicap(o.Logits, o.Cutoff)) }
+// Predicted is the index of the label that the model gives or, if they are Independent, of the likeliest.
+func (o Output) Predicted() int {
+	if o.Independent {
+		return fmath.Argmax(o.Logits)
+	}
+	return fmath.Argmax(fmath.Handicap(o.Logits, o.Cutoff))
+}
+
+// Probabilities are those of the labels. A regression head has none.
+func (o Output) Probabilities() []float64 {
+	if o.Score != nil {
+		return nil
+	}
+	if !o.Independent && !o.AsGiven {
+		return fmath.Softmax(o.Logits)
+	}
+	all := make([]float64, len(o.Logits))
+	for i, logit := range o.Logits {
+		if o.Independent {
+			all[i] = 1 / (1 + fmath.Exp(-float64(logit)))
+		} else {
+			all[i] = min(1, fmath.QuickExp(float64(logit)))
+		}
+	}
+	return all
+}
+
+// Confidence is the probability of one label, or nil for a regression head.
+func (o Output) Confidence(label int) *float64 {
+	if o.Score != nil {
+		return nil
+	}
+	return new(o.Probabilities()[label])
+}
 
 // A Classifier labels texts.
 type Classifier interface {
@@ -95,6 +144,12 @@ type Profile struct {
 	// Revision changes whenever a registered back end's answers do, as a checksum of its weights would.
 	// A classifier that has none is known by its answers to a few texts, which a job asks for each time.
 	Revision string
+	// Regression says that each logit is a score on a scale of its own, which OptionThreshold cuts.
+	Regression bool
+	// CostUnknown says that SecondsPerToken is only a guess, so no time is promised from it.
+	CostUnknown bool
+	// RequestTokens, if not 0, says that each input is a request, which is paid for by its tokens and about so many more.
+	RequestTokens int
 }
 
 // A Profiler is a model that describes itself.

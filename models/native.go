@@ -6,11 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
+	"strconv"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/inference/checkpoint"
 	"github.com/drivel-go/drivel/internal/inference/engine"
 	"github.com/drivel-go/drivel/internal/inference/tokenizer"
 )
@@ -29,15 +28,19 @@ type native struct {
 }
 
 func openNative(ctx context.Context, spec Spec, task engine.Task) (*native, Spec, error) {
+	f, err := openFiles(ctx, spec.URI)
+	if err != nil {
+		return nil, spec, err
+	}
+	return openNativeIn(ctx, f, spec, task)
+}
+
+func openNativeIn(ctx context.Context, f *files, spec Spec, task engine.Task) (*native, Spec, error) {
 	if spec.Precision != "fp32" && spec.Precision != "int8" {
 		return nil, spec, fault.Flag("precision", "is %q; it must be fp32 or int8", spec.Precision)
 	}
 	if cmp.Or(spec.Options[OptionDevice], "cpu") != "cpu" {
-		return nil, spec, fault.Invalid("drivel's own engine runs on CPUs; for --device %s, export the model to ONNX", spec.Options[OptionDevice])
-	}
-	f, err := openFiles(ctx, spec.URI)
-	if err != nil {
-		return nil, spec, err
+		return nil, spec, fault.Unsupported("drivel's own engine runs on CPUs; for --device %s, export the model to ONNX", spec.Options[OptionDevice])
 	}
 	n, err := loadNative(ctx, f, task, spec.Precision == "int8")
 	if err != nil {
@@ -47,20 +50,38 @@ func openNative(ctx context.Context, spec Spec, task engine.Task) (*native, Spec
 	return n, spec, err
 }
 
-func loadNative(ctx context.Context, f *files, task engine.Task, quantized bool) (*native, error) {
-	data, err := f.read("config.json")
-	if errors.Is(err, fs.ErrNotExist) {
-		if saved, _ := fs.Glob(os.DirFS(f.uri), "checkpoint-*"); len(saved) > 0 {
-			return nil, fault.Invalid("it has no config.json, but holds a Trainer's checkpoints; give one of them: %s", strings.Join(saved, ", "))
-		}
+func (l layout) readConfig(task engine.Task) (*engine.Config, error) {
+	data, err := l.config.read("config.json")
+	saved := l.config.glob("checkpoint-*")
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && len(saved) > 0:
+		return nil, fault.Invalid("it has no config.json, but holds a Trainer's checkpoints; give one of them: %s", strings.Join(saved, ", "))
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, fault.Invalid("it has no config.json; give a folder that save_pretrained wrote")
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	config, err := engine.ParseConfig(data, task)
-	if err == nil && task == engine.Classify {
-		err = checkTask(config.Description)
+	// An adapter may bring the head that its base lacks.
+	mayBringHead := l.adapter != nil && task == engine.Classify
+	if err != nil || mayBringHead {
+		return config, err
 	}
+	return config, config.CheckHead(task)
+}
+
+func tokenizerModel(d engine.Description) tokenizer.Model {
+	major, _, _ := strings.Cut(d.SavedBy, ".")
+	savedBy, _ := strconv.Atoi(major) // 0 stands for unknown
+	return tokenizer.Model{Family: d.ModelType, Class: d.Tokenizer, SavedBy: savedBy}
+}
+
+func loadNative(ctx context.Context, f *files, task engine.Task, quantized bool) (*native, error) {
+	l, err := layoutOf(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	config, err := l.readConfig(task)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +89,7 @@ func loadNative(ctx context.Context, f *files, task engine.Task, quantized bool)
 	if quantized {
 		n.speed *= int8Speedup
 	}
-	if n.tokenizer, err = tokenizer.Load(f.readTokenizer, config.ModelType); err != nil {
+	if n.tokenizer, err = tokenizer.Load(l.tokenizer.readTokenizer, tokenizerModel(config.Description)); err != nil {
 		return nil, err
 	}
 	// Embeddings may be padded a little.
@@ -76,12 +97,7 @@ func loadNative(ctx context.Context, f *files, task engine.Task, quantized bool)
 		return nil, fault.Invalid("its tokenizer has %d tokens but its embeddings %d, so they are from different models, or a file is cut short",
 			n.tokenizer.Size, config.Vocabulary)
 	}
-	weights, err := checkpoint.Open(f.locate)
-	if err != nil {
-		return nil, err
-	}
-	defer weights.Close()
-	if n.model, err = engine.Load(ctx, config, weights.Tensors, task, quantized); err != nil {
+	if n.model, err = l.load(ctx, config, task, quantized); err != nil {
 		return nil, err
 	}
 	if n.limit = n.model.MaxTokens(); n.tokenizer.MaxTokens > 0 {

@@ -26,7 +26,7 @@ type onnxClassifier struct {
 
 // Profile prices a token at two operations for each four bytes of weights.
 func (c *onnxClassifier) Profile() Profile {
-	return Profile{SecondsPerToken: float64(c.size) / 2 / referenceSpeed, MaxTokens: c.limit, Sigmoid: c.sigmoid}
+	return c.describe(Profile{SecondsPerToken: float64(c.size) / 2 / referenceSpeed, MaxTokens: c.limit})
 }
 
 func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
@@ -55,8 +55,7 @@ func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 			return nil, spec, fault.Invalid("config.json: %w", err)
 		}
 	}
-	c.tokenizer, err = tokenizer.Load(f.read, config.ModelType)
-	if err = cmp.Or(err, checkTask(config.Description)); err != nil {
+	if c.tokenizer, err = tokenizer.Load(f.read, tokenizerModel(config.Description)); err != nil {
 		return nil, spec, err
 	}
 	// RoBERTa and its kin cannot use their first two positions.

@@ -79,18 +79,28 @@ func (k *kind[M]) open(ctx context.Context, spec Spec, afresh bool) (pinned[M], 
 	}
 	m, err := k.load(ctx, spec)
 	if err == nil {
-		m.model, err = k.guard(m.model, spec)
+		m.model, err = k.guardOrClose(m.model, spec)
 	}
 	if err != nil {
 		return pinned[M]{}, fmt.Errorf("model %s: %w", withoutSecrets(spec.URI), err)
 	}
 	// One copy serves all the names of the same files. A model without files may have changed, so the newest serves.
-	if same, ok := k.opened.Load(m.spec.key()); ok && m.spec.Digest != m.spec.nameDigest() && !isURL(spec.URI) {
+	mayHaveChanged := m.spec.Digest == m.spec.nameDigest() || isURL(spec.URI) || spec.PythonFile() != ""
+	if same, ok := k.opened.Load(m.spec.key()); ok && !mayHaveChanged {
 		m = same.(pinned[M])
 	}
 	k.opened.Store(m.spec.key(), m)
 	k.opened.Store(spec.key(), m)
 	return m, nil
+}
+
+// guardOrClose ends the processes of a back end that is refused.
+func (k *kind[M]) guardOrClose(backEnd M, spec Spec) (M, error) {
+	model, err := k.guard(backEnd, spec)
+	if running, hasProcesses := any(backEnd).(interface{ close() }); hasProcesses && err != nil {
+		running.close()
+	}
+	return model, err
 }
 
 func (k *kind[M]) load(ctx context.Context, spec Spec) (m pinned[M], err error) {

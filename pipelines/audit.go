@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
@@ -69,7 +70,7 @@ func Audit(ctx context.Context, job Job, p AuditParams) (results AuditResult, er
 		return results, err
 	}
 
-	both, err := job.execute(ctx, "audit", input, searching, probing)
+	both, err := job.execute(ctx, "audit", ownership.Audit, input, searching, probing)
 	if err != nil {
 		return results, err
 	}

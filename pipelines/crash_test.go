@@ -211,6 +211,9 @@ func TestAReplacedRunCannotWriteIntoItsSuccessor(t *testing.T) {
 	if _, err := Rubbish(t.Context(), old, RubbishDefaults()); err == nil {
 		t.Error("the replaced run claims success")
 	}
+	if left, _ := filepath.Glob(filepath.Join(old.Output, "_work", "run-*")); len(left) > 0 {
+		t.Errorf("it left %q", left)
+	}
 	searched(t, Job{Input: calm.Input, Model: calm.Model, Output: old.Output}, RubbishDefaults())
 	sameFiles(t, tables(t, calm.Output), tables(t, old.Output))
 }

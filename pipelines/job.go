@@ -67,13 +67,16 @@ type Estimate struct {
 	Chunks       int     `json:"chunks"`
 	Queries      int64   `json:"queries"`
 	CoreSeconds  float64 `json:"core_seconds"`
+	// Requests and Tokens are those of the queries that go to a chat model.
+	Requests int64 `json:"requests,omitempty"`
+	Tokens   int64 `json:"tokens,omitempty"`
 }
 
 // Validate reports every bad field that shows without opening the input or the model.
 func (j Job) Validate() error {
 	var c fault.Checks
 	c.Require(j.Input != "", "the input is empty; give a file, folder or glob")
-	c.RequireFlag("model", j.Model.URI != "", "is empty; give a Hub name, a folder, an .onnx file or a URL")
+	c.RequireFlag("model", j.Model.URI != "", "is empty; give a Hub name, a folder, a model's file, py:FILE.py:NAME or a URL")
 	c.RequireFlag("output", j.Output != "" || j.DryRun, "is empty; give a folder for the run")
 	c.RequireFlag("output-format", j.OutputFormat == "" || j.OutputFormat == table.Parquet || j.OutputFormat == table.Arrow,
 		"is %q; it must be parquet or arrow", j.OutputFormat)

@@ -6,14 +6,15 @@ import (
 	"errors"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 )
 
-// overDataset runs the one task that a job makes of its dataset and classifier.
-func (j Job) overDataset(ctx context.Context, task func(context.Context, run.Basis) (run.Task, error)) (*Result, error) {
+// runTask runs the one task that a job makes of its dataset and classifier.
+func (j Job) runTask(ctx context.Context, task func(context.Context, run.Basis) (run.Task, error)) (*Result, error) {
 	ctx = progress.CollectWarnings(ctx)
 	input, basis, err := j.open(ctx)
 	if err != nil {
@@ -26,7 +27,7 @@ func (j Job) overDataset(ctx context.Context, task func(context.Context, run.Bas
 	if err != nil {
 		return nil, err
 	}
-	results, err := j.execute(ctx, t.Kind.Name, input, t)
+	results, err := j.execute(ctx, t.Kind.Name, ownership.Run, input, t)
 	if err != nil {
 		return nil, err
 	}
@@ -69,9 +70,10 @@ func (j Job) selection(labels dataset.Labels) (run.Selection, error) {
 	return s, nil
 }
 
-func (j Job) execute(ctx context.Context, command string, input run.Input, tasks ...run.Task) ([]*Result, error) {
+// execute takes what the job's Output is to hold: one run, or an audit's several.
+func (j Job) execute(ctx context.Context, command string, holds ownership.Kind, input run.Input, tasks ...run.Task) ([]*Result, error) {
 	config := run.Config{
-		Command: command, Output: j.Output, Input: input, Format: cmp.Or(j.OutputFormat, table.Parquet),
+		Command: command, Holds: holds, Output: j.Output, Input: input, Format: cmp.Or(j.OutputFormat, table.Parquet),
 		Tags: j.Tags, CommandLine: j.CommandLine, Overwrite: j.Overwrite, DryRun: j.DryRun, Runner: j.Runner,
 	}
 	outcomes, err := run.Execute(ctx, config, tasks...)

@@ -49,7 +49,7 @@ func Rubbish(ctx context.Context, job Job, p RubbishParams) (*Result, error) {
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
-	return job.overDataset(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
+	return job.runTask(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
 		searchers, err := run.OpenSearchers(ctx, basis.Model, job.Model.Precision)
 		if err != nil {
 			return run.Task{}, err

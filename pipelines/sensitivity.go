@@ -81,7 +81,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 	if job.OnlyLabel == "" && job.Data.LabelColumn == "" {
 		job.Data.NoLabels = true
 	}
-	return job.overDataset(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
+	return job.runTask(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
 		searchers, err := run.OpenSearchers(ctx, basis.Model, job.Model.Precision)
 		if err != nil {
 			return run.Task{}, err
@@ -158,7 +158,7 @@ func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searche
 		},
 		Tables: []run.Table{run.BatchTable(catalog.Words, perturbations.WordsKey), perturbations.Table(settings)},
 		Conclude: func(_ context.Context, saved run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {
-			countPlay(saved, settings, tally)
+			addRunTotals(saved, settings, tally)
 			return nil, nil
 		},
 	}, nil
@@ -208,8 +208,8 @@ func (p SensitivityParams) warnOfMissingWords(ctx context.Context, arms []schema
 	progress.Warnf(ctx, "%d of the %s %s, such as %q.", len(missing), what, why, missing[:min(5, len(missing))])
 }
 
-// countPlay adds the totals that are in no table's rows.
-func countPlay(saved run.Saved, settings method.Settings, tally metrics.Tally) {
+// addRunTotals adds the totals that are in no table's rows.
+func addRunTotals(saved run.Saved, settings method.Settings, tally metrics.Tally) {
 	for _, c := range saved.Chunks {
 		tally.Count("rows", c.Rows)
 		tally.Count("rows_empty", c.Empty)

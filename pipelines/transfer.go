@@ -8,6 +8,7 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/labels"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -55,7 +56,7 @@ func Transfer(ctx context.Context, job Job, p TransferParams) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	results, err := job.execute(ctx, task.Kind.Name, input, task)
+	results, err := job.execute(ctx, task.Kind.Name, ownership.Run, input, task)
 	if err != nil {
 		return nil, err
 	}

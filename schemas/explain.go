@@ -27,11 +27,13 @@ type Step struct {
 	// Confidence is the probability of Label, which the original was given.
 	Label      string        `parquet:"label,dict"`
 	Predicted  string        `parquet:"predicted,dict"`
-	Confidence float64       `parquet:"confidence"`
+	Confidence float64       `parquet:"confidence,optional"`
 	Words      []Attribution `parquet:"words,list"`
+	// Score is a regression head's. Confidence is then 0, which its table has as null.
+	Score *float64 `parquet:"score" json:",omitempty"`
 }
 
-// An Attribution is how far a label's probability falls when a word is left out.
+// An Attribution is how far a label's probability falls when a word is left out, or a regression head's margin.
 type Attribution struct {
 	StartByte  int64   `parquet:"start_byte"`
 	EndByte    int64   `parquet:"end_byte"`
@@ -48,6 +50,8 @@ type Transfer struct {
 	Predicted   *string  `parquet:"predicted,dict"`
 	Confidence  *float64 `parquet:"confidence"`
 	Transferred *bool    `parquet:"transferred"`
+	// Score is a regression head's, which has no Confidence.
+	Score *float64 `parquet:"score" json:",omitempty"`
 }
 
 // A TrainingRow is a row of an augmented training set.

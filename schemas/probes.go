@@ -60,8 +60,11 @@ type Verdict struct {
 	Asked bool
 	// Label is empty if the model refused the text.
 	Label string
-	// Confidence is 0 if only a scout saw the text.
+	// Confidence is 0 if only a scout saw the text, or if the model has a regression head.
 	Confidence float64
+	// Score is such a head's, if HasScore.
+	Score    float64 `json:",omitempty"`
+	HasScore bool    `json:",omitempty"`
 	// Read is how many bytes of the text the model saw.
 	Read int64
 }

@@ -65,6 +65,18 @@ type Prediction struct {
 	Confidence    *float64  `parquet:"confidence"`
 	Probabilities []float64 `parquet:"probabilities,list,optional"`
 	Truncated     *bool     `parquet:"truncated"`
+	// Score is a regression head's, which has no Confidence or Probabilities.
+	Score *float64 `parquet:"score" json:",omitempty"`
+	// Labels are a multi-label model's. Predicted is then the likeliest that applies, if any does.
+	Labels []LabelProbability `parquet:"labels,list,optional" json:",omitempty"`
+}
+
+// A LabelProbability is one of a multi-label model's sigmoids.
+type LabelProbability struct {
+	Label       string  `parquet:"label,dict"`
+	Probability float64 `parquet:"probability"`
+	// Applies says that it is above the threshold.
+	Applies bool `parquet:"applies"`
 }
 
 // Rubbish is a row of the rubbish table.
@@ -89,6 +101,12 @@ type Rubbish struct {
 	Truncated          *bool     `parquet:"truncated"`
 	Edits              []Edit    `parquet:"edits,list,optional"`
 	GenerationFitness  []float64 `parquet:"generation_fitness,list,optional"`
+	// Margin is the rubbish's, as OriginalMargin is the text's.
+	Margin *float64 `parquet:"margin"`
+	// The scores are a regression head's, which has no confidences.
+	OriginalScore *float64 `parquet:"original_score" json:",omitempty"`
+	Score         *float64 `parquet:"score" json:",omitempty"`
+	RandomScore   *float64 `parquet:"random_score" json:",omitempty"`
 }
 
 // An Edit replaces one word, or removes it with the space after it.

@@ -29,10 +29,13 @@ type Perturbation struct {
 	Edit
 	MLMProbability     float64  `parquet:"mlm_probability"`
 	OriginalPredicted  string   `parquet:"original_predicted,dict"`
-	OriginalConfidence float64  `parquet:"original_confidence"`
+	OriginalConfidence float64  `parquet:"original_confidence,optional"`
 	Predicted          string   `parquet:"predicted,dict"`
 	Confidence         *float64 `parquet:"confidence"`
 	Flipped            bool     `parquet:"flipped"`
 	MeaningKept        *bool    `parquet:"meaning_kept"`
 	Weight             float64  `parquet:"weight"`
+	// The scores are a regression head's. OriginalConfidence is then 0, which its table has as null.
+	OriginalScore *float64 `parquet:"original_score"`
+	Score         *float64 `parquet:"score"`
 }

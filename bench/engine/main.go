@@ -19,7 +19,7 @@ import (
 
 func main() {
 	ctx := context.Background()
-	model, err := models.OpenClassifier(ctx, models.Spec{URI: os.Args[1], Precision: os.Args[2]})
+	model, err := models.OpenClassifier(ctx, models.Spec{URI: os.Args[1], Precision: os.Args[2], Options: map[string]string{models.OptionEveryLabel: "true"}})
 	if err != nil {
 		log.Fatal(err)
 	}

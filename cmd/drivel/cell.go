@@ -19,6 +19,7 @@ import (
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines"
 )
 
@@ -39,13 +40,16 @@ var (
 	// sweepsOwn are flags of the whole sweep.
 	sweepsOwn = []string{"output", "overwrite", "dry-run", "json", "quiet", "help"}
 	// pathFlags may name a file or folder beside the sweep file.
-	pathFlags = []string{"model", "mlm", "judge", "similarity-model", "substitutes", "words", "stopwords", "verify"}
+	pathFlags = []string{"model", "mlm", "judge", "similarity-model", "substitutes", "words", "stopwords", "verify", "prompt", "python", "model-file"}
 )
 
 // readCells checks a sweep file, and the columns of its datasets.
 func readCells(ctx context.Context, data []byte, folder string) (cells []*cell, _ error) {
 	grid, err := sweep.Cells(data)
 	if err != nil {
+		return nil, err
+	}
+	if grid, err = forEveryLabel(ctx, grid, folder); err != nil {
 		return nil, err
 	}
 	// A setting is a mistake only if no cell uses it.
@@ -142,6 +146,9 @@ func set(command *jobCommand, s sweep.Setting, folder string) error {
 
 // besideSweep is the path of what name means from the sweep file's folder. If nothing is there, it is name.
 func besideSweep(folder, name string) string {
+	if file := (models.Spec{URI: name}).PythonFile(); file != "" {
+		return strings.Replace(name, "py:"+file, "py:"+besideSweep(folder, file), 1)
+	}
 	if name == "" || filepath.IsAbs(name) {
 		return name
 	}

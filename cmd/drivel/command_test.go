@@ -21,6 +21,8 @@ import (
 type shell struct {
 	t              *testing.T
 	folder, binary string
+	// online lets it reach the Hub.
+	online bool
 }
 
 func newShell(t *testing.T, files map[string]string) shell {
@@ -44,7 +46,9 @@ func (s shell) run(line string) outcome {
 	var stdout, stderr bytes.Buffer
 	c := exec.CommandContext(s.t.Context(), s.binary, strings.Fields(line)...)
 	c.Dir = s.folder
-	c.Env = append(c.Environ(), "HF_HUB_OFFLINE=1")
+	if !s.online {
+		c.Env = append(c.Environ(), "HF_HUB_OFFLINE=1")
+	}
 	c.Stdout, c.Stderr = &stdout, &stderr
 	err := c.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {

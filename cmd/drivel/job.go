@@ -52,7 +52,7 @@ func overDataset(c *cobra.Command, run func(context.Context, pipelines.Job) (*pi
 	j := &jobCommand{Command: c, run: run}
 	c.Args = one("INPUT", "a file, a folder, or a glob in quotes")
 	flags, data := c.Flags(), &j.job.Data
-	flags.StringVar(&j.job.Model.URI, "model", "", "the classifier: a Hub `name` with an optional @revision, a folder, an .onnx file or a URL")
+	flags.StringVar(&j.job.Model.URI, "model", "", "the classifier: a Hub `name` with an optional @revision, a folder, a fastText or .onnx file, py:FILE.py:NAME or a URL")
 	declareData(flags, data)
 	flags.BoolVar(&data.NoLabels, "no-labels", false, "read no gold labels")
 	flags.StringVar(&data.IDColumn, "id-column", "", "the `column` to copy into id")

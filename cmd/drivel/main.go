@@ -72,7 +72,7 @@ func execute(ctx context.Context) int {
 		return exitMissed
 	}
 	for line := range strings.Lines(err.Error()) {
-		fmt.Fprintln(os.Stderr, "drivel:", strings.TrimSpace(terminal.Clean(line)))
+		fmt.Fprintln(os.Stderr, "drivel:", indentOf(line)+strings.TrimSpace(terminal.Clean(line)))
 	}
 	if _, understood := errors.AsType[failure](err); !understood {
 		fmt.Fprintf(os.Stderr, "See %s --help.\n", command.CommandPath())
@@ -83,3 +83,6 @@ func execute(ctx context.Context) int {
 	}
 	return exitFailed
 }
+
+// indentOf keeps a traceback readable.
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " "))] }

@@ -2,11 +2,15 @@ package main
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines"
 )
 
@@ -23,15 +27,32 @@ func transferCommand() *cobra.Command {
 	c.run = func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 		job.Input = review.Part(ctx, job.Input, catalog.Rubbish)
 		for _, uri := range uris {
-			model := job.Model
-			model.URI = uri
-			p.Targets = append(p.Targets, pipelines.Target{Model: model})
+			p.Targets = append(p.Targets, pipelines.Target{Model: targetSpec(job.Model, uri, uris)})
 		}
 		return pipelines.Transfer(ctx, job, p)
 	}
 	flags := c.Flags()
-	flags.StringArrayVar(&uris, "model", nil, "a classifier to try: a Hub `name`, a folder, an .onnx file or a URL; may be repeated")
+	flags.StringArrayVar(&uris, "model", nil, "a classifier to try: a Hub `name`, a folder, a fastText or .onnx file, py:FILE.py:NAME or a URL; may be repeated")
 	declareSameLabels(flags, &p.LabelMap)
 	c.declareRun()
 	return c.Command
+}
+
+// targetSpec gives the flags of one kind of model only to the targets of that kind, if there are any.
+func targetSpec(flags models.Spec, uri string, all []string) models.Spec {
+	isPython := func(uri string) bool { return models.Spec{URI: uri}.PythonFile() != "" }
+	isURL := func(uri string) bool { return strings.HasPrefix(uri, "http://") || strings.HasPrefix(uri, "https://") }
+	spec := flags
+	spec.URI = uri
+	if !isPython(uri) && slices.ContainsFunc(all, isPython) {
+		spec.Python = models.PythonOptions{}
+	}
+	if !isURL(uri) && slices.ContainsFunc(all, isURL) {
+		spec.HTTP = models.HTTPLimits{}
+		spec.Options = maps.Clone(spec.Options)
+		for _, key := range []string{models.OptionAPI, models.OptionMaxWords, models.OptionPrompt, models.OptionServedModel} {
+			delete(spec.Options, key)
+		}
+	}
+	return spec
 }

@@ -41,7 +41,7 @@ type Kind struct {
 // Work is how much a run did.
 type Work struct {
 	Title string
-	// Metric counts it or, if that is no count, rests on it.
+	// Metric is a count of it, such as rows_ok. Or it is a rate that has one observation for each piece of work, and its n is taken.
 	Metric string
 	// Skipped, if set, counts the Units that the run set out to do and could not, for the reason Why.
 	Skipped, Units, Why string

@@ -41,6 +41,8 @@ type Column struct {
 	Title string
 	// Meaning, if set, makes it a headline figure of the report.
 	Meaning string
+	// ForScores, if set, is its Meaning for a regression head.
+	ForScores string
 }
 
 // Metric is zero if the kind has none of that name.

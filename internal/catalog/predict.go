@@ -14,26 +14,62 @@ var Predict = declare(Kind{
 	Metrics: []Metric{
 		allRows.titled("Rows"), okRows, emptyRows, errorRows, truncatedRows, accuracy,
 		{Name: "confidence", Estimator: metrics.Fraction, Title: "Confidence", Better: Higher},
+		{Name: "score", Estimator: metrics.Mean, Title: "Mean score", Needs: RegressionSetting},
+		{Name: "label_rate", Estimator: metrics.Rate, Title: "Above the threshold", Needs: MultiLabelSetting},
 	},
-	Work:  Work{Title: "rows classified", Metric: "confidence"},
+	Work:  Work{Title: "rows classified", Metric: "rows_ok"},
 	Usual: []string{"accuracy"},
 	ReportColumns: []Column{
 		{Metric: "accuracy", Meaning: "on the sampled rows"},
 		{Metric: "confidence", Meaning: "mean, in the predicted label"},
+		{Metric: "score", Meaning: "of the regression head"},
+		{Metric: "label_rate", Meaning: "rows to which any label applies"},
 	},
 })
+
+// The settings of a run whose model gives a score, or several labels at once.
+const (
+	RegressionSetting = "regression"
+	MultiLabelSetting = "multi_label"
+)
 
 // Predictions has a row for each input row.
 var Predictions = declareTable(rows[schemas.Prediction]{
 	Name: "predictions",
 	Subject: func(r *schemas.Prediction) Subject {
-		return Subject{Example: r.Example, Predicted: r.Predicted, Confidence: r.Confidence}
+		s := Subject{Example: r.Example, Predicted: r.Predicted, Confidence: r.Confidence}
+		if r.Labels != nil && r.Predicted == nil {
+			s.Predicted = new("(none)")
+		}
+		return s
 	},
-	Observe: func(r *schemas.Prediction, o Observer) {
-		g := observeExample(o, r.Example, r.Predicted, r.Truncated)
-		if r.Confidence != nil {
-			g.Add("confidence", *r.Confidence)
+	Observe: observePrediction,
+	Count: func(r *schemas.Prediction, t metrics.Tally) {
+		if r.Labels == nil {
+			t.CountPrediction(r.Label, r.Predicted)
 		}
 	},
-	Count: func(r *schemas.Prediction, t metrics.Tally) { t.CountPrediction(r.Label, r.Predicted) },
 })
+
+func observePrediction(r *schemas.Prediction, o Observer) {
+	if r.Labels != nil {
+		observeEveryLabel(r, o)
+		return
+	}
+	g := observeExample(o, r.Example, r.Predicted, r.Truncated)
+	addIfKnown(g, "confidence", r.Confidence)
+	addIfKnown(g, "score", r.Score)
+}
+
+// observeEveryLabel counts a row under each of a multi-label model's labels. Overall, it asks whether any applies.
+func observeEveryLabel(r *schemas.Prediction, o Observer) {
+	overall := observeExample(o, r.Example, nil, r.Truncated)
+	overall.AddIf("label_rate", r.Predicted != nil)
+	for _, l := range r.Labels {
+		g := o.Under(&l.Label)
+		g.LabelOnly = true
+		g.Add(allRows.Name, 1)
+		g.Add(okRows.Name, 1)
+		g.AddIf("label_rate", l.Applies)
+	}
+}

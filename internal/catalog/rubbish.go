@@ -36,7 +36,7 @@ var Rubbish = declare(Kind{
 	ReportColumns: []Column{
 		{Metric: "accuracy", Meaning: "on the sampled rows"},
 		{Metric: "rubbish_auroc", Meaning: "1 tells nonsense from text, 0.5 cannot"},
-		{Metric: "confident_rubbish_rate", Meaning: "texts made nonsense at 90% or more"},
+		{Metric: "confident_rubbish_rate", Meaning: "texts made nonsense at 90% or more", ForScores: "texts made nonsense, with the score no nearer the threshold"},
 		{Metric: "original_confidence", Title: "Confidence on text"},
 		{Metric: "confidence"},
 		{Metric: "modification_rate", Title: "Modified"},
@@ -87,26 +87,33 @@ func observeRubbish(r *schemas.Rubbish, o Observer) {
 	if o.Defaults[optional.Value(r.OriginalPredicted)] {
 		return
 	}
-	if r.RandomConfidence != nil {
+	if r.RandomPredicted != nil {
 		observeRandomText(r, o.Defaults, g)
 	}
 	if !Searched(r) {
 		return
 	}
-	g.Add("original_confidence", *r.OriginalConfidence)
+	addIfKnown(g, "original_confidence", r.OriginalConfidence)
 	g.Add("modification_rate", *r.ModificationRate)
 	g.Add("words_changed", float64(len(r.Edits))/float64(*r.WordCount))
 	g.Add("queries", float64(*r.Queries))
 	// The first release called an unedited row ok, so the edits decide.
 	isRubbish := len(r.Edits) > 0
-	g.AddIf("confident_rubbish_rate", isRubbish && *r.Modified == *r.Modifiable && *r.Confidence >= confident)
+	g.AddIf("confident_rubbish_rate", isRubbish && *r.Modified == *r.Modifiable && isConfident(r))
 	if !isRubbish {
 		return
 	}
-	g.Add("confidence", *r.Confidence)
-	if r.Similarity != nil {
-		g.Add("similarity", *r.Similarity)
+	addIfKnown(g, "confidence", r.Confidence)
+	addIfKnown(g, "similarity", r.Similarity)
+}
+
+// isConfident is of a row that has rubbish. A regression head gives no confidence,
+// so its rubbish must lie at least as far from the threshold as the real text did.
+func isConfident(r *schemas.Rubbish) bool {
+	if r.Score != nil {
+		return *r.Margin >= *r.OriginalMargin
 	}
+	return *r.Confidence >= confident
 }
 
 func observeRandomText(r *schemas.Rubbish, defaults Defaults, g metrics.Group) {
@@ -115,7 +122,7 @@ func observeRandomText(r *schemas.Rubbish, defaults Defaults, g metrics.Group) {
 		g.AddMargins("rubbish_auroc", *r.OriginalMargin, -*r.RandomMargin)
 		return
 	}
-	g.Add("random_confidence", *r.RandomConfidence)
+	addIfKnown(g, "random_confidence", r.RandomConfidence)
 	g.AddMargins("rubbish_auroc", *r.OriginalMargin, *r.RandomMargin)
 }
 

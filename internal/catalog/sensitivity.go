@@ -65,7 +65,7 @@ var (
 		Name: "perturbations",
 		Subject: func(r *schemas.Perturbation) Subject {
 			original := schemas.Example{Source: r.Source, Status: schemas.StatusOK, Text: &r.Text, Context: r.Context}
-			return Subject{Example: original, Predicted: &r.OriginalPredicted, Confidence: &r.OriginalConfidence}
+			return Subject{Example: original, Predicted: &r.OriginalPredicted, Confidence: optional.OrNull(r.OriginalConfidence)}
 		},
 		ObserveTogether: observePerturbations,
 	})

@@ -23,7 +23,7 @@ type rows[T any] struct {
 	// Observe tells what a row gives to the metrics. ObserveTogether does so for all the rows that come from one input row.
 	Observe         func(*T, Observer)
 	ObserveTogether func([]T, Observer)
-	// Count adds to the totals that no two runs are compared on, row by row.
+	// Count adds straight to the run's tally, for what the gate never pairs row by row, such as the uses of each cue.
 	Count func(*T, metrics.Tally)
 }
 
@@ -67,6 +67,8 @@ type Table struct {
 type untyped interface {
 	// Write stamps batches with their run, adds them to a tally, and writes them as one file.
 	Write(w io.Writer, format string, run schemas.Run, tally metrics.Tally, batches iter.Seq2[any, error]) (rows int64, _ error)
+	// CountRows reads the table of a run whole.
+	CountRows(ctx context.Context, run string) (rows int64, _ error)
 	// Subjects reads a run's main table, and gives one for each of its rows.
 	Subjects(ctx context.Context, run string) iter.Seq2[Subject, error]
 	// Replay reads a run's main table, and tells again what each input row gives to the metrics.
@@ -160,4 +162,14 @@ func (r rows[T]) Replay(ctx context.Context, run string, defaults Defaults, see 
 	}
 	flush()
 	return read, nil
+}
+
+func (r rows[T]) CountRows(ctx context.Context, run string) (n int64, _ error) {
+	for _, err := range columnar.Read[T](ctx, run, r.Name+"/part-*") {
+		if err != nil {
+			return n, err
+		}
+		n++
+	}
+	return n, nil
 }

@@ -28,8 +28,12 @@ type column struct {
 func columnsOf(t reflect.Type) (columns []column) {
 	for _, f := range reflect.VisibleFields(t) {
 		if !f.Anonymous {
-			name, _, _ := strings.Cut(f.Tag.Get("parquet"), ",")
-			columns = append(columns, column{codecOf(f.Type), name, f.Index})
+			tags := strings.Split(f.Tag.Get("parquet"), ",")
+			c := codecOf(f.Type)
+			if slices.Contains(tags[1:], "optional") && !c.nullable {
+				c = orNull(c)
+			}
+			columns = append(columns, column{c, tags[0], f.Index})
 		}
 	}
 	return columns
@@ -73,11 +77,12 @@ func scalar[V any](kind arrow.DataType, value func(reflect.Value) V, set func(re
 	}
 }
 
+// orNull writes the zero value as null, as Parquet does.
 func orNull(c codec) codec {
 	return codec{
 		kind: c.kind, nullable: true,
 		put: func(b array.Builder, v reflect.Value) {
-			if v.IsNil() {
+			if v.IsZero() {
 				b.AppendNull()
 			} else {
 				c.put(b, v)

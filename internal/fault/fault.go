@@ -31,6 +31,18 @@ func (e invalid) Unwrap() error      { return e.error }
 // Invalid is fmt.Errorf for an error that matches ErrInvalid.
 func Invalid(format string, args ...any) error { return invalid{fmt.Errorf(format, args...)} }
 
+// ErrUnsupported matches the error for a sound model that drivel's own back ends cannot run. It matches ErrInvalid too.
+var ErrUnsupported = errors.New("unsupported model")
+
+type unsupported struct{ invalid }
+
+func (unsupported) Is(target error) bool { return target == ErrUnsupported || target == ErrInvalid }
+
+// Unsupported is fmt.Errorf for an error that matches ErrUnsupported.
+func Unsupported(format string, args ...any) error {
+	return unsupported{invalid{fmt.Errorf(format, args...)}}
+}
+
 type inFlag struct {
 	error
 	flag string

@@ -3,6 +3,7 @@ package intake
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"strings"
 
@@ -69,3 +70,6 @@ func SizeOf(row schemas.Row) int64 {
 	}
 	return int64(size)
 }
+
+// SplitKey sorts in the order of the splits, and is always as long.
+func SplitKey(number int) string { return fmt.Sprintf("%09d", number) }

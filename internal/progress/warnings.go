@@ -24,10 +24,18 @@ func CollectWarnings(ctx context.Context) context.Context {
 	return context.WithValue(ctx, collectionKey{}, new(collection))
 }
 
-// Branch is CollectWarnings for one of several things that share the warnings of the context above.
-func Branch(ctx context.Context) context.Context {
+// A Branch collects the warnings of one of several things. It also has those of the context that they share.
+type Branch struct{ own *collection }
+
+// NewBranch starts from what ctx collects.
+func NewBranch(ctx context.Context) Branch {
 	trunk, _ := ctx.Value(collectionKey{}).(*collection)
-	return context.WithValue(ctx, collectionKey{}, &collection{trunk: trunk})
+	return Branch{&collection{trunk: trunk}}
+}
+
+// In returns a context whose warnings are the branch's.
+func (b Branch) In(ctx context.Context) context.Context {
+	return context.WithValue(ctx, collectionKey{}, b.own)
 }
 
 // Warnf raises a doubt about an input or a figure. It is told once, and kept if the context collects warnings.

@@ -12,7 +12,7 @@ import transformers as hf
 from texts import CASES, DATASETS, TESTDATA, write_lines
 
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-CLASSIFIERS = ["cross-encoder/nli-MiniLM2-L6-H768", "unitary/toxic-bert"]
+CLASSIFIERS = ["cross-encoder/nli-MiniLM2-L6-H768", "cross-encoder/nli-deberta-v3-small", "unitary/toxic-bert"]
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 FILLERS = [
     "distilbert/distilbert-base-uncased",

@@ -14,7 +14,9 @@ def read(folder: Path) -> Any:
 def main(folders: list[Path]) -> None:
     for old, new in zip(folders[::2], folders[1::2], strict=True):
         stored = read(old)
-        if not stored.equals(read(new).select(stored.column_names)):
+        again = read(new).select(stored.column_names)
+        # A column's type and values are promised. That a later release never writes a null into it is not.
+        if not all(a.equals(b) for a, b in zip(stored.columns, again.columns, strict=True)):
             sys.exit(f"{old} does not come back as it was stored")
 
 

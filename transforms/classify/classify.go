@@ -7,7 +7,6 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
@@ -70,18 +69,31 @@ func (f *rowsFn) predict(ctx context.Context, rows []schemas.Row) ([]schemas.Pre
 	}
 	predictions := make([]schemas.Prediction, len(rows))
 	for i, r := range results {
-		p := &predictions[i]
 		element.CountRow(ctx, r.Example)
-		p.Example = r.Example
-		if r.Status != schemas.StatusOK {
-			continue
+		predictions[i].Example = r.Example
+		if r.Status == schemas.StatusOK {
+			element.CountQueries(ctx, 1)
+			fill(&predictions[i], r.Output, f.model.Labels())
 		}
-		element.CountQueries(ctx, 1)
-		top := r.Predicted()
-		p.Probabilities = fmath.Softmax(r.Logits)
-		p.Predicted = new(f.model.Labels()[top])
-		p.Confidence = new(p.Probabilities[top])
-		p.Truncated = new(r.Truncated)
 	}
 	return predictions, nil
+}
+
+func fill(p *schemas.Prediction, o models.Output, labels []string) {
+	p.Probabilities = o.Probabilities()
+	p.Score = o.Score
+	p.Truncated = new(o.Truncated)
+	top := o.Predicted()
+	if o.Independent {
+		for i, label := range labels {
+			p.Labels = append(p.Labels, schemas.LabelProbability{Label: label, Probability: p.Probabilities[i], Applies: o.Logits[i] > o.Cutoff})
+		}
+		if !p.Labels[top].Applies {
+			return
+		}
+	}
+	p.Predicted = new(labels[top])
+	if p.Probabilities != nil {
+		p.Confidence = new(p.Probabilities[top])
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/method/score"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
@@ -25,7 +26,7 @@ func (f *probesFn) ProcessElement(ctx context.Context, key string, probes []sche
 }
 
 func (f *probesFn) classify(ctx context.Context, probes []schemas.Probe) error {
-	model, err := models.OpenClassifier(ctx, f.Model)
+	model, err := score.Open(ctx, f.Model)
 	if err != nil {
 		return err
 	}
@@ -115,7 +116,7 @@ func (f *probesFn) screen(ctx context.Context, model models.Classifier, inputs [
 	if f.Scout.URI == "" {
 		return verdicts(ctx, model, inputs, count)
 	}
-	scout, err := models.OpenClassifier(ctx, f.Scout)
+	scout, err := score.Open(ctx, f.Scout)
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +163,9 @@ func verdicts(ctx context.Context, model models.Classifier, inputs []models.Inpu
 		}
 		top := o.Predicted()
 		all[i].Label = model.Labels()[top]
-		all[i].Confidence = fmath.Softmax(o.Logits)[top]
+		all[i].Confidence = optional.Value(o.Confidence(top))
+		all[i].Score = optional.Value(o.Score)
+		all[i].HasScore = o.Score != nil
 		all[i].Read = int64(len(inputs[i].Text) - o.Unread)
 	}
 	return all, nil

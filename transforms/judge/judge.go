@@ -30,7 +30,7 @@ func (p Params) Check(ctx context.Context) error {
 }
 
 func (p Params) open(ctx context.Context) (model models.Classifier, entailment int, err error) {
-	if model, err = models.OpenClassifier(ctx, p.Model); err != nil {
+	if model, err = score.Open(ctx, p.Model); err != nil {
 		return nil, 0, err
 	}
 	entailment = slices.IndexFunc(model.Labels(), func(label string) bool { return strings.HasPrefix(strings.ToLower(label), "entail") })

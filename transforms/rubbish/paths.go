@@ -8,6 +8,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/method/search"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/models"
@@ -34,7 +35,7 @@ func init() { beam.RegisterDoFn(&pathsFn{}) }
 type pathsFn struct{ Model models.Spec }
 
 func (f *pathsFn) ProcessElement(ctx context.Context, key string, rows []schemas.Rubbish) (string, []schemas.Step, error) {
-	model, err := models.OpenClassifier(ctx, f.Model)
+	model, err := score.Open(ctx, f.Model)
 	if err != nil {
 		return key, nil, fault.Mark(err)
 	}

@@ -42,6 +42,7 @@ func (f *searchFn) examine(ctx context.Context, out *schemas.Rubbish, method sea
 	predicted := f.model.Labels()[original.Predicted()]
 	out.OriginalPredicted = &predicted
 	out.OriginalConfidence, out.OriginalMargin = f.top(original.Output)
+	out.OriginalScore = original.Score
 	out.Truncated = &original.Truncated
 	out.WordCount = new(int64(problem.Words))
 	out.Modifiable = new(int64(len(problem.Slots)))
@@ -63,6 +64,7 @@ func (f *searchFn) examine(ctx context.Context, out *schemas.Rubbish, method sea
 	}
 	out.RandomPredicted = &f.model.Labels()[random[0].Predicted()]
 	out.RandomConfidence, out.RandomMargin = f.top(random[0].Output)
+	out.RandomScore = random[0].Output.Score
 	if out.Status != schemas.StatusOK {
 		return nil
 	}
@@ -117,7 +119,9 @@ func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle
 	}
 	if len(out.Edits) > 0 {
 		out.RubbishText = new(o.Render(best.Candidate))
-		out.Confidence = &best.Probability
+		out.Confidence = best.Confidence(best.Predicted())
+		out.Margin = &best.Margin
+		out.Score = best.Output.Score
 	} else {
 		setStatus(out, schemas.StatusUnedited, "the search found no edit that keeps the label")
 	}
@@ -137,7 +141,7 @@ func (f *searchFn) top(o models.Output) (confidence, margin *float64) {
 	if f.model.Labels()[best[0]] == f.RubbishLabel {
 		best = best[1:]
 	}
-	return &fmath.Softmax(o.Logits)[best[0]], new(fmath.Margin(scores, best[0]))
+	return o.Confidence(best[0]), new(fmath.Margin(scores, best[0]))
 }
 
 // asker puts texts to the model, each after the pair's first text if there is one.

@@ -52,12 +52,12 @@ func (f *searchFn) ProcessElement(ctx context.Context, key string, rows []schema
 }
 
 func (f *searchFn) open(ctx context.Context) error {
-	model, err := models.OpenClassifier(ctx, f.Model)
+	model, err := score.Open(ctx, f.Model)
 	if err != nil {
 		return err
 	}
 	if f.Scout.URI != "" {
-		scout, err := models.OpenClassifier(ctx, f.Scout)
+		scout, err := score.Open(ctx, f.Scout)
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/models/modeltest"
 	"github.com/drivel-go/drivel/runners"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/source"
@@ -22,7 +23,8 @@ func printRows(_ string, batch []schemas.Row) {
 }
 
 func ExampleRead() {
-	data, splits, err := dataset.Open(context.Background(), "testdata/*.csv", dataset.Options{})
+	model := modeltest.Classifier{}.Spec()
+	data, splits, err := source.Open(context.Background(), "testdata/*.csv", dataset.Options{}, model)
 	if err != nil {
 		log.Fatal(err)
 	}

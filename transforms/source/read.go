@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,12 +10,13 @@ import (
 
 	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// Read gives every row of a dataset, with the RowIndex that a job would give it. It reads the files
+// Read gives every row of a dataset from Open, with the RowIndex that a job would give it. It reads the files
 // twice: first to count them and check their labels, so bad input fails before any row goes on.
 //
 //	→ KV<string, []schemas.Row>
@@ -31,7 +31,7 @@ func Read(s beam.Scope, d *dataset.Dataset, splits []dataset.Split) (beam.PColle
 	p := Params{Dataset: d}
 	listed := make([]listedSplit, len(splits))
 	for i, split := range splits {
-		listed[i] = listedSplit{Key: fmt.Sprintf("%07d", i), Split: split}
+		listed[i] = listedSplit{Key: intake.SplitKey(i), Split: split}
 	}
 	counted := beam.ParDo(s, &countFn{p}, beam.Reshuffle(s, beam.CreateList(s, listed)))
 	numbered := beam.ParDo(s, &numberFn{p}, beam.Impulse(s), beam.SideInput{Input: counted})

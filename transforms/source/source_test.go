@@ -8,6 +8,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/models/modeltest"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/internal/beamtest"
 	"github.com/drivel-go/drivel/transforms/source"
@@ -27,8 +28,7 @@ func eachRow(_ string, rows []schemas.Row, emit func(string)) {
 
 func open(t *testing.T, files map[string]string) (*dataset.Dataset, []dataset.Split) {
 	t.Helper()
-	labels := func() (dataset.Labels, error) { return dataset.Labels{Names: []string{"negative", "positive"}}, nil }
-	data, splits, err := dataset.OpenFor(t.Context(), fixture.Write(t, files), dataset.Options{}, labels)
+	data, splits, err := source.Open(t.Context(), fixture.Write(t, files), dataset.Options{}, modeltest.Classifier{}.Spec())
 	fixture.Must(t, err)
 	return data, splits
 }
@@ -59,3 +59,10 @@ func TestAWrongInputIsRefused(t *testing.T) {
 }
 
 func rows(rows, _ beam.PCollection, err error) (beam.PCollection, error) { return rows, err }
+
+func TestGoldLabelsGetTheModelsNames(t *testing.T) {
+	data, splits := open(t, map[string]string{"a.csv": "text,label\nfine,POSITIVE\npoor,0\n"})
+	beamtest.Pass(t, func(s beam.Scope) {
+		beamtest.Says(s, eachRow, beam.Must(source.Read(s, data, splits)), "0 fine positive", "1 poor negative")
+	})
+}

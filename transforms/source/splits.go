@@ -18,7 +18,7 @@ import (
 
 // Params configure Splits.
 type Params struct {
-	// Dataset comes from dataset.Open or dataset.OpenFor.
+	// Dataset comes from Open.
 	Dataset *dataset.Dataset
 	// Digest asks for each Report's Digest, which takes about as long again as reading.
 	Digest bool

@@ -7,7 +7,6 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
@@ -48,7 +47,7 @@ type tryFn struct{ Params }
 func (f *tryFn) ProcessElement(ctx context.Context, key string, rows []schemas.Row) (string, []schemas.Transfer, error) {
 	out := make([]schemas.Transfer, len(rows)*len(f.Targets))
 	for n, target := range f.Targets {
-		model, err := models.OpenClassifier(ctx, target.Model)
+		model, err := score.Open(ctx, target.Model)
 		if err != nil {
 			return key, nil, fault.Mark(err)
 		}
@@ -63,7 +62,8 @@ func (f *tryFn) ProcessElement(ctx context.Context, key string, rows []schemas.R
 			if r.Status == schemas.StatusOK {
 				top := r.Predicted()
 				t.Predicted = new(model.Labels()[top])
-				t.Confidence = new(fmath.Softmax(r.Logits)[top])
+				t.Confidence = r.Confidence(top)
+				t.Score = r.Score
 				t.Transferred = new(*t.Predicted == target.Labels[rows[i].Label])
 				element.CountQueries(ctx, 1)
 			}

@@ -35,10 +35,19 @@ type parser func(data []byte) (map[string]Tensor, error)
 // Open finds the weights, whole or in shards. locate gives the local path of
 // one of the model's files, or fs.ErrNotExist.
 func Open(locate func(name string) (string, error)) (*Checkpoint, error) {
+	return open(locate, "model.safetensors", "pytorch_model.bin")
+}
+
+// OpenAdapter is Open for an adapter's own tensors.
+func OpenAdapter(locate func(name string) (string, error)) (*Checkpoint, error) {
+	return open(locate, "adapter_model.safetensors", "adapter_model.bin")
+}
+
+func open(locate func(name string) (string, error), safetensors, torch string) (*Checkpoint, error) {
 	for _, format := range []struct {
 		name  string
 		parse parser
-	}{{"model.safetensors", parseSafetensors}, {"pytorch_model.bin", parseTorch}} {
+	}{{safetensors, parseSafetensors}, {torch, parseTorch}} {
 		files, err := shards(locate, format.name)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -52,7 +61,7 @@ func Open(locate func(name string) (string, error)) (*Checkpoint, error) {
 		}
 		return c, nil
 	}
-	return nil, fault.Invalid("it has no model.safetensors or pytorch_model.bin; save it with save_pretrained")
+	return nil, fault.Invalid("it has no %s or %s; save it with save_pretrained", safetensors, torch)
 }
 
 func shards(locate func(string) (string, error), name string) ([]string, error) {

@@ -39,7 +39,7 @@ type Limits struct {
 type Client struct {
 	Limits
 	url, token string
-	format     format
+	api        API
 	http       *http.Client
 	pace       *rate.Limiter
 	outage     outage
@@ -51,8 +51,8 @@ type Client struct {
 
 const longestAnswer = 64 << 20
 
-// New checks the settings, and asks nothing yet. api is "hf", "tei", or empty to tell by the path.
-func New(address, api string, l Limits) (*Client, error) {
+// New checks the settings, and asks nothing yet.
+func New(address string, api API, l Limits) (*Client, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" {
 		return nil, fault.Invalid("it is not a valid URL")
@@ -60,12 +60,8 @@ func New(address, api string, l Limits) (*Client, error) {
 	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
 		return nil, fault.Invalid("a password or query in the URL would reach the manifest; put the token in %s", l.TokenVariable)
 	}
-	if api == "" && strings.HasSuffix(u.Path, "/predict") {
-		api = "tei"
-	}
-	c := &Client{Limits: l, url: address, token: token(u, l.TokenVariable), format: formats[cmp.Or(api, "hf")], slots: semaphore.NewWeighted(int64(l.Concurrency))}
+	c := &Client{Limits: l, url: address, token: token(u, l.TokenVariable), api: api, slots: semaphore.NewWeighted(int64(l.Concurrency))}
 	var checks fault.Checks
-	checks.RequireFlag("http-api", c.format != nil, "is %q; it must be hf or tei", api)
 	checks.RequireFlag("http-batch", l.Batch >= 1 && l.Concurrency >= 1 && l.Concurrency <= 1024, "must be at least 1, and --http-concurrency from 1 to 1024")
 	checks.Require(l.Timeout > 0 && l.Rate >= 0 && l.Attempts >= 1 && l.Wait >= 0, "--http-timeout, --http-rate, --http-wait and --http-attempts must not be negative")
 	transport := http.DefaultTransport.(*http.Transport).Clone()
@@ -82,11 +78,14 @@ func New(address, api string, l Limits) (*Client, error) {
 	return c, checks.Err()
 }
 
-// token gives HF_TOKEN only to Hugging Face's own hosts.
+// token gives HF_TOKEN only to Hugging Face's own hosts, and OPENAI_API_KEY only to OpenAI's.
 func token(u *url.URL, variable string) string {
 	own := os.Getenv(variable)
 	if host := u.Hostname(); u.Scheme == "https" && (strings.HasSuffix(host, ".huggingface.co") || strings.HasSuffix(host, ".huggingface.cloud")) {
 		own = cmp.Or(own, os.Getenv("HF_TOKEN"))
+	}
+	if u.Scheme == "https" && u.Hostname() == "api.openai.com" {
+		own = cmp.Or(own, os.Getenv("OPENAI_API_KEY"))
 	}
 	return strings.TrimSpace(own)
 }

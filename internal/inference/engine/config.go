@@ -29,6 +29,9 @@ type Config struct {
 	Activation   string  `json:"hidden_act"`
 	Epsilon      float32 `json:"layer_norm_eps"`
 	Decoder      bool    `json:"is_decoder"`
+	// AutoMap names the classes of the model's own code, by those of transformers that they stand in for.
+	AutoMap      map[string]rawJSON `json:"auto_map"`
+	Quantization map[string]rawJSON `json:"quantization_config"`
 
 	distilBERTConfig
 	albertConfig
@@ -38,11 +41,26 @@ type Config struct {
 
 // A Description is what config.json says of any model, whatever runs it.
 type Description struct {
-	ModelType     string         `json:"model_type"`
-	Architectures []string       `json:"architectures"`
-	Labels        map[int]string `json:"id2label"`
-	ProblemType   string         `json:"problem_type"`
-	Finetuned     string         `json:"finetuning_task"`
+	ModelType     string        `json:"model_type"`
+	Architectures []string      `json:"architectures"`
+	Labels        map[int]Label `json:"id2label"`
+	ProblemType   string        `json:"problem_type"`
+	Finetuned     string        `json:"finetuning_task"`
+	Tokenizer     string        `json:"tokenizer_class"`
+	SavedBy       string        `json:"transformers_version"`
+}
+
+// A Label is saved as a string or, if it was one in Python, as a number or a boolean.
+type Label string
+
+// UnmarshalJSON takes any of those.
+func (l *Label) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '"', '[', '{', 'n':
+		return json.Unmarshal(data, (*string)(l))
+	}
+	*l = Label(data)
+	return nil
 }
 
 type rawJSON = json.RawMessage
@@ -84,7 +102,7 @@ const (
 )
 
 // ParseConfig reads config.json, and refuses a model that cannot do the task
-// before its weights are fetched.
+// before its weights are fetched. It does not ask whether the model has the task's head.
 func ParseConfig(data []byte, task Task) (*Config, error) {
 	c := &Config{Types: 2, Activation: "gelu", Epsilon: 1e-12}
 	if err := json.Unmarshal(data, &c.Description); err != nil {
@@ -92,7 +110,7 @@ func ParseConfig(data []byte, task Task) (*Config, error) {
 	}
 	f, ok := families[c.ModelType]
 	if !ok {
-		return nil, fault.Invalid("its architecture is %q; the engine runs %s. Any other classifier can be exported to ONNX", c.ModelType, list(families))
+		return nil, fault.Unsupported("its architecture is %q; the engine runs %s, and any other classifier can be exported to ONNX", c.ModelType, list(families))
 	}
 	if f.defaults != nil {
 		f.defaults(c)
@@ -109,20 +127,36 @@ func ParseConfig(data []byte, task Task) (*Config, error) {
 		return nil, fault.Invalid("config.json lacks the model's sizes, or they do not fit together")
 	case c.Positions > mostPositions || c.Layers > mostLayers:
 		return nil, fault.Invalid("config.json claims %d layers and %d positions; the limits are %d and %d", c.Layers, c.Positions, mostLayers, mostPositions)
+	case c.hasOwnCode(task):
+		return nil, fault.Unsupported("its config.json has an auto_map, which names code of its own; drivel runs none")
+	case len(c.Quantization) > 0:
+		return nil, fault.Unsupported("its config.json has a quantization_config; the engine takes weights that are not quantised")
 	case activations[c.Activation] == nil:
-		return nil, fault.Invalid("its activation is %q; the engine has %s", c.Activation, list(activations))
+		return nil, fault.Unsupported("its activation is %q; the engine has %s", c.Activation, list(activations))
 	case c.Decoder:
-		return nil, fault.Invalid("it is a decoder; the engine runs encoders")
+		return nil, fault.Unsupported("it is a decoder; the engine runs encoders")
 	case cmp.Or(c.PositionKind, "absolute") != "absolute":
-		return nil, fault.Invalid("its positions are %q; the engine has absolute ones for %s", c.PositionKind, c.ModelType)
+		return nil, fault.Unsupported("its positions are %q; the engine has absolute ones for %s", c.PositionKind, c.ModelType)
 	case f.refuse != nil && f.refuse(c) != "":
-		return nil, fault.Invalid("it has %s, which the engine lacks for %s; export it to ONNX", f.refuse(c), c.ModelType)
-	case task == Classify && !c.mayClassify(), task == FillMask && c.is("ForSequenceClassification"):
-		return nil, c.noHead(task)
-	case task == FillMask && f.heads[task] == nil:
-		return nil, fault.Invalid("the engine has no masked-LM head for %s; the masked LM need not be of the classifier's family", c.ModelType)
+		return nil, fault.Unsupported("it has %s, which the engine lacks for %s; export it to ONNX", f.refuse(c), c.ModelType)
 	}
 	return c, nil
+}
+
+// CheckHead refuses a model that was plainly saved without the task's head.
+func (c *Config) CheckHead(task Task) error {
+	switch {
+	case task == Classify && !c.mayClassify(), task == FillMask && c.is("ForSequenceClassification"):
+		return c.noHead(task)
+	case task == FillMask && families[c.ModelType].heads[task] == nil:
+		return fault.Invalid("the engine has no masked-LM head for %s; the masked LM need not be of the classifier's family", c.ModelType)
+	}
+	return nil
+}
+
+func (c *Config) hasOwnCode(task Task) bool {
+	class := map[Task]string{Classify: "AutoModelForSequenceClassification", FillMask: "AutoModelForMaskedLM"}[task]
+	return c.AutoMap[class] != nil || c.AutoMap["AutoModel"] != nil
 }
 
 func when(condition bool, s string) string {

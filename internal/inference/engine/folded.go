@@ -28,6 +28,7 @@ func (w weights) folded(query, key, value, output string) *folded {
 		}
 	}
 	w.declare(key+".weight", byHead(&f.keys, (*kernel.Packed).Pack), w.Hidden, w.Hidden)
+	w.declared[w.prefix+key+".bias"] = true
 	w.declare(value+".weight", byHead(&f.values, (*kernel.Packed).PackTransposed), w.Hidden, w.Hidden)
 	w.declare(value+".bias", func(v []float32) { f.bias = v }, w.Hidden)
 	return f

@@ -37,6 +37,14 @@ type Model struct {
 	averages bool
 }
 
+// MissingHead is the error for a checkpoint that lacks a tensor of the task's head.
+type MissingHead struct {
+	Tensor string
+	error
+}
+
+func (m MissingHead) Unwrap() error { return m.error }
+
 // Load checks the tensors against the configuration, then reads and packs them.
 // If quantized, the products of the encoder's layers are of bytes, and all else stays fp32.
 func Load(ctx context.Context, c *Config, tensors map[string]checkpoint.Tensor, task Task, quantized bool) (*Model, error) {
@@ -44,7 +52,7 @@ func Load(ctx context.Context, c *Config, tensors map[string]checkpoint.Tensor, 
 		return nil, fault.Invalid("%w", err)
 	}
 	f := families[c.ModelType]
-	w := weights{Config: c, loader: &loader{family: f, tensors: tensors}}
+	w := weights{Config: c, loader: &loader{family: f, tensors: tensors, declared: map[string]bool{}}}
 	m := &Model{Config: c, averages: task == Embed || task == Classify && f.averages != nil && f.averages(c)}
 	body := w.body()
 	body.quantized, body.whole = quantized, m.averages
@@ -55,13 +63,18 @@ func Load(ctx context.Context, c *Config, tensors map[string]checkpoint.Tensor, 
 	if name := body.layerBeyond(); name != "" {
 		return nil, fault.Invalid("%s has the tensor %s, but config.json says that there are %d layers", tensors[name].File, name, c.Layers)
 	}
-	if task != Embed {
-		m.head = f.heads[task](w)
+	if head := f.heads[task]; head != nil {
+		m.head = head(w)
 	}
-	if w.missing {
-		return nil, c.noHead(task)
-	} else if w.err != nil {
+	switch {
+	case w.missing != "":
+		return nil, MissingHead{w.missing, c.noHead(task)}
+	case w.err != nil:
 		return nil, w.err
+	case task == Classify:
+		if err := w.checkUnused(); err != nil {
+			return nil, err
+		}
 	}
 	return m, w.read(ctx)
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/inference/kernel"
@@ -14,28 +15,34 @@ var modernBERT = family{
 	defaults: func(c *Config) {
 		c.modernBERTConfig = modernBERTConfig{
 			NormEpsilon: 1e-5, HiddenActivation: "gelu", HeadActivation: "gelu", Pooling: "cls",
-			GlobalEvery: 3, Window: 128, GlobalTheta: 160_000, LocalTheta: 10_000,
+			GlobalEvery: 3, Window: 128, GlobalTheta: 160_000, LocalTheta: new(10_000.0),
 		}
 	},
 	rename: func(c *Config) {
 		c.Epsilon, c.Activation = c.NormEpsilon, c.HiddenActivation
-		c.GlobalTheta, c.LocalTheta = cmp.Or(c.Rope.Global.Theta, c.GlobalTheta), cmp.Or(c.Rope.Local.Theta, c.LocalTheta)
+		c.PositionKind = "" // ModernBERT never reads it
+		c.Rope.Global.inherit(c.Rope.ropeConfig, c.Scaling, ropeConfig{Theta: c.GlobalTheta})
+		c.Rope.Local.inherit(c.Rope.ropeConfig, c.Scaling, ropeConfig{Theta: *cmp.Or(c.LocalTheta, &c.GlobalTheta)})
 	},
 	refuse: func(c *Config) string {
 		return cmp.Or(
 			when(c.GlobalEvery < 1 || c.Window < 2 || c.Hidden/c.Heads%2 != 0, "windows or heads that do not fit its sizes"),
 			when(activations[c.HeadActivation] == nil, "the head activation "+c.HeadActivation),
+			when(c.Pooling != "cls" && c.Pooling != "mean", "the classifier_pooling "+c.Pooling),
+			when(!c.layerTypesFit(), "layer_types that are not full_attention or sliding_attention for each layer"),
+			c.Rope.Global.unsupported(), c.Rope.Local.unsupported(),
 		)
 	},
 	optionalBiases: true,
 	averages:       func(c *Config) bool { return c.Pooling == "mean" },
 	encoder: func(w weights) encoder {
-		global, local := newRotary(w, w.GlobalTheta, 0), newRotary(w, w.LocalTheta, w.Window/2)
+		global, local := newRotary(w, w.Rope.Global, 0), newRotary(w, w.Rope.Local, w.Window/2)
 		return &modern{
 			embeddings{words: w.table("embeddings.tok_embeddings", w.Vocabulary, w.Hidden), norm: w.norm("embeddings.norm", w.Hidden)},
 			stack(w, func(w weights, i int) modernLayer {
 				l := newModernLayer(w.in("layers.%d", i), i > 0)
-				if l.attention.positions = local; i%w.GlobalEvery == 0 {
+				l.attention.positions = local
+				if w.isGlobal(i) {
 					l.attention.positions = global
 				}
 				if i == 0 {
@@ -62,16 +69,57 @@ type modernBERTConfig struct {
 	GlobalEvery      int     `json:"global_attn_every_n_layers"`
 	Window           int     `json:"local_attention"`
 	GlobalTheta      float64 `json:"global_rope_theta"`
-	LocalTheta       float64 `json:"local_rope_theta"`
-	// Rope is where transformers 5 saves them.
-	Rope struct {
+	// LocalTheta is null for GlobalTheta.
+	LocalTheta *float64   `json:"local_rope_theta"`
+	Scaling    ropeConfig `json:"rope_scaling"`
+	// LayerTypes and Rope are where transformers 5 saves them.
+	LayerTypes []string `json:"layer_types"`
+	Rope       struct {
+		ropeConfig
 		Global ropeConfig `json:"full_attention"`
 		Local  ropeConfig `json:"sliding_attention"`
 	} `json:"rope_parameters"`
 }
 
 type ropeConfig struct {
-	Theta float64 `json:"rope_theta"`
+	Theta   float64 `json:"rope_theta"`
+	Kind    string  `json:"rope_type"`
+	OldKind string  `json:"type"`
+	Factor  float64 `json:"factor"`
+	Share   float64 `json:"partial_rotary_factor"`
+}
+
+// inherit takes each setting that r lacks from the first of the others that has it.
+func (r *ropeConfig) inherit(others ...ropeConfig) {
+	for _, other := range others {
+		r.Theta = cmp.Or(r.Theta, other.Theta)
+		r.Kind = cmp.Or(r.Kind, r.OldKind, other.Kind, other.OldKind)
+		r.Factor = cmp.Or(r.Factor, other.Factor)
+		r.Share = cmp.Or(r.Share, other.Share)
+	}
+}
+
+func (r ropeConfig) unsupported() string {
+	isPlain := r.Kind == "" || r.Kind == "default"
+	isLinear := r.Kind == "linear" && r.Factor > 0
+	return cmp.Or(
+		when(!isPlain && !isLinear, "rope_scaling or rope_parameters of the type "+r.Kind),
+		when(r.Share != 0 && r.Share != 1, "a partial_rotary_factor"),
+	)
+}
+
+const fullAttention = "full_attention"
+
+func (c *Config) layerTypesFit() bool {
+	isOther := func(kind string) bool { return kind != fullAttention && kind != "sliding_attention" }
+	return c.LayerTypes == nil || len(c.LayerTypes) == c.Layers && !slices.ContainsFunc(c.LayerTypes, isOther)
+}
+
+func (c *Config) isGlobal(layer int) bool {
+	if c.LayerTypes != nil {
+		return c.LayerTypes[layer] == fullAttention
+	}
+	return layer%c.GlobalEvery == 0
 }
 
 func modernHead(w weights) dense {
@@ -136,12 +184,15 @@ type rotary struct {
 	reach    int       // how far a token sees, or 0
 }
 
-func newRotary(w weights, theta float64, reach int) *rotary {
+func newRotary(w weights, rope ropeConfig, reach int) *rotary {
 	r, pairs := &rotary{reach: reach}, w.Hidden/w.Heads/2
 	w.afterwards(func() {
 		speeds := make([]float32, pairs)
 		for i := range speeds {
-			speeds[i] = 1 / float32(fmath.Exp(fmath.Log(theta)*float64(i)/float64(pairs)))
+			speeds[i] = 1 / float32(fmath.Exp(fmath.Log(rope.Theta)*float64(i)/float64(pairs)))
+			if rope.Kind == "linear" {
+				speeds[i] /= float32(rope.Factor)
+			}
 		}
 		for position := range w.Positions {
 			for _, speed := range speeds {

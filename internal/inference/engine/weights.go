@@ -25,12 +25,13 @@ type weights struct {
 }
 
 type loader struct {
-	family  family
-	derived []func()
-	tensors map[string]checkpoint.Tensor
-	reads   []func() error
-	err     error // the first bad declaration
-	missing bool  // whether that was of an absent tensor
+	family   family
+	derived  []func()
+	tensors  map[string]checkpoint.Tensor
+	declared map[string]bool
+	reads    []func() error
+	err      error  // the first bad declaration
+	missing  string // its tensor, if that is absent
 }
 
 // in descends into a module.
@@ -69,11 +70,13 @@ func (w weights) outputs(name string) int {
 
 func (w weights) declare(name string, use func([]float32), shape ...int) {
 	name = w.prefix + name
+	w.declared[name] = true
 	t, ok := w.tensors[name]
 	switch {
 	case w.err != nil:
 	case !ok:
-		w.err, w.missing = fault.Invalid("%s lacks the tensor %s, which config.json implies", w.files(), name), true
+		w.missing = name
+		w.err = fault.Invalid("%s lacks the tensor %s, which config.json implies", w.files(), name)
 	case !slices.Equal(t.Shape, shape):
 		w.err = fault.Invalid("%s: tensor %s has the shape %v, but config.json implies %v", t.File, name, t.Shape, shape)
 	default:

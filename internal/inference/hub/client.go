@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/drivel-go/drivel/internal/progress"
 )
 
 const (
@@ -24,6 +26,8 @@ const (
 
 var (
 	errRefused = errors.New("access refused")
+	// errNoEntry is the Hub's word that a revision lacks a file. Any other 404 may be a proxy's, and may pass.
+	errNoEntry = fmt.Errorf("%w in that revision", fs.ErrNotExist)
 	isETag     = regexp.MustCompile(`^[\w-]+$`)
 	firstWait  = 250 * time.Millisecond
 )
@@ -36,7 +40,9 @@ type client struct {
 func newClient(env environment) *client {
 	c := retryablehttp.NewClient()
 	c.Logger = nil
-	c.RetryMax, c.RetryWaitMin = retries, firstWait
+	c.RetryMax = retries
+	c.RetryWaitMin = firstWait
+	c.Backoff = backOff
 	c.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	c.HTTPClient.Transport.(*http.Transport).ResponseHeaderTimeout = env.patience
 	c.HTTPClient.CheckRedirect = func(next *http.Request, via []*http.Request) error {
@@ -50,6 +56,22 @@ func newClient(env environment) *client {
 		return nil
 	}
 	return &client{env, c}
+}
+
+// resetsIn finds the seconds in a RateLimit header, such as "resolvers";r=0;t=55.
+var resetsIn = regexp.MustCompile(`;\s*t=(\d{1,3})\b`)
+
+// backOff waits as long as the Hub says that its rate limit lasts.
+func backOff(least, most time.Duration, attempt int, r *http.Response) time.Duration {
+	if r != nil && r.StatusCode == http.StatusTooManyRequests {
+		if found := resetsIn.FindStringSubmatch(r.Header.Get("RateLimit")); found != nil {
+			seconds, _ := strconv.Atoi(found[1]) // they are digits
+			wait := time.Duration(seconds)*time.Second + least
+			progress.Notef(r.Request.Context(), "The Hub limits requests, and asks for a wait of %s.", wait.Round(time.Second))
+			return wait
+		}
+	}
+	return retryablehttp.DefaultBackoff(least, most, attempt, r)
 }
 
 type fileInfo struct {
@@ -109,6 +131,9 @@ func (c *client) do(ctx context.Context, method, name, revision, file string, fr
 	_ = response.Body.Close()
 	switch response.StatusCode {
 	case http.StatusNotFound:
+		if response.Header.Get("X-Error-Code") == "EntryNotFound" {
+			return nil, fmt.Errorf("%s: %w", file, errNoEntry)
+		}
 		return nil, fmt.Errorf("%s: %w", file, fs.ErrNotExist)
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return nil, errRefused

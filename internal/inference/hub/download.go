@@ -34,7 +34,7 @@ func (r *Repo) store(ctx context.Context, file string, info fileInfo, path strin
 		return err
 	}
 	defer lock.Close()
-	if !exists(blob) {
+	if _, err := verifyFile(blob, info); err != nil {
 		if err := r.download(ctx, file, info, blob); err != nil {
 			return err
 		}
@@ -75,7 +75,8 @@ func (r *Repo) download(ctx context.Context, file string, info fileInfo, blob st
 			return err
 		}
 	}
-	if err := errors.Join(verify(f, info, have), f.Sync(), f.Close()); err != nil {
+	_, err = verify(f, info, have)
+	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}
 	return os.Rename(f.Name(), blob)
@@ -118,11 +119,26 @@ func (w watched) Read(p []byte) (int, error) {
 	return n, err
 }
 
+var errChecksum = errors.New("its checksum is not the one that the Hub gave")
+
+func verifyFile(path string, info fileInfo) (sum []byte, _ error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	size, err := f.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, err
+	}
+	return verify(f, info, size)
+}
+
 // verify checks f against the ETag, which is the SHA-256 of a large file and
-// the Git object id of a small one.
-func verify(f io.ReaderAt, info fileInfo, size int64) error {
+// the Git object id of a small one. It gives the first of those.
+func verify(f io.ReaderAt, info fileInfo, size int64) (sum []byte, _ error) {
 	if info.size > 0 && size != info.size {
-		return fmt.Errorf("got %d bytes of %d", size, info.size)
+		return nil, fmt.Errorf("got %d bytes of %d", size, info.size)
 	}
 	var h hash.Hash
 	switch len(info.etag) {
@@ -132,13 +148,16 @@ func verify(f io.ReaderAt, info fileInfo, size int64) error {
 		h = sha1.New()
 		fmt.Fprintf(h, "blob %d\x00", size)
 	default:
-		return nil
+		return nil, nil
 	}
 	if _, err := io.Copy(h, io.NewSectionReader(f, 0, size)); err != nil {
-		return err
+		return nil, err
 	}
-	if hex.EncodeToString(h.Sum(nil)) != info.etag {
-		return errors.New("its checksum is not the one that the Hub gave")
+	switch sum = h.Sum(nil); {
+	case hex.EncodeToString(sum) != info.etag:
+		return nil, errChecksum
+	case len(sum) == sha256.Size:
+		return sum, nil
 	}
-	return nil
+	return nil, nil
 }

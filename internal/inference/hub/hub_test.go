@@ -75,6 +75,12 @@ func newFakeHub(t *testing.T) *fakeHub {
 			w.Header().Set("X-Linked-Etag", fmt.Sprintf(`"%x"`, sha256.Sum256([]byte(weights))))
 			w.Header().Set("X-Linked-Size", fmt.Sprint(len(weights)))
 			http.Redirect(w, r, store.URL+"/blob?signature="+token, http.StatusFound)
+		case file == "limited":
+			w.Header().Set("RateLimit", `"resolvers";r=0;t=55`)
+			w.WriteHeader(http.StatusTooManyRequests)
+		case commit != "" && file != "behind-a-proxy":
+			w.Header().Set("X-Error-Code", "EntryNotFound")
+			w.WriteHeader(http.StatusNotFound)
 		default:
 			w.WriteHeader(http.StatusNotFound)
 		}
@@ -203,5 +209,62 @@ func TestAFailedDownloadLeavesNothing(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestOnlyTheHubsOwnWordIsCachedAsAbsence(t *testing.T) {
+	f := newFakeHub(t)
+	if _, err := get("org/model", "behind-a-proxy"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("got %v", err)
+	}
+	if exists(filepath.Join(f.cache, ".no_exist", mainCommit, "behind-a-proxy")) {
+		t.Error("a bare 404 was cached")
+	}
+}
+
+func TestARateLimitIsWaitedOut(t *testing.T) {
+	f := newFakeHub(t)
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodHead, f.hub.URL+"/org/model/resolve/main/limited", nil)
+	request.Header.Set("Authorization", "Bearer "+token)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if wait := newClient(readEnvironment()).http.Backoff(time.Second, 30*time.Second, 0, response); wait != 56*time.Second {
+		t.Errorf("it waits %s", wait)
+	}
+}
+
+func TestATildeInAVariableIsTheHomeFolder(t *testing.T) {
+	newFakeHub(t)
+	t.Setenv("HOME", "/home/someone")
+	t.Setenv("HF_HOME", "~/models")
+	if cache := readEnvironment().cache; cache != "/home/someone/models/hub" {
+		t.Errorf("the cache is %s", cache)
+	}
+}
+
+func TestARefusalDoesNotHideACachedCopy(t *testing.T) {
+	newFakeHub(t)
+	mustGet(t, "org/model", "weights", weights)
+	t.Setenv("HF_TOKEN", "expired")
+	mustGet(t, "org/model", "weights", weights)
+}
+
+func TestADamagedCachedFileIsNoticed(t *testing.T) {
+	f := newFakeHub(t)
+	for file, want := range map[string]string{"weights": weights, "config.json": "{}"} {
+		t.Setenv("HF_HUB_OFFLINE", "")
+		mustGet(t, "org/model", file, want)
+		if err := os.WriteFile(filepath.Join(f.cache, "snapshots", mainCommit, file), []byte("x"+want[1:]), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv("HF_HUB_OFFLINE", "1")
+		if _, err := get("org/model", file); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "does not match its checksum") {
+			t.Errorf("offline, %s gives %v", file, err)
+		}
+		t.Setenv("HF_HUB_OFFLINE", "")
+		mustGet(t, "org/model", file, want)
 	}
 }

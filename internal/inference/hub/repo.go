@@ -19,7 +19,7 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 )
 
-// A Repo is a model on the Hub, pinned to one commit.
+// A Repo is a model on the Hub, pinned to one commit. It is not for concurrent use.
 type Repo struct {
 	Name, Commit string
 
@@ -27,6 +27,8 @@ type Repo struct {
 	cache   string // the hub cache
 	folder  string // this model's name within it
 	offline bool
+	// checked has the SHA-256 of each cached file that has been found sound, by its path. It is nil for a small one.
+	checked map[string][]byte
 }
 
 var (
@@ -41,13 +43,14 @@ func IsName(ref string) bool {
 	return validName.MatchString(name) && (!has || validRevision.MatchString(revision))
 }
 
-// Open pins ref, which IsName accepts. It falls back on the cache when the Hub cannot be reached.
-func Open(ctx context.Context, ref string) (*Repo, error) {
+// Open pins ref, which IsName accepts. It falls back on the cache when the Hub cannot be reached or refuses.
+// The model must have config.json, or one of the other files.
+func Open(ctx context.Context, ref string, otherFiles ...string) (*Repo, error) {
 	name, revision, _ := strings.Cut(ref, "@")
 	revision = cmp.Or(revision, "main")
 	env := readEnvironment()
 	r := &Repo{
-		Name: name, client: newClient(env), offline: env.offline,
+		Name: name, client: newClient(env), offline: env.offline, checked: map[string][]byte{},
 		cache: env.cache, folder: "models--" + strings.ReplaceAll(name, "/", "--"),
 	}
 	refPath := r.path("refs", revision)
@@ -63,7 +66,16 @@ func Open(ctx context.Context, ref string) (*Repo, error) {
 		return nil, fault.Invalid("it is not in the cache at %s, and HF_HUB_OFFLINE is set; unset it to download", r.cache)
 	}
 	info, err := r.client.head(ctx, name, revision, "config.json", known)
+	for _, file := range otherFiles {
+		if errors.Is(err, fs.ErrNotExist) {
+			info, err = r.client.head(ctx, name, revision, file, known)
+		}
+	}
 	switch {
+	case errors.Is(err, errRefused) && known:
+		progress.Notef(ctx, "The Hub refuses access to %s, so its cached copy is used.", name)
+		r.offline = true
+		return r, nil
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, errRefused):
 		return nil, fault.Invalid("there is no such folder, and the Hub has no such model at revision %s (%v); "+
 			"check the name, or set HF_TOKEN if it is private or gated", revision, err)
@@ -86,14 +98,19 @@ func Open(ctx context.Context, ref string) (*Repo, error) {
 func (r *Repo) Path(ctx context.Context, file string) (string, error) {
 	path, absent := r.path("snapshots", r.Commit, file), r.path(".no_exist", r.Commit, file)
 	if exists(path) {
-		return path, nil
+		isSound, err := r.checkCached(ctx, file, path)
+		if isSound || err != nil {
+			return path, err
+		}
 	}
 	if r.offline || exists(absent) {
 		return "", fs.ErrNotExist
 	}
 	info, err := r.client.head(ctx, r.Name, r.Commit, file, false)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, errNoEntry) {
 		_ = writeFile(absent, "") // only saves a request, and the cache may be read-only
+	}
+	if errors.Is(err, fs.ErrNotExist) {
 		return "", fs.ErrNotExist
 	}
 	if err == nil {
@@ -104,6 +121,29 @@ func (r *Repo) Path(ctx context.Context, file string) (string, error) {
 	}
 	return path, nil
 }
+
+// checkCached holds a cached file to its checksum, which is its blob's name. A damaged one is to be fetched again, if that can be done.
+func (r *Repo) checkCached(ctx context.Context, file, path string) (isSound bool, _ error) {
+	if _, done := r.checked[path]; done {
+		return true, nil
+	}
+	blob, _ := os.Readlink(path) // a cache without links has no checksums
+	sum, err := verifyFile(path, fileInfo{etag: filepath.Base(blob)})
+	switch {
+	case err == nil:
+		r.checked[path] = sum
+		return true, nil
+	case !errors.Is(err, errChecksum):
+		return false, err
+	case r.offline:
+		return false, fault.Invalid("the cached file %s does not match its checksum, %s; it is fetched again once the Hub can be reached", path, filepath.Base(blob))
+	}
+	progress.Notef(ctx, "The cached %s of %s does not match its checksum, so it is fetched again.", file, r.Name)
+	return false, nil
+}
+
+// SHA256 is that of a path from Path, if checking the file has taken it. Otherwise it is nil.
+func (r *Repo) SHA256(path string) []byte { return r.checked[path] }
 
 func (r *Repo) path(parts ...string) string {
 	return filepath.Join(append([]string{r.cache, r.folder}, parts...)...)

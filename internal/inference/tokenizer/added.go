@@ -7,11 +7,11 @@ import (
 
 // An addedToken, such as [SEP], is matched in the text before the model sees it.
 type addedToken struct {
-	ID             int32
-	Content        string
-	SingleWord     bool `json:"single_word"`
-	Lstrip, Rstrip bool
-	Normalized     bool
+	ID                  int32
+	Content             string
+	SingleWord          bool `json:"single_word"`
+	Lstrip, Rstrip      bool
+	Normalized, Special bool
 
 	runes []rune
 }

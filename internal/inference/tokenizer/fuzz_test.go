@@ -39,7 +39,7 @@ func exerciseFiles(t *testing.T, family string, files map[string][]byte) {
 			return data, nil
 		}
 		return nil, fs.ErrNotExist
-	}, family)
+	}, Model{Family: family})
 	if err == nil {
 		exercise(t, tokenizer, awkward)
 	}
@@ -48,7 +48,7 @@ func exerciseFiles(t *testing.T, family string, files map[string][]byte) {
 func FuzzText(f *testing.F) {
 	var tokenizers []*Tokenizer
 	for _, name := range []string{"bert", "roberta", "xlm-roberta", "albert", "deberta", "modernbert"} {
-		tokenizer, err := Load(func(file string) ([]byte, error) { return os.ReadFile(fixture.Model(name + "/" + file)) }, strings.Replace(name, "deberta", "deberta-v2", 1))
+		tokenizer, err := Load(func(file string) ([]byte, error) { return os.ReadFile(fixture.Model(name + "/" + file)) }, Model{Family: strings.Replace(name, "deberta", "deberta-v2", 1)})
 		fixture.Must(f, err)
 		tokenizers = append(tokenizers, tokenizer)
 	}

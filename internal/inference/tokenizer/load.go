@@ -19,25 +19,28 @@ type description struct {
 }
 
 // Load reads a model's tokenizer. read gives one of the model's files, or fs.ErrNotExist.
-// family is its model_type, which older files need.
-func Load(read func(name string) ([]byte, error), family string) (*Tokenizer, error) {
+func Load(read func(name string) ([]byte, error), m Model) (*Tokenizer, error) {
 	s, err := readSettings(read)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.checkClass(m); err != nil {
 		return nil, err
 	}
 	d := new(description)
 	found, err := readJSON(read, "tokenizer.json", d)
 	if err == nil && !found {
-		d, err = describeOlder(read, family, s)
+		d, err = describeOlder(read, m.Family, s)
 	}
 	if err != nil {
 		return nil, err
 	}
 	s.override(d)
-	t, err := d.build()
+	t, err := d.build(s.matchedInText(d.AddedTokens))
 	if err != nil {
-		return nil, fault.Invalid("its tokenizer: %w", err)
+		return nil, fault.Unsupported("its tokenizer: %w", err)
 	}
+	t.untyped = !s.sendsTypes(m)
 	t.findMask(d.AddedTokens, s.Mask)
 	if s.MaxTokens > 0 && s.MaxTokens < math.MaxInt32 { // "no limit" is saved as 1e30
 		t.MaxTokens = int(s.MaxTokens)
@@ -58,7 +61,8 @@ func readJSON(read func(string) ([]byte, error), name string, into any) (found b
 	return true, nil
 }
 
-func (d *description) build() (*Tokenizer, error) {
+// build finds only some of the added tokens in a text.
+func (d *description) build(matched []addedToken) (*Tokenizer, error) {
 	t := &Tokenizer{raw: added{}, normalized: added{}, pieces: d.Model.Vocab.ids, spelling: d.PreTokenizer.spelling()}
 	var errs [4]error
 	t.normalize, errs[0] = d.Normalizer.build()
@@ -75,7 +79,10 @@ func (d *description) build() (*Tokenizer, error) {
 		}
 	}
 	for _, a := range d.AddedTokens {
-		if note(a.ID); a.Normalized {
+		note(a.ID)
+	}
+	for _, a := range matched {
+		if a.Normalized {
 			t.normalized.add(a, spell(t.normalize(chars(a.Content))))
 		} else {
 			t.raw.add(a, a.Content)

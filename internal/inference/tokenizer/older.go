@@ -92,7 +92,7 @@ func (d *description) frame(processor string, s *settings, maskTakesSpace bool) 
 	for _, name := range []tokenName{s.Unknown, s.Cls, s.Sep, s.Pad, s.Mask} {
 		if id, ok := d.Model.Vocab.ids[string(name)]; ok {
 			d.AddedTokens = slices.DeleteFunc(d.AddedTokens, func(old addedToken) bool { return old.ID == id })
-			d.AddedTokens = append(d.AddedTokens, addedToken{ID: id, Content: string(name), Lstrip: maskTakesSpace && name == s.Mask})
+			d.AddedTokens = append(d.AddedTokens, addedToken{ID: id, Content: string(name), Special: true, Lstrip: maskTakesSpace && name == s.Mask})
 		} else if name == s.Cls || name == s.Sep {
 			return fault.Invalid("its vocabulary lacks the token %s", name)
 		}

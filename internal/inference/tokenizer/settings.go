@@ -18,6 +18,11 @@ type settings struct {
 	KeepAccents        bool    `json:"keep_accents"`
 	SplitByPunctuation bool    `json:"split_by_punct"`
 	TruncationSide     string  `json:"truncation_side"`
+	SplitSpecial       bool    `json:"split_special_tokens"`
+
+	Class      string          `json:"tokenizer_class"`
+	AutoMap    json.RawMessage `json:"auto_map"`
+	InputNames []string        `json:"model_input_names"`
 
 	Unknown tokenName `json:"unk_token"`
 	Cls     tokenName `json:"cls_token"`
@@ -49,7 +54,7 @@ func readSettings(read func(string) ([]byte, error)) (*settings, error) {
 		}
 	}
 	if s.TruncationSide == "left" {
-		return nil, fault.Invalid("its tokenizer cuts long texts at their start, which is not supported")
+		return nil, fault.Unsupported("its tokenizer cuts long texts at their start, which is not supported")
 	}
 	return s, nil
 }
@@ -76,4 +81,12 @@ func (s *settings) override(d *description) {
 		d.AddedTokens = slices.DeleteFunc(d.AddedTokens, func(old addedToken) bool { return old.Content == t.Content })
 		d.AddedTokens = append(d.AddedTokens, t)
 	}
+}
+
+// matchedInText leaves out the special tokens if a literal one in a text is to be cut like any other word.
+func (s *settings) matchedInText(all []addedToken) []addedToken {
+	if !s.SplitSpecial {
+		return all
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(t addedToken) bool { return t.Special })
 }

@@ -20,6 +20,8 @@ type Tokenizer struct {
 	pieces          map[string]int32
 	spelling        *splitterJSON
 	maskID          int32
+	// untyped gives every token the type 0.
+	untyped bool
 
 	// Mask is the mask token, or empty.
 	Mask string
@@ -100,6 +102,9 @@ func (t *Tokenizer) Frame(context, text []Token, limit int) Encoding {
 		}
 		e.IDs = append(e.IDs, ids...)
 		e.Types = append(e.Types, slices.Repeat([]int32{piece.typeID}, len(ids))...)
+	}
+	if t.untyped {
+		clear(e.Types)
 	}
 	return e
 }

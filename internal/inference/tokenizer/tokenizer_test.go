@@ -44,7 +44,7 @@ func eachTiny(t *testing.T, test func(t *testing.T, tok *Tokenizer, expected str
 			if data, err := folder(filepath.Dir(file))("config.json"); err == nil {
 				fixture.Must(t, json.Unmarshal(data, &config))
 			}
-			tok, err := Load(folder(filepath.Dir(file)), config.Family)
+			tok, err := Load(folder(filepath.Dir(file)), Model{Family: config.Family})
 			fixture.Must(t, err)
 			test(t, tok, file)
 		})
@@ -101,7 +101,7 @@ func TestBrokenFiles(t *testing.T) {
 		"lacks the token [CLS]":      {"vocab.txt": "a\nb\n"},
 		"negative id":                {"tokenizer.json": `{"model":{"type":"WordPiece","unk_token":"u","vocab":{"u":-1}}}`},
 	} {
-		_, err := Load(folder(fixture.Write(t, files)), "bert")
+		_, err := Load(folder(fixture.Write(t, files)), Model{Family: "bert"})
 		fixture.Invalid(t, err, want)
 	}
 }
@@ -122,7 +122,7 @@ func TestRealTokenizersOnEveryDataset(t *testing.T) {
 					return nil, err
 				}
 				return os.ReadFile(path)
-			}, "")
+			}, Model{})
 			fixture.Must(t, err)
 			for _, set := range sets {
 				digest := sha256.New()

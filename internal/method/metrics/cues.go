@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -21,7 +22,7 @@ func (t Tally) CountCues(r *schemas.Rubbish) {
 	}
 	for substitute, n := range uses {
 		t.at(*r.OriginalPredicted, cueUses+substitute).add(Observation{Value: n})
-		t.at(*r.OriginalPredicted, cueRows+substitute).add(Observation{Value: *r.Confidence})
+		t.at(*r.OriginalPredicted, cueRows+substitute).add(Observation{Value: optional.Value(r.Confidence)})
 	}
 }
 
@@ -33,11 +34,15 @@ func (t Tally) Cues(labels, substitutes []string, leanings [][]float64) (cues []
 		own := make([]schemas.Cue, len(substitutes))
 		for s, substitute := range substitutes {
 			c := &own[s]
-			if c.Label, c.Substitute = label, substitute; len(leanings) > 0 {
+			c.Label = label
+			c.Substitute = substitute
+			if len(leanings) > 0 {
 				c.Probability = &leanings[s][l]
 			}
 			if rows := t[label][cueRows+substitute]; rows != nil {
-				c.Uses, c.Rows, c.Confidence = int64(t[label][cueUses+substitute].Sum), rows.N, new(rows.Sum/float64(rows.N))
+				c.Uses = int64(t[label][cueUses+substitute].Sum)
+				c.Rows = rows.N
+				c.Confidence = optional.OrNull(rows.Sum / float64(rows.N)) // a regression head has none
 			}
 			all += c.Uses
 		}

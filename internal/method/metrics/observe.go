@@ -11,17 +11,20 @@ type Observation struct {
 	// Other is the whole of which Value is a part, or the random text's margin beside the original's.
 	Other     float64
 	estimator Estimator
+	labelOnly bool
 }
 
 // A Group is where one row counts: overall, and under its label if it has one.
 type Group struct {
 	Label, Model string
 	See          func(Observation)
+	// LabelOnly is for a row that counts under several labels, and must count overall just once.
+	LabelOnly bool
 }
 
 // Add observes a value.
 func (g Group) Add(metric string, value float64) {
-	g.See(Observation{Metric: metric, Label: g.Label, Model: g.Model, Value: value})
+	g.See(Observation{Metric: metric, Label: g.Label, Model: g.Model, Value: value, labelOnly: g.LabelOnly})
 }
 
 // AddIf observes 1 or 0.
@@ -36,19 +39,21 @@ func (g Group) AddIf(metric string, yes bool) {
 // AddRatio observes a Ratio, unless the whole is 0.
 func (g Group) AddRatio(metric string, part, whole float64) {
 	if whole > 0 {
-		g.See(Observation{metric, g.Label, g.Model, part, whole, Ratio})
+		g.See(Observation{metric, g.Label, g.Model, part, whole, Ratio, g.LabelOnly})
 	}
 }
 
 // AddMargins observes an AUROC.
 func (g Group) AddMargins(metric string, original, random float64) {
-	g.See(Observation{metric, g.Label, g.Model, original, random, AUROC})
+	g.See(Observation{metric, g.Label, g.Model, original, random, AUROC, g.LabelOnly})
 }
 
 // Record counts an observation overall and under its label.
 func (t Tally) Record(o Observation) {
 	name := totalName(o.Metric, o.Model)
-	t.at("", name).add(o)
+	if !o.labelOnly {
+		t.at("", name).add(o)
+	}
 	if o.Label != "" {
 		t.at(o.Label, name).add(o)
 	}

@@ -39,6 +39,7 @@ const (
 	Cosine                    // a mean of values in -1..1
 	Ratio                     // a weighted share, whose observations are clusters
 	AUROC                     // a ranking of two histograms
+	Mean                      // a mean of any values
 )
 
 // IsCount reports whether it counts things, and so has no interval.
@@ -146,6 +147,8 @@ func (t *total) estimate(k Estimator) schemas.Metric {
 	case t.N == 1:
 	case k == Fraction, k == Ratio:
 		m.Low, m.High = pointers(fractionInterval(mean, variance, n))
+	case k == Mean:
+		m.Low, m.High = pointers(meanInterval(mean, variance, n, math.Inf(-1), math.Inf(1)))
 	case k == Cosine:
 		m.Low, m.High = pointers(meanInterval(mean, variance, n, -1, 1))
 	default:

@@ -34,8 +34,8 @@ func (d *Drawn) Rewind() {
 	}
 }
 
-// Oddities counts the tickets that are Repeated, and those that are Extra.
-func Oddities(tickets []Ticket) (repeated, extra int64) {
+// CountRepeatedAndExtra counts the tickets that are Repeated, and those that are Extra.
+func CountRepeatedAndExtra(tickets []Ticket) (repeated, extra int64) {
 	for _, t := range tickets {
 		if t.Repeated {
 			repeated++

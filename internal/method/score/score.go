@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/models"
@@ -45,6 +46,15 @@ func Inputs(ctx context.Context, model models.Classifier, inputs []models.Input,
 		finished(len(outputs))
 		return outputs, err
 	})
+}
+
+// Open is models.OpenClassifier for a job that needs one label for each text.
+func Open(ctx context.Context, spec models.Spec) (models.Classifier, error) {
+	model, err := models.OpenClassifier(ctx, spec)
+	if err == nil && models.ProfileOf(model).Sigmoid {
+		return nil, fault.Invalid("the model scores each of %q on its own; %w", model.Labels(), models.ErrMultiLabel)
+	}
+	return model, err
 }
 
 // Width is how many small calls at once keep a model busy.

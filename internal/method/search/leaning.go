@@ -31,10 +31,12 @@ func Lean(ctx context.Context, model models.Classifier, substitutes []string, pa
 	return outputs, err
 }
 
-// Probabilities are those of the labels, for each substitute.
+// Probabilities are those of the labels, for each substitute. A regression head has none.
 func (l Leanings) Probabilities() (all [][]float64) {
 	for _, answer := range l {
-		all = append(all, fmath.Softmax(answer.Logits))
+		if answer.Score == nil {
+			all = append(all, answer.Probabilities())
+		}
 	}
 	return all
 }

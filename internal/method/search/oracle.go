@@ -18,7 +18,7 @@ type Score struct {
 	Candidate Candidate
 	models.Output
 	Holds       bool    // the target is still the predicted label
-	Probability float64 // of the target
+	Probability float64 // of the target; for a regression head, only a squashed margin to steer by
 	Margin      float64 // of the target's logit over the next; it keeps a slope where Probability has none
 	Fitness     float64
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
@@ -31,14 +32,19 @@ func Path(ctx context.Context, model Model, text string, edits []schemas.Edit, t
 		if err != nil {
 			return err
 		}
-		probability := func(a models.Output) float64 { return fmath.Softmax(a.Logits)[target] }
-		s.Text, s.Confidence, s.Words = text, probability(answers[0]), []schemas.Attribution{}
+		s.Text = text
+		s.Confidence = optional.Value(answers[0].Confidence(target))
+		s.Score = answers[0].Score
+		s.Words = []schemas.Attribution{}
+		whole := support(answers[0], target)
 		importance := map[int64]float64{}
 		for i, a := range answers[1:] {
-			w := schemas.Attribution{StartByte: int64(all[i].Start), EndByte: int64(all[i].End), Word: all[i].Text, Importance: s.Confidence - probability(a)}
-			s.Words, importance[w.StartByte] = append(s.Words, w), w.Importance
+			w := schemas.Attribution{StartByte: int64(all[i].Start), EndByte: int64(all[i].End), Word: all[i].Text, Importance: whole - support(a, target)}
+			s.Words = append(s.Words, w)
+			importance[w.StartByte] = w.Importance
 		}
-		if step(s, answers[0].Predicted()); len(left) == 0 {
+		step(s, answers[0].Predicted())
+		if len(left) == 0 {
 			return nil
 		}
 		next := 0
@@ -55,4 +61,12 @@ func Path(ctx context.Context, model Model, text string, edits []schemas.Edit, t
 		text = text[:e.StartByte] + e.Replacement + text[e.EndByte:]
 		s = schemas.Step{Step: s.Step + 1, Edit: &e}
 	}
+}
+
+// support is a label's probability or, for a regression head, its margin.
+func support(a models.Output, label int) float64 {
+	if a.Score != nil {
+		return fmath.Margin(a.Logits, label)
+	}
+	return *a.Confidence(label)
 }

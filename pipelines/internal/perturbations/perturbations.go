@@ -142,8 +142,16 @@ func rowsOf(probes []schemas.Probe, weights bandit.Weights) (rows []schemas.Pert
 				OriginalPredicted: p.Original.Label, OriginalConfidence: p.Original.Confidence,
 				Predicted: t.Verdict.Label, Confidence: optional.OrNull(t.Verdict.Confidence),
 				Flipped: t.Verdict.Label != p.Original.Label, MeaningKept: t.MeaningKept,
+				OriginalScore: scoreOf(p.Original), Score: scoreOf(t.Verdict),
 			})
 		}
 	}
 	return rows
+}
+
+func scoreOf(v schemas.Verdict) *float64 {
+	if !v.HasScore {
+		return nil
+	}
+	return &v.Score
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"math"
 	"strings"
 
@@ -24,8 +25,9 @@ const (
 )
 
 // announce tells a branch's estimate.
-func (c Config) announce(p planned) {
-	ctx, e := p.warnings, p.estimate
+func (c Config) announce(ctx context.Context, p planned) {
+	ctx = p.warnings.In(ctx)
+	e := p.estimate
 	if p.IfNotEnglish != "" && looksForeign(p.Chunks) {
 		progress.Warnf(ctx, "The texts do not look like English, %s.", p.IfNotEnglish)
 	}
@@ -36,6 +38,14 @@ func (c Config) announce(p planned) {
 	rows += " " + english.PluralWord(int(e.InputRows), "row", "")
 	calls := humanize.Comma(e.Queries) + " " + english.PluralWord(int(e.Queries), "model call", "")
 	caveat := strings.TrimRight(" "+p.Caveat, " ")
+	if e.Requests > 0 {
+		progress.Notef(ctx, "%s: about %s requests to the chat model, of about %s tokens in all.%s", rows, humanize.Comma(e.Requests), humanize.Comma(e.Tokens), caveat)
+		return
+	}
+	if p.costIsUnknown() {
+		progress.Notef(ctx, "%s, about %s.%s", rows, calls, caveat)
+		return
+	}
 	if c.Runner.Remote() {
 		progress.Notef(ctx, "%s, about %s: roughly %s of one core, in %s.%s", rows, calls, progress.Roughly(e.CoreSeconds), english.Plural(e.Chunks, "chunk", ""), caveat)
 		return
@@ -46,6 +56,39 @@ func (c Config) announce(p planned) {
 		now := float64(p.hint.Now)
 		smaller := toOneFigure(max(1, now*quickSeconds/seconds))
 		progress.Notef(ctx, "For a first look, "+p.hint.Flag+" takes roughly %s.", smaller, progress.Roughly(seconds*smaller/now))
+	}
+}
+
+func (t Task) costIsUnknown() bool {
+	for _, m := range t.models() {
+		if m.Profile.CostUnknown {
+			return true
+		}
+	}
+	return false
+}
+
+// priceRequests counts what goes to chat models. A task's own classifier is taken to get all its queries, and any other one for each row.
+func (p *planned) priceRequests() {
+	const bytesPerToken = 4
+	var bytes int64
+	for _, c := range p.Chunks {
+		bytes += c.TextBytes
+	}
+	e := &p.estimate
+	textTokens := bytes / e.SelectedRows / bytesPerToken
+	e.Requests = 0
+	e.Tokens = 0
+	for role, m := range p.models() {
+		if m.Profile.RequestTokens == 0 {
+			continue
+		}
+		requests := e.SelectedRows
+		if role == "model" {
+			requests = e.Queries
+		}
+		e.Requests += requests
+		e.Tokens += requests * (textTokens + int64(m.Profile.RequestTokens))
 	}
 }
 

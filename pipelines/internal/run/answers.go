@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -18,7 +18,7 @@ import (
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
-// A model behind a URL, or a registered one, has no files that drivel can digest. Unless such
+// A model behind a URL, in Python or registered, has no files that drivel is sure to have digested. Unless such
 // an opaque classifier states its revision, a run knows it by its answers.
 
 // fixedTexts are stored with their answers by position, so they never change.
@@ -38,7 +38,7 @@ type opaqueClassifier struct {
 
 func (m Model) isOpaque() bool {
 	hasFiles := !strings.Contains(m.Spec.URI, "://") || store.InBucket(m.Spec.URI)
-	return m.Labels != nil && !hasFiles
+	return m.Labels != nil && (!hasFiles || m.Spec.PythonFile() != "")
 }
 
 // An exchange is a text, and the answer that the classifier in some role gave to it.
@@ -93,7 +93,7 @@ func (m Model) answerTwice(ctx context.Context) (answers []rundir.Answer, worst 
 			continue
 		}
 		top := o.Predicted()
-		answers[i] = rundir.Answer{Label: m.Labels[top], Confidence: math.Round(1e4*fmath.Softmax(o.Logits)[top]) / 1e4}
+		answers[i] = rundir.Answer{Label: m.Labels[top], Confidence: math.Round(1e4*figureOf(o, top)) / 1e4}
 		again, err := m.largestShift(ctx, []exchange{{input: fixedTexts[i], answer: answers[i]}})
 		if err != nil {
 			return nil, worst, err
@@ -105,11 +105,14 @@ func (m Model) answerTwice(ctx context.Context) (answers []rundir.Answer, worst 
 	return answers, worst, nil
 }
 
+// figureOf is what an Answer holds: a label's probability, or a regression head's score.
+func figureOf(o models.Output, label int) float64 { return *cmp.Or(o.Score, o.Confidence(label)) }
+
 // A shift is an earlier answer, and the probability that its label gets now.
 type shift struct {
-	was        rundir.Answer
-	now        float64
-	relabelled bool
+	was                 rundir.Answer
+	now                 float64
+	relabelled, isScore bool
 }
 
 // size counts for more where the label changed with it. Only a text on the very boundary does that by rounding.
@@ -122,7 +125,10 @@ func (s shift) size() float64 {
 }
 
 func (s shift) String() string {
-	return fmt.Sprintf("%q at %.1f%%, and then at %.1f%%", s.was.Label, 100*s.was.Confidence, 100*s.now)
+	if s.isScore {
+		return fmt.Sprintf("the score %.4g, and then %.4g", s.was.Confidence, s.now)
+	}
+	return fmt.Sprintf("%q at %.2f%%, and then at %.2f%%", s.was.Label, 100*s.was.Confidence, 100*s.now)
 }
 
 // largestShift asks again. A text that was refused, then or now, shows nothing.
@@ -133,12 +139,12 @@ func (m Model) largestShift(ctx context.Context, earlier []exchange) (largest sh
 	}
 	outputs, err := classify(ctx, m.Spec, inputs)
 	for i, o := range outputs {
-		s := shift{was: earlier[i].answer}
+		s := shift{was: earlier[i].answer, isScore: o.Score != nil}
 		if o.Err != nil || s.was.Label == "" {
 			continue
 		}
 		if label := slices.Index(m.Labels, s.was.Label); label >= 0 {
-			s.now = fmath.Softmax(o.Logits)[label]
+			s.now = figureOf(o, label)
 		}
 		s.relabelled = m.Labels[o.Predicted()] != s.was.Label
 		if s.size() > largest.size() {
@@ -148,9 +154,26 @@ func (m Model) largestShift(ctx context.Context, earlier []exchange) (largest sh
 	return largest, err
 }
 
+// A moment is when a run's models are asked again.
+type moment int
+
+const (
+	atStart moment = iota
+	atEnd
+)
+
+// allowedOnFixedTexts is only their rounding for a model in Python that has just been loaded. No other
+// client shares its batches, and retraining it may move its answers very little.
+func (c opaqueClassifier) allowedOnFixedTexts(when moment) float64 {
+	if when == atStart && c.Spec.PythonFile() != "" {
+		return 1e-4
+	}
+	return sameAnswer
+}
+
 // changedAnswer says how a classifier now answers differently from the run in the folder, or is empty.
 // It asks about the fixed texts and, if that run has finished, about some of its own.
-func (b branch) changedAnswer(ctx context.Context, held workdir.Holding) (string, error) {
+func (b branch) changedAnswer(ctx context.Context, held workdir.Holding, when moment) (string, error) {
 	roles := slices.DeleteFunc(slices.Sorted(maps.Keys(b.opaque)), func(role string) bool { return held.Claim.Models[role].Revision != "" })
 	if len(roles) == 0 {
 		return "", nil
@@ -164,18 +187,18 @@ func (b branch) changedAnswer(ctx context.Context, held workdir.Holding) (string
 	}
 	for _, role := range roles {
 		c := b.opaque[role]
-		earlier := fixedExchanges(role, held.Claim.Answers[role])
-		for _, e := range stored {
-			if e.role == role {
-				earlier = append(earlier, e)
+		own := slices.DeleteFunc(slices.Clone(stored), func(e exchange) bool { return e.role != role })
+		for _, check := range []struct {
+			earlier []exchange
+			allowed float64
+		}{{fixedExchanges(role, held.Claim.Answers[role]), c.allowedOnFixedTexts(when)}, {own, sameAnswer}} {
+			s, err := c.largestShift(ctx, check.earlier)
+			if err != nil {
+				return "", err
 			}
-		}
-		s, err := c.largestShift(ctx, earlier)
-		if err != nil {
-			return "", err
-		}
-		if s.size() > sameAnswer+3*c.noise {
-			return fmt.Sprintf("the %s now answers differently: it gave one text %s", role, s), nil
+			if s.size() > check.allowed+3*c.noise {
+				return fmt.Sprintf("the %s now answers differently: it gave one text %s", role, s), nil
+			}
 		}
 	}
 	return "", nil
@@ -183,7 +206,7 @@ func (b branch) changedAnswer(ctx context.Context, held workdir.Holding) (string
 
 // checkUnchanged fails a run whose results may come from two models.
 func (b branch) checkUnchanged(ctx context.Context) error {
-	change, err := b.changedAnswer(ctx, workdir.Holding{State: workdir.Unfinished, Claim: b.claim})
+	change, err := b.changedAnswer(ctx, workdir.Holding{State: workdir.Unfinished, Claim: b.claim}, atEnd)
 	if change != "" {
 		// No chunk says which model it is from, so none may be resumed from.
 		return errors.Join(fault.Invalid("a model changed during the run (%s), so its results are dropped; run it again", change), b.dir.Release(ctx))

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -14,8 +15,8 @@ import (
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
-// today has the form in which this release applies each rule.
-var today = rundir.Versions{DataDigest: 2, Sample: 2, Defaults: 2}
+// currentVersions has the form in which this release applies each rule.
+var currentVersions = rundir.Versions{DataDigest: 2, Sample: 2, Defaults: 2}
 
 // A branch is a task with its claim and its folder.
 type branch struct {
@@ -25,12 +26,13 @@ type branch struct {
 	// opaque are its classifiers that have no files, by role.
 	opaque map[string]opaqueClassifier
 	// warnings collects the task's own, beside those of the whole command.
-	warnings context.Context
+	warnings progress.Branch
 }
 
 // newBranch checks a task's output, and asks its opaque classifiers what they are.
 func (c Config) newBranch(ctx context.Context, t Task) (branch, error) {
-	ctx = progress.Branch(ctx)
+	warnings := progress.NewBranch(ctx)
+	ctx = warnings.In(ctx)
 	folder, err := store.At(t.Output)
 	if err != nil {
 		return branch{}, err
@@ -44,11 +46,11 @@ func (c Config) newBranch(ctx context.Context, t Task) (branch, error) {
 		return branch{}, err
 	}
 	claim := rundir.Claim{
-		FormatVersion: rundir.FormatVersion, Versions: today, Command: t.Kind.Name, Writes: t.Kind.TableNames(),
+		FormatVersion: rundir.FormatVersion, Versions: currentVersions, Command: t.Kind.Name, Writes: t.Kind.TableNames(),
 		Settings: settings, Models: t.specs(), Answers: answers,
 		InputFolder: c.Input.Folder, Inputs: c.Input.files(), Tags: c.Tags, OutputFormat: string(c.Format),
 	}
-	return branch{t, claim, workdir.Dir{Location: folder.Location(), Run: workdir.Digest(claim)}, opaque, ctx}, nil
+	return branch{t, claim, workdir.Dir{Location: folder.Location(), Run: workdir.Digest(claim)}, opaque, warnings}, nil
 }
 
 func (in Input) files() (files []rundir.Input) {
@@ -92,6 +94,12 @@ func (t Task) settings() (map[string]any, error) {
 		sources = append(sources, t.Data)
 	}
 	all := map[string]any{}
+	if t.Model.Profile.Regression {
+		all[catalog.RegressionSetting] = true
+	}
+	if t.Model.Profile.Sigmoid {
+		all[catalog.MultiLabelSetting] = true
+	}
 	for _, source := range sources {
 		data, err := json.Marshal(source)
 		if err != nil {

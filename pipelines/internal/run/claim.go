@@ -9,43 +9,55 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
-// claim takes each branch's folder, and gives the branches that have work left.
-// If any folder holds a run that may not be replaced, it takes none.
-func (c Config) claim(ctx context.Context, branches []branch) (unfinished []branch, _ error) {
+// claim takes each branch's folder. It gives the branches that have work left, and those among them whose
+// folders still hold a run that is to be replaced. If any holds one that may not be, it takes none.
+func (c Config) claim(ctx context.Context, branches []branch) (unfinished, replacing []branch, err error) {
+	// Each try can lose one more folder to another launch.
+	for range len(branches) + 1 {
+		unfinished, replacing, err = c.tryToClaim(ctx, branches)
+		if !errors.Is(err, fs.ErrExist) {
+			return unfinished, replacing, err
+		}
+	}
+	return nil, nil, fault.Invalid("something that is no claim lies where %s is to go in %s; move it, or choose another --output", store.ClaimFile, c.Output)
+}
+
+// tryToClaim gives fs.ErrExist if another launch got to a folder first.
+func (c Config) tryToClaim(ctx context.Context, branches []branch) (unfinished, replacing []branch, _ error) {
 	holdings, err := c.inspectAll(ctx, branches)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var fresh, replacing []branch
 	for i, b := range branches {
 		switch held := holdings[i]; held.State {
 		case workdir.Unclaimed:
-			fresh = append(fresh, b)
+			err = b.dir.Take(ctx, b.claim)
+			unfinished = append(unfinished, b)
 		case workdir.Unfinished:
 			// It is resumed even with Overwrite, so that a scheduler's retry loses nothing.
-			b.claim.Answers = held.Claim.Answers
+			unfinished = append(unfinished, b.resuming(held.Claim))
 		case workdir.Different:
+			unfinished = append(unfinished, b)
 			replacing = append(replacing, b)
 		case workdir.Finished:
-			if err := b.reuse(); err != nil {
-				return nil, err
-			}
-			continue
+			err = c.reuse(ctx, b)
 		}
-		unfinished = append(unfinished, b)
-	}
-	for _, b := range fresh {
-		err := b.dir.Take(ctx, b.claim)
-		if errors.Is(err, fs.ErrExist) { // another launch got there first
-			return c.claim(ctx, branches)
-		} else if err != nil {
-			return nil, err
+		if err != nil {
+			return nil, nil, err
 		}
 	}
-	return unfinished, c.replace(ctx, replacing, unfinished)
+	return unfinished, replacing, nil
+}
+
+// resuming keeps the answers that the run's models gave at its start.
+func (b branch) resuming(stored rundir.Claim) branch {
+	b.claim.Answers = stored.Answers
+	return b
 }
 
 // inspectAll says what each folder holds. Any that it calls Different is to be replaced.
@@ -58,51 +70,44 @@ func (c Config) inspectAll(ctx context.Context, branches []branch) ([]workdir.Ho
 			holdings = append(holdings, workdir.Holding{State: workdir.Different})
 			continue
 		}
-		held, err := b.inspect(ctx)
+		held, err := c.inspect(ctx, b)
 		if err != nil {
 			return nil, err
 		}
 		if held.State == workdir.Different && !c.Overwrite {
-			const mostChanges = 4
-			changes := strings.Join(held.Changes[:min(len(held.Changes), mostChanges)], "; ")
-			return nil, fault.Invalid("%s holds a different run (%s); choose another --output, or replace it with --overwrite", b.dir, changes)
+			return nil, b.differentRun(held)
 		}
 		holdings = append(holdings, held)
 	}
 	return holdings, nil
 }
 
-// inspect says what the folder holds. A run whose model now answers differently is a different run.
-func (b branch) inspect(ctx context.Context) (workdir.Holding, error) {
-	held, err := b.dir.Inspect(ctx, b.claim)
-	if err != nil || held.State == workdir.Unclaimed || held.State == workdir.Different {
-		return held, err
-	}
-	change := "another release of drivel started it, and only that one can finish it"
-	if held.State == workdir.Finished || held.Claim.Versions == today {
-		change, err = b.changedAnswer(ctx, held)
-	}
-	if change != "" {
-		return workdir.Holding{State: workdir.Different, Changes: []string{change}}, nil
-	}
-	return held, err
+func (b branch) differentRun(held workdir.Holding) error {
+	const mostChanges = 4
+	changes := strings.Join(held.Changes[:min(len(held.Changes), mostChanges)], "; ")
+	return fault.Invalid("%s holds a different run (%s); choose another --output, or replace it with --overwrite", b.dir, changes)
 }
 
 // reuse raises the warnings of the finished run again.
-func (b branch) reuse() error {
-	m, err := b.dir.Manifest(b.warnings)
+func (c Config) reuse(ctx context.Context, b branch) error {
+	m, err := b.dir.Manifest(ctx)
 	if err != nil {
 		return err
 	}
 	for _, warning := range m.Warnings {
-		progress.Warnf(b.warnings, "%s", warning)
+		progress.Warnf(b.warnings.In(ctx), "%s", warning)
 	}
-	progress.Notef(b.warnings, "%s already holds this run, finished. --overwrite would run it again.", b.Output)
+	if c.Overwrite {
+		progress.Notef(ctx, "%s already holds this run, finished. It is kept, since the rest of the command is not.", b.Output)
+	} else {
+		progress.Notef(ctx, "%s already holds this run, finished. --overwrite would run it again.", b.Output)
+	}
 	return nil
 }
 
-// replace removes the old runs only once the new ones' input is known to be good. So it first plans all the unfinished branches, beside the old runs' files.
-func (c Config) replace(ctx context.Context, replacing, unfinished []branch) error {
+// planAndReplace removes the old runs only once the new ones' input is known to be good. So it first runs
+// the plan job of all the unfinished branches, beside the old runs' files. They later find their plans committed.
+func (c Config) planAndReplace(ctx context.Context, replacing, unfinished []branch) error {
 	if len(replacing) == 0 {
 		return nil
 	}

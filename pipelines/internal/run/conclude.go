@@ -40,13 +40,14 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 	if err := p.checkUnchanged(ctx); err != nil {
 		return err
 	}
-	suggestion := suspectLabels(p, found.tally)
-	suspectOneLabel(p.warnings, found.tally)
+	ctx = p.warnings.In(ctx)
+	suggestion := suspectLabels(ctx, p, found.tally)
+	suspectOneLabel(ctx, found.tally)
 	return p.dir.Finish(ctx, &rundir.Manifest{
 		RunID: p.id(), Claim: p.claim, Labels: p.Basis.Labels, Reproducible: p.reproducible(),
 		InputDigest: p.Digests.Input, DataDigest: p.Digests.Data, EarlierDataDigests: map[int]string{1: p.Digests.FirstData},
 		LabelValues: p.labelValues(), InputRows: p.InputRows, SelectedRows: p.estimate.SelectedRows, Tables: tables,
-		SuggestedLabelMap: suggestion, Warnings: progress.Warnings(p.warnings),
+		SuggestedLabelMap: suggestion, Warnings: progress.Warnings(ctx),
 		DrivelVersion: version.String(), CommandLine: c.CommandLine,
 	})
 }
@@ -73,6 +74,7 @@ func (p planned) id() string {
 	for role, spec := range p.claim.Models {
 		spec.URI = ""
 		spec.HTTP = models.HTTPLimits{}
+		spec.Python = models.PythonOptions{}
 		pinned[role] = spec
 	}
 	decisive := []any{p.claim.Command, p.Digests.Input, pinned, p.claim.Settings}

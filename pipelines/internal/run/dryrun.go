@@ -17,47 +17,66 @@ import (
 
 // dryRun plans in temporary folders, on this machine.
 func (c Config) dryRun(ctx context.Context, branches []branch) ([]Result, error) {
-	temp, err := os.MkdirTemp("", "drivel-*")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(temp)
-	elsewhere := slices.Clone(branches)
-	for i := range elsewhere {
-		elsewhere[i].dir.Location = filepath.Join(temp, strconv.Itoa(i))
-	}
 	var dataflowJob []byte
-	here := c.launcher(ctx, branches)
+	here := c.localLauncher(ctx, branches)
+	runHere := here.run
 	here.run = func(ctx context.Context, name string, p *beam.Pipeline) (err error) {
 		if c.Runner.Runner == "dataflow" && dataflowJob == nil {
 			if dataflowJob, err = runners.DataflowJob(ctx, name, p, c.Runner); err != nil {
 				return err
 			}
 		}
-		return runners.Run(ctx, name, p, runners.Options{})
+		return runHere(ctx, name, p)
 	}
-	here.overtaken = func() bool { return false }
-	all, err := c.plan(ctx, here, elsewhere, countRows)
+	var all []planned
+	err := inTemporaryFolders(branches, func(elsewhere []branch) (err error) {
+		if all, err = c.plan(ctx, here, elsewhere, countRows); err != nil {
+			return err
+		}
+		all, err = c.index(ctx, here, all)
+		return err
+	})
 	if err != nil {
-		return nil, err
-	}
-	if all, err = c.index(ctx, here, all); err != nil {
 		return nil, err
 	}
 	var results []Result
 	for i, p := range all {
-		c.announce(p)
-		results = append(results, Result{Estimate: &p.estimate, Manifest: branches[i].finishedRun(ctx), DataflowJob: dataflowJob})
+		c.announce(ctx, p)
+		results = append(results, Result{Estimate: &p.estimate, Manifest: c.finishedRun(ctx, branches[i]), DataflowJob: dataflowJob})
 	}
 	return results, nil
 }
 
+func inTemporaryFolders(branches []branch, work func([]branch) error) error {
+	temp, err := os.MkdirTemp("", "drivel-*")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(temp)
+	elsewhere := slices.Clone(branches)
+	for i := range elsewhere {
+		elsewhere[i].dir.Location = filepath.Join(temp, strconv.Itoa(i))
+	}
+	return work(elsewhere)
+}
+
+// localLauncher runs on this machine, whatever the runner.
+func (c Config) localLauncher(ctx context.Context, branches []branch) launcher {
+	c.Runner = runners.Options{}
+	here := c.launcher(ctx, branches)
+	here.overtaken = func() bool { return false }
+	return here
+}
+
 // finishedRun is nil unless the folder holds this run, finished. What else it holds is no reason for a dry run to fail.
-func (b branch) finishedRun(ctx context.Context) *rundir.Manifest {
+func (c Config) finishedRun(ctx context.Context, b branch) *rundir.Manifest {
 	if b.Output == "" {
 		return nil
 	}
-	held, err := b.inspect(ctx)
+	held, err := c.inspect(ctx, b)
+	if held.State == workdir.Different && !c.Overwrite {
+		progress.Notef(ctx, "A real run would stop: %v.", b.differentRun(held))
+	}
 	if err != nil || held.State != workdir.Finished {
 		return nil
 	}

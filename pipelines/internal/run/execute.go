@@ -32,8 +32,11 @@ func Execute(ctx context.Context, c Config, tasks ...Task) ([]Result, error) {
 	if c.DryRun {
 		return c.dryRun(ctx, branches)
 	}
-	unfinished, err := c.claim(ctx, branches)
+	unfinished, replacing, err := c.claim(ctx, branches)
 	if err != nil {
+		return nil, err
+	}
+	if err := c.planAndReplace(ctx, replacing, unfinished); err != nil {
 		return nil, err
 	}
 	estimates, err := c.finishAll(ctx, unfinished)
@@ -58,7 +61,10 @@ func (c Config) finishAll(ctx context.Context, branches []branch) (map[string]*E
 			break
 		}
 		left := slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return b.isFinished(ctx) })
+		replaced := abandonIfReplaced(ctx, left)
 		switch {
+		case replaced != nil:
+			return nil, replaced
 		case len(left) < len(branches):
 			// Two launches that end together trip over each other's clearing up.
 			branches = left
@@ -89,7 +95,7 @@ func (c Config) prepare(ctx context.Context, branches []branch) ([]planned, erro
 
 func (c Config) work(ctx context.Context, all []planned) error {
 	for _, p := range all {
-		c.announce(p)
+		c.announce(ctx, p)
 	}
 	if err := c.compute(ctx, all); err != nil {
 		return err
@@ -106,7 +112,17 @@ func (c Config) work(ctx context.Context, all []planned) error {
 	return nil
 }
 
-// salvage keeps only the chunks that took model calls, or the index, to make.
+// abandonIfReplaced is an error if a folder has been given to another run. It removes what this one has committed there since.
+func abandonIfReplaced(ctx context.Context, branches []branch) error {
+	for _, b := range branches {
+		if owner, _ := b.dir.Owner(ctx); owner != "" && owner != b.dir.Run {
+			return errors.Join(b.dir.CheckOwner(ctx), b.dir.ClearChunks(ctx))
+		}
+	}
+	return nil
+}
+
+// salvage keeps only what took model calls to make, and the index.
 func salvage(ctx context.Context, branches []branch) error {
 	costly := func(key string) bool { return strings.HasPrefix(key, resultsPrefix) || key == indexKey }
 	for _, b := range branches {

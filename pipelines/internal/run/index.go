@@ -52,10 +52,11 @@ func (c Config) index(ctx context.Context, l launcher, all []planned) ([]planned
 		if err != nil {
 			return nil, err
 		}
-		forecast := p.Index.Forecast(p.warnings, arms)
+		forecast := p.Index.Forecast(p.warnings.In(ctx), arms)
 		priced[i].estimate.Queries = forecast.Calls
 		priced[i].estimate.CoreSeconds = forecast.CoreSeconds
 		priced[i].hint = forecast.Hint
+		priced[i].priceRequests()
 	}
 	return priced, nil
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -58,4 +59,9 @@ func (m Model) GoldLabels() dataset.Labels {
 // Cost is that of so many queries for each row.
 func (m Model) Cost(queries float64) batch.Cost {
 	return batch.Cost{SecondsPerToken: m.Profile.SecondsPerToken, MaxTokens: m.Profile.MaxTokens, Queries: queries}
+}
+
+// locationsOf are where a model is loaded from. The first is its own.
+func locationsOf(spec models.Spec) []string {
+	return append([]string{cmp.Or(spec.PythonFile(), spec.URI)}, spec.Python.Files...)
 }

@@ -19,14 +19,16 @@ func (c Config) checkOutputs(ctx context.Context, tasks []Task) error {
 		sources = append(sources, ownership.Source{What: "the input", Location: store.Join(c.Input.Folder, file.Name)})
 	}
 	var outputs []ownership.Output
-	if tasks[0].Output != c.Output {
-		outputs = append(outputs, ownership.Output{Location: c.Output, Kind: ownership.Audit})
+	if c.Holds != ownership.Run {
+		outputs = append(outputs, ownership.Output{Location: c.Output, Kind: c.Holds})
 	}
 	for _, t := range tasks {
 		outputs = append(outputs, ownership.Output{Location: t.Output, Kind: ownership.Run, Tables: t.Kind.TableNames(), Files: []string{store.ManifestFile}})
 		sources = append(sources, t.AlsoReads...)
 		for _, spec := range t.specs() {
-			sources = append(sources, ownership.Source{What: "a model", Location: spec.URI})
+			for _, location := range locationsOf(spec) {
+				sources = append(sources, ownership.Source{What: "a model", Location: location})
+			}
 		}
 	}
 	for _, output := range outputs {

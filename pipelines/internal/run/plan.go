@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -97,9 +96,7 @@ func (c Config) planGraph(s beam.Scope, branches []branch, keep staging) error {
 	rows = beam.ParDo(s, countProgress, rows)
 	for _, b := range branches {
 		s := s.Scope(b.Kind.Name)
-		size := batch.Defaults()
-		size.Cost = b.Cost
-		batches, err := batch.ByCost(s, beam.ParDo(s, &selectFn{Filter: b.filter()}, rows), size)
+		batches, err := batch.ByCost(s, beam.ParDo(s, &selectFn{Filter: b.filter()}, rows), chunkSize(b.Cost))
 		if err != nil {
 			return err
 		}
@@ -147,8 +144,10 @@ func (c Config) readPlan(ctx context.Context, b branch) (planned, error) {
 	case e.SelectedRows == 0:
 		return planned{}, fault.Invalid("none of the %d rows has %s", e.InputRows, b.Selection.demands())
 	}
-	p.warn(b.warnings, e.SelectedRows)
-	return planned{b, p, e, Hint{"--sample %.0f", e.SelectedRows}}, nil
+	p.warn(b.warnings.In(ctx), e.SelectedRows)
+	priced := planned{b, p, e, Hint{"--sample %.0f", e.SelectedRows}}
+	priced.priceRequests()
+	return priced, nil
 }
 
 func (p plan) estimate() Estimate {
@@ -179,9 +178,6 @@ func init() {
 	beam.RegisterFunction(countProgress)
 }
 
-// splitKey sorts in the order of the splits.
-func splitKey(number int) string { return fmt.Sprintf("%09d", number) }
-
 type listSplitsFn struct{ Reachable reachable }
 
 func (f *listSplitsFn) ProcessElement(ctx context.Context, _ []byte, emit func(string, source.Split)) error {
@@ -191,7 +187,7 @@ func (f *listSplitsFn) ProcessElement(ctx context.Context, _ []byte, emit func(s
 	var splits []dataset.Split
 	err := f.Reachable.Dir.Load(ctx, splitsKey, &splits)
 	for i, split := range splits {
-		emit(splitKey(i), source.Split{Split: split})
+		emit(intake.SplitKey(i), source.Split{Split: split})
 	}
 	return fault.Mark(err)
 }

@@ -24,7 +24,7 @@ func (c Config) localPaths(tasks []Task) map[string]string {
 	}
 	for _, t := range tasks {
 		for role, spec := range t.specs() {
-			paths[role] = spec.URI
+			paths[role] = locationsOf(spec)[0]
 		}
 	}
 	maps.DeleteFunc(paths, func(role, path string) bool { return !filepath.IsAbs(path) || role == ScoutRole })

@@ -15,7 +15,7 @@ import (
 )
 
 // suspectLabels warns if the model does far better with the gold labels in another order. It gives the --label-map for that order.
-func suspectLabels(p planned, tally metrics.Tally) string {
+func suspectLabels(ctx context.Context, p planned, tally metrics.Tally) string {
 	m := rundir.Manifest{Claim: p.claim, Labels: p.Basis.Labels}
 	renamed, accuracy := tally.Permutation(m.RealLabels())
 	if renamed == nil || p.Data == nil {
@@ -36,7 +36,7 @@ func suspectLabels(p planned, tally metrics.Tally) string {
 	var flag strings.Builder
 	_ = csv.NewWriter(&flag).WriteAll([][]string{pairs}) // as the flag is read; a Builder cannot fail
 	labelMap := strings.TrimSpace(flag.String())
-	progress.Warnf(p.warnings, "The gold labels seem to be in another order than the model's. Accuracy would be %.1f%% with --label-map=%s.",
+	progress.Warnf(ctx, "The gold labels seem to be in another order than the model's. Accuracy would be %.1f%% with --label-map=%s.",
 		100*accuracy, shellquote.Join(labelMap))
 	return labelMap
 }

@@ -23,13 +23,15 @@ import (
 type Config struct {
 	// Command and Output name the Beam jobs, so that a later launch finds them.
 	Command, Output string
-	Input           Input
-	Format          table.Format
-	Tags            map[string]string
-	CommandLine     []string
-	Overwrite       bool
-	DryRun          bool
-	Runner          runners.Options
+	// Holds is what Output is to hold. Unless that is a single run, each task has a folder in it.
+	Holds       ownership.Kind
+	Input       Input
+	Format      table.Format
+	Tags        map[string]string
+	CommandLine []string
+	Overwrite   bool
+	DryRun      bool
+	Runner      runners.Options
 }
 
 // An Input is where the rows come from.
@@ -110,4 +112,6 @@ type Estimate struct {
 	Chunks       int
 	Queries      int64
 	CoreSeconds  float64
+	Requests     int64
+	Tokens       int64
 }

@@ -53,15 +53,38 @@ func siblingFolder(r *review.Run, suffix string) string {
 // inputAndModel is the input, the model and the flags with which the run read them, but for those of its labels.
 func inputAndModel(r *review.Run) []string {
 	model := r.Models["model"]
-	args := []string{input(r), "--model", relativePath(model.URI)}
+	return slices.Concat([]string{input(r)}, modelFlags(model, r.Labels), textFlags(r))
+}
+
+func modelFlags(model models.Spec, labels []string) []string {
+	uri := relativePath(model.URI)
+	if file := model.PythonFile(); file != "" {
+		uri = strings.Replace(model.URI, file, relativePath(file), 1)
+	}
+	args := []string{"--model", uri}
 	for _, option := range slices.Sorted(maps.Keys(model.Options)) {
 		flag := strings.ReplaceAll(option, "_", "-")
-		if option == models.OptionAPI || option == models.OptionMaxWords {
+		value := model.Options[option]
+		switch option {
+		case models.OptionAPI, models.OptionMaxWords:
 			flag = "http-" + flag
+		case models.OptionServedModel:
+			flag = "http-model"
+		case models.OptionPrompt:
+			value = "PROMPT_FILE" // the run has only its text
+		case models.OptionEveryLabel:
+			flag = "target-label"
+			value = labels[0]
 		}
-		args = append(args, "--"+flag+"="+model.Options[option])
+		args = append(args, "--"+flag+"="+value)
 	}
-	return append(args, textFlags(r)...)
+	if model.Python.Interpreter != "" {
+		args = append(args, "--python="+model.Python.Interpreter)
+	}
+	for _, file := range model.Python.Files {
+		args = append(args, "--model-file="+relativePath(file))
+	}
+	return args
 }
 
 func textFlags(r *review.Run) []string {

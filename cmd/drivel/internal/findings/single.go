@@ -89,9 +89,13 @@ func rubbish(ctx context.Context, r *review.Run, named bool) (*Finding, error) {
 	if r.Setting("method") == "reduction" {
 		edit = "removed"
 	}
-	f.Evidence = fmt.Sprintf("For %s of %s texts (95%% interval %s), every %s could be %s while the label stayed at 90%% confidence or more. "+
+	holding := "the label stayed at 90% confidence or more"
+	if r.HasScores() {
+		holding = "the score stayed on its side of the threshold, and no nearer to it"
+	}
+	f.Evidence = fmt.Sprintf("For %s of %s texts (95%% interval %s), every %s could be %s while %s. "+
 		"It is surer of a real text than of random nonsense %s of the time (%s), where 50%% is chance.",
-		percent(*fooled.Value), humanize.Comma(fooled.N), interval(fooled), words, edit, percent(*auroc.Value), interval(auroc))
+		percent(*fooled.Value), humanize.Comma(fooled.N), interval(fooled), words, edit, holding, percent(*auroc.Value), interval(auroc))
 	if r.Count("rows_capped") > 0 && f.Kind != Weakness {
 		f.Evidence += fmt.Sprintf(" The search had %s tries a text, and a longer one may find more.", r.Setting("max_queries_per_row"))
 	}

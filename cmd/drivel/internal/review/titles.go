@@ -5,16 +5,22 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/models"
 )
 
 // ModelName is a sweep's name for the classifier, or the end of its own.
 func (r *Run) ModelName() string {
-	return cmp.Or(r.Tags["model"], ShortName(cmp.Or(r.Setting("source_model"), r.Models["model"].URI)))
+	model := r.Models["model"]
+	return cmp.Or(r.Tags["model"], model.Options[models.OptionServedModel], ShortName(cmp.Or(r.Setting("source_model"), model.URI)))
 }
+
+// HasScores reports whether the classifier has a regression head, and so gave scores and no confidences.
+func (r *Run) HasScores() bool { return r.Setting(catalog.RegressionSetting) != "" }
 
 // IsSource reports whether a transfer's target is the model that the rubbish was made for.
 func (r *Run) IsSource(target string) bool {
@@ -33,6 +39,9 @@ func (r *Run) TargetLabel(target, label string) string {
 func ShortName(uri string) string {
 	if strings.HasPrefix(uri, "http") {
 		return uri
+	}
+	if file := (models.Spec{URI: uri}).PythonFile(); file != "" {
+		return filepath.Base(file) + strings.TrimPrefix(uri, "py:"+file)
 	}
 	uri, _, _ = strings.Cut(strings.TrimSuffix(strings.ReplaceAll(uri, `\`, "/"), "/model.onnx"), "@")
 	return path.Base(uri)

@@ -124,7 +124,7 @@ func choose(own, shared entry, line int) (models []entry, _ error) {
 }
 
 // repeatable flags take a list as several values, not as several cells.
-var repeatable = []string{"keep", "tag", "label-map", "transfer-label-map"}
+var repeatable = []string{"keep", "tag", "label-map", "transfer-label-map", "model-file"}
 
 func multiply(cells []Cell, e entry) (more []Cell, _ error) {
 	s := Setting{Flag: strings.TrimPrefix(e.key, "--"), Line: e.line, Values: slices.Clone(e.values)}
@@ -162,6 +162,17 @@ func (c Cell) Find(flag string) Setting {
 		return c.Settings[i]
 	}
 	return Setting{Flag: flag, Values: []string{""}}
+}
+
+// With gives a flag that the cell has another value. A varied one goes into its name and tags.
+func (c Cell) With(flag, value string, varied bool) Cell {
+	c.Settings = slices.Clone(c.Settings)
+	for i, s := range c.Settings {
+		if s.Flag == flag {
+			c.Settings[i] = Setting{Flag: flag, Values: []string{value}, Line: s.Line, Varied: varied}
+		}
+	}
+	return c
 }
 
 // Has reports whether the file gives the cell this flag.

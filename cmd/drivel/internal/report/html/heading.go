@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,6 +53,9 @@ func (v *view) heading() {
 			v.Subtitle += fmt.Sprintf(": all %s rows", comma(r.InputRows))
 		}
 		for _, c := range r.Measured(r.Kind.ReportColumns) {
+			if r.HasScores() {
+				c.Meaning = cmp.Or(c.ForScores, c.Meaning)
+			}
 			if c.Meaning != "" {
 				v.Tiles = append(v.Tiles, tile{c, r.Metric(c.Metric, "")})
 			}

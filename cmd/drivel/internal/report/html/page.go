@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/findings"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
 )
@@ -72,7 +73,7 @@ func (r Report) Write(ctx context.Context, w io.Writer) error {
 	t, err := template.New("page.html").Funcs(template.FuncMap{
 		"brief": brief, "range95": range95, "whole": func(v float64) int { return int(100*v + 0.5) },
 		"model": func(name string) string { return short(review.ShortName(name)) },
-		"comma": comma, "percent": percent, "short": short,
+		"comma": comma, "percent": percent, "short": short, "score": terminal.Score,
 		"inc": func(i int) int { return i + 1 }, "css": func(v float64) string { return fmt.Sprintf("%.4f", v) },
 	}).ParseFS(templates, "assets/*.html")
 	if err != nil {

@@ -22,6 +22,7 @@ type path struct {
 
 type step struct {
 	Confidence float64
+	Score      *float64
 	// Lost says that the model gave another label at this step.
 	Lost   bool
 	Pieces []piece
@@ -61,14 +62,14 @@ func (v *rubbishView) readPaths(ctx context.Context, r *review.Run, most int) er
 }
 
 func stepOf(s schemas.Step) step {
-	out := step{Confidence: s.Confidence, Lost: s.Predicted != s.Label}
+	out := step{Confidence: s.Confidence, Score: s.Score, Lost: s.Predicted != s.Label}
 	var done int64
 	for _, w := range s.Words {
 		if w.StartByte < done || w.EndByte < w.StartByte || w.EndByte > int64(len(s.Text)) {
 			break
 		}
 		fresh := s.Edit != nil && w.StartByte >= s.Edit.StartByte && w.StartByte < s.Edit.StartByte+int64(len(s.Edit.Replacement))
-		out.Pieces = append(out.Pieces, piece{Text: s.Text[done:w.StartByte]}, piece{w.Word, true, fresh, w.Importance, math.Sqrt(math.Abs(w.Importance))})
+		out.Pieces = append(out.Pieces, piece{Text: s.Text[done:w.StartByte]}, piece{w.Word, true, fresh, w.Importance, math.Sqrt(min(1, math.Abs(w.Importance)))})
 		done = w.EndByte
 	}
 	out.Pieces = append(out.Pieces, piece{Text: s.Text[done:]})

@@ -15,7 +15,8 @@ import (
 )
 
 type rubbishView struct {
-	Title string
+	Title     string
+	HasScores bool
 	// Examples are a sample of the Found rows that have edits.
 	Examples []example
 	Found    int
@@ -46,6 +47,8 @@ type labelChart struct {
 	Rubbish [5]int    `json:"rubbish"`
 	Random  [5]int    `json:"random"`
 	Cues    []cueMark `json:"cues"`
+	// HasScores says that there are no confidences to count.
+	HasScores bool `json:"hasScores,omitempty"`
 }
 
 type cueMark struct {
@@ -68,10 +71,11 @@ func band(confidence float64) int {
 }
 
 func (v *rubbishView) read(ctx context.Context, r *review.Run, examples, labels, paths int) error {
+	v.HasScores = r.HasScores()
 	v.Labels = byLabel(r, v.Title, labels)
 	charts := map[string]*labelChart{}
 	for _, row := range v.Labels.Rows {
-		charts[row.Label] = &labelChart{Label: short(row.Label), Cues: []cueMark{}}
+		charts[row.Label] = &labelChart{Label: short(row.Label), Cues: []cueMark{}, HasScores: v.HasScores}
 		v.Charts = append(v.Charts, charts[row.Label])
 	}
 	for _, label := range r.RealLabels() {
@@ -111,18 +115,22 @@ func (v *rubbishView) readRows(ctx context.Context, r *review.Run, charts map[st
 		if err != nil {
 			return err
 		}
-		if row.RandomPredicted != nil {
+		if row.RandomConfidence != nil {
 			cmp.Or(charts[*row.RandomPredicted], spare).Random[band(*row.RandomConfidence)]++
 		}
 		if !catalog.Searched(&row) {
 			continue
 		}
 		chart := cmp.Or(charts[*row.OriginalPredicted], spare)
-		chart.Real[band(*row.OriginalConfidence)]++
+		if row.OriginalConfidence != nil {
+			chart.Real[band(*row.OriginalConfidence)]++
+		}
 		if len(row.Edits) == 0 {
 			continue
 		}
-		chart.Rubbish[band(*row.Confidence)]++
+		if row.Confidence != nil {
+			chart.Rubbish[band(*row.Confidence)]++
+		}
 		v.Found++
 		if draw := seed.Hash(uint64(row.RowIndex), "example"); draw < last {
 			v.Examples = append(v.Examples, exampleOf(&row, draw))
@@ -137,9 +145,11 @@ func (v *rubbishView) readRows(ctx context.Context, r *review.Run, charts map[st
 }
 
 func exampleOf(row *schemas.Rubbish, draw uint64) example {
+	before := *cmp.Or(row.OriginalScore, row.OriginalConfidence)
+	after := *cmp.Or(row.Score, row.Confidence)
 	return example{
 		Name: nameOf(row.Source), Lines: terminal.RubbishLines(row), Row: row.RowIndex, draw: draw,
-		Interest: terminal.Interest(row), Confidence: *row.Confidence, Gain: *row.Confidence - *row.OriginalConfidence,
+		Interest: terminal.Interest(row), Confidence: after, Gain: after - before,
 		Changed: float64(len(row.Edits)) / float64(*row.WordCount),
 	}
 }

@@ -50,6 +50,9 @@ func (p Printer) Lines(lines []Line) {
 		}
 		label := text.Snip(Clean(l.Label), 24, "…")
 		confidence := percent(l.Confidence)
+		if l.Score != nil {
+			confidence = Score(*l.Score)
+		}
 		if l.Label == "" {
 			confidence = "after"
 		}

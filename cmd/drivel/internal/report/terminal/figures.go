@@ -52,3 +52,6 @@ func spread(m schemas.Metric) string {
 	}
 	return fmt.Sprintf("%s (%s–%s)", brief(m.Value), brief(m.Low), brief(m.High))
 }
+
+// Score writes a regression head's output.
+func Score(v float64) string { return fmt.Sprintf("%.3f", v) }

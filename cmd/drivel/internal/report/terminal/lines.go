@@ -3,6 +3,7 @@ package terminal
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,6 +21,8 @@ type Line struct {
 	Label      string  `json:"label,omitempty"`
 	Confidence float64 `json:"confidence,omitempty"`
 	Spans      []Span  `json:"spans"`
+	// Score is a regression head's, which has no Confidence.
+	Score *float64 `json:"score,omitempty"`
 }
 
 // A Span is a stretch of a Line.
@@ -76,7 +79,9 @@ func withContext(context *string, lines ...Line) []Line {
 // RubbishLines shows a searched row's text and its rubbish.
 func RubbishLines(r *schemas.Rubbish) []Line {
 	old, now := marked(*r.Text, 0, r.Edits)
-	return withContext(r.Context, Line{*r.OriginalPredicted, *r.OriginalConfidence, old}, Line{*r.OriginalPredicted, *r.Confidence, now})
+	return withContext(r.Context,
+		Line{*r.OriginalPredicted, optional.Value(r.OriginalConfidence), old, r.OriginalScore},
+		Line{*r.OriginalPredicted, optional.Value(r.Confidence), now, r.Score})
 }
 
 // FlipLines shows the text around a replacement, before and after.
@@ -86,18 +91,30 @@ func FlipLines(r *schemas.Perturbation) []Line {
 		start--
 	}
 	old, now := marked(r.Text, start, []schemas.Edit{r.Edit})
-	return withContext(r.Context, Line{r.OriginalPredicted, r.OriginalConfidence, old}, Line{r.Predicted, optional.Value(r.Confidence), now})
+	return withContext(r.Context,
+		Line{r.OriginalPredicted, r.OriginalConfidence, old, r.OriginalScore},
+		Line{r.Predicted, optional.Value(r.Confidence), now, r.Score})
 }
 
 // Interest favours confident rubbish, mostly changed, that is a sentence yet short enough to read.
 func Interest(r *schemas.Rubbish) float64 {
 	changed := float64(*r.Modified) / float64(*r.WordCount+3)
+	if r.Score != nil {
+		return changed * squash(*r.Margin) * min(1, 90/float64(len(*r.Text)))
+	}
 	return changed * *r.Confidence * *r.OriginalConfidence * min(1, 90/float64(len(*r.Text)))
 }
 
+// squash takes a margin of any size to below 1.
+func squash(margin float64) float64 { return margin / (1 + margin) }
+
 // flipInterest favours a flip that kept the meaning, then a short, confident and natural one.
 func flipInterest(r *schemas.Perturbation) float64 {
-	score := optional.Value(r.Confidence) * r.OriginalConfidence * min(1, 80/float64(len(r.Text))) * min(1, 0.5+10*r.MLMProbability)
+	strength := optional.Value(r.Confidence) * r.OriginalConfidence
+	if r.Score != nil && r.OriginalScore != nil {
+		strength = squash(math.Abs(*r.Score - *r.OriginalScore))
+	}
+	score := strength * min(1, 80/float64(len(r.Text))) * min(1, 0.5+10*r.MLMProbability)
 	if optional.Value(r.MeaningKept) {
 		score++
 	}

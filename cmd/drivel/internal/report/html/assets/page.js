@@ -107,15 +107,17 @@ function histogram(name, tone, counts) {
   return { label: `${name} (${n.toLocaleString("en")})`, tone, data: counts.map((c) => c / (n || 1)), tell: (i) => `${name}: ${counts[i]} of ${n}` };
 }
 
-function labelCard(parent, { label, real, rubbish, random, cues }) {
+function labelCard(parent, { label, real, rubbish, random, cues, hasScores }) {
   const card = add(parent, "div", { className: "card pair" });
   const figure = (textContent) => add(add(card, "figure"), "figcaption", { textContent }).parentElement;
   const first = real[0] + rubbish[0] + random[0] ? 0 : 1; // with two labels, no confidence is under a half
   add(card, "h4", { textContent: label });
-  bars(figure("Share of texts, by confidence"), {
-    labels: ["< 50%", "50–70%", "70–90%", "90–99%", "≥ 99%"].slice(first),
-    series: [["Real text", "real", real], ["Rubbish", "rubbish", rubbish], ["Random rubbish", "random", random]].map(([name, tone, counts]) => histogram(name, tone, counts.slice(first))),
-  });
+  if (!hasScores) {
+    bars(figure("Share of texts, by confidence"), {
+      labels: ["< 50%", "50–70%", "70–90%", "90–99%", "≥ 99%"].slice(first),
+      series: [["Real text", "real", real], ["Rubbish", "rubbish", rubbish], ["Random rubbish", "random", random]].map(([name, tone, counts]) => histogram(name, tone, counts.slice(first))),
+    });
+  }
   if (cues.length) {
     const alone = ({ alone }) => (alone === null ? [] : [`On its own: ${percent(alone)} ${label}`]);
     bars(figure("Cues, by their share of the edits"), {

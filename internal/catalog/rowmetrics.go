@@ -40,3 +40,9 @@ func observeExample(o Observer, e schemas.Example, predicted *string, truncated 
 	}
 	return g
 }
+
+func addIfKnown(g metrics.Group, metric string, value *float64) {
+	if value != nil {
+		g.Add(metric, *value)
+	}
+}

@@ -1,0 +1,157 @@
+"""Runs a user's classifier for drivel, which sends a line of JSON for each batch and reads one back.
+
+It needs only the standard library, of Python 3.8 or later. Its arguments are the user's file and the name in it.
+"""
+
+from __future__ import annotations
+
+import sys
+
+# Python puts the working folder first, where a file such as json.py would stand in for the standard one.
+sys.path[:] = [folder for folder in sys.path if folder]
+
+import json
+import math
+import os
+import signal
+import traceback
+import types
+from typing import Any, BinaryIO, Callable
+
+GREETING = b"drivel-host-1\n"
+LIFELINE = 3
+
+# A text, or a pair of texts.
+Input = Any
+Scorer = Callable[[list], Any]  # type: ignore[type-arg]  # Python 3.8 cannot subscript list
+
+
+def die_with_drivel() -> None:
+    """Forks a watcher, which kills the whole process group once drivel has gone, however busy the model is."""
+    if not hasattr(os, "fork"):
+        return
+    if os.fork() == 0:
+        os.closerange(0, LIFELINE)
+        os.read(LIFELINE, 1)
+        os.killpg(0, signal.SIGKILL)
+    os.close(LIFELINE)
+
+
+def take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Keeps standard input and output for drivel. What the user's code prints goes to standard error."""
+    requests = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, replies
+
+
+def load(path: str, name: str) -> Any:
+    """Imports the file from its source, so that no stale bytecode is run and none is left beside it."""
+    sys.dont_write_bytecode = True
+    sys.argv = [path]
+    sys.path.insert(0, os.path.dirname(path))
+    stem = os.path.splitext(os.path.basename(path))[0]
+    module = types.ModuleType(stem)
+    module.__file__ = path
+    sys.modules.setdefault(stem, module)
+    # A pickle that a training script saved looks for that script's classes and functions in __main__.
+    vars(sys.modules["__main__"])["__getattr__"] = lambda wanted: getattr(module, wanted)
+    with open(path, "rb") as file:
+        exec(compile(file.read(), path, "exec", dont_inherit=True), vars(module))
+    if not hasattr(module, name):
+        found = [key for key, value in vars(module).items() if key[0] != "_" and not isinstance(value, type(sys))]
+        raise LookupError(f"{os.path.basename(path)} has no {name}; it has {', '.join(found) or 'nothing'}")
+    return getattr(module, name)
+
+
+def adapt(model: Any) -> tuple[Scorer, dict[str, Any]]:
+    """Gives a function of a batch, and what is known of its labels before it is called."""
+    if hasattr(model, "task") and hasattr(model, "tokenizer"):
+        return adapt_pipeline(model)
+    if hasattr(model, "predict_proba") and hasattr(model, "classes_"):
+        labels = [str(label) for label in model.classes_]
+        return lambda inputs: [dict(zip(labels, row)) for row in model.predict_proba(inputs)], {"labels": labels}
+    if callable(model):
+        return model, {}
+    raise TypeError(
+        f"it is a {type(model).__name__}; give a function from a list of texts to a dict of probabilities for each, "
+        "a fitted object with predict_proba and classes_, or a transformers pipeline"
+    )
+
+
+def adapt_pipeline(pipeline: Any) -> tuple[Scorer, dict[str, Any]]:
+    if pipeline.task not in ("text-classification", "sentiment-analysis"):
+        raise TypeError(f"its task is {pipeline.task}; wrap it in a function that gives each text's probabilities")
+    config = pipeline.model.config
+    labels = [str(config.id2label[i]) for i in sorted(config.id2label)]
+    can_pad = pipeline.tokenizer.pad_token is not None and config.pad_token_id is not None
+    is_regression = config.problem_type == "regression"
+
+    def score(inputs: list[Input]) -> Any:
+        items = [item if isinstance(item, str) else {"text": item[0], "text_pair": item[1]} for item in inputs]
+        answers = pipeline(items, top_k=None, truncation=True, batch_size=16 if can_pad else 1)
+        return [answer[0]["score"] if is_regression and len(answer) == 1 else answer for answer in answers]
+
+    is_sigmoid = config.problem_type == "multi_label_classification" or len(labels) == 1
+    return score, {} if is_regression else {"labels": labels, "sigmoid": is_sigmoid}
+
+
+def finite(value: Any) -> float:
+    number = float(value)
+    if not math.isfinite(number):
+        raise ValueError(f"the model gave the score {number}")
+    return number
+
+
+def encode(answer: Any) -> dict[str, Any]:
+    if isinstance(answer, list) and all(isinstance(item, dict) for item in answer):
+        answer = {item["label"]: item["score"] for item in answer}
+    if hasattr(answer, "items"):
+        return {"scores": {str(label): finite(p) for label, p in answer.items()}}
+    if isinstance(answer, (str, bool)) or not hasattr(answer, "__float__") or getattr(answer, "size", 1) != 1:
+        raise TypeError(f"the model gave {answer!r:.80} for a text; it must give a dict of probabilities, or one score")
+    return {"value": finite(answer)}
+
+
+def describe(error: BaseException) -> str:
+    """Is a traceback without this file's frames."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != "<string>"]
+    lines = traceback.format_list(frames) + traceback.format_exception_only(type(error), error)
+    return ("Traceback (most recent call last):\n" if frames else "") + "".join(lines).rstrip()
+
+
+def answer_all(score: Scorer, inputs: list[Input]) -> list[dict[str, Any]]:
+    """Halves a batch that raises, until it finds the texts at fault."""
+    try:
+        answers = [encode(answer) for answer in score(list(inputs))]
+        if len(answers) != len(inputs):
+            raise ValueError(f"the model gave {len(answers)} answers to {len(inputs)} texts")
+        return answers
+    except Exception as error:
+        if len(inputs) == 1:
+            return [{"error": f"{type(error).__name__}: {error}"[:500], "traceback": describe(error)}]
+    half = len(inputs) // 2
+    return answer_all(score, inputs[:half]) + answer_all(score, inputs[half:])
+
+
+def main() -> None:
+    die_with_drivel()
+    requests, replies = take_pipes()
+
+    def reply(message: Any) -> None:
+        replies.write(json.dumps(message).encode() + b"\n")
+        replies.flush()
+
+    replies.write(b"\n" + GREETING)
+    try:
+        score, head = adapt(load(sys.argv[1], sys.argv[2]))
+    except BaseException as error:
+        reply({"traceback": describe(error)})
+        return
+    reply(head)
+    for line in requests:
+        reply(answer_all(score, [item if isinstance(item, str) else tuple(item) for item in json.loads(line)]))
+
+
+main()

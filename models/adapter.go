@@ -1,0 +1,111 @@
+package models
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/inference/checkpoint"
+	"github.com/drivel-go/drivel/internal/inference/engine"
+	"github.com/drivel-go/drivel/internal/inference/hub"
+	"github.com/drivel-go/drivel/internal/progress"
+)
+
+// A layout says where the parts of a Hugging Face model lie. For most models they are all one folder.
+type layout struct {
+	config, tokenizer, weights *files
+	// adapter, if set, is merged into weights. Its own tensors are in own.
+	adapter *checkpoint.Adapter
+	own     *files
+}
+
+// layoutOf finds the base of an adapter. The adapter's folder may have its own configuration and tokenizer.
+func layoutOf(ctx context.Context, f *files) (layout, error) {
+	l := layout{config: f, tokenizer: f, weights: f, own: f}
+	if !f.has(checkpoint.AdapterFile) {
+		return l, nil
+	}
+	data, err := f.read(checkpoint.AdapterFile)
+	if err != nil {
+		return l, err
+	}
+	if l.adapter, err = checkpoint.ParseAdapter(data); err != nil {
+		return l, err
+	}
+	base, err := openBase(ctx, f, l.adapter)
+	hasOwnBase := f.has("config.json") && f.has("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
+	switch {
+	case errors.Is(err, fault.ErrInvalid) && hasOwnBase:
+		progress.Warnf(ctx, "The adapter's base, %s, cannot be found, so the weights beside the adapter are taken for that.", l.adapter.Base)
+		return l, nil
+	case err != nil:
+		return l, fmt.Errorf("it is an adapter, whose base is %q in %s: %w", l.adapter.Base, checkpoint.AdapterFile, err)
+	}
+	f.base = base
+	l.weights = base
+	if !f.has("config.json") {
+		l.config = base
+	}
+	if !f.has("tokenizer_config.json", "tokenizer.json") {
+		l.tokenizer = base
+	}
+	return l, nil
+}
+
+// openBase looks for a relative path from the working folder, as PEFT does, and then from each folder above the adapter.
+func openBase(ctx context.Context, adapter *files, a *checkpoint.Adapter) (*files, error) {
+	if a.Base == "" {
+		return nil, fault.Invalid("set base_model_name_or_path to its Hub name or folder")
+	}
+	places := []string{a.Base}
+	for above := adapter.uri; filepath.IsAbs(above) && above != filepath.Dir(above); above = filepath.Dir(above) {
+		places = append(places, filepath.Join(above, a.Base))
+	}
+	for _, place := range places {
+		if _, err := os.Stat(filepath.Join(place, "config.json")); err == nil {
+			return openFiles(ctx, place)
+		}
+	}
+	if a.Revision != "" && hub.IsName(a.Base) {
+		return openFiles(ctx, a.Base+"@"+a.Revision)
+	}
+	return openFiles(ctx, a.Base)
+}
+
+// load packs the weights, with any adapter merged into them.
+func (l layout) load(ctx context.Context, config *engine.Config, task engine.Task, quantized bool) (*engine.Model, error) {
+	base, err := checkpoint.Open(l.weights.locate)
+	if err != nil {
+		return nil, err
+	}
+	defer base.Close()
+	if l.adapter == nil {
+		return engine.Load(ctx, config, base.Tensors, task, quantized)
+	}
+	own, err := checkpoint.OpenAdapter(l.own.locate)
+	if err != nil {
+		return nil, err
+	}
+	defer own.Close()
+	tensors, err := l.adapter.Merge(base.Tensors, own.Tensors)
+	if err != nil {
+		return nil, err
+	}
+	model, err := engine.Load(ctx, config, tensors, task, quantized)
+	if missing, is := errors.AsType[engine.MissingHead](err); is {
+		return nil, fault.Invalid("neither the adapter nor its base has the head's tensor %s, which training started at random and did not save; "+
+			"train with that module in modules_to_save, or save the merged model", missing.Tensor)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// An adapter records no labels, and its base's are of no use for a head of another size.
+	if l.config != l.own && len(model.Labels) != model.Outputs() {
+		model.Labels = nil
+		model.ProblemType = ""
+	}
+	return model, nil
+}

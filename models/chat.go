@@ -1,0 +1,88 @@
+package models
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/inference/endpoint"
+)
+
+const chatAPI = "openai"
+
+// A chatClassifier is a prompted language model behind OpenAI's chat completions.
+type chatClassifier struct {
+	*endpointClassifier
+	chat endpoint.Chat
+}
+
+func chatOf(spec Spec) (endpoint.Chat, error) {
+	chat := endpoint.Chat{Model: spec.Options[OptionServedModel], Prompt: spec.Options[OptionPrompt], Labels: spec.labelNames()}
+	var bare []string
+	for _, label := range chat.Labels {
+		bare = append(bare, endpoint.Bare(label))
+	}
+	slices.Sort(bare)
+	distinct := len(slices.Compact(bare))
+	var c fault.Checks
+	c.RequireFlag("prompt", strings.Contains(chat.Prompt, "{text}"), "must name a file that has {text} where each text is to go")
+	c.RequireFlag("label-names", len(chat.Labels) >= 2, "must list the answers that the prompt asks for, with commas between")
+	c.RequireFlag("label-names", distinct == len(chat.Labels), "must differ in more than case")
+	c.RequireFlag("head", spec.Options[OptionHead] == "", "is not for a chat model")
+	c.RequireFlag("http-batch", spec.HTTP.Batch <= 1, "is not for a chat model, which takes one text a request; raise --http-concurrency")
+	return chat, c.Err()
+}
+
+// chatAddress completes a base URL, which is what OpenAI's clients are given.
+func chatAddress(address string) string {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil, strings.HasSuffix(strings.TrimRight(u.Path, "/"), "/chat/completions"):
+		return address
+	case strings.Trim(u.Path, "/") == "":
+		return u.JoinPath("v1/chat/completions").String()
+	}
+	return u.JoinPath("chat/completions").String()
+}
+
+func openChat(ctx context.Context, spec Spec) (Classifier, error) {
+	chat, err := chatOf(spec)
+	if err != nil {
+		return nil, err
+	}
+	spec.HTTP.Batch = 1
+	e, err := connect(chatAddress(spec.URI), chat, spec)
+	if err != nil {
+		return nil, err
+	}
+	e.labels = chat.Labels
+	e.ordered = true
+	outputs, err := e.Classify(ctx, firstTexts)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(outputs, func(o Output) bool { return o.Err == nil }) {
+		return nil, fault.Invalid("for %q, %w; have the --prompt ask for one of the labels and nothing else", firstTexts[0].Text, outputs[0].Err)
+	}
+	return chatClassifier{e, chat}, nil
+}
+
+func (c chatClassifier) Profile() Profile {
+	const bytesPerToken, framingTokens = 4, 10
+	p := c.endpointClassifier.Profile()
+	p.RequestTokens = len(c.chat.Prompt)/bytesPerToken + framingTokens + c.chat.AnswerTokens()
+	p.CostUnknown = true
+	return p
+}
+
+var errNoPlaceForContext = fault.Flag("prompt", "has no {context}, but the rows are pairs; put it where their first texts are to go")
+
+func (c chatClassifier) Classify(ctx context.Context, inputs []Input) ([]Output, error) {
+	hasPairs := slices.ContainsFunc(inputs, func(in Input) bool { return in.Context != "" })
+	if hasPairs && !strings.Contains(c.chat.Prompt, "{context}") {
+		return nil, errNoPlaceForContext
+	}
+	return c.endpointClassifier.Classify(ctx, inputs)
+}

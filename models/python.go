@@ -1,0 +1,274 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/inference/python"
+	"github.com/drivel-go/drivel/internal/pool"
+	"github.com/drivel-go/drivel/internal/progress"
+)
+
+// PythonOptions are for a model named py:FILE.py:NAME. A zero is the default.
+type PythonOptions struct {
+	// Interpreter is the program to run (python3 on the path, or else python).
+	Interpreter string `json:"interpreter,omitempty"`
+	// Workers is how many interpreters each process runs (1). Each loads the model.
+	Workers int `json:"workers,omitempty"`
+	// Timeout is how long a batch may take before its interpreter is restarted (a minute). Importing may take ten times as long.
+	Timeout time.Duration `json:"timeout_ns,omitempty"`
+	// Files are the files and folders that the model is loaded from. They go into its Digest.
+	Files []string `json:"files,omitempty"`
+}
+
+func (o PythonOptions) isSet() bool {
+	return o.Interpreter != "" || o.Workers != 0 || o.Timeout != 0 || len(o.Files) > 0
+}
+
+const pythonPrefix = "py:"
+
+// PythonFile is the file of a model named py:FILE.py:NAME. It is empty for any other.
+func (s Spec) PythonFile() string {
+	file, _ := splitPython(s.URI)
+	return file
+}
+
+func splitPython(uri string) (file, name string) {
+	rest, isPython := strings.CutPrefix(uri, pythonPrefix)
+	at := strings.LastIndex(rest, ":")
+	if !isPython || at < 0 {
+		return "", ""
+	}
+	return rest[:at], rest[at+1:]
+}
+
+// pickleSuffixes are those of files that run code when they are loaded.
+var pickleSuffixes = []string{".joblib", ".pkl", ".pickle"}
+
+func refusePickle(uri string) error {
+	return fault.Invalid("loading such a file runs whatever code it holds, so drivel does that only if you ask. Put these two lines in model.py:\n"+
+		"import joblib\n"+
+		"model = joblib.load(%q)\n"+
+		"and give --model py:model.py:model, with that file as --model-file", uri)
+}
+
+type pythonClassifier struct {
+	scoredHead
+	pool    *python.Pool
+	workers int
+}
+
+func openPython(ctx context.Context, spec Spec) (Classifier, Spec, error) {
+	config, err := pythonConfig(spec)
+	if err != nil {
+		return nil, spec, err
+	}
+	if spec, err = pinPython(spec, config); err != nil {
+		return nil, spec, err
+	}
+	starting, end := progress.Begin(ctx, "Importing "+filepath.Base(config.File), progress.Calls, 0, 0)
+	defer end()
+	interpreters, err := python.Start(starting, config)
+	if err != nil {
+		return nil, spec, err
+	}
+	c := &pythonClassifier{pool: interpreters, workers: config.Workers}
+	c.head = head{labels: interpreters.Labels, sigmoid: interpreters.Sigmoid}
+	c.ordered = interpreters.Labels != nil
+	if err := c.learnLabels(ctx, spec); err != nil {
+		c.close()
+		return nil, spec, err
+	}
+	return c, spec, nil
+}
+
+func pythonConfig(spec Spec) (python.Config, error) {
+	file, name := splitPython(spec.URI)
+	if file == "" || name == "" {
+		return python.Config{}, fault.Invalid("give py:FILE.py:NAME, where NAME is the model or function in that file")
+	}
+	o := spec.Python
+	var c fault.Checks
+	c.Add(spec.requireOwnArithmetic("a model in Python"))
+	c.RequireFlag("head", spec.Options[OptionHead] == "", "is not for a model in Python, which gives probabilities or else one score")
+	c.RequireFlag("python-workers", o.Workers >= 0 && o.Workers <= 256, "is %d; it must be from 1 to 256", o.Workers)
+	c.RequireFlag("python-timeout", o.Timeout >= 0, "must not be negative")
+	info, err := os.Stat(file)
+	c.Require(err == nil && !info.IsDir(), "there is no file %s", file)
+	if slices.Contains(pickleSuffixes, strings.ToLower(filepath.Ext(file))) {
+		c.Add(refusePickle(file))
+	}
+	interpreter, err := findPython(o.Interpreter)
+	c.Add(err)
+	file, err = filepath.Abs(file)
+	c.Add(err)
+	return python.Config{Interpreter: interpreter, File: file, Name: name, Workers: max(1, o.Workers), Timeout: cmp.Or(o.Timeout, time.Minute)}, c.Err()
+}
+
+func findPython(named string) (string, error) {
+	if named != "" {
+		path, err := exec.LookPath(named)
+		if err != nil {
+			return "", fault.Flag("python", "is %s, which is no program that can be run", named)
+		}
+		return filepath.Abs(path)
+	}
+	for _, name := range []string{"python3", "python"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", fault.Invalid("there is no python3 or python on the path; name one with --python")
+}
+
+// pinPython digests the file, the name in it, and the model's files by their order and their paths within a folder.
+func pinPython(spec Spec, config python.Config) (Spec, error) {
+	f := newFiles(pythonPrefix + config.File + ":" + config.Name)
+	f.used["source of "+config.Name] = config.File
+	// A worker has another working folder.
+	if strings.ContainsRune(filepath.ToSlash(spec.Python.Interpreter), '/') {
+		spec.Python.Interpreter = config.Interpreter
+	}
+	spec.Python.Files = slices.Clone(spec.Python.Files)
+	for i, given := range spec.Python.Files {
+		root, err := filepath.Abs(given)
+		if err != nil {
+			return spec, err
+		}
+		spec.Python.Files[i] = root
+		if err := f.useAll(fmt.Sprint(i), root); err != nil {
+			return spec, fault.Flag("model-file", "is %s: %w", given, err)
+		}
+	}
+	return f.pin(spec)
+}
+
+// useAll counts a file, or all that is in a folder, as used. It leaves out hidden files and Python's bytecode.
+func (f *files) useAll(name, path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return errors.New("there is no such file or folder")
+	case err != nil:
+		return err
+	case info.Mode().IsRegular():
+		f.used[name] = path
+		return nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), ".") || e.Name() == "__pycache__" {
+			continue
+		}
+		if err := f.useAll(name+"/"+e.Name(), filepath.Join(path, e.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// learnLabels tries pairs too, for a model that takes nothing else.
+func (c *pythonClassifier) learnLabels(ctx context.Context, spec Spec) error {
+	inputs := slices.Clone(firstTexts)
+	answers, err := c.score(ctx, inputs)
+	if err == nil && !slices.ContainsFunc(answers, isAnswered) {
+		alone := answers[0]
+		for i := range inputs {
+			inputs[i].Context = firstTexts[0].Text
+		}
+		answers, err = c.score(ctx, inputs)
+		if err == nil && !slices.ContainsFunc(answers, isAnswered) {
+			return fault.Invalid("it fails on the text %q:\n%s", firstTexts[0].Text, alone.Traceback)
+		}
+	}
+	if err != nil {
+		return fault.Invalid("%w", err)
+	}
+	for _, a := range answers {
+		switch {
+		case a.Value != nil:
+			c.scoredHead = scoredHead{head: head{labels: []string{unnamedLabel}, regression: true}, raw: true}
+		case isAnswered(a):
+			if err := cmp.Or(checkProbabilities(a.Scores), c.learn(a.Scores)); err != nil {
+				return fault.Invalid("%w", err)
+			}
+		}
+	}
+	return c.checkWhole(spec)
+}
+
+func isAnswered(a python.Answer) bool { return a.Error == "" }
+
+func checkProbabilities(scores map[string]float64) error {
+	const rounding = 0.01
+	for _, label := range slices.Sorted(maps.Keys(scores)) {
+		if p := scores[label]; p < -rounding || p > 1+rounding {
+			return fmt.Errorf("the model gave %q the score %v, which is no probability; apply a softmax to logits", label, p)
+		}
+	}
+	return nil
+}
+
+func (c *pythonClassifier) score(ctx context.Context, inputs []Input) ([]python.Answer, error) {
+	asked := make([]python.Input, len(inputs))
+	for i, in := range inputs {
+		asked[i] = python.Input(in)
+	}
+	return c.pool.Score(ctx, asked)
+}
+
+// Profile cannot know what the model costs, and takes it for the size of DistilBERT.
+func (c *pythonClassifier) Profile() Profile {
+	p := c.describe(ProfileOf(nil))
+	p.Concurrency = c.workers * python.MostBatch / 32
+	p.CostUnknown = true
+	return p
+}
+
+// Classify shares the inputs out evenly among the interpreters.
+func (c *pythonClassifier) Classify(ctx context.Context, inputs []Input) ([]Output, error) {
+	const fewest = 8
+	size := max(fewest, (len(inputs)+c.workers-1)/c.workers)
+	parts := slices.Collect(slices.Chunk(inputs, size))
+	outputs := make([]Output, len(inputs))
+	err := pool.Spread(ctx, len(parts), c.workers, func(ctx context.Context, n int) error {
+		answers, err := c.score(ctx, parts[n])
+		for i, a := range answers {
+			outputs[n*size+i] = c.output(a)
+		}
+		return err
+	})
+	return outputs, err
+}
+
+func (c *pythonClassifier) output(a python.Answer) Output {
+	switch {
+	case !isAnswered(a):
+		return Output{Err: errors.New(a.Error)}
+	case c.regression != (a.Value != nil):
+		return Output{Err: errors.New("the model gave one score for some texts, and probabilities for others")}
+	case c.regression:
+		return Output{Logits: []float32{float32(*a.Value)}}
+	}
+	if err := checkProbabilities(a.Scores); err != nil {
+		return Output{Err: err}
+	}
+	logits, err := c.logits(a.Scores)
+	return Output{Logits: logits, Err: err}
+}
+
+func (c *pythonClassifier) close() { c.pool.Close() }

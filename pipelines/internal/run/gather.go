@@ -1,0 +1,81 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/coder"
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/intake"
+	"github.com/drivel-go/drivel/internal/method/sample"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/transforms/source"
+)
+
+func init() { beam.RegisterDoFn(&gatherFn{}) }
+
+// A gatherFn commits a branch's plan, from the reports of all the splits and from its chunks.
+type gatherFn struct {
+	Filter filter
+	// Renumber says that each split's rows count from 0.
+	Renumber bool
+}
+
+func (f *gatherFn) ProcessElement(ctx context.Context, _ []byte, reports func(*string, *source.Report) bool, chunks func(*Chunk) bool) (string, error) {
+	return planKey, fault.Mark(f.gather(ctx, coder.CollectKeyed(reports), coder.Collect(chunks)))
+}
+
+var errScattered = errors.New("the runner did not keep a split's rows together and in order")
+
+func (f *gatherFn) gather(ctx context.Context, reports map[string]source.Report, chunks []Chunk) error {
+	p, offsets := sumReports(reports)
+	slices.SortFunc(chunks, func(a, b Chunk) int { return strings.Compare(a.Name, b.Name) })
+	var selected int
+	for _, c := range chunks {
+		if f.Renumber {
+			c.Offset = offsets[c.splitKey()]
+			c.First += c.Offset
+			c.Last += c.Offset
+		}
+		if len(p.Chunks) > 0 && c.First <= p.Chunks[len(p.Chunks)-1].Last {
+			return errScattered
+		}
+		p.Chunks = append(p.Chunks, c)
+		selected += int(c.Rows)
+	}
+	tickets, err := f.Filter.loadTickets(ctx)
+	if err != nil {
+		return err
+	}
+	if f.Filter.Selection.Sample > 0 && selected != len(tickets) {
+		return errScattered
+	}
+	p.Repeats, p.Extras = sample.CountRepeatedAndExtra(tickets)
+	return f.Filter.Dir.Commit(ctx, planKey, p)
+}
+
+// sumReports also gives the row_index of each split's first row.
+func sumReports(reports map[string]source.Report) (_ plan, offsets map[string]int64) {
+	p := plan{Labels: map[string]string{}}
+	offsets = map[string]int64{}
+	digester := intake.NewDigester()
+	warnings := progress.CollectWarnings(context.Background())
+	for _, split := range slices.Sorted(maps.Keys(reports)) {
+		report := reports[split]
+		offsets[split] = p.InputRows
+		p.InputRows += report.Rows
+		digester.AddSplit(report.Digest)
+		maps.Copy(p.Labels, report.Labels)
+		for _, warning := range report.Warnings {
+			progress.Warnf(warnings, "%s", warning)
+		}
+	}
+	p.Digests = digester.Digests(p.InputRows)
+	p.Warnings = progress.Warnings(warnings)
+	return p, offsets
+}

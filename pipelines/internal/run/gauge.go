@@ -1,0 +1,137 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/drivel-go/drivel/internal/progress"
+)
+
+// A gauge measures a compute job: in rows if all its branches work on rows, and otherwise in model calls.
+type gauge struct {
+	all  []planned
+	unit string
+	// perRow is how many of the unit a row counts for.
+	perRow int64
+}
+
+func newGauge(all []planned) gauge {
+	var rows, calls int64
+	probes := false
+	for _, p := range all {
+		if p.Index != nil {
+			probes = true
+			continue
+		}
+		rows += p.estimate.SelectedRows
+		calls += p.estimate.Queries
+	}
+	if !probes {
+		return gauge{all, progress.Rows, 1}
+	}
+	return gauge{all, progress.Calls, calls / max(1, rows)}
+}
+
+func (g gauge) total() (n int64) {
+	for _, p := range g.all {
+		if p.Index != nil {
+			n += p.estimate.Queries
+		} else {
+			n += g.perRow * p.estimate.SelectedRows
+		}
+	}
+	return n
+}
+
+// committed is how much is in the runs' folders.
+func (g gauge) committed(ctx context.Context) (n int64, _ error) {
+	for _, p := range g.all {
+		done, err := g.committedBy(ctx, p)
+		if err != nil {
+			return 0, err
+		}
+		n += done
+	}
+	return n, nil
+}
+
+func (g gauge) committedBy(ctx context.Context, p planned) (int64, error) {
+	if p.Index != nil {
+		return p.committedCalls(ctx)
+	}
+	rows, err := p.committedRows(ctx)
+	return g.perRow * rows, err
+}
+
+func (p planned) committedRows(ctx context.Context) (rows int64, _ error) {
+	keys, err := p.dir.Committed(ctx, resultsPrefix+"*")
+	for _, c := range p.Chunks {
+		if _, done := slices.BinarySearch(keys, resultsPrefix+c.Name); done {
+			rows += c.Rows
+		}
+	}
+	return rows, err
+}
+
+func (p planned) committedCalls(ctx context.Context) (calls int64, _ error) {
+	batches, err := p.saved().Probes(ctx)
+	for _, b := range batches {
+		calls += b.Calls
+	}
+	return calls, err
+}
+
+// showProgress gives the context that the job's DoFns count in.
+func (c Config) showProgress(ctx context.Context, all []planned) (_ context.Context, end func(), _ error) {
+	g := newGauge(all)
+	done, err := g.committed(ctx)
+	if err != nil {
+		return ctx, nil, err
+	}
+	if done > 0 {
+		progress.Notef(ctx, "Resuming: %s of %s %s were done before.", humanize.Comma(done), humanize.Comma(g.total()), g.unit)
+	}
+	doing := []string{all[0].Doing}
+	for _, p := range all[1:] {
+		doing = append(doing, strings.ToLower(p.Doing))
+	}
+	ctx, endMeter := progress.Begin(ctx, english.WordSeries(doing, "and"), g.unit, done, g.total())
+	ctx = progress.Convert(ctx, progress.Rows, g.unit, g.perRow)
+	if !c.Runner.Remote() {
+		return ctx, endMeter, nil
+	}
+	stop := g.follow(ctx, done)
+	return ctx, func() {
+		stop()
+		endMeter()
+	}, nil
+}
+
+// follow shows the progress of workers in other processes, by counting what they have committed.
+func (g gauge) follow(ctx context.Context, done int64) (stop func()) {
+	following, cancel := context.WithCancel(ctx)
+	var follower sync.WaitGroup
+	follower.Go(func() {
+		for start := time.Now(); following.Err() == nil; {
+			// Listing costs more as a run grows, so it is done less often.
+			select {
+			case <-following.Done():
+			case <-time.After(min(time.Minute, time.Second+time.Since(start)/20)):
+			}
+			if now, err := g.committed(ctx); err == nil {
+				progress.Add(ctx, g.unit, int(now-done))
+				done = now
+			}
+		}
+	})
+	return func() {
+		cancel()
+		follower.Wait()
+	}
+}

@@ -1,0 +1,22 @@
+package source
+
+import (
+	"context"
+
+	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/models"
+)
+
+// Open finds a dataset for Read, as the commands do for a classifier. Each gold label then gets
+// the model's own name for it, and one that the model lacks is an error.
+func Open(ctx context.Context, input string, o dataset.Options, classifier models.Spec) (*dataset.Dataset, []dataset.Split, error) {
+	// The model is opened as late as the input allows, so that a mistake in that costs no download.
+	return dataset.OpenFor(ctx, input, o, func() (dataset.Labels, error) {
+		model, err := models.OpenClassifier(ctx, classifier)
+		if err != nil {
+			return dataset.Labels{}, err
+		}
+		profile := models.ProfileOf(model)
+		return dataset.Labels{Names: model.Labels(), Synonyms: profile.Synonyms, Unnumbered: profile.Unnumbered}, nil
+	})
+}
