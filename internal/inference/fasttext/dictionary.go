@@ -7,11 +7,15 @@ const (
 	endOfLine   = "</s>"
 )
 
+const mostCommonWords = 1 << 16
+
 // A dictionary says which rows of the input matrix stand for a word or an n-gram.
 type dictionary struct {
 	// ids are below words for a word, and from there on for a label.
 	ids   map[string]int32
 	words int
+	// commonest are the first words, which training saw most often.
+	commonest []string
 
 	labels      []string
 	labelCounts []int
@@ -42,6 +46,9 @@ func readDictionary(r *reader, buckets int) (d dictionary) {
 			return d
 		}
 		d.ids[word] = int32(id)
+		if !isLabel && id < mostCommonWords {
+			d.commonest = append(d.commonest, word)
+		}
 		if isLabel {
 			d.labels = append(d.labels, strings.Clone(strings.TrimPrefix(word, labelPrefix)))
 			d.labelCounts = append(d.labelCounts, count)

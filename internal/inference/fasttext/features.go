@@ -1,6 +1,7 @@
 package fasttext
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -53,7 +54,9 @@ func (m *Model) addWord(word string, s *Scratch) {
 	case known, strings.HasPrefix(word, labelPrefix):
 		return // a label is no part of the text
 	}
-	if m.longest > 0 && word != endOfLine {
+	if known && int(id) < len(m.subwordRows) {
+		s.rows = append(s.rows, m.subwordRows[id]...)
+	} else {
 		m.addSubwords(word, s)
 	}
 	if m.wordNgrams > 1 {
@@ -61,8 +64,28 @@ func (m *Model) addWord(word string, s *Scratch) {
 	}
 }
 
+// listSubwords works out the subwords of the commonest words once, within a few MB.
+func (m *Model) listSubwords() (rows [][]int32) {
+	const longestWord = 1000
+	budget := 1 << 21
+	var s Scratch
+	for _, word := range m.commonest {
+		if budget < 0 || len(word) > longestWord {
+			break
+		}
+		s.rows = s.rows[:0]
+		m.addSubwords(word, &s)
+		rows = append(rows, slices.Clone(s.rows))
+		budget -= len(s.rows)
+	}
+	return rows
+}
+
 // addSubwords takes the runs of characters in <word>, but for either bracket alone.
 func (m *Model) addSubwords(word string, s *Scratch) {
+	if m.longest <= 0 || word == endOfLine {
+		return
+	}
 	s.word = append(s.word[:0], '<')
 	s.word = append(s.word, word...)
 	s.word = append(s.word, '>')

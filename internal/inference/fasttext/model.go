@@ -38,6 +38,8 @@ type Model struct {
 	dictionary
 	input  matrix
 	output []float32
+	// subwordRows are those of the first words, by their ids.
+	subwordRows [][]int32
 	// tree is set for hierarchical softmax.
 	tree []node
 }
@@ -80,6 +82,9 @@ func Parse(data []byte) (*Model, error) {
 	m.output = make([]float32, len(m.labels)*s.dimensions)
 	for i := range m.labels {
 		output.addRows(m.output[i*s.dimensions:][:s.dimensions], []int32{int32(i)})
+	}
+	if s.longest > 0 {
+		m.subwordRows = m.listSubwords()
 	}
 	if s.loss == hierarchical {
 		m.tree = huffmanTree(m.labelCounts)

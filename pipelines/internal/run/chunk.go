@@ -37,9 +37,9 @@ const inputPrefix = "input/"
 // What drivel itself spends on one core, reading, staging and writing a row and each of its bytes, and making each query.
 // That is most of the time only with a model as cheap as fastText.
 const (
-	secondsPerRow   = 35e-6
+	secondsPerRow   = 50e-6
 	secondsPerByte  = 0.1e-6
-	secondsPerQuery = 3e-6
+	secondsPerQuery = 20e-6
 )
 
 func (c Chunk) splitKey() string { return c.Name[:len(intake.SplitKey(0))] }
