@@ -19,7 +19,7 @@ type place = map[string]float64
 
 func completion(places ...place) any {
 	var content []any
-	var said string
+	var said strings.Builder
 	for _, p := range places {
 		var best string
 		var alternatives []any
@@ -29,10 +29,10 @@ func completion(places ...place) any {
 				best = token
 			}
 		}
-		said += best
+		said.WriteString(best)
 		content = append(content, settings{"token": best, "logprob": math.Log(p[best]), "top_logprobs": alternatives})
 	}
-	return settings{"choices": []any{settings{"message": settings{"content": said}, "logprobs": settings{"content": content}}}}
+	return settings{"choices": []any{settings{"message": settings{"content": said.String()}, "logprobs": settings{"content": content}}}}
 }
 
 // chatModel is behind a server that answers each prompt as it is told.

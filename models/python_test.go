@@ -180,6 +180,13 @@ def model(pairs):
 		}
 	}
 
+	// A training script's own functions are pickled as those of __main__.
+	openSpec(t, inPython(t, `
+import pickle
+def encode(texts):
+    return [{"ham": 0.75, "spam": 0.25} for _ in texts]
+model = pickle.loads(b"c__main__\nencode\n.")`))
+
 	scorer := inPython(t, "def model(texts): return [len(text) for text in texts]")
 	scorer.Options = map[string]string{models.OptionThreshold: "3"}
 	got := classify(t, openSpec(t, scorer), textsOf("ab", "abcd")...)

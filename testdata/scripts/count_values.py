@@ -1,4 +1,4 @@
-"""Prints how many values are not null in some columns of a table that has rows: count_values.py FOLDER FORMAT COLUMN…"""
+"""Counts the values that are not null in some columns of a table: count_values.py FOLDER FORMAT COLUMN…"""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""Converts a small Llama-family chat model with byte-level BPE, such as SmolLM2, for llama.cpp: llama_gguf.py NAME FILE"""
+"""Converts a SmolLM2 chat model for llama.cpp: llama_gguf.py NAME FILE"""
 
 import json
 import sys

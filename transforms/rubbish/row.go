@@ -64,7 +64,7 @@ func (f *searchFn) examine(ctx context.Context, out *schemas.Rubbish, method sea
 	}
 	out.RandomPredicted = &f.model.Labels()[random[0].Predicted()]
 	out.RandomConfidence, out.RandomMargin = f.top(random[0].Output)
-	out.RandomScore = random[0].Output.Score
+	out.RandomScore = random[0].Score
 	if out.Status != schemas.StatusOK {
 		return nil
 	}
@@ -121,7 +121,7 @@ func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle
 		out.RubbishText = new(o.Render(best.Candidate))
 		out.Confidence = best.Confidence(best.Predicted())
 		out.Margin = &best.Margin
-		out.Score = best.Output.Score
+		out.Score = best.Score
 	} else {
 		setStatus(out, schemas.StatusUnedited, "the search found no edit that keeps the label")
 	}

@@ -8,7 +8,8 @@ from __future__ import annotations
 import sys
 
 # Python puts the working folder first, where a file such as json.py would stand in for the standard one.
-sys.path[:] = [folder for folder in sys.path if folder]
+if "" in sys.path:
+    sys.path.remove("")
 
 import json
 import math
@@ -56,7 +57,8 @@ def load(path: str, name: str) -> Any:
     module.__file__ = path
     sys.modules.setdefault(stem, module)
     # A pickle that a training script saved looks for that script's classes and functions in __main__.
-    vars(sys.modules["__main__"])["__getattr__"] = lambda wanted: getattr(module, wanted)
+    sys.modules["drivel_host"] = sys.modules["__main__"]
+    sys.modules["__main__"] = module
     with open(path, "rb") as file:
         exec(compile(file.read(), path, "exec", dont_inherit=True), vars(module))
     if not hasattr(module, name):
