@@ -102,10 +102,29 @@ func (l layout) load(ctx context.Context, config *engine.Config, task engine.Tas
 	if err != nil {
 		return nil, err
 	}
-	// An adapter records no labels, and its base's are of no use for a head of another size.
-	if l.config != l.own && len(model.Labels) != model.Outputs() {
-		model.Labels = nil
-		model.ProblemType = ""
-	}
 	return model, nil
+}
+
+// describesOnlyBase reports whether config.json is that of an adapter's base. PEFT saves neither labels nor the kind of head.
+func (l layout) describesOnlyBase() bool { return l.config != l.own }
+
+// adapterHead is that of an adapter which has only its base's description. The base's labels
+// are a guess, so they give way to the user's, and are of no use for a head of another size.
+func adapterHead(ctx context.Context, base engine.Description, outputs int, spec Spec) (head, error) {
+	if len(base.Labels) != outputs {
+		base.ProblemType = ""
+		base.Finetuned = ""
+	}
+	if len(base.Labels) != outputs || spec.labelNames() != nil {
+		base.Labels = nil
+	}
+	h, err := describeHead(base, outputs)
+	switch {
+	case err != nil, spec.Options[OptionHead] != "", base.ProblemType != "":
+	case outputs == 1:
+		err = fault.Invalid("an adapter does not record what its one output is; give --head regression or --head sigmoid")
+	default:
+		progress.Notef(ctx, "An adapter records neither its labels nor its kind of head, so it is taken for a softmax. --label-names and --head say otherwise.")
+	}
+	return h, err
 }

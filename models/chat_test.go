@@ -96,7 +96,7 @@ func TestATextStaysDataInThePrompt(t *testing.T) {
 func TestAnAnswerWithNoLabelIsItsRowsError(t *testing.T) {
 	model := openSpec(t, chatModel(t, "{text}", "no,yes", func(prompt string) any {
 		if prompt == "rude" {
-			return completion(place{"Sorry": 1})
+			return completion(place{"Sorry": 0.99, "yes": 0.01})
 		}
 		return completion(place{"no": 0.9, "yes": 0.1})
 	}))

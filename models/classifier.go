@@ -114,8 +114,13 @@ func openFolder(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	if err != nil {
 		return nil, spec, withWayOn(f, err)
 	}
-	h, err := describeHead(n.model.Description, n.model.Outputs())
-	return &nativeClassifier{n, h}, spec, err
+	c := &nativeClassifier{native: n}
+	if n.describesOnlyBase {
+		c.head, err = adapterHead(ctx, n.model.Description, n.model.Outputs(), spec)
+	} else {
+		c.head, err = describeHead(n.model.Description, n.model.Outputs())
+	}
+	return c, spec, err
 }
 
 const throughPython = "it can run in your own Python, as --model py:FILE.py:NAME (see docs/models.md)"

@@ -184,7 +184,8 @@ func (d *decided) aimSigmoid(target string, cutoff float32) error {
 	}
 	name := d.labels[at]
 	d.becomeBinary([]string{"not " + name, name}, name)
-	d.profile.Unnumbered = false
+	// A gold 0 could be that name, or the index of its absence.
+	d.profile.Unnumbered = name == "0"
 	d.choose = func(o *Output) {
 		o.Logits = []float32{0, o.Logits[at]}
 		o.Cutoff = cutoff
@@ -273,7 +274,7 @@ func (d *decided) Classify(ctx context.Context, inputs []Input) ([]Output, error
 	for i := range outputs {
 		o := &outputs[i]
 		if o.Err == nil && d.order != nil {
-			d.reorder(o)
+			o.reorder(d.order)
 		}
 		if o.Err == nil && d.choose != nil {
 			d.choose(o)
@@ -282,10 +283,11 @@ func (d *decided) Classify(ctx context.Context, inputs []Input) ([]Output, error
 	return outputs, nil
 }
 
-func (d *decided) reorder(o *Output) {
+// reorder takes the old index for each new one.
+func (o *Output) reorder(order []int) {
 	given := o.Logits
 	o.Logits = make([]float32, len(given))
-	for to, from := range d.order {
+	for to, from := range order {
 		o.Logits[to] = given[from]
 	}
 	// Only two labels have a cutoff, and their other order swaps its sides.

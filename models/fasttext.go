@@ -1,11 +1,14 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -31,7 +34,7 @@ func isFastTextFile(uri string) bool {
 	return fasttext.IsFile(uri)
 }
 
-// fastTextIn names the model in a folder that has no config.json or adapter, or is empty.
+// fastTextIn names the fastText model among f. The name is empty if there is none.
 func fastTextIn(f *files) (string, error) {
 	for _, name := range fastTextNames {
 		if _, err := f.find(name); !errors.Is(err, fs.ErrNotExist) {
@@ -45,6 +48,8 @@ type fastTextClassifier struct {
 	head
 	file            *fasttext.File
 	secondsPerToken float64
+	// order, if not nil, gives the file's index for each label.
+	order []int
 }
 
 // openFastText takes the model's file by its name among f.
@@ -82,12 +87,29 @@ func (c *fastTextClassifier) learn(m *fasttext.Model) {
 	const lookUp, addition, tokensPerText = 100e-9, 0.5e-9, 25
 	perWord, perText := m.Additions()
 	c.head = head{labels: m.Labels(), sigmoid: m.Independent()}
+	c.sortNumbers()
 	c.secondsPerToken = lookUp + float64(addition*float64(perWord+perText/tokensPerText))
 }
 
+// sortNumbers puts labels that are all whole numbers in their own order. The file has them by how often training saw them.
+func (c *fastTextClassifier) sortNumbers() {
+	numbers := map[string]int{}
+	for _, label := range c.labels {
+		n, err := strconv.Atoi(label)
+		if err != nil {
+			return
+		}
+		numbers[label] = n
+	}
+	inFile := slices.Clone(c.labels)
+	slices.SortStableFunc(c.labels, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) })
+	for _, label := range c.labels {
+		c.order = append(c.order, slices.Index(inFile, label))
+	}
+}
+
 func (c *fastTextClassifier) Profile() Profile {
-	// Its labels are in the order of how often training saw them.
-	return c.describe(Profile{SecondsPerToken: c.secondsPerToken, Unnumbered: true, Reproducible: true})
+	return c.describe(Profile{SecondsPerToken: c.secondsPerToken, Unnumbered: c.order == nil, Reproducible: true})
 }
 
 var fastTextScratch = sync.Pool{New: func() any { return new(fasttext.Scratch) }}
@@ -105,6 +127,9 @@ func (c *fastTextClassifier) Classify(ctx context.Context, inputs []Input) ([]Ou
 		return c.file.Use(func(m *fasttext.Model) {
 			for i := slab * fastTextSlab; i < min(len(inputs), (slab+1)*fastTextSlab); i++ {
 				outputs[i] = fastTextOutput(m, inputs[i], scratch)
+				if c.order != nil && outputs[i].Err == nil {
+					outputs[i].reorder(c.order)
+				}
 			}
 		})
 	})

@@ -149,3 +149,10 @@ func TestFilesThatAreNoFastTextClassifier(t *testing.T) {
 		fixture.Invalid(t, err, phrase)
 	}
 }
+
+func TestFastTextLabelsThatAreNumbersAreInTheirOrder(t *testing.T) {
+	c := open(t, tinyFastText("many-labels.ftz"))
+	if !slices.Equal(c.Labels()[8:12], []string{"8", "9", "10", "11"}) || models.ProfileOf(c).Unnumbered {
+		t.Errorf("the labels are %q", c.Labels())
+	}
+}

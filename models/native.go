@@ -25,6 +25,8 @@ type native struct {
 	model *engine.Model
 	encoder
 	speed float64
+	// describesOnlyBase is that of its layout.
+	describesOnlyBase bool
 }
 
 func openNative(ctx context.Context, spec Spec, task engine.Task) (*native, Spec, error) {
@@ -85,7 +87,7 @@ func loadNative(ctx context.Context, f *files, task engine.Task, quantized bool)
 	if err != nil {
 		return nil, err
 	}
-	n := &native{speed: referenceSpeed}
+	n := &native{speed: referenceSpeed, describesOnlyBase: l.describesOnlyBase()}
 	if quantized {
 		n.speed *= int8Speedup
 	}

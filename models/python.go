@@ -77,6 +77,10 @@ func openPython(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	if spec, err = pinPython(spec, config); err != nil {
 		return nil, spec, err
 	}
+	config.Unchanged = func() error {
+		_, err := pinPython(spec, config)
+		return err
+	}
 	starting, end := progress.Begin(ctx, "Importing "+filepath.Base(config.File), progress.Calls, 0, 0)
 	defer end()
 	interpreters, err := python.Start(starting, config)
@@ -266,6 +270,9 @@ func (c *pythonClassifier) output(a python.Answer) Output {
 	}
 	if err := checkProbabilities(a.Scores); err != nil {
 		return Output{Err: err}
+	}
+	if !c.sigmoid && c.hasLabelsOf(a.Scores) && !sumsToOne(slices.Sorted(maps.Values(a.Scores))) {
+		return Output{Err: errors.New("the model's probabilities sum to 1 for other texts, but not for this one")}
 	}
 	logits, err := c.logits(a.Scores)
 	return Output{Logits: logits, Err: err}

@@ -72,6 +72,7 @@ func TestOneTextThatBreaksPythonIsOnlyItsOwnError(t *testing.T) {
 		"ValueError: no":    `raise ValueError("no")`,
 		"the score nan":     `return {"short": float("nan"), "long": 0}`,
 		"its labels are":    `return {"other": 1}`,
+		"not for this one":  `return {"short": 0.9, "long": 0.8}`,
 		"no probability":    `return {"short": 7, "long": -3}`,
 		"a dict of prob":    `return "long"`,
 		"segmentation":      `os.kill(os.getpid(), signal.SIGSEGV)`,
@@ -120,10 +121,11 @@ func TestWhatCannotBeLoadedInPython(t *testing.T) {
 		"other = 1":                      {"has no model; it has other"},
 		"model = 3":                      {"it is a int", "predict_proba"},
 		"def model(texts): return 1 / 0": {"ZeroDivisionError", "in model"},
-		"def model(texts): return []":    {"0 answers to 1 texts"},
-		"def model(texts): return [{t: 1} for t in texts]":   {"every label each time"},
-		"def model(texts): return [len(t) for t in texts]":   {"--threshold"},
-		"def model(texts): return [{'a': 1} for t in texts]": {"scores only"},
+		"def model(texts): return [{'label': '1', 'score': 0.5} for t in texts]": {"only its top label"},
+		"def model(texts): return []":                                            {"0 answers to 1 texts"},
+		"def model(texts): return [{t: 1} for t in texts]":                       {"every label each time"},
+		"def model(texts): return [len(t) for t in texts]":                       {"--threshold"},
+		"def model(texts): return [{'a': 1} for t in texts]":                     {"scores only"},
 	} {
 		_, err := models.OpenClassifier(t.Context(), inPython(t, source))
 		fixture.Invalid(t, err, phrases...)
@@ -211,4 +213,12 @@ func TestAPythonModelIsPinnedByItsFiles(t *testing.T) {
 			fixture.Must(t, os.WriteFile(path, []byte(byLength("1")), 0o644))
 		}
 	}
+}
+
+func TestARestartNeverLoadsOtherFiles(t *testing.T) {
+	weights := filepath.Join(fixture.Write(t, map[string]string{"weights": "old"}), "weights")
+	spec := inPython(t, byLength(fmt.Sprintf(`if text == "retrain": open(%q, "w").close(); os._exit(1)`, weights)))
+	spec.Python.Files = []string{weights}
+	_, err := openSpec(t, spec).Classify(t.Context(), textsOf("retrain"))
+	fixture.Invalid(t, err, "digest")
 }

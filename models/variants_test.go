@@ -202,3 +202,21 @@ func TestARegressionHeadIsCutAtItsThreshold(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAdaptersLabelsAreNamedByPosition(t *testing.T) {
+	in := models.Input{Text: "A warm story."}
+	named := openSpec(t, models.Spec{URI: tinyAdapter("plain"), Options: map[string]string{models.OptionLabelNames: "entailment,neutral,contradiction"}})
+	if !slices.Equal(classify(t, named, in)[0].Logits, classify(t, open(t, tinyAdapter("plain")), in)[0].Logits) {
+		t.Error("its outputs were put in the order of its base's names")
+	}
+}
+
+func TestAnAdapterWithOneOutputMustBeToldItsHead(t *testing.T) {
+	spec := models.Spec{URI: tinyAdapter("one-output"), Options: map[string]string{models.OptionThreshold: "0.5"}}
+	_, err := models.OpenClassifier(t.Context(), spec)
+	fixture.Invalid(t, err, "--head regression")
+	spec.Options[models.OptionHead] = "regression"
+	if classify(t, openSpec(t, spec), models.Input{Text: "A warm story."})[0].Score == nil {
+		t.Error("it gives no score")
+	}
+}

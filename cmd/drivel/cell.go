@@ -174,7 +174,7 @@ func transferCells(cells []*cell) (transfers []*cell) {
 		p := pipelines.TransferParams{LabelMap: from.sameLabels}
 		for _, to := range cells {
 			listed := slices.ContainsFunc(p.Targets, func(t pipelines.Target) bool { return t.Name == to.Model })
-			if to.Dataset == from.Dataset && !listed {
+			if to.Dataset == from.Dataset && !listed && !forOtherLabels(from, to) {
 				target := pipelines.Target{Name: to.Model, Model: to.job.Model}
 				target.Model.Precision = ""
 				p.Targets = append(p.Targets, target)
@@ -195,6 +195,12 @@ func transferCells(cells []*cell) (transfers []*cell) {
 		transfers = append(transfers, c)
 	}
 	return transfers
+}
+
+// forOtherLabels reports whether two cells are for different ones of a list of target labels.
+func forOtherLabels(a, b *cell) bool {
+	first, second := a.Tags()["target-label"], b.Tags()["target-label"]
+	return first != "" && second != "" && first != second
 }
 
 // sourcesOf lists the datasets and models that the cells read.

@@ -168,6 +168,8 @@ func TestARetrainedPythonModelNeverReusesARun(t *testing.T) {
 	want := s.withSklearn("1")
 	s.refuses("predict r.csv --model model.joblib --output p", `model = joblib.load("model.joblib")`, "py:model.py:model")
 	line := "predict r.csv --model py:own.py:model" + python(t) + " --output "
+	s.write("weights/notes.txt", "")
+	s.refuses(line+"weights/out --model-file weights", "would hold the --output")
 	s.exits(0, line+"unlisted")
 	s.exits(0, line+"listed --model-file model.joblib")
 	for i, p := range tableOf[schemas.Prediction](s, "listed", "predictions") {
@@ -245,4 +247,18 @@ func TestTheRecipesForTransformers(t *testing.T) {
 	}
 	s.exits(0, "predict r.csv --output zero"+recipes+"zero_shot.py:classify")
 	s.exits(0, "check zero --min accuracy=0.75 --min-rows 24")
+}
+
+func TestLabelsNamedByNumbersAreNotTakenForIndexes(t *testing.T) {
+	s := withSamples(t)
+	s.write("own.py", `def model(texts): return [{"0": 0.9 if "pills" in t else 0.1, "1": 0.8 if "fools" in t else 0.1} for t in texts]`)
+	s.write("d.csv", "text,0,1\n"+numbered("Buy %d fine pills,1,0", 5)+numbered("You %d fools,0,1", 5))
+	s.refuses("predict d.csv --model py:own.py:model --target-label 0 --label-column 0 --output p"+python(t), "--label-map")
+	s.write("s.yaml", fmt.Sprintf("flags: {target-label: \"*\", label-column: \"*\", transfer: true, python: %q}\ndatasets: {d: d.csv}\nmodels: {m: \"py:own.py:model\"}\n", fixture.Interpreter(t, "json")))
+	s.exits(0, "sweep s.yaml --output sweep", "Cell 4 of 4")
+	for _, label := range []string{"0", "1"} {
+		if accuracy := *s.open("sweep/runs/d.m.target-label-"+label).Metric("accuracy", "").Value; accuracy != 1 {
+			t.Errorf("the label %s has the accuracy %v", label, accuracy)
+		}
+	}
 }

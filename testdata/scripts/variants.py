@@ -64,8 +64,7 @@ def with_settings(name: str) -> dict[str, object]:
     return {"name": name, "base": base, "file": file, "settings": settings, "logits": want}
 
 
-def with_adapter(name: str) -> dict[str, object]:
-    base, labels, settings = ADAPTERS[name]
+def with_adapter(name: str, base: str, labels: int, settings: dict[str, Any]) -> dict[str, object]:
     source = TESTDATA / "models" / base
 
     def load_base() -> Any:
@@ -86,7 +85,8 @@ def with_adapter(name: str) -> dict[str, object]:
 def main() -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir()
-    write_lines(FOLDER / "adapters.jsonl", [with_adapter(name) for name in ADAPTERS])
+    write_lines(FOLDER / "adapters.jsonl", [with_adapter(name, *how) for name, how in ADAPTERS.items()])
+    with_adapter("one-output", "roberta-mlm", 1, {"target_modules": ["value"]})
     write_lines(FOLDER / "settings.jsonl", [with_settings(name) for name in SETTINGS])
 
 

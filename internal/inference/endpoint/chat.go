@@ -76,13 +76,16 @@ func (c Chat) answers(body []byte, _ int) ([]Answer, error) {
 	}
 	scores := c.probabilities(steps)
 	if scores == nil {
-		return []Answer{{Err: fmt.Errorf("the model began its answer with %.40q, and no label was among its likeliest tokens", said)}}, nil
+		return []Answer{{Err: fmt.Errorf("the model began its answer with %.40q, and was very unlikely to give any label", said)}}, nil
 	}
 	return []Answer{{Scores: scores}}, nil
 }
 
+// leastMass is the probability that the labels must have together. Under that, the model is saying something else.
+const leastMass = 0.05
+
 // probabilities follows the answer for as long as it may still become a label. At each token, an alternative that
-// could only become one label counts for that label. It is nil if none did.
+// could only become one label counts for that label. It is nil if those come to under leastMass.
 func (c Chat) probabilities(steps []step) map[string]float64 {
 	mass := make([]float64, len(c.Labels))
 	// A label that no alternative shows is less likely than all that do.
@@ -110,7 +113,7 @@ func (c Chat) probabilities(steps []step) map[string]float64 {
 	for _, p := range mass {
 		total += p
 	}
-	if total == 0 || math.IsInf(total, 0) {
+	if total < leastMass || math.IsInf(total, 0) {
 		return nil
 	}
 	for i, p := range mass {
@@ -144,13 +147,16 @@ func (c Chat) match(answer string) (open []int, spelled int) {
 	for i, label := range c.Labels {
 		label = Bare(label)
 		rest, starts := strings.CutPrefix(answer, label)
+		if !starts {
+			if strings.HasPrefix(label, answer) {
+				open = append(open, i)
+			}
+			continue
+		}
 		next, _ := utf8.DecodeRuneInString(rest)
 		endsWord := !unicode.IsLetter(next) && !unicode.IsDigit(next)
-		switch {
-		case !starts && strings.HasPrefix(label, answer):
-			open = append(open, i)
-		case !starts || !endsWord:
-		case spelled < 0, len(c.Labels[i]) > len(c.Labels[spelled]):
+		isLongest := spelled < 0 || len(c.Labels[i]) > len(c.Labels[spelled])
+		if endsWord && isLongest {
 			spelled = i
 		}
 	}

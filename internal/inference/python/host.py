@@ -72,10 +72,16 @@ def adapt(model: Any) -> tuple[Scorer, dict[str, Any]]:
     if hasattr(model, "task") and hasattr(model, "tokenizer"):
         return adapt_pipeline(model)
     if hasattr(model, "predict_proba") and hasattr(model, "classes_"):
+        if any(getattr(label, "ndim", 0) > 0 for label in model.classes_):
+            raise TypeError("it has several outputs; wrap it in a function that gives each label's probability")
         labels = [str(label) for label in model.classes_]
         return lambda inputs: [dict(zip(labels, row)) for row in model.predict_proba(inputs)], {"labels": labels}
     if callable(model):
         return model, {}
+    if hasattr(model, "predict"):
+        raise TypeError(
+            "it has no predict_proba, or is not fitted; name its decision_function, or a regressor's predict"
+        )
     raise TypeError(
         f"it is a {type(model).__name__}; give a function from a list of texts to a dict of probabilities for each, "
         "a fitted object with predict_proba and classes_, or a transformers pipeline"
@@ -109,6 +115,8 @@ def finite(value: Any) -> float:
 def encode(answer: Any) -> dict[str, Any]:
     if isinstance(answer, list) and all(isinstance(item, dict) for item in answer):
         answer = {item["label"]: item["score"] for item in answer}
+    if isinstance(answer, dict) and set(answer) == {"label", "score"}:
+        raise TypeError("the model gave only its top label; it must give a dict of every label's probability")
     if hasattr(answer, "items"):
         return {"scores": {str(label): finite(p) for label, p in answer.items()}}
     if isinstance(answer, (str, bool)) or not hasattr(answer, "__float__") or getattr(answer, "size", 1) != 1:

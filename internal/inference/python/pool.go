@@ -18,6 +18,8 @@ type Config struct {
 	Workers    int
 	// Timeout is how long a batch may take before its process counts as hung.
 	Timeout time.Duration
+	// Unchanged fails if the model's files are no longer those that the first process loaded.
+	Unchanged func() error
 }
 
 // A Head is what the model says of itself. A plain function says nothing.
@@ -201,6 +203,9 @@ func (w *worker) oneByOne(ctx context.Context, batch []Input) (all []Answer, _ e
 // try makes one attempt, in a new process if the last one broke down.
 func (w *worker) try(ctx context.Context, batch []Input) (answers []Answer, err error) {
 	if w.process == nil {
+		if err := w.config.Unchanged(); err != nil {
+			return nil, err
+		}
 		if w.process, _, err = start(ctx, w.config); err != nil {
 			return nil, err
 		}

@@ -2,9 +2,12 @@ package run
 
 import (
 	"context"
+	"strings"
 
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/models"
 )
 
 // checkOutputs refuses, before any work, an output that would overlap an input, a model or another run.
@@ -26,6 +29,9 @@ func (c Config) checkOutputs(ctx context.Context, tasks []Task) error {
 		outputs = append(outputs, ownership.Output{Location: t.Output, Kind: ownership.Run, Tables: t.Kind.TableNames(), Files: []string{store.ManifestFile}})
 		sources = append(sources, t.AlsoReads...)
 		for _, spec := range t.specs() {
+			if err := c.outsideModelFiles(spec); err != nil {
+				return err
+			}
 			for _, location := range locationsOf(spec) {
 				sources = append(sources, ownership.Source{What: "a model", Location: location})
 			}
@@ -34,6 +40,16 @@ func (c Config) checkOutputs(ctx context.Context, tasks []Task) error {
 	for _, output := range outputs {
 		if err := output.Check(ctx, sources); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// outsideModelFiles refuses an output that would be digested as part of its own model.
+func (c Config) outsideModelFiles(spec models.Spec) error {
+	for _, folder := range spec.Python.Files {
+		if strings.HasPrefix(store.Canonical(c.Output), store.Canonical(folder)+"/") {
+			return fault.Flag("model-file", "is %s, which would hold the --output too; name only the model's own files", folder)
 		}
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 	"github.com/drivel-go/drivel/internal/store"
 )
 
-// A chunk is JSON in a checksummed Zstandard frame. Neither of these can fail with its options.
+// Whatever is committed, be it rows, results or the plan, is JSON in a checksummed Zstandard frame. Neither of these can fail with its options.
 var (
 	packer, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest))
 	unpacker, _ = zstd.NewReader(nil)
