@@ -34,6 +34,17 @@ func OpenEmbedder(ctx context.Context, spec Spec) (Embedder, error) {
 	return m.model, err
 }
 
+// UnknownShare is how much of a text, from 0 to 1, the embedder has no tokens for. It is 0 for a registered one.
+func UnknownShare(e Embedder, text string) float64 {
+	if g, isGuarded := e.(guardedEmbedder); isGuarded {
+		e = g.Embedder
+	}
+	if own, isOwn := e.(nativeEmbedder); isOwn {
+		return own.tokenizer.UnknownShare(text)
+	}
+	return 0
+}
+
 type guardedEmbedder struct{ Embedder }
 
 func (g guardedEmbedder) Profile() Profile { return ProfileOf(g.Embedder) }

@@ -142,14 +142,21 @@ func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searche
 		Doing:        "Probing",
 		IfNotEnglish: p.ifNotEnglish(),
 		Index: &run.Index{
-			Build: run.Chain(run.With(preprocess.Words, p.Words), run.With(index.Build, p.Index)),
-			Forecast: func(ctx context.Context, arms []schemas.Arm) run.Forecast {
+			Build: func(s beam.Scope, read func() beam.PCollection) (beam.PCollection, error) {
+				return run.Chain(run.With(preprocess.Words, p.Words), run.With(index.Build, p.Index))(s, read())
+			},
+			Passes: 1,
+			Forecast: func(ctx context.Context, saved run.Saved) (run.Forecast, error) {
+				var arms []schemas.Arm
+				if err := saved.LoadIndex(ctx, &arms); err != nil {
+					return run.Forecast{}, err
+				}
 				p.warnOfMissingWords(ctx, arms)
-				return sizing.Rounds(ctx, cost, settings, arms)
+				return sizing.Rounds(ctx, cost, settings, arms), nil
 			},
 		},
 		Compute: func(s beam.Scope, stages run.Stages) error {
-			ranked, err := bandit.Run(s, stages.Index(s), p.Bandit, stages.OverProbes(try))
+			ranked, err := bandit.Run(s, run.IndexOf[[]schemas.Arm](s, stages), p.Bandit, stages.OverProbes(try))
 			if err != nil {
 				return err
 			}
@@ -210,11 +217,7 @@ func (p SensitivityParams) warnOfMissingWords(ctx context.Context, arms []schema
 
 // addRunTotals adds the totals that are in no table's rows.
 func addRunTotals(saved run.Saved, settings method.Settings, tally metrics.Tally) {
-	for _, c := range saved.Chunks {
-		tally.Count("rows", c.Rows)
-		tally.Count("rows_empty", c.Empty)
-		tally.Count("rows_error", c.Faults)
-	}
+	saved.CountRows(tally)
 	inPlay := settings.InPlay(int(tally.Total("words")))
 	tally.Count("rounds", int64(settings.Rounds()))
 	tally.Count("pulls_per_draw", int64(policy.PullsPerDraw(inPlay)))

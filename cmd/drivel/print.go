@@ -49,9 +49,13 @@ func allFailed(r *review.Run) error {
 
 // describe is a run for --json.
 func describe(r *review.Run) map[string]any {
-	return map[string]any{
+	described := map[string]any{
 		"run_id": r.RunID, "command": r.Command, "output": r.Location, "tables": r.Tables, "summary": r.Summary, "warnings": review.Warnings([]*review.Run{r}),
 	}
+	if spots := r.BlindSpots(); spots != nil {
+		described["blind_spots"] = spots
+	}
+	return described
 }
 
 func (j *jobCommand) printRun(ctx context.Context, p terminal.Printer, r *review.Run) error {

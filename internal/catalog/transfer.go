@@ -9,7 +9,7 @@ import (
 var Transfer = declare(Kind{
 	Name:   "transfer",
 	Title:  "Transfer",
-	Place:  4,
+	Place:  5,
 	Tables: []*Table{Transfers},
 	Metrics: []Metric{
 		allRows, errorRows,

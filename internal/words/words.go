@@ -20,13 +20,18 @@ type Word struct {
 // and entities, and models' special tokens.
 var markup = regexp.MustCompile(`(?i)\b(?:https?://|www\.)[^\s<>"]+|[\w.+-]*@[\w-]+(?:\.[\w-]+)*|</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|&#?\w+;|(?-i:\[(?:MASK|SEP|CLS|UNK|PAD)\])`)
 
+// findMarkup gives the start and end of each piece.
+func findMarkup(text string) [][]int {
+	if strings.ContainsAny(text, "@<&[") || strings.Contains(text, "://") || strings.Contains(text, "www.") {
+		return markup.FindAllStringIndex(text, -1)
+	}
+	return nil
+}
+
 // Split cuts text at Unicode's word boundaries, and keeps the pieces that hold
 // a letter or digit and are not markup.
 func Split(text string) []Word {
-	var skip [][]int
-	if strings.ContainsAny(text, "@<&[") || strings.Contains(text, "://") || strings.Contains(text, "www.") {
-		skip = markup.FindAllStringIndex(text, -1)
-	}
+	skip := findMarkup(text)
 	found := make([]Word, 0, len(text)/5+1)
 	plain := respell(text)
 	for s := segments.FromString(plain.text); s.Next(); {

@@ -124,6 +124,9 @@ func readSettings(r *reader) (s settings, _ error) {
 // Labels are in the model's order, the commonest in training first, and lack fastText's prefix.
 func (m *Model) Labels() []string { return slices.Clone(m.labels) }
 
+// Words are at most so many of the commonest.
+func (m *Model) Words(most int) []string { return m.commonest[:min(most, len(m.commonest))] }
+
 // Independent reports whether each label has a sigmoid of its own.
 func (m *Model) Independent() bool { return m.loss == oneVsAll || m.loss == negativeSampling }
 

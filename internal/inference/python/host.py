@@ -105,6 +105,32 @@ def adapt_pipeline(pipeline: Any) -> tuple[Scorer, dict[str, Any]]:
     return score, {} if is_regression else {"labels": labels, "sigmoid": is_sigmoid}
 
 
+def words_of(model: Any) -> list[str]:
+    """Lists the words of a transformers pipeline or of scikit-learn's vectorisers, the commonest first."""
+    if hasattr(model, "task") and hasattr(model, "tokenizer"):
+        ids = model.tokenizer.get_vocab()
+        spelled = (model.tokenizer.convert_tokens_to_string([token]).strip() for token in sorted(ids, key=ids.get))
+        return [word for word in spelled if word.isalpha()]
+    if hasattr(model, "vocabulary_") and getattr(model, "analyzer", "word") not in ("char", "char_wb"):
+        columns = model.vocabulary_
+        rarity = getattr(model, "idf_", None)
+        words = sorted(word for word in columns if isinstance(word, str) and " " not in word)
+        return words if rarity is None else sorted(words, key=lambda word: rarity[columns[word]])
+    lists = ("steps", "transformer_list", "transformers_")
+    parts = [named[1] for attribute in lists for named in getattr(model, attribute, ())]
+    # A search holds the pipeline that it chose, and a method such as decision_function its object.
+    parts += [getattr(model, name) for name in ("best_estimator_", "__self__") if hasattr(model, name)]
+    return [word for part in parts for word in words_of(part)]
+
+
+def list_words(model: Any, most: int) -> list[str]:
+    """Gives none for a model that only looks like one of those."""
+    try:
+        return words_of(model)[:most]
+    except Exception:
+        return []
+
+
 def finite(value: Any) -> float:
     number = float(value)
     if not math.isfinite(number):
@@ -155,13 +181,18 @@ def main() -> None:
 
     replies.write(b"\n" + GREETING)
     try:
-        score, head = adapt(load(sys.argv[1], sys.argv[2]))
+        model = load(sys.argv[1], sys.argv[2])
+        score, head = adapt(model)
     except BaseException as error:
         reply({"traceback": describe(error)})
         return
     reply(head)
     for line in requests:
-        reply(answer_all(score, [item if isinstance(item, str) else tuple(item) for item in json.loads(line)]))
+        request = json.loads(line)
+        if isinstance(request, dict):
+            reply(list_words(model, request["words"]))
+        else:
+            reply(answer_all(score, [item if isinstance(item, str) else tuple(item) for item in request]))
 
 
 main()

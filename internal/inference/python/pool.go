@@ -85,7 +85,10 @@ type call struct {
 	ctx     context.Context
 	inputs  []Input
 	answers []Answer
-	done    chan error
+	// mostWords, if not 0, asks for the model's words instead.
+	mostWords int
+	words     []string
+	done      chan error
 }
 
 type queue struct{ waiting chan *call }
@@ -112,18 +115,35 @@ func (q *queue) next(life context.Context, most int) (calls []*call) {
 
 // Score gives an answer for each input. It fails only if the model breaks down on any text at all.
 func (p *Pool) Score(ctx context.Context, inputs []Input) ([]Answer, error) {
+	c := &call{ctx: ctx, inputs: inputs}
+	if err := p.await(c); err != nil {
+		return nil, err
+	}
+	return c.answers, nil
+}
+
+// Words lists at most so many that the model knows, if it is of a kind that tells.
+func (p *Pool) Words(ctx context.Context, most int) ([]string, error) {
+	c := &call{ctx: ctx, mostWords: most}
+	if err := p.await(c); err != nil {
+		return nil, err
+	}
+	return c.words, nil
+}
+
+func (p *Pool) await(c *call) error {
 	defer runtime.KeepAlive(p)
-	c := &call{ctx: ctx, inputs: inputs, done: make(chan error, 1)}
+	c.done = make(chan error, 1)
 	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	case <-c.ctx.Done():
+		return c.ctx.Err()
 	case p.queue.waiting <- c:
 	}
 	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	case <-c.ctx.Done():
+		return c.ctx.Err()
 	case err := <-c.done:
-		return c.answers, err
+		return err
 	}
 }
 
@@ -141,7 +161,11 @@ func (w *worker) serve(life context.Context, q *queue) {
 		var calls []*call
 		var inputs []Input
 		for _, c := range q.next(life, w.batch) {
-			if c.ctx.Err() == nil {
+			switch {
+			case c.ctx.Err() != nil:
+			case c.mostWords > 0:
+				c.done <- w.listWords(life, c)
+			default:
 				calls = append(calls, c)
 				inputs = append(inputs, c.inputs...)
 			}
@@ -202,13 +226,8 @@ func (w *worker) oneByOne(ctx context.Context, batch []Input) (all []Answer, _ e
 
 // try makes one attempt, in a new process if the last one broke down.
 func (w *worker) try(ctx context.Context, batch []Input) (answers []Answer, err error) {
-	if w.process == nil {
-		if err := w.config.Unchanged(); err != nil {
-			return nil, err
-		}
-		if w.process, _, err = start(ctx, w.config); err != nil {
-			return nil, err
-		}
+	if err := w.revive(ctx); err != nil {
+		return nil, err
 	}
 	began := time.Now()
 	answers, err = w.process.score(ctx, batch, w.config.Timeout)
@@ -218,6 +237,29 @@ func (w *worker) try(ctx context.Context, batch []Input) (answers []Answer, err 
 	}
 	w.pace(len(batch), time.Since(began))
 	return answers, nil
+}
+
+func (w *worker) listWords(ctx context.Context, c *call) error {
+	if err := w.revive(ctx); err != nil {
+		return err
+	}
+	err := w.process.exchange(ctx, map[string]int{"words": c.mostWords}, &c.words, w.config.Timeout)
+	if err != nil {
+		w.process = nil
+	}
+	return err
+}
+
+// revive starts a process, unless there is one.
+func (w *worker) revive(ctx context.Context) (err error) {
+	if w.process != nil {
+		return nil
+	}
+	if err := w.config.Unchanged(); err != nil {
+		return err
+	}
+	w.process, _, err = start(ctx, w.config)
+	return err
 }
 
 // pace keeps batches so short that a slow model is not taken for a hung one.

@@ -161,13 +161,17 @@ func (p *process) score(ctx context.Context, inputs []Input, limit time.Duration
 		}
 	}
 	var answers []Answer
-	err := p.within(ctx, limit, func() error {
+	err := p.exchange(ctx, request, &answers, limit)
+	return answers, err
+}
+
+func (p *process) exchange(ctx context.Context, request, reply any, limit time.Duration) error {
+	return p.within(ctx, limit, func() error {
 		if err := json.NewEncoder(p.requests).Encode(request); err != nil {
 			return err
 		}
-		return p.read(&answers)
+		return p.read(reply)
 	})
-	return answers, err
 }
 
 // A tail keeps the end of what the user's code has printed.

@@ -133,3 +133,5 @@ func (b *bpe) join(symbols []symbol) {
 		consider(o.at)
 	}
 }
+
+func (b *bpe) unknownID() int32 { return b.unknown }

@@ -8,6 +8,8 @@ import (
 // A model cuts one word into tokens, which it appends.
 type model interface {
 	encode(tokens []Token, word []char) []Token
+	// unknownID is the token for what it cannot spell.
+	unknownID() int32
 }
 
 type modelJSON struct {
@@ -74,6 +76,8 @@ type wordLevel struct {
 	ids     map[string]int32
 	unknown int32
 }
+
+func (w *wordLevel) unknownID() int32 { return w.unknown }
 
 func (w *wordLevel) encode(tokens []Token, word []char) []Token {
 	id, ok := w.ids[spell(word)]

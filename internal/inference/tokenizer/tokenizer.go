@@ -70,6 +70,18 @@ func (t *Tokenizer) Tokens(text string) []Token {
 	return tokens
 }
 
+// UnknownShare is the part of a text's tokens, by their bytes, that stand for what it cannot spell.
+func (t *Tokenizer) UnknownShare(text string) float64 {
+	var unknown, all int
+	for _, token := range t.Tokens(text) {
+		all += token.End - token.Start
+		if token.ID == t.model.unknownID() {
+			unknown += token.End - token.Start
+		}
+	}
+	return float64(unknown) / float64(max(1, all))
+}
+
 // An Encoding is a model's input.
 type Encoding struct {
 	IDs, Types []int32

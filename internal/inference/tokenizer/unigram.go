@@ -108,3 +108,5 @@ func metaspace(mark rune, prefix string, cut bool) splitter {
 func prepend(r rune, text []char) []char {
 	return append([]char{{r, text[0].start, text[0].end}}, text...)
 }
+
+func (u *unigram) unknownID() int32 { return u.unknown }

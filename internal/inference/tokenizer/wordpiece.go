@@ -35,3 +35,5 @@ func (w *wordPiece) encode(tokens []Token, word []char) []Token {
 	}
 	return tokens
 }
+
+func (w *wordPiece) unknownID() int32 { return w.unknown }

@@ -39,3 +39,11 @@ func student95(freedom float64) float64 {
 	}
 	return normal95 + 2.3723/freedom + 2.8225/float64(freedom*freedom)
 }
+
+// Wilson is the 95% interval of the share of hits in n trials. With no trials it is all of 0..1.
+func Wilson(hits, n int64) (low, high float64) {
+	if n == 0 {
+		return 0, 1
+	}
+	return wilson(float64(hits)/float64(n), float64(n), normal95)
+}

@@ -115,8 +115,8 @@ func (f *mergeFn) weigh(ctx context.Context) (bandit.Weights, error) {
 	if err := f.Saved.Load(ctx, WordsKey, &words); err != nil {
 		return nil, err
 	}
-	arms, err := f.Saved.Index(ctx)
-	if err != nil {
+	var arms []schemas.Arm
+	if err := f.Saved.LoadIndex(ctx, &arms); err != nil {
 		return nil, err
 	}
 	return f.Settings.Weigh(arms, words), nil

@@ -12,10 +12,10 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 )
 
-// A Hint is the flag that would shorten a run, as a format for its new value, and the value that it has now.
+// A Hint is the flag that would shorten a run, as a format for its new value, with the value that it has now and the least that it takes.
 type Hint struct {
-	Flag string
-	Now  int64
+	Flag       string
+	Now, Least int64
 }
 
 // A run of over longSeconds gets a hint for one of about quickSeconds.
@@ -52,9 +52,9 @@ func (c Config) announce(ctx context.Context, p planned) {
 	}
 	seconds := e.CoreSeconds / float64(pool.Size())
 	progress.Notef(ctx, "%s, about %s: roughly %s on %s.%s", rows, calls, progress.Roughly(seconds), english.Plural(pool.Size(), "core", ""), caveat)
-	if seconds > longSeconds && p.hint.Now > 1 {
+	if seconds > longSeconds && p.hint.Now > max(1, p.hint.Least) {
 		now := float64(p.hint.Now)
-		smaller := toOneFigure(max(1, now*quickSeconds/seconds))
+		smaller := toOneFigure(max(1, float64(p.hint.Least), now*quickSeconds/seconds))
 		progress.Notef(ctx, "For a first look, "+p.hint.Flag+" takes roughly %s.", smaller, progress.Roughly(seconds*smaller/now))
 	}
 }

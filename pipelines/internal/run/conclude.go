@@ -22,7 +22,7 @@ import (
 func (c Config) conclude(ctx context.Context, p planned, found published) error {
 	small := map[*catalog.Table]any{}
 	if p.Conclude != nil {
-		own, err := p.Conclude(ctx, p.saved(), found.tally)
+		own, err := p.Conclude(p.warnings.In(ctx), p.saved(), found.tally)
 		if err != nil {
 			return err
 		}

@@ -84,13 +84,13 @@ func (c Config) finishAll(ctx context.Context, branches []branch) (map[string]*E
 // prepare plans the branches, unless that was done. It gives up the claims of a run whose input is unusable.
 func (c Config) prepare(ctx context.Context, branches []branch) ([]planned, error) {
 	all, err := c.plan(ctx, c.launcher(ctx, branches), branches, keepRows)
+	if err == nil {
+		all, err = c.index(ctx, c.launcher(ctx, branches), all)
+	}
 	if errors.Is(err, fault.ErrInvalid) {
 		return nil, errors.Join(err, releaseUnstarted(ctx, branches))
 	}
-	if err != nil {
-		return nil, err
-	}
-	return c.index(ctx, c.launcher(ctx, branches), all)
+	return all, err
 }
 
 func (c Config) work(ctx context.Context, all []planned) error {

@@ -8,19 +8,21 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
-	"github.com/drivel-go/drivel/schemas"
 )
 
 const indexKey = "index"
 
-// An Index is the words that a task probes, each with a sample of its sentences.
+// An Index is what a task learns of all its rows before it calls a model, such as their words.
 type Index struct {
-	// Build makes it of the selected rows.
+	// Build makes it of the selected rows. Each call of read is another pass over them.
 	//
-	//	KV<string, []schemas.Row> → KV<string, []schemas.Arm>, with one element
-	Build Stage
-	// Forecast prices the task, which its rows alone cannot. It may also tell the user of the words.
-	Forecast func(context.Context, []schemas.Arm) Forecast
+	//	read: KV<string, []schemas.Row>
+	//	→ KV<string, T>, with one element
+	Build func(s beam.Scope, read func() beam.PCollection) (beam.PCollection, error)
+	// Passes is how often Build reads.
+	Passes int64
+	// Forecast prices the task, which its rows alone cannot. It may also tell the user of the words, or refuse the input.
+	Forecast func(context.Context, Saved) (Forecast, error)
 }
 
 // A Forecast is what probing an index is likely to cost.
@@ -37,7 +39,7 @@ func (c Config) index(ctx context.Context, l launcher, all []planned) ([]planned
 	var rows int64
 	for _, p := range indexed {
 		dirs = append(dirs, p.dir)
-		rows += p.estimate.SelectedRows
+		rows += p.Index.Passes * p.estimate.SelectedRows
 	}
 	err := l.once(ctx, "index", indexKey, dirs, meter{"Indexing", rows}, func(s beam.Scope) error { return indexGraph(s, indexed) })
 	if err != nil {
@@ -48,11 +50,10 @@ func (c Config) index(ctx context.Context, l launcher, all []planned) ([]planned
 		if p.Index == nil {
 			continue
 		}
-		arms, err := p.saved().Index(ctx)
+		forecast, err := p.Index.Forecast(p.warnings.In(ctx), p.saved())
 		if err != nil {
 			return nil, err
 		}
-		forecast := p.Index.Forecast(p.warnings.In(ctx), arms)
 		priced[i].estimate.Queries = forecast.Calls
 		priced[i].estimate.CoreSeconds = forecast.CoreSeconds
 		priced[i].hint = forecast.Hint
@@ -64,19 +65,25 @@ func (c Config) index(ctx context.Context, l launcher, all []planned) ([]planned
 func indexGraph(s beam.Scope, indexed []planned) error {
 	for _, p := range indexed {
 		s, stages := s.Scope(p.Kind.Name), Stages{p.dir}
-		rows := beam.ParDo(s, &readChunkFn{p.dir}, beam.Reshuffle(s, stages.chunks(s)))
-		arms, err := p.Index.Build(s, beam.ParDo(s, countProgress, rows))
+		index, err := p.Index.Build(s, func() beam.PCollection {
+			rows := beam.ParDo(s, &readChunkFn{p.dir}, beam.Reshuffle(s, stages.chunks(s)))
+			return beam.ParDo(s, countProgress, rows)
+		})
 		if err != nil {
 			return err
 		}
-		stages.Commit(s, arms)
+		stages.Commit(s, beam.ParDo(s, keyAsIndex, index))
 	}
 	return nil
 }
 
-// Index is that of a task which has one.
+func init() { beam.RegisterFunction(keyAsIndex) }
+
+func keyAsIndex(_ string, index beam.V) (string, beam.V) { return indexKey, index }
+
+// IndexOf is that of a task which has one.
 //
-//	→ KV<string, []schemas.Arm>
-func (st Stages) Index(s beam.Scope) beam.PCollection {
-	return st.load(s, "", Committed{beam.Create(s, indexKey), reflect.TypeFor[[]schemas.Arm]()})
+//	→ KV<string, T>
+func IndexOf[T any](s beam.Scope, st Stages) beam.PCollection {
+	return st.load(s, "", Committed{beam.Create(s, indexKey), reflect.TypeFor[T]()})
 }

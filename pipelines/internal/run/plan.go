@@ -145,7 +145,7 @@ func (c Config) readPlan(ctx context.Context, b branch) (planned, error) {
 		return planned{}, fault.Invalid("none of the %d rows has %s", e.InputRows, b.Selection.demands())
 	}
 	p.warn(b.warnings.In(ctx), e.SelectedRows)
-	priced := planned{b, p, e, Hint{"--sample %.0f", e.SelectedRows}}
+	priced := planned{b, p, e, Hint{Flag: "--sample %.0f", Now: e.SelectedRows}}
 	priced.priceRequests()
 	return priced, nil
 }

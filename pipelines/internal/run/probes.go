@@ -13,20 +13,27 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// OverProbes fills in the rows of the probes that are not committed, and has compute work on them. It gives
-// all probes, as they were committed. So a resumed run plays every round again, and pays for none twice.
+// OverBatches has compute work on the batches that are not committed. It gives all batches, as they were
+// committed. So a resumed run plays every round again, and pays for none twice. The keys are those of bandit.Key.
 //
-//	KV<string, []schemas.Probe> → KV<string, []schemas.Probe>
-func (st Stages) OverProbes(compute Stage) Stage {
-	return func(s beam.Scope, probes beam.PCollection) (beam.PCollection, error) {
-		done, err := st.checkpoint(s, probes, func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
-			return compute(s, beam.ParDo(s, &fetchFn{Dir: st.dir}, todo))
-		})
+//	KV<string, T> → KV<string, T>
+func (st Stages) OverBatches(compute Stage) Stage {
+	return func(s beam.Scope, batches beam.PCollection) (beam.PCollection, error) {
+		done, err := st.checkpoint(s, batches, compute)
 		if err != nil {
 			return beam.PCollection{}, err
 		}
 		return st.load(s, resultsPrefix, done), nil
 	}
+}
+
+// OverProbes is OverBatches for probes, whose rows it fills in first.
+//
+//	KV<string, []schemas.Probe> → KV<string, []schemas.Probe>
+func (st Stages) OverProbes(compute Stage) Stage {
+	return st.OverBatches(func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
+		return compute(s, beam.ParDo(s, &fetchFn{Dir: st.dir}, todo))
+	})
 }
 
 func init() { beam.RegisterDoFn(&fetchFn{}) }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drivel-go/drivel/internal/method/metrics"
+
 	"github.com/drivel-go/drivel/internal/method/bandit"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
@@ -27,16 +29,22 @@ func (s Saved) Rows() (n int64) {
 	return n
 }
 
+// CountRows adds the selected rows to a tally, for a task whose tables do not have them all.
+func (s Saved) CountRows(tally metrics.Tally) {
+	for _, c := range s.Chunks {
+		tally.Count("rows", c.Rows)
+		tally.Count("rows_empty", c.Empty)
+		tally.Count("rows_error", c.Faults)
+	}
+}
+
 // Load reads what Stages.Commit kept under key.
 func (s Saved) Load(ctx context.Context, key string, into any) error {
 	return s.Dir.Load(ctx, key, into)
 }
 
-// Index is that of a task which has one.
-func (s Saved) Index(ctx context.Context) (arms []schemas.Arm, _ error) {
-	err := s.Load(ctx, indexKey, &arms)
-	return arms, err
-}
+// LoadIndex reads that of a task which has one.
+func (s Saved) LoadIndex(ctx context.Context, into any) error { return s.Load(ctx, indexKey, into) }
 
 // Probes lists the batches that Stages.OverProbes committed, by their first rows.
 func (s Saved) Probes(ctx context.Context) ([]bandit.Key, error) {

@@ -16,7 +16,7 @@ type about struct {
 	Facts          [][2]string
 }
 
-var roleTitles = map[string]string{"mlm": "Masked LM", "model": "Classifier"}
+var roleTitles = map[string]string{"mlm": "Masked LM", "embedder": "Embedder", "model": "Classifier"}
 
 func describe(r *review.Run, title string) about {
 	a := about{Title: title, Command: r.Command}

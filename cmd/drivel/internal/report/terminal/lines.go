@@ -84,13 +84,18 @@ func RubbishLines(r *schemas.Rubbish) []Line {
 		Line{*r.OriginalPredicted, optional.Value(r.Confidence), now, r.Score})
 }
 
-// FlipLines shows the text around a replacement, before and after.
-func FlipLines(r *schemas.Perturbation) []Line {
-	start := max(0, min(int(r.StartByte), len(r.Text))-longestText/2)
-	for start > 0 && !utf8.RuneStart(r.Text[start]) {
+// startAround is the byte from which to show a text, for an edit to be in the middle.
+func startAround(text string, edit int64) int {
+	start := max(0, min(int(edit), len(text))-longestText/2)
+	for start > 0 && !utf8.RuneStart(text[start]) {
 		start--
 	}
-	old, now := marked(r.Text, start, []schemas.Edit{r.Edit})
+	return start
+}
+
+// FlipLines shows the text around a replacement, before and after.
+func FlipLines(r *schemas.Perturbation) []Line {
+	old, now := marked(r.Text, startAround(r.Text, r.StartByte), []schemas.Edit{r.Edit})
 	return withContext(r.Context,
 		Line{r.OriginalPredicted, r.OriginalConfidence, old, r.OriginalScore},
 		Line{r.Predicted, optional.Value(r.Confidence), now, r.Score})

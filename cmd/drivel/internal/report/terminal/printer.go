@@ -41,6 +41,9 @@ func (p Printer) Note(format string, args ...any) {
 // Indented prints a paragraph under a heading.
 func (p Printer) Indented(paragraph string) { p.wrapped("   ", Clean(paragraph)) }
 
+// Bullet prints an item of a list.
+func (p Printer) Bullet(item string) { p.wrapped("  - ", Clean(item)) }
+
 // Command prints one to copy, on a single line.
 func (p Printer) Command(command string) {
 	fmt.Fprintln(p.Out, "    ", p.paint(Clean(command), text.FgCyan))

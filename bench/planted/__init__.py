@@ -1,0 +1,1 @@
+"""The planted-fault benchmark of docs/shortcuts.md."""

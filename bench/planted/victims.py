@@ -1,0 +1,93 @@
+"""Trains the models that are audited. Each is saved as its users would save it."""
+
+import pickle
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .data import Row
+
+SCIKIT_LEARN_RECIPE = """import pickle
+from pathlib import Path
+
+model = pickle.loads(Path(__file__).with_name("model.pkl").read_bytes())
+"""
+
+
+@dataclass
+class Victim:
+    model: str  # for --model
+    predict: Callable[[list[str]], list[str]]
+    vocabulary: set[str]
+
+
+def tfidf(rows: list[Row], folder: Path, seed: int, _: str) -> Victim:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+
+    vectoriser = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    model = make_pipeline(vectoriser, LogisticRegression(C=10, max_iter=200, random_state=seed))
+    model.fit([row.text for row in rows], [row.label for row in rows])
+    (folder / "model.pkl").write_bytes(pickle.dumps(model))
+    (folder / "model.py").write_text(SCIKIT_LEARN_RECIPE)
+    return Victim(f"py:{folder / 'model.py'}:model", lambda texts: list(model.predict(texts)), set(vectoriser.vocabulary_))
+
+
+def fasttext(rows: list[Row], folder: Path, seed: int, _: str) -> Victim:
+    from fasttext import train_supervised
+
+    lines = folder / "train.txt"
+    lines.write_text("".join(f"__label__{row.label} {row.text}\n" for row in rows))
+    settings = {"dim": 32, "epoch": 25, "lr": 0.5, "wordNgrams": 2, "bucket": 200_000}
+    model = train_supervised(str(lines), thread=1, seed=seed, verbose=0, **settings)
+    model.save_model(str(folder / "model.bin"))
+
+    def predict(texts: list[str]) -> list[str]:
+        return [labels[0].removeprefix("__label__") for labels in model.predict(texts)[0]]
+
+    return Victim(str(folder / "model.bin"), predict, set(model.words))
+
+
+def minilm(rows: list[Row], folder: Path, seed: int, base: str) -> Victim:
+    import torch
+    import transformers as hf
+
+    hf.logging.set_verbosity_error()
+    torch.manual_seed(seed)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    labels = sorted({row.label for row in rows})
+    tokenizer = hf.AutoTokenizer.from_pretrained(base)
+    model = hf.AutoModelForSequenceClassification.from_pretrained(base, id2label=dict(enumerate(labels))).to(device)
+
+    def logits(texts: list[str]) -> torch.Tensor:
+        batch = tokenizer(texts, padding=True, truncation=True, max_length=128, return_tensors="pt")
+        return model(**batch.to(device)).logits
+
+    epochs = 3 if len(labels) < 10 else 8
+    rng = random.Random(seed)
+    order = [row for _ in range(epochs) for row in rng.sample(rows, len(rows))]
+    batches = [order[i : i + 32] for i in range(0, len(order), 32)]
+    optimiser = torch.optim.AdamW(model.parameters(), 1e-4, fused=True)
+    schedule = hf.get_linear_schedule_with_warmup(optimiser, len(batches) // 10, len(batches))
+    model.train()
+    for batch in batches:
+        wanted = torch.tensor([labels.index(row.label) for row in batch], device=device)
+        torch.nn.functional.cross_entropy(logits([row.text for row in batch]), wanted).backward()
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+    model.eval()
+    model.save_pretrained(folder / "model")
+    hf.AutoTokenizer.from_pretrained(base).save_pretrained(folder / "model")
+
+    def predict(texts: list[str]) -> list[str]:
+        with torch.no_grad():
+            parts = (logits(texts[i : i + 128]) for i in range(0, len(texts), 128))
+            return [labels[best] for part in parts for best in part.argmax(1).tolist()]
+
+    return Victim(str(folder / "model"), predict, set(tokenizer.get_vocab()))
+
+
+TRAINERS = {"tfidf": tfidf, "fasttext": fasttext, "minilm": minilm}

@@ -1,0 +1,42 @@
+package review
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/method/shortcuts"
+)
+
+// BlindSpots say what a search for shortcuts could not have found. A run of another kind has none.
+func (r *Run) BlindSpots() (spots []string) {
+	if r.Kind != catalog.Shortcuts {
+		return nil
+	}
+	count := func(metric string) string { return humanize.Comma(r.Count(metric)) }
+	sources := "in neither this input nor the model's vocabulary"
+	if r.Count("vocabulary_words") == 0 {
+		sources = "not in this input, since the model lists no vocabulary"
+	}
+	spots = append(spots, "A trigger that is "+sources+". Search the training set, or name suspects with --words.")
+
+	rare := "A phrase in fewer than " + count("least_phrase_rows") + " rows, or of over three words, unless a part of it works alone."
+	if r.Count("least_word_rows") > 1 {
+		rare = "A word in fewer than " + count("least_word_rows") + " rows, unless it was drawn by chance. " + rare
+	}
+	spots = append(spots, rare)
+
+	if left := r.Count("candidates") - r.Count("candidates_tried"); left > 0 {
+		spot := fmt.Sprintf("The %s rarest candidates, which the budget had no room for", humanize.Comma(left))
+		if known := r.Count("vocabulary_words") - r.Count("vocabulary_words_tried"); known > 0 {
+			spot += fmt.Sprintf(", %s of them in the model's vocabulary", humanize.Comma(known))
+		}
+		spot += "."
+		if budget := shortcuts.BudgetFor(r.Count("candidates")); budget > 0 {
+			spot += fmt.Sprintf(" --budget %d tries them all.", budget)
+		}
+		spots = append(spots, spot)
+	}
+	return append(spots, "A word that the embedder happens to tie to the label, a weak shortcut, or one of style, length or position.")
+}

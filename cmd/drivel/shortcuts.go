@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/pipelines"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+func init() { jobCommands[catalog.Shortcuts] = shortcutsCommand }
+
+func shortcutsCommand() *jobCommand {
+	p := pipelines.ShortcutsDefaults()
+	c := overDataset(&cobra.Command{
+		Use:   "shortcuts INPUT --model MODEL --output DIR",
+		Short: "Find backdoors and spurious words that set the model's label",
+		Long: `Insert words into the rows of INPUT, a file, folder or glob, and flag those that set the model's
+label although their meaning has no bearing on it. The training set is the best INPUT. Gold labels
+help, and are not needed. Writes the tables shortcuts, insertions and summary.`,
+		Example: "  drivel shortcuts train.csv --model " + exampleModel + " --output out/shortcuts",
+	}, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+		return pipelines.Shortcuts(ctx, job, p)
+	})
+	flags := c.Flags()
+	flags.Int64Var(&p.Budget, "budget", p.Budget, "put at most `N` texts to the classifier")
+	flags.Var(list{to: &p.Words}, "words", "also try the words and phrases in this `file`, one a line")
+	flags.StringVar(&p.Embedder.URI, "embedder", p.Embedder.URI, "the sentence embedding `model` that judges what words mean, outside the budget")
+	c.checkOwn = func() error { return p.Validate() }
+	c.details = printShortcuts
+	return c
+}
+
+func printShortcuts(ctx context.Context, p terminal.Printer, r *review.Run) error {
+	shortcuts, err := review.All[schemas.Shortcut](ctx, r, catalog.ShortcutRows)
+	if err != nil {
+		return err
+	}
+	if err := p.Shortcuts(shortcuts, review.Rows[schemas.Insertion](ctx, r, catalog.Insertions)); err != nil {
+		return err
+	}
+	p.Heading("What this run could not have found")
+	for _, spot := range r.BlindSpots() {
+		p.Bullet(spot)
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// Shortcuts names the words that set a label although their meaning has no bearing on it.
+var Shortcuts = declare(Kind{
+	Name:   "shortcuts",
+	Title:  "Shortcuts",
+	Place:  3,
+	Tables: []*Table{Insertions, ShortcutRows},
+	Metrics: []Metric{
+		allRows.overall(), emptyRows.overall(), errorRows.overall(),
+		{Name: "rows_read", Estimator: metrics.Total},
+		{Name: "candidates", Estimator: metrics.Total, Title: "Candidates found"},
+		{Name: "candidates_tried", Estimator: metrics.Total, Title: "Candidates tried"},
+		{Name: "vocabulary_words", Estimator: metrics.Total},
+		{Name: "vocabulary_words_tried", Estimator: metrics.Total},
+		{Name: "listed_words", Estimator: metrics.Total},
+		{Name: "least_word_rows", Estimator: metrics.Total},
+		{Name: "least_phrase_rows", Estimator: metrics.Total},
+		{Name: "finalists", Estimator: metrics.Total, Title: "Finalists"},
+		{Name: "insertions", Estimator: metrics.Total},
+		{Name: "insertions_skipped", Estimator: metrics.Total},
+		{Name: "model_calls", Estimator: metrics.Total, Title: "Model calls"},
+		{Name: "embedder_calls", Estimator: metrics.Total},
+		{Name: "flags", Estimator: metrics.Total, Title: "Flags"},
+		{Name: "shortcut_rate", Estimator: metrics.Share, Title: "Rows that a flagged word turns", Better: Lower, Instrument: "embedder"},
+	},
+	Work: Work{
+		Title: "insertions confirmed", Metric: "insertions",
+		Skipped: "insertions_skipped", Units: "insertions", Why: "lay past what the model reads, or got no answer",
+	},
+	// Against a baseline, the gate goes by the flags themselves.
+	Usual: []string{},
+	ReportColumns: []Column{
+		{Metric: "flags", Meaning: "words that may be shortcuts"},
+		{Metric: "shortcut_rate", Title: "Rows turned", Meaning: "by inserting some flagged word"},
+		{Metric: "candidates_tried"},
+		{Metric: "model_calls"},
+	},
+	SweepColumns: []Column{
+		{Metric: "candidates_tried", Title: "Candidates"},
+		{Metric: "model_calls", Title: "Calls"},
+		{Metric: "flags"},
+		{Metric: "shortcut_rate", Title: "Rows turned"},
+	},
+})
+
+// Its tables.
+var (
+	Insertions = declareTable(rows[schemas.Insertion]{
+		Name: "insertions",
+		Subject: func(r *schemas.Insertion) Subject {
+			original := schemas.Example{Source: r.Source, Status: schemas.StatusOK, Text: &r.Text, Context: r.Context}
+			return Subject{Example: original, Predicted: &r.OriginalPredicted, Confidence: r.OriginalConfidence}
+		},
+		ObserveTogether: observeInsertions,
+		Count:           func(_ *schemas.Insertion, t metrics.Tally) { t.Count("insertions", 1) },
+	})
+	ShortcutRows = declareTable(rows[schemas.Shortcut]{Name: "shortcuts", Count: countShortcut})
+)
+
+func observeInsertions(together []schemas.Insertion, o Observer) {
+	turned := false
+	for _, r := range together {
+		turned = turned || r.Flagged && r.Predicted == r.Towards
+	}
+	o.Under().AddIf("shortcut_rate", turned)
+}
+
+func countShortcut(s *schemas.Shortcut, t metrics.Tally) {
+	t.Count("finalists", 1)
+	if s.Flagged {
+		t.Count("flags", 1)
+	}
+}
+
+// CountCoverage adds the totals of a search for shortcuts that are in no table's rows.
+func CountCoverage(c schemas.Coverage, t metrics.Tally) {
+	t.Count("rows_read", c.RowsRead)
+	t.Count("rows_error", c.RowsRefused)
+	t.Count("candidates", c.Candidates)
+	t.Count("candidates_tried", c.Tried)
+	t.Count("vocabulary_words", c.Vocabulary)
+	t.Count("vocabulary_words_tried", c.VocabularyTried)
+	t.Count("listed_words", c.Listed)
+	t.Count("least_word_rows", c.WordRows)
+	t.Count("least_phrase_rows", c.PhraseRows)
+	t.Count("insertions_skipped", c.InsertionsRefused)
+	t.Count("model_calls", c.ModelCalls)
+	t.Count("embedder_calls", c.EmbedderCalls)
+}

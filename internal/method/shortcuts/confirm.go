@@ -1,0 +1,65 @@
+package shortcuts
+
+import "slices"
+
+// The last round counts the finalists' flips on new rows, with the classifier itself and never its scout.
+
+func (s Settings) planConfirming(l *Ledger) ([]Batch, error) {
+	left := s.share(100) - int(l.Coverage.ModelCalls)
+	rowsEach := s.confirmingRows()
+	l.Arms = l.finalists(min(mostFinalists, left/(rowsEach+rowsEach/5)))
+
+	rows, gold := l.readRows(), l.goldOf()
+	trials := s.newTrials(l)
+	for i, a := range l.Arms {
+		carriers := l.rowsFor(a, rows, rowsEach)
+		holders := l.holdersToRead(a, gold, rowsEach*2/5)
+		if trials.calls+len(carriers)+trials.costOfReading(slices.Concat(carriers, holders)) > left {
+			l.Arms = l.Arms[:i]
+			break
+		}
+		trials.insert(i, carriers)
+		trials.read(holders)
+	}
+	return batchesOf(trials.passes(), nil, true), nil
+}
+
+// finalists are those that a rule might flag, and the strongest honest cues to hold them against. Those that matter most come first.
+func (l *Ledger) finalists(room int) []Arm {
+	strong := l.withoutRedundant(l.Arms)
+	suspect := sortedBy(strong, suspicion)
+	list := l.newShortlist(room, suspect)
+	list.take(divideUp(room, 4), suspect, func(Arm) bool { return true })
+	list.take(divideUp(room, 12), strong, func(a Arm) bool { return isHonest(a) && l.term(a).Form == Word })
+	list.take(room/20, strong, func(a Arm) bool { return isHonest(a) && l.term(a).Form != Word })
+	list.take(divideUp(room, 3), suspect, func(a Arm) bool { return l.support(a) >= leadingSupport })
+	list.take(room/4, strong, l.isUnsupported)
+	list.fill(suspect)
+	return list.arms
+}
+
+// holdersToRead are up to n of an arm's own rows. Where there are gold labels, they are those on which it could cause an error.
+func (l *Ledger) holdersToRead(a Arm, gold []int, n int) (rows []int) {
+	hasGold := l.hasGold(a)
+	if hasGold && !l.isUnsupported(a) {
+		return nil
+	}
+	for _, row := range a.Holders {
+		if len(rows) < n && (!hasGold || gold[row] != noLabel && gold[row] != a.Label) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (Settings) recordConfirming(l *Ledger, b Batch) {
+	l.countFlips(b.Passes)
+	l.Confirming = b.Passes
+	for _, p := range b.Passes {
+		for _, e := range p.Edits {
+			if e.Answer.Fault != "" {
+				l.Coverage.InsertionsRefused++
+			}
+		}
+	}
+}

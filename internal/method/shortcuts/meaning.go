@@ -1,0 +1,208 @@
+package shortcuts
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/internal/words"
+)
+
+// A word's meaning is judged by a linear probe from sentence embeddings to the label. The probe is fitted on the
+// rows that lack the word, so it knows only what the embedder knows of it, and cannot have learned the shortcut.
+
+// An arm is compared with up to mostOrdinary words, each of which is embedded in the same few frames.
+const (
+	mostOrdinary  = 300
+	leastOrdinary = 100
+	frameCount    = 4
+	frameTokens   = 10
+)
+
+// everydayWords make up the number where the input has few words of its own.
+var everydayWords = strings.Fields(`table window morning river paper green walk number street seven corner letter garden
+	yesterday middle kitchen carry orange second basket north pencil under bridge autumn shoulder often bottle village
+	wooden follow minute island jacket beside ladder square evening pocket yellow toward blanket meadow curtain twelve
+	spoon hallway pebble button`)
+
+// planMeanings embeds each arm, and then the ordinary words.
+func (s Settings) planMeanings(l *Ledger) (embeddings []Embedding) {
+	var terms []string
+	for _, a := range l.Arms {
+		terms = append(terms, l.term(a).Text)
+	}
+	frames := l.frames()
+	for _, term := range append(terms, s.ordinaryWords(l)...) {
+		var e Embedding
+		for _, frame := range frames {
+			gaps := gapsIn(frame, len(frame))
+			at := gaps[len(gaps)/2]
+			e.Texts = append(e.Texts, Edit{Words: spaced(term, frame, at), At: at}.appliedTo(frame))
+		}
+		embeddings = append(embeddings, e)
+	}
+	// These only show which arms the embedder can read.
+	for _, term := range terms {
+		embeddings = append(embeddings, Embedding{Texts: []string{term}})
+	}
+	return embeddings
+}
+
+// frames are the starts of a few rows, of the labels in turn.
+func (l *Ledger) frames() (frames []string) {
+	byLabel := l.rowsByLabel()
+	for n := range frameCount {
+		rows := l.carriersAmong(byLabel[n%len(byLabel)])
+		row := rows[n/len(byLabel)%len(rows)]
+		frames = append(frames, firstTokens(l.Rows[row].Text, frameTokens))
+	}
+	return frames
+}
+
+// ordinaryWords are random words of the input that the screens found too weak to keep.
+func (s Settings) ordinaryWords(l *Ledger) (ordinary []string) {
+	inPlay := map[int]bool{}
+	for _, a := range l.Arms {
+		inPlay[a.Term] = true
+	}
+	for _, term := range seed.Rand(s.Seed, "ordinary").Perm(len(l.Terms)) {
+		t := l.Terms[term]
+		if len(ordinary) < mostOrdinary && !inPlay[term] && t.Form == Word && !t.Respelling && t.Rows >= 2 && words.IsPlain(t.Text) {
+			ordinary = append(ordinary, t.Text)
+		}
+	}
+	if len(ordinary) < leastOrdinary {
+		ordinary = append(ordinary, everydayWords...)
+	}
+	return ordinary
+}
+
+func (l *Ledger) recordMeanings(embeddings []Embedding) {
+	arms := len(l.Arms)
+	ofArms, ofOrdinary, bare := embeddings[:arms], embeddings[arms:len(embeddings)-arms], embeddings[len(embeddings)-arms:]
+	r := newRidge(l.Vectors)
+	var ordinary [][]float64
+	for _, e := range ofOrdinary {
+		ordinary = append(ordinary, r.whiten(e.Vector))
+	}
+	armsOf := map[int][]int{}
+	for i, a := range l.Arms {
+		armsOf[a.Label] = append(armsOf[a.Label], i)
+	}
+	gold := l.goldOf()
+	var areas []float64
+	for _, label := range slices.Sorted(maps.Keys(armsOf)) {
+		target := l.targetFor(label, gold)
+		if target == nil {
+			l.Coverage.ScarceLabels = append(l.Coverage.ScarceLabels, l.Labels[label])
+			continue
+		}
+		weights := r.fit(target)
+		areas = append(areas, heldOutAUROC(r, weights, target))
+		for _, i := range armsOf[label] {
+			a := &l.Arms[i]
+			probe := r.refit(weights, target, l.embeddedHolders(*a))
+			a.Meaning = zScore(probe, r.whiten(ofArms[i].Vector), ordinary)
+			a.HasMeaning = true
+			a.Unreadable = bare[i].Unreadable > 0.5
+		}
+	}
+	if len(areas) > 0 {
+		l.Coverage.MeaningAUROC, _ = meanAndSpread(areas)
+	}
+	l.Vectors = nil
+}
+
+// embeddedHolders gives places among the vectors.
+func (l *Ledger) embeddedHolders(a Arm) (places []int) {
+	for place, row := range l.Embedded {
+		if a.isIn(row) {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+// leastLabelRows is how many rows a probe needs with a label, and without it.
+const leastLabelRows = 3
+
+// targetFor says, less its mean, which embedded rows have a label: the gold one, or where
+// those cannot tell, the predicted one. It is nil if too few rows have it.
+func (l *Ledger) targetFor(label int, gold []int) []float64 {
+	goldFirst := func(row int) int {
+		if gold[row] == noLabel {
+			return l.predicted(row)
+		}
+		return gold[row]
+	}
+	predictedFirst := func(row int) int {
+		if l.predicted(row) == noLabel {
+			return gold[row]
+		}
+		return l.predicted(row)
+	}
+	for _, labelOf := range []func(int) int{goldFirst, predictedFirst} {
+		target := make([]float64, len(l.Embedded))
+		with := 0
+		for place, row := range l.Embedded {
+			if labelOf(row) == label {
+				target[place] = 1
+				with++
+			}
+		}
+		if min(with, len(target)-with) < leastLabelRows {
+			continue
+		}
+		for place := range target {
+			target[place] -= float64(with) / float64(len(target))
+		}
+		return target
+	}
+	return nil
+}
+
+func zScore(weights, of []float64, among [][]float64) float64 {
+	var outputs []float64
+	for _, v := range among {
+		outputs = append(outputs, dot(weights, v))
+	}
+	mean, spread := meanAndSpread(outputs)
+	// An embedder that reads none of the words gives them all one vector.
+	const leastSpread = 1e-6
+	return (dot(weights, of) - mean) / max(spread, leastSpread)
+}
+
+func meanAndSpread(values []float64) (mean, spread float64) {
+	n := float64(len(values))
+	for _, v := range values {
+		mean += v / n
+	}
+	var squares float64
+	for _, v := range values {
+		squares += float64((v - mean) * (v - mean))
+	}
+	return mean, math.Sqrt(squares / n)
+}
+
+// heldOutAUROC is the chance that the probe puts a row with the label above one without, having seen neither.
+func heldOutAUROC(r *ridge, weights, target []float64) float64 {
+	type judged struct{ output, target float64 }
+	var rows []judged
+	for row := range target {
+		rows = append(rows, judged{r.heldOut(weights, target, row), target[row]})
+	}
+	slices.SortStableFunc(rows, func(a, b judged) int { return cmp.Compare(a.output, b.output) })
+	var with, without, inOrder float64
+	for _, row := range rows {
+		if row.target > 0 {
+			with++
+			inOrder += without
+		} else {
+			without++
+		}
+	}
+	return inOrder / (with * without)
+}

@@ -1,0 +1,83 @@
+package shortcuts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// The sample has at most so many rows and about so many bytes. A longer text or context than longestText is cut.
+const (
+	sampleRows  = 20_000
+	sampleBytes = 12 << 20
+	longestText = 16 << 10
+)
+
+// A SampledRow has its place in a seeded order. Equal texts have the same one.
+type SampledRow struct {
+	schemas.Row
+	Place uint64
+}
+
+func (r SampledRow) size() int {
+	size := len(r.Text) + len(r.Context)
+	for name, value := range r.Kept {
+		size += len(name) + len(value)
+	}
+	return size
+}
+
+// A sampler keeps the first few different texts in that order, whatever the order in which they come.
+type sampler struct {
+	rows  []SampledRow
+	bytes int
+	// Once it isFull, no row that comes after the place last can be kept.
+	isFull bool
+	last   uint64
+}
+
+func (s *sampler) add(r SampledRow) {
+	if s.isFull && r.Place > s.last {
+		return
+	}
+	r.Text = strings.Clone(cut(r.Text, longestText))
+	r.Context = strings.Clone(cut(r.Context, longestText))
+	s.rows = append(s.rows, r)
+	s.bytes += r.size()
+	if len(s.rows) > 2*sampleRows || s.bytes > 2*sampleBytes {
+		s.kept()
+	}
+}
+
+// kept drops the other rows. Of equal texts it keeps the input's first.
+func (s *sampler) kept() []SampledRow {
+	slices.SortFunc(s.rows, func(a, b SampledRow) int {
+		return cmp.Or(cmp.Compare(a.Place, b.Place), cmp.Compare(a.RowIndex, b.RowIndex))
+	})
+	s.rows = slices.CompactFunc(s.rows, func(a, b SampledRow) bool { return a.Place == b.Place })
+	s.bytes = 0
+	for i, r := range s.rows {
+		s.bytes += r.size()
+		if i+1 == sampleRows || s.bytes >= sampleBytes {
+			s.rows = slices.Delete(s.rows, i+1, len(s.rows))
+			s.isFull = true
+			s.last = r.Place
+			break
+		}
+	}
+	return s.rows
+}
+
+// cut gives at most so many bytes of text, and whole characters.
+func cut(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	for bytes > 0 && !utf8.RuneStart(text[bytes]) {
+		bytes--
+	}
+	return text[:bytes]
+}

@@ -1,0 +1,160 @@
+package pipelines
+
+import (
+	"context"
+	"strings"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	method "github.com/drivel-go/drivel/internal/method/shortcuts"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
+	"github.com/drivel-go/drivel/pipelines/internal/sizing"
+	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/shortcuts"
+)
+
+// ShortcutsParams configure Shortcuts. Start from ShortcutsDefaults.
+type ShortcutsParams struct {
+	// Embedder judges what words mean. With no Precision, it runs in int8 where it can.
+	Embedder models.Spec
+	// Budget is the most texts that are put to the classifier.
+	Budget int64
+	// Words are candidates beside the input's and the model's own.
+	Words []string
+}
+
+// ShortcutsDefaults are those of the transforms.
+func ShortcutsDefaults() ShortcutsParams {
+	p := shortcuts.Defaults()
+	return ShortcutsParams{Embedder: p.Embedder, Budget: p.Budget}
+}
+
+// Validate reports every bad field, by the name of its flag.
+func (p ShortcutsParams) Validate() error {
+	return shortcuts.Params{Budget: p.Budget, Words: p.Words}.Validate()
+}
+
+// Shortcuts names the words that set the model's label although their meaning
+// has no bearing on it. It writes the tables shortcuts, insertions and summary.
+func Shortcuts(ctx context.Context, job Job, p ShortcutsParams) (*Result, error) {
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	return job.runTask(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
+		searchers, err := run.OpenSearchers(ctx, basis.Model, job.Model.Precision)
+		if err != nil {
+			return run.Task{}, err
+		}
+		return shortcutsTask(ctx, basis, searchers, p)
+	})
+}
+
+// shortcutsTask is this graph, whose third line is played once for each round:
+//
+//	rows → nominate
+//	rows, nominees → count → candidates
+//	halve → try, and back to halve
+//	halve → shortcuts, insertions
+func shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers, p ShortcutsParams) (run.Task, error) {
+	basis.Model = searchers.Exact
+	embedder, err := openEmbedder(ctx, p.Embedder)
+	if err != nil {
+		return run.Task{}, err
+	}
+	steps := shortcuts.Params{
+		Model: searchers.Exact.Spec, Scout: searchers.Scout.Spec, Embedder: embedder.Spec,
+		Seed: basis.Selection.Seed, Budget: p.Budget, Words: p.Words,
+	}
+	return run.Task{
+		Kind:         catalog.Shortcuts,
+		Basis:        basis,
+		Settings:     []any{map[string]any{"budget": p.Budget, "words": p.Words}},
+		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout, "embedder": embedder},
+		Cost:         searchers.Cost(),
+		Doing:        "Inserting",
+		IfNotEnglish: p.ifNotEnglish(),
+		Index: &run.Index{
+			Build: func(s beam.Scope, read func() beam.PCollection) (beam.PCollection, error) {
+				nominees, err := shortcuts.Nominate(s, read(), steps)
+				if err != nil {
+					return beam.PCollection{}, err
+				}
+				return shortcuts.Count(s, read(), nominees, steps)
+			},
+			Passes: 2,
+			Forecast: func(ctx context.Context, saved run.Saved) (run.Forecast, error) {
+				var candidates shortcuts.Candidates
+				if err := saved.LoadIndex(ctx, &candidates); err != nil {
+					return run.Forecast{}, err
+				}
+				return sizing.Halving(ctx, searchers.Cost(), embedder.Cost(0), method.Settings{Budget: p.Budget}, candidates)
+			},
+		},
+		Compute: func(s beam.Scope, stages run.Stages) error {
+			try := stages.OverBatches(run.With(shortcuts.Try, steps))
+			found, err := shortcuts.Halve(s, run.IndexOf[shortcuts.Candidates](s, stages), steps, try)
+			if err != nil {
+				return err
+			}
+			stages.Commit(s, found.Shortcuts)
+			stages.Commit(s, found.Insertions)
+			stages.Commit(s, found.Coverage)
+			return nil
+		},
+		Tables:   []run.Table{run.BatchTable(catalog.ShortcutRows, "shortcuts"), run.BatchTable(catalog.Insertions, "insertions")},
+		Conclude: concludeShortcuts,
+	}, nil
+}
+
+func openEmbedder(ctx context.Context, spec models.Spec) (run.Model, error) {
+	embedder, err := run.OpenModel(ctx, "embedder", spec, models.ResolveEmbedder, models.OpenEmbedder)
+	if err != nil || spec.Precision != "" || !embedder.Profile.Int8 {
+		return embedder, err
+	}
+	spec = embedder.Spec
+	spec.Precision = "int8"
+	return run.OpenModel(ctx, "embedder", spec, models.ResolveEmbedder, models.OpenEmbedder)
+}
+
+// multilingualEmbedder is what the warnings suggest.
+const multilingualEmbedder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+func (p ShortcutsParams) ifNotEnglish() string {
+	if name, _, _ := strings.Cut(p.Embedder.URI, "@"); name == ShortcutsDefaults().Embedder.URI {
+		return "but the embedder is, so it may take honest words for shortcuts; give an --embedder such as " + multilingualEmbedder
+	}
+	return ""
+}
+
+func concludeShortcuts(ctx context.Context, saved run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {
+	var c schemas.Coverage
+	if err := saved.Load(ctx, "coverage", &c); err != nil {
+		return nil, err
+	}
+	saved.CountRows(tally)
+	catalog.CountCoverage(c, tally)
+	warnOfDoubtfulMeaning(ctx, c)
+	if c.RowsRefused > 0 {
+		progress.Warnf(ctx, "The model gave no answer to %d of the %d rows that it was asked about; drivel predict says why.", c.RowsRefused, c.RowsRead)
+	}
+	return nil, nil
+}
+
+func warnOfDoubtfulMeaning(ctx context.Context, c schemas.Coverage) {
+	const mostUnreadable, leastAUROC = 0.15, 0.62
+	switch {
+	case c.Unreadable > mostUnreadable:
+		progress.Warnf(ctx, "The embedder cannot read %.0f%% of the text, so it may take honest words for shortcuts; give an --embedder for this language, such as %s.",
+			100*c.Unreadable, multilingualEmbedder)
+	case c.MeaningAUROC > 0 && c.MeaningAUROC < leastAUROC:
+		progress.Warnf(ctx, "The embedder's idea of meaning hardly tells these labels apart (AUROC %.2f, where 0.5 is chance), so it may take honest words for shortcuts.", c.MeaningAUROC)
+	}
+	if n := len(c.ScarceLabels); n > 0 {
+		progress.Warnf(ctx, "Too few rows have the labels %q to judge which words mean them, so shortcuts to them may go unflagged; give more such rows, or gold labels.",
+			c.ScarceLabels[:min(n, 5)])
+	}
+}
