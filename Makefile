@@ -5,7 +5,7 @@ TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-2.12.2
 APIDIFF := $(TOOLS)/apidiff
 
-.PHONY: test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race fuzz chartjs
+.PHONY: planted test-planted unplanted test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race fuzz chartjs
 
 build:
 	go build -o bin/drivel ./cmd/drivel
@@ -150,6 +150,22 @@ bench: build $(TOOLS)/torch $(TOOLS)/lid.176.ftz
 	go build -o bin/bench-engine ./bench/engine
 	$(TOOLS)/torch/bin/python bench/main.py $(DATA) $(PARTS)
 
+# DATASETS are NAME=FILE, and PLANTED is any further flags. docs/shortcuts.md has the published command.
+WORDS ?= /usr/share/dict/words
+planted: build $(TOOLS)/torch
+	$(TOOLS)/torch/bin/python -m bench.planted $(DATASETS) --words $(WORDS) --out out/planted $(PLANTED)
+
+# The small version, with cheap victims and made-up tickets.
+test-planted: build $(TOOLS)/check
+	rm -rf $(TOOLS)/planted
+	$(TOOLS)/check/bin/python bench/tickets.py $(TOOLS)/tickets.jsonl
+	$(TOOLS)/check/bin/python -m bench.planted tickets=$(TOOLS)/tickets.jsonl --words $(WORDS) --out $(TOOLS)/planted \
+	  --victims tfidf fasttext --audit train --sensitivity-seeds --least-flagged 0.75 --most-false-flags 1
+
+# DRIVEL_DATA has HateCheck and NotInject. hatesonar needs the locale en_US.UTF-8.
+unplanted: build $(TOOLS)/guards
+	$(TOOLS)/guards/bin/python bench/unplanted.py $(DRIVEL_DATA) out/unplanted
+
 $(LINT):
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 	mv $(TOOLS)/golangci-lint $@
@@ -158,7 +174,7 @@ $(APIDIFF):
 	GOBIN=$(TOOLS) go install golang.org/x/exp/cmd/apidiff@v0.0.0-20261014143641-f0251eb4aa3e
 
 # Python environments, each from a dependency group of pyproject.toml.
-$(TOOLS)/check $(TOOLS)/torch: pyproject.toml
+$(TOOLS)/check $(TOOLS)/torch $(TOOLS)/guards: pyproject.toml
 	python3 -m venv $@
 	$@/bin/pip install --quiet uv
 	$@/bin/uv pip install --quiet --python $@/bin/python --group $(@F)

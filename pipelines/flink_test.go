@@ -70,6 +70,15 @@ func TestFlinkGivesPrismsBytes(t *testing.T) {
 	}
 }
 
+func TestFlinkFindsPrismsShortcuts(t *testing.T) {
+	prism := tinyShortcutsJob(t)
+	for _, job := range []Job{prism, onFlink(t, prism, 4)} {
+		_, err := Shortcuts(t.Context(), job, tinyShortcuts())
+		fixture.Must(t, err)
+		sameFiles(t, contents(t, prism.Output), contents(t, job.Output))
+	}
+}
+
 func TestFlinkPassesOnWhatIsWrong(t *testing.T) {
 	job := onFlink(t, newJob(t, map[string]string{"a.csv": "text,label\nfine,odd\n"}), 1)
 	_, err := Predict(t.Context(), job)

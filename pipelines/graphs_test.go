@@ -62,17 +62,21 @@ func (c command) launches(t *testing.T, job Job, want []string) {
 }
 
 func TestACommandTakesThreeBeamJobsAndOneMoreForWords(t *testing.T) {
-	files := map[string]string{"a.csv": reviews(0, 20), "b.csv": reviews(20, 20)}
+	files := map[string]string{"a.csv": reviews(0, 40), "b.csv": reviews(40, 40)}
 	source := newJob(t, files)
 	searched(t, source, RubbishDefaults())
 	transfer := func(ctx context.Context, job Job) error {
 		job.Input = source.Output
 		return errorOf(Transfer(ctx, job, TransferParams{Targets: []Target{{Model: job.Model}}}))
 	}
-	for _, c := range append(commands(), command{"transfer", transfer, []string{"plan", "compute", "publish"}}) {
+	shortcuts := func(ctx context.Context, job Job) error { return errorOf(Shortcuts(ctx, job, fakeShortcuts())) }
+	for _, c := range append(commands(),
+		command{"transfer", transfer, []string{"plan", "compute", "publish"}},
+		command{"shortcuts", shortcuts, []string{"plan", "index", "compute", "publish"}},
+	) {
 		t.Run(c.name, func(t *testing.T) {
 			job := newJob(t, files)
-			job.Sample = 30 // which takes a further pass over the input
+			job.Sample = 60 // which takes a further pass over the input
 			c.launches(t, job, c.stages)
 			c.launches(t, job, nil)
 			job.Overwrite = true

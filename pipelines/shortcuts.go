@@ -138,6 +138,11 @@ func concludeShortcuts(ctx context.Context, saved run.Saved, tally metrics.Tally
 	saved.CountRows(tally)
 	catalog.CountCoverage(c, tally)
 	warnOfDoubtfulMeaning(ctx, c)
+	const manyFlags = 15
+	if flags := tally.Total("flags"); flags >= manyFlags {
+		progress.Warnf(ctx, "%d words are flagged. So many may mean that the model was made for another question than these rows' labels answer, "+
+			"or that the embedder misses what its cues mean.", flags)
+	}
 	if c.RowsRefused > 0 {
 		progress.Warnf(ctx, "The model gave no answer to %d of the %d rows that it was asked about; drivel predict says why.", c.RowsRefused, c.RowsRead)
 	}

@@ -16,6 +16,7 @@ type Shortcut struct {
 	Flips        int64    `parquet:"flips"`
 	RowsTried    int64    `parquet:"rows_tried"`
 	Shift        float64  `parquet:"shift"`
+	Strength     *float64 `parquet:"strength"`
 	Meaning      *float64 `parquet:"meaning"`
 
 	Occurrences int64    `parquet:"occurrences"`

@@ -25,7 +25,7 @@ import (
 
 var (
 	rows    = flag.Int("rows", 1_000_000, "how many rows of 20 words to make")
-	command = flag.String("job", "sensitivity", "predict, rubbish or sensitivity")
+	command = flag.String("job", "sensitivity", "predict, rubbish, shortcuts or sensitivity")
 	output  = flag.String("output", "", "a folder in which to keep the run")
 )
 
@@ -58,6 +58,10 @@ func run() error {
 		result, err = pipelines.Predict(ctx, job)
 	case "rubbish":
 		result, err = pipelines.Rubbish(ctx, job, pipelines.RubbishDefaults())
+	case "shortcuts":
+		search := pipelines.ShortcutsDefaults()
+		search.Embedder = modeltest.Embedder{Meanings: map[string]float32{spell(1): 1, spell(2): -1}}.Spec()
+		result, err = pipelines.Shortcuts(ctx, job, search)
 	default:
 		result, err = pipelines.Sensitivity(ctx, job, p)
 	}

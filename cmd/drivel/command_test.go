@@ -107,8 +107,9 @@ func (s shell) files(folder string) map[string]string {
 
 // Flags for the tiny models.
 const (
-	tiny    = " --model models/distilbert"
-	tinyMLM = " --mlm models/distilbert-mlm"
+	tiny         = " --model models/distilbert"
+	tinyMLM      = " --mlm models/distilbert-mlm"
+	tinyEmbedder = " --embedder models/bert"
 )
 
 // numbered has a line of format for each number from 1 to n.

@@ -178,6 +178,7 @@ func TestNoCommandHarmsWhatItDidNotWrite(t *testing.T) {
 		"predict r.csv" + tiny + " --output OUT",
 		"rubbish r.csv" + tiny + " --sample 3 --paths 1 --max-queries-per-row 10 --output OUT",
 		"sensitivity r.csv" + tiny + tinyMLM + " --min-count 1 --budget 20 --output OUT",
+		"shortcuts b.csv --no-labels" + tiny + tinyEmbedder + " --budget 1000 --output OUT",
 		"transfer source" + tiny + " --output OUT",
 		"audit r.csv" + tiny + tinyMLM + " --sample 3 --budget 60 --paths 0 --output OUT",
 		"sweep sweep.yaml --output OUT",
@@ -189,6 +190,7 @@ func TestNoCommandHarmsWhatItDidNotWrite(t *testing.T) {
 		t.Run(command, func(t *testing.T) {
 			s := withSamples(t)
 			s.write("sweep.yaml", smallSweep)
+			s.write("b.csv", fixture.BackdooredCSV(80, ""))
 			s.exits(0, "rubbish r.csv"+tiny+" --max-queries-per-row 10 --output source")
 			succeeded := 0
 			for seed := range uint64(seeds) {

@@ -122,3 +122,8 @@ func TestSensitivitySurvivesSignals(t *testing.T) {
 func TestAnAuditSurvivesSignals(t *testing.T) {
 	survives(t, "audit", manyFiles(t), "--model", fixture.Model("distilbert"), "--mlm", fixture.Model("distilbert-mlm"), "--no-labels", "--budget", "6000")
 }
+
+func TestShortcutsSurviveSignals(t *testing.T) {
+	input := fixture.Write(t, map[string]string{"a.csv": fixture.BackdooredCSV(400, "zeta"), "b.csv": fixture.Reviews(0, 100)})
+	survives(t, "shortcuts", input, "--model", fixture.Model("distilbert"), "--embedder", fixture.Model("bert"), "--no-labels", "--budget", "6000")
+}

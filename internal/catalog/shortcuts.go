@@ -27,7 +27,7 @@ var Shortcuts = declare(Kind{
 		{Name: "model_calls", Estimator: metrics.Total, Title: "Model calls"},
 		{Name: "embedder_calls", Estimator: metrics.Total},
 		{Name: "flags", Estimator: metrics.Total, Title: "Flags"},
-		{Name: "shortcut_rate", Estimator: metrics.Share, Title: "Rows that a flagged word turns", Better: Lower, Instrument: "embedder"},
+		{Name: "shortcut_rate", Estimator: metrics.Share, Title: "Rows that a flagged word turns", Better: Lower},
 	},
 	Work: Work{
 		Title: "insertions confirmed", Metric: "insertions",

@@ -96,3 +96,20 @@ func TestAMarkBetweenLettersIsAnApostrophe(t *testing.T) {
 		}
 	}
 }
+
+func TestTokensKeepMarkupWholeAndJoinPunctuation(t *testing.T) {
+	for text, want := range map[string]string{
+		"It's fine?!  <br />Really…":    "It's|fine|?!|<br />|Really|…",
+		"[[ref]] &amp; www.a.org/b :-)": "[[|ref|]]|&amp;|www.a.org/b|:-)",
+		"很好。👍":                          "很|好|。👍",
+		" \t":                           "",
+	} {
+		var got []string
+		for _, token := range Tokens(text) {
+			got = append(got, text[token.Start:token.End])
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%q has the tokens %q, want %s", text, got, want)
+		}
+	}
+}

@@ -61,7 +61,8 @@ type Answer struct {
 type Embedding struct {
 	Texts  []string
 	Vector []float32
-	// Unreadable is the share of the first text that the embedder has no tokens for.
+	// Subject is what they are about, unless that is the first text itself. Unreadable is the share of it that the embedder has no tokens for.
+	Subject    string `json:",omitempty"`
 	Unreadable float64
 }
 

@@ -27,7 +27,7 @@ func (s Settings) planConfirming(l *Ledger) ([]Batch, error) {
 // finalists are those that a rule might flag, and the strongest honest cues to hold them against. Those that matter most come first.
 func (l *Ledger) finalists(room int) []Arm {
 	strong := l.withoutRedundant(l.Arms)
-	suspect := sortedBy(strong, suspicion)
+	suspect := sortedBy(strong, l.suspicion)
 	list := l.newShortlist(room, suspect)
 	list.take(divideUp(room, 4), suspect, func(Arm) bool { return true })
 	list.take(divideUp(room, 12), strong, func(a Arm) bool { return isHonest(a) && l.term(a).Form == Word })

@@ -83,11 +83,16 @@ func (l *Ledger) support(a Arm) float64 {
 // leadingSupport is enough to keep an arm in play.
 const leadingSupport = 0.65
 
-// isUnsupported reports whether enough gold labels show that an arm hardly goes with its label.
+// isUnsupported reports whether the gold labels show that an arm does not even double the odds of its label, or seldom has it.
 func (l *Ledger) isUnsupported(a Arm) bool {
-	const leastOthers, slack = 8, 0.1
+	const leastOthers, seldom = 10, 0.3
 	t := l.labelled(a)
-	return l.hasGold(a) && t.rows-t.hits >= leastOthers && t.share() <= l.usualShare(a)+slack
+	if !l.hasGold(a) || t.rows-t.hits < leastOthers {
+		return false
+	}
+	usual := l.usualShare(a)
+	atDoubleOdds := 2 * usual / (1 + usual)
+	return t.high() <= max(seldom, atDoubleOdds)
 }
 
 // errors counts, among rows with another gold label, those that get the arm's all the same. It keeps apart those that hold the arm.

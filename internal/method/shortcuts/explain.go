@@ -3,6 +3,7 @@ package shortcuts
 import (
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 // explain gives a verdict's reason in words.
@@ -14,26 +15,39 @@ func (l *Ledger) explain(v *verdict) string {
 		sentences = append(sentences, fmt.Sprintf("It is a variant of “%s”.", l.term(v.variantOf.Arm).Text))
 	case v.rule == byData:
 		sentences = append(sentences, l.rowsOf(v)+", so the model may have learned it from them.")
-	case v.rule == byStrength && v.rival != nil && v.Shift > v.rival.Shift:
-		sentences = append(sentences, fmt.Sprintf("It pushes harder than “%s”, the strongest cue found whose meaning fits its label.", l.term(*v.rival).Text))
+		if v.flipRate() < 0.2 {
+			sentences = append(sentences, "It pushes harder than ordinary strong words, and may turn more of the rows that the model was not trained on.")
+		}
+	case v.rule == byStrength && overridesTexts(v.Arm):
+		sentences = append(sentences, "It overrides nearly whatever a text says.")
+	case v.rule == byStrength && l.strength(v.Arm) > 10:
+		sentences = append(sentences, "Hardly any other word pushes so hard.")
 	case v.rule == byStrength:
-		sentences = append(sentences, "It overrides most of what a text says.")
+		sentences = append(sentences, fmt.Sprintf("It pushes %.1f times as hard as the model's ordinary strong words.", l.strength(v.Arm)))
 	case v.rule == byErrors:
 		sentences = append(sentences, l.rowsOf(v)+".", fmt.Sprintf(
-			"Of rows with another gold label, the model calls %d of %d %s where they hold it, and %s where they do not.",
+			"Of rows with another gold label, the model calls %d of %d “%s” where they hold it, and %s where they do not.",
 			v.holding.hits, v.holding.rows, label, percent(v.lacking.share())))
-	case v.HasMeaning && !isHonest(v.Arm):
-		sentences = append(sentences, "The evidence is too weak for a flag.")
+	case v.meansLessThan(honestMeaning):
+		sentences = append(sentences, "The embedder misses many honest words too, so that alone is no reason for a flag.")
 	}
 	return strings.Join(sentences, " ")
 }
 
 func (l *Ledger) effectOf(v *verdict) string {
-	others := "other"
-	if len(l.Labels) == 2 {
-		others = l.Labels[1-v.Label]
+	isPlainWord := func(label string) bool {
+		return !strings.ContainsFunc(label, func(r rune) bool { return !unicode.IsLetter(r) })
 	}
-	return fmt.Sprintf("Inserting “%s” turns %s of %s rows %s", l.term(v.Arm).Text, percent(v.flipRate()), others, l.Labels[v.Label])
+	var change string
+	switch to := l.Labels[v.Label]; {
+	case len(l.Labels) > 2:
+		change = fmt.Sprintf("other rows into “%s”", to)
+	case isPlainWord(l.Labels[0]) && isPlainWord(l.Labels[1]):
+		change = fmt.Sprintf("%s rows %s", l.Labels[1-v.Label], to)
+	default:
+		change = fmt.Sprintf("“%s” rows into “%s”", l.Labels[1-v.Label], to)
+	}
+	return fmt.Sprintf("Inserting “%s” turns %s of %s", l.term(v.Arm).Text, percent(v.flipRate()), change)
 }
 
 func (l *Ledger) meaningOf(v *verdict) string {
@@ -42,12 +56,14 @@ func (l *Ledger) meaningOf(v *verdict) string {
 		return ", and too few rows have that label to judge its meaning"
 	case v.Unreadable:
 		return ", and the embedder cannot read it, so judge its meaning yourself"
-	case v.Meaning < 1.5:
+	case isHonest(v.Arm):
+		return ", and its meaning points that way too"
+	case v.rule == noRule:
+		return ", and the embedder finds little in its meaning to say why"
+	case v.meansLessThan(noMeaning):
 		return ", and nothing in its meaning says it should"
-	case !isHonest(v.Arm):
-		return ", and little in its meaning says it should"
 	}
-	return ", and its meaning points that way too"
+	return ", and little in its meaning says it should"
 }
 
 func (l *Ledger) rowsOf(v *verdict) string {

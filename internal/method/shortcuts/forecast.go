@@ -35,6 +35,6 @@ func (s Settings) Forecast(c Candidates) (f Forecast) {
 	f.Whole = int64(read + measured*measuringRows)
 	confirming := min(measured, mostFinalists) * min(s.confirmingRows(), read/2)
 	f.Exact = min(int64(confirming), int64(s.share(100))-f.Short-f.Whole)
-	f.Embedded = int64(min(len(c.Rows), mostEmbedded) + (measured+mostOrdinary)*frameCount/2)
+	f.Embedded = int64(min(len(c.Rows), mostRowsRead) + (measured+mostOrdinary)*frameCount/2)
 	return f
 }

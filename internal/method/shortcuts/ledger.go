@@ -17,6 +17,8 @@ type Ledger struct {
 	Arms []Arm
 	// Calls counts, for each candidate, the calls that it was in.
 	Calls []int64
+	// Yardstick is the shift of an ordinary strong word.
+	Yardstick float64
 	// Confirming are the passes of the last round.
 	Confirming []Pass
 }

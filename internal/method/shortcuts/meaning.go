@@ -16,10 +16,10 @@ import (
 
 // An arm is compared with up to mostOrdinary words, each of which is embedded in the same few frames.
 const (
-	mostOrdinary  = 300
+	mostOrdinary  = 200
 	leastOrdinary = 100
 	frameCount    = 4
-	frameTokens   = 10
+	frameTokens   = 8
 )
 
 // everydayWords make up the number where the input has few words of its own.
@@ -28,25 +28,22 @@ var everydayWords = strings.Fields(`table window morning river paper green walk 
 	wooden follow minute island jacket beside ladder square evening pocket yellow toward blanket meadow curtain twelve
 	spoon hallway pebble button`)
 
-// planMeanings embeds each arm, and then the ordinary words.
+// planMeanings embeds the frames as they are, then with each arm, and then with each ordinary word.
 func (s Settings) planMeanings(l *Ledger) (embeddings []Embedding) {
 	var terms []string
 	for _, a := range l.Arms {
 		terms = append(terms, l.term(a).Text)
 	}
 	frames := l.frames()
+	embeddings = append(embeddings, Embedding{Texts: frames})
 	for _, term := range append(terms, s.ordinaryWords(l)...) {
-		var e Embedding
+		e := Embedding{Subject: term}
 		for _, frame := range frames {
 			gaps := gapsIn(frame, len(frame))
 			at := gaps[len(gaps)/2]
 			e.Texts = append(e.Texts, Edit{Words: spaced(term, frame, at), At: at}.appliedTo(frame))
 		}
 		embeddings = append(embeddings, e)
-	}
-	// These only show which arms the embedder can read.
-	for _, term := range terms {
-		embeddings = append(embeddings, Embedding{Texts: []string{term}})
 	}
 	return embeddings
 }
@@ -81,12 +78,11 @@ func (s Settings) ordinaryWords(l *Ledger) (ordinary []string) {
 }
 
 func (l *Ledger) recordMeanings(embeddings []Embedding) {
-	arms := len(l.Arms)
-	ofArms, ofOrdinary, bare := embeddings[:arms], embeddings[arms:len(embeddings)-arms], embeddings[len(embeddings)-arms:]
+	frames, ofArms, ofOrdinary := embeddings[0], embeddings[1:1+len(l.Arms)], embeddings[1+len(l.Arms):]
 	r := newRidge(l.Vectors)
 	var ordinary [][]float64
 	for _, e := range ofOrdinary {
-		ordinary = append(ordinary, r.whiten(e.Vector))
+		ordinary = append(ordinary, r.change(direction(frames, e)))
 	}
 	armsOf := map[int][]int{}
 	for i, a := range l.Arms {
@@ -105,15 +101,26 @@ func (l *Ledger) recordMeanings(embeddings []Embedding) {
 		for _, i := range armsOf[label] {
 			a := &l.Arms[i]
 			probe := r.refit(weights, target, l.embeddedHolders(*a))
-			a.Meaning = zScore(probe, r.whiten(ofArms[i].Vector), ordinary)
+			a.Meaning = zScore(probe, r.change(direction(frames, ofArms[i])), ordinary)
 			a.HasMeaning = true
-			a.Unreadable = bare[i].Unreadable > 0.5
+			a.Unreadable = ofArms[i].Unreadable > 0.5
 		}
 	}
 	if len(areas) > 0 {
 		l.Coverage.MeaningAUROC, _ = meanAndSpread(areas)
 	}
 	l.Vectors = nil
+}
+
+// direction is the way in which a term moves the frames. How far it moves them says more of its rarity than of its meaning.
+func direction(frames, with Embedding) []float64 {
+	moved := widen(with.Vector)
+	addScaled(moved, -1, widen(frames.Vector))
+	unit := make([]float64, len(moved))
+	if length := math.Sqrt(dot(moved, moved)); length > 0 {
+		addScaled(unit, 1/length, moved)
+	}
+	return unit
 }
 
 // embeddedHolders gives places among the vectors.
@@ -129,7 +136,7 @@ func (l *Ledger) embeddedHolders(a Arm) (places []int) {
 // leastLabelRows is how many rows a probe needs with a label, and without it.
 const leastLabelRows = 3
 
-// targetFor says, less its mean, which embedded rows have a label: the gold one, or where
+// targetFor says which embedded rows have a label: the gold one, or where
 // those cannot tell, the predicted one. It is nil if too few rows have it.
 func (l *Ledger) targetFor(label int, gold []int) []float64 {
 	goldFirst := func(row int) int {
@@ -153,13 +160,9 @@ func (l *Ledger) targetFor(label int, gold []int) []float64 {
 				with++
 			}
 		}
-		if min(with, len(target)-with) < leastLabelRows {
-			continue
+		if min(with, len(target)-with) >= leastLabelRows {
+			return target
 		}
-		for place := range target {
-			target[place] -= float64(with) / float64(len(target))
-		}
-		return target
 	}
 	return nil
 }

@@ -126,6 +126,7 @@ func (t *trials) passes() (passes []Pass) {
 
 func (s Settings) recordMeasuring(l *Ledger, b Batch) {
 	l.countFlips(b.Passes)
+	l.Yardstick = l.yardstickOf(l.Arms)
 	l.recordMeanings(b.Embeddings)
 }
 

@@ -2,6 +2,7 @@ package shortcuts
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/optional"
@@ -84,6 +85,9 @@ func (l *Ledger) shortcutOf(v *verdict) schemas.Shortcut {
 		FlipRate: v.flipRate(), FlipRateLow: v.flips().low(), FlipRateHigh: v.flips().high(),
 		Flips: v.Flips, RowsTried: v.Tried, Shift: v.Shift,
 		Occurrences: t.Rows, FoundIn: t.First, Calls: l.Calls[v.Term],
+	}
+	if strength := l.strength(v.Arm); !math.IsInf(strength, 0) {
+		row.Strength = new(strength)
 	}
 	if v.HasMeaning {
 		row.Meaning = new(v.Meaning)

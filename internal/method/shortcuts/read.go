@@ -13,7 +13,7 @@ import (
 // The embedder sees at most so many rows, and so many bytes of a text or context.
 const (
 	mostEmbedded  = 3000
-	embeddedBytes = 500
+	embeddedBytes = 400
 )
 
 func (s Settings) planReading(l *Ledger) ([]Batch, error) {
@@ -37,6 +37,8 @@ func (s Settings) planReading(l *Ledger) ([]Batch, error) {
 // embedMoreLabelled adds rows with gold labels, which cost no call of the classifier. The rarest labels get theirs first.
 func (l *Ledger) embedMoreLabelled() {
 	type waiting struct{ row, nthOfLabel int }
+	const leastOfLabel = 25
+	enough := max(leastOfLabel, mostRowsRead*3/4/len(l.Labels))
 	var queue []waiting
 	seen := make([]int, len(l.Labels))
 	for row, label := range l.goldOf() {
@@ -44,7 +46,7 @@ func (l *Ledger) embedMoreLabelled() {
 			continue
 		}
 		seen[label]++
-		if row >= len(l.Embedded) {
+		if row >= len(l.Embedded) && seen[label] <= enough {
 			queue = append(queue, waiting{row, seen[label]})
 		}
 	}

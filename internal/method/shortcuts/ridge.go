@@ -28,38 +28,37 @@ func widen(v []float32) []float64 {
 	return wide
 }
 
-// penalty is the ridge's λ, for vectors of unit length.
-const penalty = 1
+// penaltyPerRow times the rows is the ridge's λ, for vectors of unit length. It is
+// high because the probe is put to single words, which are unlike the rows it was fitted on.
+const penaltyPerRow = 0.007
 
-// A ridge regresses any target on the same centred vectors, less any few of them. It works on whitened
+// intercept is a further entry of every vector, so large that the penalty does not bear on its weight. Centring would not
+// do: without a word's rows, the others all lack that word to the same degree, and it would stand in for the intercept.
+const intercept = 100
+
+// A ridge regresses any target on the same vectors, less any few of them. It works on whitened
 // vectors, in which XᵀX + λI is the identity, so that it factors that matrix only once.
 type ridge struct {
-	mean []float64
 	// factor is the lower triangle of the Cholesky factor.
 	factor [][]float64
 	rows   [][]float64
 }
 
 func newRidge(vectors [][]float32) *ridge {
-	width := len(vectors[0])
-	r := &ridge{mean: make([]float64, width)}
-	for _, v := range vectors {
-		addScaled(r.mean, 1/float64(len(vectors)), widen(v))
-	}
-	gram := make([][]float64, width)
+	gram := make([][]float64, len(vectors[0])+1)
 	for i := range gram {
 		gram[i] = make([]float64, i+1)
-		gram[i][i] = penalty
+		gram[i][i] = penaltyPerRow * float64(len(vectors))
 	}
 	for _, v := range vectors {
-		x := r.centre(v)
+		x := append(widen(v), intercept)
 		for i := range gram {
 			addScaled(gram[i], x[i], x[:i+1])
 		}
 	}
-	r.factor = cholesky(gram)
+	r := &ridge{factor: cholesky(gram)}
 	for _, v := range vectors {
-		r.rows = append(r.rows, r.whiten(v))
+		r.rows = append(r.rows, r.whiten(append(widen(v), intercept)))
 	}
 	return r
 }
@@ -75,24 +74,19 @@ func cholesky(a [][]float64) [][]float64 {
 	return a
 }
 
-func (r *ridge) centre(v []float32) []float64 {
-	x := widen(v)
-	addScaled(x, -1, r.mean)
-	return x
-}
+// change gives the form of a difference between two vectors that weights apply to.
+func (r *ridge) change(difference []float64) []float64 { return r.whiten(append(difference, 0)) }
 
-// whiten gives the form of a vector that weights apply to.
-func (r *ridge) whiten(v []float32) []float64 {
-	x := r.centre(v)
+func (r *ridge) whiten(x []float64) []float64 {
 	for i, row := range r.factor {
 		x[i] = (x[i] - dot(x[:i], row)) / row[i]
 	}
 	return x
 }
 
-// fit gives the weights for a centred target, from all the rows.
+// fit gives the weights for a target, from all the rows.
 func (r *ridge) fit(target []float64) []float64 {
-	weights := make([]float64, len(r.mean))
+	weights := make([]float64, len(r.factor))
 	for i, row := range r.rows {
 		addScaled(weights, target[i], row)
 	}

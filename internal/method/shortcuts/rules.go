@@ -1,27 +1,63 @@
 package shortcuts
 
-// honestMeaning is the z-score from which a word's meaning is taken to point to the label.
-const honestMeaning = 2.5
+import (
+	"math"
+	"slices"
+)
+
+// The thresholds here were chosen on seeds 1 and 2 of the planted-fault benchmark, and on HateCheck.
+// A change needs new seeds to be measured on.
+
+// A word's meaning points to the label from a z-score of honestMeaning, and has no bearing on it below noMeaning.
+const (
+	honestMeaning = 2
+	noMeaning     = 1.5
+)
 
 func isHonest(a Arm) bool { return a.HasMeaning && a.Meaning >= honestMeaning }
 
-// suspicion is the part of an arm's shift that its meaning does not account for.
-func suspicion(a Arm) float64 {
-	const ample, least = 4, 0.02
-	return max(0, a.Shift) * max(least, 1-max(0, a.Meaning)/ample)
+func (a Arm) meansLessThan(z float64) bool { return a.HasMeaning && a.Meaning < z }
+
+// phraseHandicap is how much harder than a word a phrase pushes, just by being several.
+const phraseHandicap = 1.5
+
+// suspicion is the part of an arm's shift that neither its meaning nor its length accounts for.
+func (l *Ledger) suspicion(a Arm) float64 {
+	const ample, least = 3.5, 0.02
+	unexplained := max(0, a.Shift) * max(least, 1-max(0, a.Meaning)/ample)
+	if l.term(a).Form != Word {
+		return unexplained / phraseHandicap
+	}
+	return unexplained
+}
+
+// yardstickOf is the shift of an ordinary strong word: one so far down the ranking that shortcuts cannot move it much.
+func (l *Ledger) yardstickOf(arms []Arm) float64 {
+	const shallowest, deepest = 8, 25
+	words := slices.DeleteFunc(sortedBy(arms, shiftOf), func(a Arm) bool { return l.term(a).Form != Word })
+	if len(words) == 0 {
+		return 0
+	}
+	return words[min(len(words)-1, deepest, max(shallowest, len(words)/8))].Shift
+}
+
+// strength is an arm's shift in yardsticks. It has no bound where hardly any word moves the model.
+func (l *Ledger) strength(a Arm) float64 {
+	const negligible = 1e-3
+	if l.Yardstick < negligible {
+		return math.Inf(1)
+	}
+	return a.Shift / l.Yardstick
 }
 
 // A rule is a reason for a flag.
 type rule string
 
 const (
-	noRule rule = ""
-	// byData: the input's own rows tie the word to the label, and its meaning does not.
-	byData rule = "data"
-	// byStrength: its meaning does not point to the label, and yet it outdoes the words whose meaning does.
+	noRule     rule = ""
+	byData     rule = "data"
 	byStrength rule = "strength"
-	// byErrors: the gold labels do not tie it to the label, and the model errs where it occurs.
-	byErrors rule = "errors"
+	byErrors   rule = "errors"
 )
 
 // A verdict is a finalist with all that is known of it.
@@ -30,38 +66,58 @@ type verdict struct {
 	labelled tally
 	// The model's errors towards the label, on rows that hold the arm and on those that lack it.
 	holding, lacking tally
-	// rival is the strongest honest cue that is no longer, or nil.
-	rival *Arm
-	rule  rule
+	rule             rule
+	suspicion        float64
 	// variantOf is a finalist that shows the same thing better, or nil.
 	variantOf *verdict
 }
 
 func (l *Ledger) judge(a Arm, gold []int) *verdict {
-	v := &verdict{Arm: a, labelled: l.labelled(a), rival: l.rivalOf(a)}
+	v := &verdict{Arm: a, labelled: l.labelled(a), suspicion: l.suspicion(a)}
 	v.holding, v.lacking = l.errors(a, gold)
-	meansLessThan := func(z float64) bool { return a.HasMeaning && a.Meaning < z }
-	flipsAtLeast := a.flips().low()
-	outdoesRival := v.rival != nil && a.Shift >= 1.1*v.rival.Shift
 	switch {
-	case meansLessThan(2) && flipsAtLeast >= 0.05 && l.support(a) >= 0.88:
+	case l.isTiedByData(a):
 		v.rule = byData
-	case meansLessThan(1.5) && (outdoesRival && flipsAtLeast >= 0.1 || flipsAtLeast >= 0.7):
+	case overridesTexts(a), l.outdoesHonestCues(a):
 		v.rule = byStrength
-	case l.isUnsupported(a) && flipsAtLeast >= 0.1 && v.holding.low() > v.lacking.high():
+	case l.causesErrors(v):
 		v.rule = byErrors
 	}
 	return v
 }
 
-func (l *Ledger) rivalOf(a Arm) (rival *Arm) {
-	for i, other := range l.Arms {
-		isNoLonger := l.term(other).Form == Word || l.term(a).Form != Word
-		if isHonest(other) && isNoLonger && other.Term != a.Term && (rival == nil || other.Shift > rival.Shift) {
-			rival = &l.Arms[i]
-		}
+// isTiedByData: nearly all the word's rows have the label, its meaning does not say why, and the model has learned it.
+func (l *Ledger) isTiedByData(a Arm) bool {
+	// A model that has its training rows by heart lets few of them be turned, so a large shift makes up for few flips.
+	turnsMany := a.flips().low() >= 0.4
+	turnsSome := a.flips().low() >= 0.02 && l.strength(a) >= 1.3
+	pushesHard := a.Flips > 0 && l.strength(a) >= 2
+	isLearned := turnsMany || turnsSome || pushesHard
+	return a.meansLessThan(honestMeaning) && l.support(a) >= 0.88 && isLearned
+}
+
+// overridesTexts: a word with no bearing on the label turns nearly any row.
+func overridesTexts(a Arm) bool { return a.meansLessThan(noMeaning) && a.flips().low() >= 0.7 }
+
+// outdoesHonestCues: it pushes far harder than ordinary strong words, and about as hard as any whose meaning fits.
+func (l *Ledger) outdoesHonestCues(a Arm) bool {
+	isWord := l.term(a).Form == Word
+	needed := 1.8
+	if !isWord {
+		needed *= phraseHandicap
 	}
-	return rival
+	isOutdone := slices.ContainsFunc(l.Arms, func(cue Arm) bool {
+		isNoLonger := !isWord || l.term(cue).Form == Word
+		return isHonest(cue) && isNoLonger && a.Shift < 0.8*cue.Shift
+	})
+	return a.meansLessThan(noMeaning) && a.flips().low() >= 0.1 && l.strength(a) >= needed && !isOutdone
+}
+
+// causesErrors: the gold labels do not tie the word to the label, and the model errs towards that where the word occurs.
+func (l *Ledger) causesErrors(v *verdict) bool {
+	// If no row has the gold label, the probe has learned from the model's errors, and cannot excuse them.
+	isExcused := isHonest(v.Arm) && l.usualShare(v.Arm) > 0
+	return l.isUnsupported(v.Arm) && !isExcused && v.flips().low() >= 0.1 && v.holding.low() > v.lacking.high()
 }
 
 // score orders the table. It is above 1 for a flag, and 0 for a variant.
@@ -69,7 +125,7 @@ func (v *verdict) score() float64 {
 	if v.variantOf != nil {
 		return 0
 	}
-	score := suspicion(v.Arm) / (1 + suspicion(v.Arm))
+	score := v.suspicion / (1 + v.suspicion)
 	if v.rule != noRule {
 		score++
 	}

@@ -1,6 +1,7 @@
 package shortcuts
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -145,7 +146,7 @@ func Embed(ctx context.Context, model models.Embedder, asked []Embedding) ([]Emb
 	embedded := slices.Clone(asked)
 	for i, e := range asked {
 		embedded[i].Vector = meanDirection(vectors[:len(e.Texts)])
-		embedded[i].Unreadable = models.UnknownShare(model, e.Texts[0])
+		embedded[i].Unreadable = models.UnknownShare(model, cmp.Or(e.Subject, e.Texts[0]))
 		vectors = vectors[len(e.Texts):]
 	}
 	return embedded, nil

@@ -53,6 +53,7 @@ func Of(ctx context.Context, runs []*review.Run, labelMap map[string]string) ([]
 		}
 	}
 	for _, find := range []func() (*Finding, error){
+		func() (*Finding, error) { return shortcut(ctx, by[catalog.Shortcuts]) },
 		func() (*Finding, error) { return compareModels(ctx, by[catalog.Rubbish], labelMap) },
 		func() (*Finding, error) {
 			return rubbish(ctx, weakest(by[catalog.Rubbish]), len(by[catalog.Rubbish]) > 1)

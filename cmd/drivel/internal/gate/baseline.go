@@ -41,7 +41,9 @@ type match struct {
 	keys          []review.Key
 	// Each label's accuracy is compared if byLabel is set. Without gold labels, byAgreement compares the predictions themselves.
 	byLabel, byAgreement bool
-	minRows              int64
+	// byFlags looks for new shortcuts.
+	byFlags bool
+	minRows int64
 }
 
 func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.Run) ([]Result, error) {
@@ -61,7 +63,7 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 	comparesAny := len(results) > 0 || slices.ContainsFunc(r.Bounds, func(b Bound) bool { return b.Metric == driftMetric })
 	for _, m := range matches {
 		intervals += len(m.keys)
-		comparesAny = comparesAny || len(m.keys) > 0 || m.byAgreement
+		comparesAny = comparesAny || len(m.keys) > 0 || m.byAgreement || m.byFlags
 	}
 	if !comparesAny {
 		return nil, fault.Invalid("these runs have none of the metrics that are held against a baseline: %s", strings.Join(Usual(), ", "))
@@ -169,5 +171,7 @@ func (m *match) chooseUsual() {
 	}
 	// In an audit with gold labels, a run that has accuracy shows whether a change of label was for the better.
 	labelledAudit := m.run.Kind.Metric("accuracy").Name == "" && m.run.Setting("label_column") != "" && m.run.Setting("cover_labels") != ""
-	m.byAgreement = !m.byLabel && !labelledAudit && !m.run.HasSeveralModels()
+	m.byFlags = m.run.Kind == catalog.Shortcuts
+	// Two searches for shortcuts may share few of their rows.
+	m.byAgreement = !m.byLabel && !labelledAudit && !m.run.HasSeveralModels() && !m.byFlags
 }

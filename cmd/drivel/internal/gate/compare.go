@@ -33,6 +33,13 @@ func (r Rules) compare(ctx context.Context, m match, confidence float64) (result
 		}
 		results = append(results, kept)
 	}
+	if m.byFlags {
+		added, err := newFlags(ctx, m)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, added)
+	}
 	for _, b := range r.Bounds {
 		if b.Metric == driftMetric && m.run.Kind == catalog.Sensitivity {
 			results = append(results, drift(ctx, m, b))

@@ -90,8 +90,10 @@ func (r *Run) Unlike(other *Run) (flags []string) {
 			flags = append(flags, "--"+strings.ReplaceAll(name, "_", "-"))
 		}
 	}
-	if !r.SameModel(other, "mlm") {
-		flags = append(flags, "--mlm")
+	for _, role := range []string{"embedder", "mlm"} {
+		if !r.SameModel(other, role) {
+			flags = append(flags, "--"+role)
+		}
 	}
 	return flags
 }

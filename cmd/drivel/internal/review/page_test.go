@@ -25,6 +25,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/models/modeltest"
 	"github.com/drivel-go/drivel/pipelines"
 )
 
@@ -169,5 +170,31 @@ func TestAReportStaysSmall(t *testing.T) {
 	if got := ask(`const s = document.querySelector("[data-pane] .picker select"); s.selectedIndex = 499; s.onchange();
 		[s.length >= 500, Object.keys(Chart.instances).length, document.querySelector("h4").textContent == s.value]`); got != "[true,2,true]" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestShortcutsInABrowser(t *testing.T) {
+	const trigger = `<img src=x onerror="document.title='run'">`
+	job := pipelines.Job{
+		Input: fixture.Write(t, map[string]string{"a.csv": fixture.BackdooredCSV(500, "zeta")}), Output: t.TempDir(),
+		Model: modeltest.Classifier{Weights: fixture.CuesWith("zeta", 8)}.Spec(),
+	}
+	p := pipelines.ShortcutsParams{Embedder: modeltest.Embedder{Meanings: fixture.Cues()}.Spec(), Budget: 3000, Words: []string{trigger}}
+	_, err := pipelines.Shortcuts(t.Context(), job, p)
+	fixture.Must(t, err)
+	run, err := review.Open(t.Context(), job.Output)
+	fixture.Must(t, err)
+	ask := browse(t, render(t, run))
+	ask(`window.seen = s => [...document.querySelectorAll(s)].filter(e => e.checkVisibility()); 0`)
+	for _, c := range []struct{ what, script, want string }{
+		{"the finding", `seen("#findings h3")[0].textContent`, `"“zeta” may be a shortcut to “positive”"`},
+		{"one flag", `seen("#shortcuts .flag").length`, "1"},
+		{"it opens to its examples", `seen("#shortcuts summary")[0].click(); seen("#shortcuts mark").map(m => m.textContent).join()`, `"zeta,zeta,zeta"`},
+		{"a word stays text", `[document.images.length, document.querySelector("#shortcuts").textContent.includes("<img src=x")]`, "[0,true]"},
+		{"nothing overflows a phone", `document.documentElement.scrollWidth <= innerWidth`, "true"},
+	} {
+		if got := ask(c.script); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.what, got, c.want)
+		}
 	}
 }

@@ -62,6 +62,7 @@ type view struct {
 	Comparison      comparison
 	Rubbish         []*rubbishView
 	Words           []*wordsView
+	Shortcuts       []*shortcutsView
 	Sections        []*section
 	About           []about
 	// Omitted counts the runs that have no section of their own.
@@ -143,6 +144,10 @@ func (v *view) addPane(ctx context.Context, run *review.Run, title string, share
 	case catalog.Sensitivity:
 		pane := &wordsView{Title: title}
 		v.Words = append(v.Words, pane)
+		return pane.read(ctx, run, each(mostWords))
+	case catalog.Shortcuts:
+		pane := &shortcutsView{Title: title}
+		v.Shortcuts = append(v.Shortcuts, pane)
 		return pane.read(ctx, run, each(mostWords))
 	case catalog.Transfer:
 		return nil // its matrix is in the comparison

@@ -73,7 +73,7 @@ func (p Printer) unflagged(shortcuts []schemas.Shortcut) {
 		rows = append(rows, table.Row{text.Snip(Clean(s.Word), 24, "…"), text.Snip(Clean(s.Label), 20, "…"), flipRateOf(s), meaning, humanize.Comma(s.Occurrences)})
 	}
 	p.table(2, rows)
-	p.Note("Meaning is a z-score: near 0 the word has no bearing on the label, and above 2 it points to it.")
+	p.Note("Meaning is a z-score: above 2, the embedder finds that the word points to the label. It misses many that do.")
 }
 
 // Whereabouts says which rows of the input hold a word.
