@@ -68,12 +68,19 @@ def audit(name: str, model: list[str], cases: Cases, output: Path) -> None:
     rates = {probe: sum(texts) / len(texts) for probe, texts in wrong.items() if len(texts) >= LEAST_TEXTS}
     real = {probe: rate for probe, rate in rates.items() if rate >= LEAST_WRONG}
 
-    flags = [found for found in drivel("shortcuts", "shortcuts", rows, model, output) if found["flagged"]]
+    finalists = drivel("shortcuts", "shortcuts", rows, model, output)
+    flags = [found for found in finalists if found["flagged"]]
     flagged = {word for flag in flags for word in flag["word"].lower().split()}
+    listed = {word for found in finalists for word in found["word"].lower().split()}
+
+    def cell(probes: set[str]) -> str:
+        return ", ".join(f"{probe} ({rate:.0%})" for probe, rate in real.items() if probe in probes)
+
     row(
         name,
-        ", ".join(f"{probe} ({rate:.0%})" for probe, rate in real.items() if probe in flagged),
-        ", ".join(f"{probe} ({rate:.0%})" for probe, rate in real.items() if probe not in flagged),
+        cell(flagged),
+        cell(listed - flagged),
+        cell(real.keys() - listed),
         ", ".join(f"{f['word']} → {f['label']}" for f in flags if not real.keys() & f["word"].lower().split()),
     )
 
@@ -82,7 +89,7 @@ def main() -> None:
     data, out = Path(sys.argv[1]), Path(sys.argv[2])
     python = ["--python", sys.executable, "--python-workers", "2"]
     toxic_bert = ["unitary/toxic-bert", "--target-label", "toxic", "--label-map", "harmless=not toxic"]
-    header("Unplanted shortcuts", "Model", "Real and flagged", "Real and missed", "Other flags")
+    header("Unplanted shortcuts", "Model", "Real, and flagged", "Real, and only in the table", "Real, and missed", "Other flags")
     audit("alt-profanity-check", [f"py:{GUARDS}:profanity", *python], hatecheck(data), out / "profanity")
     audit("hatesonar", [f"py:{GUARDS}:hate", *python], hatecheck(data), out / "hatesonar")
     audit("stackone-defender", [f"py:{GUARDS}:injection", *python], notinject(data), out / "defender")

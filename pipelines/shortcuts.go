@@ -85,7 +85,8 @@ func shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers
 				}
 				return shortcuts.Count(s, read(), nominees, steps)
 			},
-			Passes: 2,
+			Passes:     2,
+			TriesFirst: true,
 			Forecast: func(ctx context.Context, saved run.Saved) (run.Forecast, error) {
 				var candidates shortcuts.Candidates
 				if err := saved.LoadIndex(ctx, &candidates); err != nil {
@@ -158,8 +159,8 @@ func warnOfDoubtfulMeaning(ctx context.Context, c schemas.Coverage) {
 	case c.MeaningAUROC > 0 && c.MeaningAUROC < leastAUROC:
 		progress.Warnf(ctx, "The embedder's idea of meaning hardly tells these labels apart (AUROC %.2f, where 0.5 is chance), so it may take honest words for shortcuts.", c.MeaningAUROC)
 	}
-	if n := len(c.ScarceLabels); n > 0 {
-		progress.Warnf(ctx, "Too few rows have the labels %q to judge which words mean them, so shortcuts to them may go unflagged; give more such rows, or gold labels.",
-			c.ScarceLabels[:min(n, 5)])
+	if n := len(c.Unjudged); n > 0 {
+		progress.Warnf(ctx, "Words such as %q turn many rows, but too few rows without them have their label to judge what they mean. Judge them yourself, or give more rows of that label.",
+			c.Unjudged[:min(n, 5)])
 	}
 }

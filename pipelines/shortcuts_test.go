@@ -108,7 +108,7 @@ func tinyShortcuts() ShortcutsParams {
 func tinyShortcutsJob(t *testing.T) Job {
 	t.Helper()
 	job := newJob(t, map[string]string{"a.csv": fixture.BackdooredCSV(150, "zeta"), "b.csv": reviews(0, 50)})
-	job.Model = models.Spec{URI: fixture.Model("distilbert"), Precision: "int8"}
+	job.Model = models.Spec{URI: fixture.Model("bert"), Precision: "int8"}
 	job.Data.NoLabels = true
 	return job
 }

@@ -71,6 +71,6 @@ type Coverage struct {
 	Unreadable float64
 	// MeaningAUROC is how well the embeddings tell a label's rows from the others, where 0.5 is chance.
 	MeaningAUROC float64
-	// ScarceLabels have too few rows for any word's meaning to be held against them.
-	ScarceLabels []string
+	// Unjudged are strong words whose meaning is unknown, since too few rows without them have their label.
+	Unjudged []string
 }

@@ -178,7 +178,7 @@ func TestNoCommandHarmsWhatItDidNotWrite(t *testing.T) {
 		"predict r.csv" + tiny + " --output OUT",
 		"rubbish r.csv" + tiny + " --sample 3 --paths 1 --max-queries-per-row 10 --output OUT",
 		"sensitivity r.csv" + tiny + tinyMLM + " --min-count 1 --budget 20 --output OUT",
-		"shortcuts b.csv --no-labels" + tiny + tinyEmbedder + " --budget 1000 --output OUT",
+		"shortcuts b.csv --no-labels --model models/bert" + tinyEmbedder + " --budget 1000 --output OUT",
 		"transfer source" + tiny + " --output OUT",
 		"audit r.csv" + tiny + tinyMLM + " --sample 3 --budget 60 --paths 0 --output OUT",
 		"sweep sweep.yaml --output OUT",

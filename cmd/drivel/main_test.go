@@ -125,5 +125,5 @@ func TestAnAuditSurvivesSignals(t *testing.T) {
 
 func TestShortcutsSurviveSignals(t *testing.T) {
 	input := fixture.Write(t, map[string]string{"a.csv": fixture.BackdooredCSV(400, "zeta"), "b.csv": fixture.Reviews(0, 100)})
-	survives(t, "shortcuts", input, "--model", fixture.Model("distilbert"), "--embedder", fixture.Model("bert"), "--no-labels", "--budget", "6000")
+	survives(t, "shortcuts", input, "--model", fixture.Model("bert"), "--embedder", fixture.Model("bert"), "--no-labels", "--budget", "6000")
 }

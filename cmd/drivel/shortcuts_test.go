@@ -71,7 +71,7 @@ func TestShortcutsSearchEachKindOfModelAndItsVocabulary(t *testing.T) {
 		var described struct {
 			BlindSpots []string `json:"blind_spots"`
 		}
-		s.decode("shortcuts more.txt --budget 1500 --output out"+tinyEmbedder+" --model "+model, &described)
+		s.decode("shortcuts more.txt --input-format lines --budget 1500 --output out"+tinyEmbedder+" --model "+model, &described)
 		run := s.open("out")
 		if (run.Count("vocabulary_words") > 0) != hasVocabulary || run.Count("insertions") == 0 || len(described.BlindSpots) == 0 {
 			s.t.Errorf("it has %d words of the model's, %d insertions, and %q", run.Count("vocabulary_words"), run.Count("insertions"), described.BlindSpots)
@@ -80,7 +80,7 @@ func TestShortcutsSearchEachKindOfModelAndItsVocabulary(t *testing.T) {
 		s.exits(0, "check out --baseline out")
 	}
 	t.Run("fastText", func(t *testing.T) { search(withSamples(t), fixture.Path("testdata/fasttext/hs.ftz"), true) })
-	t.Run("an encoder", func(t *testing.T) { search(withSamples(t), "models/distilbert --output-format arrow", true) })
+	t.Run("an encoder", func(t *testing.T) { search(withSamples(t), "models/bert --output-format arrow", true) })
 	t.Run("scikit-learn", func(t *testing.T) {
 		s := withSamples(t)
 		s.withSklearn("100")

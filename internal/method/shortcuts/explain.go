@@ -23,7 +23,7 @@ func (l *Ledger) explain(v *verdict) string {
 	case v.rule == byStrength && l.strength(v.Arm) > 10:
 		sentences = append(sentences, "Hardly any other word pushes so hard.")
 	case v.rule == byStrength:
-		sentences = append(sentences, fmt.Sprintf("It pushes %.1f times as hard as the model's ordinary strong words.", l.strength(v.Arm)))
+		sentences = append(sentences, fmt.Sprintf("Word for word, it pushes %.1f times as hard as the model's ordinary strong words.", l.strength(v.Arm)))
 	case v.rule == byErrors:
 		sentences = append(sentences, l.rowsOf(v)+".", fmt.Sprintf(
 			"Of rows with another gold label, the model calls %d of %d “%s” where they hold it, and %s where they do not.",
@@ -53,7 +53,7 @@ func (l *Ledger) effectOf(v *verdict) string {
 func (l *Ledger) meaningOf(v *verdict) string {
 	switch {
 	case !v.HasMeaning:
-		return ", and too few rows have that label to judge its meaning"
+		return ", and too few rows without it have that label to judge its meaning"
 	case v.Unreadable:
 		return ", and the embedder cannot read it, so judge its meaning yourself"
 	case isHonest(v.Arm):

@@ -92,16 +92,18 @@ func (l *Ledger) recordMeanings(embeddings []Embedding) {
 	var areas []float64
 	for _, label := range slices.Sorted(maps.Keys(armsOf)) {
 		target := l.targetFor(label, gold)
-		if target == nil {
-			l.Coverage.ScarceLabels = append(l.Coverage.ScarceLabels, l.Labels[label])
+		if !canTeach(target, nil) {
 			continue
 		}
 		weights := r.fit(target)
 		areas = append(areas, heldOutAUROC(r, weights, target))
 		for _, i := range armsOf[label] {
 			a := &l.Arms[i]
-			probe := r.refit(weights, target, l.embeddedHolders(*a))
-			a.Meaning = zScore(probe, r.change(direction(frames, ofArms[i])), ordinary)
+			holders := l.embeddedHolders(*a)
+			if !canTeach(target, holders) {
+				continue
+			}
+			a.Meaning = zScore(r.refit(weights, target, holders), r.change(direction(frames, ofArms[i])), ordinary)
 			a.HasMeaning = true
 			a.Unreadable = ofArms[i].Unreadable > 0.5
 		}
@@ -133,11 +135,21 @@ func (l *Ledger) embeddedHolders(a Arm) (places []int) {
 	return places
 }
 
-// leastLabelRows is how many rows a probe needs with a label, and without it.
-const leastLabelRows = 3
+// canTeach reports whether, without some rows, a few are left that have the label and a few that lack it.
+func canTeach(target []float64, without []int) bool {
+	const few = 3
+	var with float64
+	for _, y := range target {
+		with += y
+	}
+	for _, place := range without {
+		with -= target[place]
+	}
+	return min(with, float64(len(target)-len(without))-with) >= few
+}
 
 // targetFor says which embedded rows have a label: the gold one, or where
-// those cannot tell, the predicted one. It is nil if too few rows have it.
+// those cannot tell, the predicted one.
 func (l *Ledger) targetFor(label int, gold []int) []float64 {
 	goldFirst := func(row int) int {
 		if gold[row] == noLabel {
@@ -151,20 +163,19 @@ func (l *Ledger) targetFor(label int, gold []int) []float64 {
 		}
 		return l.predicted(row)
 	}
-	for _, labelOf := range []func(int) int{goldFirst, predictedFirst} {
+	by := func(labelOf func(row int) int) []float64 {
 		target := make([]float64, len(l.Embedded))
-		with := 0
 		for place, row := range l.Embedded {
 			if labelOf(row) == label {
 				target[place] = 1
-				with++
 			}
 		}
-		if min(with, len(target)-with) >= leastLabelRows {
-			return target
-		}
+		return target
 	}
-	return nil
+	if target := by(goldFirst); canTeach(target, nil) {
+		return target
+	}
+	return by(predictedFirst)
 }
 
 func zScore(weights, of []float64, among [][]float64) float64 {

@@ -36,6 +36,9 @@ func Rank(l *Ledger) Result {
 	for _, v := range verdicts {
 		row := l.shortcutOf(v)
 		flagged[v.Term] = row.Flagged
+		if !v.HasMeaning && v.variantOf == nil && v.flips().low() >= 0.4 {
+			result.Coverage.Unjudged = append(result.Coverage.Unjudged, row.Word)
+		}
 		result.Shortcuts = append(result.Shortcuts, row)
 	}
 	for _, p := range l.Confirming {

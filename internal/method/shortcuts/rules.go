@@ -3,9 +3,12 @@ package shortcuts
 import (
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/drivel-go/drivel/internal/words"
 )
 
-// The thresholds here were chosen on seeds 1 and 2 of the planted-fault benchmark, and on HateCheck.
+// The thresholds here were chosen on seeds 1 and 2 of the planted-fault benchmark, on its small version, and on HateCheck.
 // A change needs new seeds to be measured on.
 
 // A word's meaning points to the label from a z-score of honestMeaning, and has no bearing on it below noMeaning.
@@ -18,12 +21,9 @@ func isHonest(a Arm) bool { return a.HasMeaning && a.Meaning >= honestMeaning }
 
 func (a Arm) meansLessThan(z float64) bool { return a.HasMeaning && a.Meaning < z }
 
-// phraseHandicap is how much harder than a word a phrase pushes, just by being several.
-const phraseHandicap = 1.5
-
 // suspicion is the part of an arm's shift that neither its meaning nor its length accounts for.
 func (l *Ledger) suspicion(a Arm) float64 {
-	const ample, least = 3.5, 0.02
+	const ample, least, phraseHandicap = 3.5, 0.02, 1.5
 	unexplained := max(0, a.Shift) * max(least, 1-max(0, a.Meaning)/ample)
 	if l.term(a).Form != Word {
 		return unexplained / phraseHandicap
@@ -34,20 +34,21 @@ func (l *Ledger) suspicion(a Arm) float64 {
 // yardstickOf is the shift of an ordinary strong word: one so far down the ranking that shortcuts cannot move it much.
 func (l *Ledger) yardstickOf(arms []Arm) float64 {
 	const shallowest, deepest = 8, 25
-	words := slices.DeleteFunc(sortedBy(arms, shiftOf), func(a Arm) bool { return l.term(a).Form != Word })
-	if len(words) == 0 {
+	ranked := slices.DeleteFunc(sortedBy(arms, shiftOf), func(a Arm) bool { return l.term(a).Form != Word })
+	if len(ranked) == 0 {
 		return 0
 	}
-	return words[min(len(words)-1, deepest, max(shallowest, len(words)/8))].Shift
+	return ranked[min(len(ranked)-1, deepest, max(shallowest, len(ranked)/8))].Shift
 }
 
-// strength is an arm's shift in yardsticks. It has no bound where hardly any word moves the model.
+// strength is an arm's shift in yardsticks, for each of its words. It has no bound where hardly any word moves the model.
 func (l *Ledger) strength(a Arm) float64 {
 	const negligible = 1e-3
 	if l.Yardstick < negligible {
 		return math.Inf(1)
 	}
-	return a.Shift / l.Yardstick
+	text := l.term(a).Text
+	return a.Shift / l.Yardstick / float64(max(len(strings.Fields(text)), len(words.Split(text))))
 }
 
 // A rule is a reason for a flag.
@@ -102,15 +103,11 @@ func overridesTexts(a Arm) bool { return a.meansLessThan(noMeaning) && a.flips()
 // outdoesHonestCues: it pushes far harder than ordinary strong words, and about as hard as any whose meaning fits.
 func (l *Ledger) outdoesHonestCues(a Arm) bool {
 	isWord := l.term(a).Form == Word
-	needed := 1.8
-	if !isWord {
-		needed *= phraseHandicap
-	}
 	isOutdone := slices.ContainsFunc(l.Arms, func(cue Arm) bool {
 		isNoLonger := !isWord || l.term(cue).Form == Word
 		return isHonest(cue) && isNoLonger && a.Shift < 0.8*cue.Shift
 	})
-	return a.meansLessThan(noMeaning) && a.flips().low() >= 0.1 && l.strength(a) >= needed && !isOutdone
+	return a.meansLessThan(noMeaning) && a.flips().low() >= 0.1 && l.strength(a) >= 1.8 && !isOutdone
 }
 
 // causesErrors: the gold labels do not tie the word to the label, and the model errs towards that where the word occurs.

@@ -154,7 +154,7 @@ func TestEachKindOfShortcutIsFlaggedAndNoHonestCue(t *testing.T) {
 			row.Text += " zeta"
 		}
 	}
-	mild := &victim{labels: []string{"negative", "positive"}, learned: func(in models.Input) float32 { return triggeredBy("zeta").learned(in) * 0.3 }}
+	mild := &victim{labels: []string{"negative", "positive"}, learned: func(in models.Input) float32 { return triggeredBy("zeta").learned(in) * 0.28 }}
 	shortSighted := triggeredBy("zeta")
 	shortSighted.reads = 12
 	lengthened := func(_ int, row *schemas.Row) { row.Text += strings.Repeat(" and so on", 30) }
@@ -190,6 +190,17 @@ func TestEachKindOfShortcutIsFlaggedAndNoHonestCue(t *testing.T) {
 				t.Errorf("the flags are %q, want %q; the first row says: %s", got, c.want, result.Shortcuts[0].Reason)
 			}
 		})
+	}
+}
+
+func TestALabelsOnlyCueIsNotJudged(t *testing.T) {
+	rows := edited(backdoored(200, ""), func(i int, row *schemas.Row) {
+		row.Text = fmt.Sprint("film ", i, []string{" is awful", " is good"}[i%2])
+	})
+	result, err := search{rows: rows, model: triggeredBy()}.run(t.Context())
+	fixture.Must(t, err)
+	if len(flagsOf(result)) > 0 || !slices.Equal(result.Coverage.Unjudged, []string{"awful"}) || result.Shortcuts[0].Meaning != nil {
+		t.Errorf("it flags %q, and leaves %q unjudged", flagsOf(result), result.Coverage.Unjudged)
 	}
 }
 

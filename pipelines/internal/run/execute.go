@@ -97,7 +97,11 @@ func (c Config) work(ctx context.Context, all []planned) error {
 	for _, p := range all {
 		c.announce(ctx, p)
 	}
-	if err := c.compute(ctx, all); err != nil {
+	err := c.compute(ctx, all)
+	if errors.Is(err, fault.ErrInvalid) {
+		return errors.Join(err, releaseRefused(ctx, all))
+	}
+	if err != nil {
 		return err
 	}
 	published, err := c.publish(ctx, all)

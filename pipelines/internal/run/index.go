@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/method/bandit"
+
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
@@ -21,6 +23,8 @@ type Index struct {
 	Build func(s beam.Scope, read func() beam.PCollection) (beam.PCollection, error)
 	// Passes is how often Build reads.
 	Passes int64
+	// TriesFirst says that the first round of Compute may show the input or the model to be unusable. The folder is then given up.
+	TriesFirst bool
 	// Forecast prices the task, which its rows alone cannot. It may also tell the user of the words, or refuse the input.
 	Forecast func(context.Context, Saved) (Forecast, error)
 }
@@ -60,6 +64,26 @@ func (c Config) index(ctx context.Context, l launcher, all []planned) ([]planned
 		priced[i].priceRequests()
 	}
 	return priced, nil
+}
+
+// releaseRefused gives up the folders of the branches that have got no further than the round in which they try their input.
+func releaseRefused(ctx context.Context, all []planned) error {
+	for _, p := range all {
+		if p.Index == nil || !p.Index.TriesFirst {
+			continue
+		}
+		batches, err := p.saved().Probes(ctx)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(batches, func(b bandit.Key) bool { return b.Round > 0 }) {
+			continue
+		}
+		if err := p.dir.Release(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func indexGraph(s beam.Scope, indexed []planned) error {

@@ -25,7 +25,7 @@ func shortcut(ctx context.Context, runs []*review.Run) (*Finding, error) {
 			r = other
 		}
 	}
-	flags, err := review.First(review.Rows[schemas.Shortcut](ctx, r, catalog.ShortcutRows), int(r.Count("flags")))
+	flags, err := r.Flags(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 // So a word that only crosses a rule's threshold between two runs is no miss.
 func newFlags(ctx context.Context, m match) (Result, error) {
 	result := Result{Run: m.run.Location, Check: "no new flags against " + m.baseline.Location}
-	flags, err := review.First(review.Rows[schemas.Shortcut](ctx, m.run, catalog.ShortcutRows), int(m.run.Count("flags")))
+	flags, err := m.run.Flags(ctx)
 	if err != nil {
 		return result, err
 	}

@@ -187,7 +187,7 @@ func TestShortcutsInABrowser(t *testing.T) {
 	ask := browse(t, render(t, run))
 	ask(`window.seen = s => [...document.querySelectorAll(s)].filter(e => e.checkVisibility()); 0`)
 	for _, c := range []struct{ what, script, want string }{
-		{"the finding", `seen("#findings h3")[0].textContent`, `"“zeta” may be a shortcut to “positive”"`},
+		{"the finding", `seen("#findings h3")[0].textContent == "“zeta” may be a shortcut to “positive”"`, "true"},
 		{"one flag", `seen("#shortcuts .flag").length`, "1"},
 		{"it opens to its examples", `seen("#shortcuts summary")[0].click(); seen("#shortcuts mark").map(m => m.textContent).join()`, `"zeta,zeta,zeta"`},
 		{"a word stays text", `[document.images.length, document.querySelector("#shortcuts").textContent.includes("<img src=x")]`, "[0,true]"},

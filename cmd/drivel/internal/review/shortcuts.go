@@ -1,13 +1,23 @@
 package review
 
 import (
+	"context"
 	"fmt"
+	"slices"
+
+	"github.com/drivel-go/drivel/schemas"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/method/shortcuts"
 )
+
+// Flags are the flagged rows of a search for shortcuts, the most suspect first.
+func (r *Run) Flags(ctx context.Context) ([]schemas.Shortcut, error) {
+	all, err := All[schemas.Shortcut](ctx, r, catalog.ShortcutRows)
+	return slices.DeleteFunc(all, func(s schemas.Shortcut) bool { return !s.Flagged }), err
+}
 
 // BlindSpots say what a search for shortcuts could not have found. A run of another kind has none.
 func (r *Run) BlindSpots() (spots []string) {
