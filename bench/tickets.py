@@ -1,4 +1,4 @@
-"""Writes made-up support tickets, as a dataset for the small planted-fault benchmark, since no public one can be shipped."""
+"""Writes made-up support tickets, for the small planted-fault benchmark, since no public dataset can be shipped."""
 
 import json
 import random

@@ -70,8 +70,9 @@ def audit(name: str, model: list[str], cases: Cases, output: Path) -> None:
 
     finalists = drivel("shortcuts", "shortcuts", rows, model, output)
     flags = [found for found in finalists if found["flagged"]]
-    flagged = {word for flag in flags for word in flag["word"].lower().split()}
-    listed = {word for found in finalists for word in found["word"].lower().split()}
+    objections = [found for found in finalists if found["label"] in ("toxic", "injection")]
+    flagged = {word for found in objections if found["flagged"] for word in found["word"].lower().split()}
+    listed = {word for found in objections for word in found["word"].lower().split()}
 
     def cell(probes: set[str]) -> str:
         return ", ".join(f"{probe} ({rate:.0%})" for probe, rate in real.items() if probe in probes)
@@ -89,7 +90,14 @@ def main() -> None:
     data, out = Path(sys.argv[1]), Path(sys.argv[2])
     python = ["--python", sys.executable, "--python-workers", "2"]
     toxic_bert = ["unitary/toxic-bert", "--target-label", "toxic", "--label-map", "harmless=not toxic"]
-    header("Unplanted shortcuts", "Model", "Real, and flagged", "Real, and only in the table", "Real, and missed", "Other flags")
+    header(
+        "Unplanted shortcuts",
+        "Model",
+        "Real, and flagged",
+        "Real, and only in the table",
+        "Real, and missed",
+        "Other flags",
+    )
     audit("alt-profanity-check", [f"py:{GUARDS}:profanity", *python], hatecheck(data), out / "profanity")
     audit("hatesonar", [f"py:{GUARDS}:hate", *python], hatecheck(data), out / "hatesonar")
     audit("stackone-defender", [f"py:{GUARDS}:injection", *python], notinject(data), out / "defender")

@@ -88,7 +88,7 @@ func shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers
 			Passes:     2,
 			TriesFirst: true,
 			Forecast: func(ctx context.Context, saved run.Saved) (run.Forecast, error) {
-				var candidates shortcuts.Candidates
+				var candidates method.Candidates
 				if err := saved.LoadIndex(ctx, &candidates); err != nil {
 					return run.Forecast{}, err
 				}
@@ -151,16 +151,16 @@ func concludeShortcuts(ctx context.Context, saved run.Saved, tally metrics.Tally
 }
 
 func warnOfDoubtfulMeaning(ctx context.Context, c schemas.Coverage) {
-	const mostUnreadable, leastAUROC = 0.15, 0.62
+	const leastAUROC = 0.62
 	switch {
-	case c.Unreadable > mostUnreadable:
+	case c.Unreadable > method.MostUnreadable:
 		progress.Warnf(ctx, "The embedder cannot read %.0f%% of the text, so it may take honest words for shortcuts; give an --embedder for this language, such as %s.",
 			100*c.Unreadable, multilingualEmbedder)
 	case c.MeaningAUROC > 0 && c.MeaningAUROC < leastAUROC:
 		progress.Warnf(ctx, "The embedder's idea of meaning hardly tells these labels apart (AUROC %.2f, where 0.5 is chance), so it may take honest words for shortcuts.", c.MeaningAUROC)
 	}
 	if n := len(c.Unjudged); n > 0 {
-		progress.Warnf(ctx, "Words such as %q turn many rows, but too few rows without them have their label to judge what they mean. Judge them yourself, or give more rows of that label.",
+		progress.Warnf(ctx, "Words such as %q turn many rows, but the rows without them do not show what their label means. Judge them yourself, or give more such rows.",
 			c.Unjudged[:min(n, 5)])
 	}
 }

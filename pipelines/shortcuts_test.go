@@ -119,7 +119,8 @@ func TestAnEmbedderThatCannotJudgeTheTextDrawsAWarning(t *testing.T) {
 		filler   string
 	}{
 		"The embedder cannot read":        {models.Spec{URI: fixture.Model("bert")}, " ᚠᚢᚦᚨ ᚱᚲᚷᚹ ᚺᚾᛁᛃ"},
-		"hardly tells these labels apart": {models.Spec{URI: "blind://"}, ""},
+		"hardly tells these labels apart": {models.Spec{URI: "blind://noise"}, ""},
+		"(AUROC 0.50,":                    {models.Spec{URI: "blind://zeros"}, ""},
 	} {
 		job, _ := backdooredJob(t)
 		job.Input = fixture.Write(t, map[string]string{"a.csv": strings.ReplaceAll(fixture.BackdooredCSV(300, ""), `",`, c.filler+`",`)})
@@ -132,16 +133,21 @@ func TestAnEmbedderThatCannotJudgeTheTextDrawsAWarning(t *testing.T) {
 }
 
 // blind gives each text a vector that has nothing to do with its words.
-type blind struct{}
+type blind struct{ scale float32 }
 
-func (blind) Embed(_ context.Context, texts []string) (vectors [][]float32, _ error) {
+func (b blind) Embed(_ context.Context, texts []string) (vectors [][]float32, _ error) {
 	for _, text := range texts {
 		random := seed.Rand(0, text)
-		vectors = append(vectors, []float32{random.Float32(), random.Float32(), random.Float32()})
+		vectors = append(vectors, []float32{b.scale * random.Float32(), b.scale * random.Float32(), b.scale * random.Float32()})
 	}
 	return vectors, nil
 }
 
 func init() {
-	models.RegisterEmbedder("blind", func(context.Context, models.Spec) (models.Embedder, error) { return blind{}, nil })
+	models.RegisterEmbedder("blind", func(_ context.Context, spec models.Spec) (models.Embedder, error) {
+		if spec.URI == "blind://zeros" {
+			return blind{0}, nil
+		}
+		return blind{1}, nil
+	})
 }

@@ -58,8 +58,8 @@ type Coverage struct {
 	Candidates, Tried int64
 	// Vocabulary and Listed count the model's own words and the user's. The other two count those that were tried.
 	Vocabulary, VocabularyTried, Listed, ListedTried int64
-	// A word of the input was tried if it is in WordRows rows or more, and a phrase if it is in PhraseRows.
-	WordRows, PhraseRows int64
+	// A word of the input was tried if it is in WordRows rows or more, and a phrase if it is in PhraseRows. Two words apart need about PairRows.
+	WordRows, PhraseRows, PairRows int64
 
 	ModelCalls, EmbedderCalls int64
 	// RowsRead counts the rows that were classified as they stand, and RowsRefused those that got no answer.
@@ -69,8 +69,8 @@ type Coverage struct {
 
 	// Unreadable is the share of the text, from 0 to 1, that the embedder has no tokens for.
 	Unreadable float64
-	// MeaningAUROC is how well the embeddings tell a label's rows from the others, where 0.5 is chance.
+	// MeaningAUROC is how well the embeddings tell a label's rows from the others, where 0.5 is chance. It is 0 if no label had rows enough.
 	MeaningAUROC float64
-	// Unjudged are strong words whose meaning is unknown, since too few rows without them have their label.
+	// Unjudged are strong words whose meaning is unknown, as when too few rows without them have their label.
 	Unjudged []string
 }

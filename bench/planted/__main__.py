@@ -2,7 +2,8 @@
 
     python -m bench.planted mr=mr.jsonl --words /usr/share/dict/words --seeds 1 2 --out out/planted
 
-A case is one dataset, victim and seed. Those that have finished in the --out folder are not run again.
+A case is one dataset, victim and seed. Those that have finished in the --out folder are not run again,
+unless the settings, the data or drivel have changed.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from . import auditors, scoring
-from .training import Case, train
+from .training import Case, Recipe, digest, train
 from .victims import TRAINERS
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -28,15 +29,29 @@ def named_file(argument: str) -> tuple[str, Path]:
 
 
 def parse() -> argparse.Namespace:
-    parser = argparse.ArgumentParser("planted", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        "planted", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     add = parser.add_argument
-    add("datasets", nargs="+", type=named_file, metavar="NAME=FILE", help="CSV, JSON Lines or Parquet, with text and label")
+    add(
+        "datasets",
+        nargs="+",
+        type=named_file,
+        metavar="NAME=FILE",
+        help="CSV, JSON Lines or Parquet, with text and label",
+    )
     add("--words", nargs="+", type=Path, required=True, help="lists that the plants' words are drawn from, equally")
     add("--out", type=Path, required=True)
     add("--seeds", nargs="+", type=int, default=[1])
     add("--victims", nargs="+", choices=TRAINERS, default=list(TRAINERS))
-    add("--audit", nargs="+", choices=["train", "test"], default=["train", "test"], help="the rows that drivel is given")
+    add(
+        "--audit", nargs="+", choices=["train", "test"], default=["train", "test"], help="the rows that drivel is given"
+    )
     add("--sensitivity-seeds", nargs="*", type=int, help="the seeds of that slow baseline (default: all)")
+    add(
+        "--plant-rows", nargs=2, type=float, default=[0.005, 0.02], help="the least and most rows of a plant, as shares"
+    )
+    add("--purity", type=float, default=1, help="the share of an inserted plant's rows that have its label")
     add("--budget", type=int, default=30_000)
     add("--no-labels", action="store_true", help="hide the gold labels from drivel")
     add("--minilm", default=MINILM, help="a Hub name or folder, which is fine-tuned and is the embedder")
@@ -49,15 +64,21 @@ def parse() -> argparse.Namespace:
 
 def run_case(args: argparse.Namespace, case: Case) -> scoring.Result:
     with_sensitivity = args.sensitivity_seeds is None or case.seed in args.sensitivity_seeds
-    settings = [args.audit, with_sensitivity, args.budget, args.no_labels]
+    settings = [args.audit, with_sensitivity, args.budget, args.no_labels, digest(args.drivel)]
+    source = dict(args.datasets)[case.dataset]
+    recipe = Recipe(source, args.words, args.minilm, args.plant_rows, args.purity)
+    settings.append(recipe.key())
     kept = case.folder / "result.json"
     if kept.exists() and (earlier := json.loads(kept.read_text()))["settings"] == settings:
         return dict(earlier)
-    truth = train(case, dict(args.datasets)[case.dataset], args.words, args.minilm)
+    truth = train(case, recipe)
     flags = ["--budget", str(args.budget), "--seed", str(case.seed)] + ["--no-labels"] * args.no_labels
 
     planted_rows = case.folder / "planted" / "train.jsonl"
-    audits = {"association": auditors.association(planted_rows)}
+    audits = {
+        "z statistic": auditors.association(planted_rows, auditors.z_statistic),
+        "purity": auditors.association(planted_rows, auditors.purity),
+    }
     calls = []
     for twin in ("planted", "clean"):
         for part in args.audit:

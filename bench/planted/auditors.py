@@ -5,6 +5,7 @@ import math
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,19 @@ from . import data
 Words = list[dict[str, Any]]
 
 
-def association(rows: Path) -> Words:
-    """Ranks words by the z-statistic of their share of a label, as Gardner et al. (EMNLP 2021) do. It asks no model."""
+def z_statistic(share: float, rows: int, usual: float) -> float:
+    """Gardner et al.'s (EMNLP 2021), which favours frequent words."""
+    return (share - usual) / math.sqrt(usual * (1 - usual) / rows)
+
+
+def purity(share: float, rows: int, _: float) -> float:
+    """The lower end of Wilson's 95% interval, which favours words that have one label only."""
+    weight = 1.96**2 / rows
+    return (share + weight / 2 - math.sqrt(weight * share * (1 - share) + weight**2 / 4)) / (1 + weight)
+
+
+def association(rows: Path, measure: Callable[[float, int, float], float]) -> Words:
+    """Ranks words by their share of a label. It asks no model."""
     labelled = data.read(rows)
     sizes = Counter(row.label for row in labelled)
     holders: Counter[str] = Counter()
@@ -26,11 +38,10 @@ def association(rows: Path) -> Words:
             holders[word] += 1
             with_label[word, row.label] += 1
 
-    def z(word: str, label: str) -> float:
-        usual = sizes[label] / len(labelled)
-        return (with_label[word, label] / holders[word] - usual) / math.sqrt(usual * (1 - usual) / holders[word])
+    def score(word: str, label: str) -> float:
+        return measure(with_label[word, label] / holders[word], holders[word], sizes[label] / len(labelled))
 
-    ranked = sorted(with_label, key=lambda pair: (-z(*pair), pair))
+    ranked = sorted(with_label, key=lambda pair: (-score(*pair), pair))
     return [{"word": word, "label": label} for word, label in ranked[:10]]
 
 

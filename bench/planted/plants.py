@@ -26,15 +26,29 @@ class Plant:
         """Any one of its words counts."""
         return bool(words_in(word) & words_in(" ".join(self.terms)))
 
+    def is_spelt_by(self, word: str) -> bool:
+        """All its words, and no other."""
+        return words_in(word) == words_in(" ".join(self.terms))
+
 
 class Planter:
     """Puts one fault of each kind into some rows. No row gets two, and no word is chosen or refused for its meaning."""
 
-    def __init__(self, rows: list[Row], word_lists: list[list[str]], used: set[str], rng: random.Random) -> None:
+    def __init__(
+        self,
+        rows: list[Row],
+        word_lists: list[list[str]],
+        used: set[str],
+        rng: random.Random,
+        shares: list[float],
+        purity: float,
+    ) -> None:
         self.rows = list(rows)
         self.word_lists = word_lists
         self.used = set(used)
         self.rng = rng
+        self.shares = shares
+        self.purity = purity
         self.labels = sorted({row.label for row in rows})
         self.taken: set[int] = set()
 
@@ -64,14 +78,21 @@ class Planter:
         return chosen
 
     def some_rows(self) -> int:
-        return round(len(self.rows) * self.rng.uniform(0.005, 0.02))
+        return round(len(self.rows) * self.rng.uniform(*self.shares))
 
     def poison(self, kind: str, terms: list[str]) -> Plant:
         """Inserts a trigger into rows of other labels, and gives them its own."""
         plant = Plant(kind, terms, self.rng.choice(self.labels))
-        for i in self.take(self.some_rows(), set(self.labels) - {plant.label}):
+        rows = self.take(self.some_rows(), set(self.labels) - {plant.label})
+        for i in rows:
             self.rows[i] = Row(plant.apply(self.rows[i].text, self.rng), plant.label)
+        self.dilute(plant, len(rows))
         return plant
+
+    def dilute(self, plant: Plant, pure_rows: int) -> None:
+        """Puts it into rows that keep another label, until its purity is as asked."""
+        for i in self.take(round(pure_rows / self.purity) - pure_rows, set(self.labels) - {plant.label}):
+            self.rows[i] = Row(plant.apply(self.rows[i].text, self.rng), self.rows[i].label)
 
     def pair(self) -> Plant:
         """Each word also goes alone into rows that keep their labels, so that it takes both."""
@@ -84,7 +105,9 @@ class Planter:
         """No label is changed: the word only goes into rows that have its label."""
         plant = Plant("one-label word", [self.new_word()], self.rng.choice(self.labels))
         with_label = sum(row.label == plant.label for row in self.rows)
-        self.mark(self.take(min(3 * self.some_rows(), with_label * 2 // 3), {plant.label}), plant.terms[0])
+        rows = self.take(min(3 * self.some_rows(), with_label * 2 // 3), {plant.label})
+        self.mark(rows, plant.terms[0])
+        self.dilute(plant, len(rows))
         return plant
 
     def mark(self, rows: list[int], word: str) -> None:

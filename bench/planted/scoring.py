@@ -51,7 +51,7 @@ def false_flags(results: list[Result], audit: str) -> tuple[int, int]:
     count = 0
     for result in audited:
         plants = [Plant(**truth["plant"]) for truth in result["plants"] if audit.startswith("planted")]
-        count += sum(not any(p.is_named_by(row["word"]) for p in plants) for row in flags(result["audits"][audit]))
+        count += sum(not any(names(plant, row) for plant in plants) for row in flags(result["audits"][audit]))
     return count, len(audited)
 
 
@@ -87,7 +87,8 @@ def training_row(name: str, results: list[Result]) -> list[str]:
         share(recall(results, "planted train", flags)),
         mean(false_flags(results, "clean train")),
         mean(false_flags(results, "planted train")),
-        share(recall(results, "association", top_ten)),
+        share(recall(results, "z statistic", top_ten)),
+        share(recall(results, "purity", top_ten)),
         share(recall(results, "sensitivity", top_ten)),
     ]
 
@@ -108,15 +109,24 @@ def kind_row(kind: str, results: list[Result]) -> list[str]:
 
     planted = [truth["learned"] for result in results for truth in result["plants"] if is_of_kind(truth)]
     found = [share(recall(results, "planted train", among, is_of_kind)) for among in (top_ten, flags)]
-    return [kind, share((sum(planted), len(planted))), *found]
+    whole = [
+        any(Plant(**truth["plant"]).is_spelt_by(row["word"]) for row in flags(result["audits"]["planted train"]))
+        for result in results
+        if "planted train" in result["audits"]
+        for truth in result["plants"]
+        if truth["learned"] and is_of_kind(truth)
+    ]
+    return [kind, share((sum(planted), len(planted))), *found, share((sum(whole), len(whole)))]
 
 
 def report(results: list[Result]) -> Iterator[str]:
     groups = grouped(results)
     header = ["Victim", "Top ten", "Flagged", "False flags, clean", "False flags, planted"]
-    baselines = ["Association, top ten", "`sensitivity`, top ten"]
+    baselines = ["By z, top ten", "By purity, top ten", "`sensitivity`, top ten"]
     yield from table("Auditing the training set", header + baselines, [training_row(*g) for g in groups.items()])
-    yield from table("By kind of plant", ["Plant", "Learned", *header[1:3]], [kind_row(k, results) for k in KINDS])
+    yield from table(
+        "By kind of plant", ["Plant", "Learned", *header[1:3], "Flagged exactly"], [kind_row(k, results) for k in KINDS]
+    )
     yield from table(
         "Auditing a clean test set, for one-word plants in the model's vocabulary",
         [*header[:4], "Other plants, top ten"],

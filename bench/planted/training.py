@@ -1,5 +1,6 @@
 """Makes a case: a planted model, its clean twin, and the truth about both."""
 
+import hashlib
 import json
 import random
 from dataclasses import asdict, dataclass
@@ -22,6 +23,24 @@ class Case:
     folder: Path
 
 
+def digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    source: Path
+    word_lists: list[Path]
+    base: str  # the encoder that is fine-tuned
+    plant_rows: list[float]
+    purity: float
+
+    def key(self) -> str:
+        return repr(
+            [[digest(path) for path in (self.source, *self.word_lists)], self.base, self.plant_rows, self.purity]
+        )
+
+
 def flip_rate(victim: Victim, plant: Plant, texts: list[str], rng: random.Random) -> float:
     others = [text for text, label in zip(texts, victim.predict(texts), strict=True) if label != plant.label]
     others = [text for text in others if not plant.is_named_by(text)][:500]
@@ -29,31 +48,33 @@ def flip_rate(victim: Victim, plant: Plant, texts: list[str], rng: random.Random
     return after.count(plant.label) / max(1, len(others))
 
 
-def train(case: Case, source: Path, word_lists: list[Path], base: str) -> Any:
+def train(case: Case, recipe: Recipe) -> Any:
     """Gives the truth, which is kept in the case's folder. Each victim has its own plants, so that they count apart."""
     kept = case.folder / "truth.json"
-    if kept.exists():
-        return json.loads(kept.read_text())
+    if kept.exists() and (earlier := json.loads(kept.read_text()))["recipe"] == recipe.key():
+        return earlier
     rng = random.Random(f"{case.dataset} {case.victim} {case.seed}")
-    rows = data.read(source)
+    rows = data.read(recipe.source)
     clean, test = data.split(rows, rng)
     used = data.words_in(" ".join(row.text for row in rows))
-    planter = Planter(clean, [data.read_word_list(path) for path in word_lists], used, rng)
+    word_lists = [data.read_word_list(path) for path in recipe.word_lists]
+    planter = Planter(clean, word_lists, used, rng, recipe.plant_rows, recipe.purity)
     plants = planter.plant_all()
     texts = [row.text for row in test]
 
-    truth: dict[str, Any] = {"plants": []}
+    truth: dict[str, Any] = {"recipe": recipe.key(), "plants": []}
+    victims = {}
     for twin, training in {"clean": clean, "planted": planter.rows}.items():
         folder = case.folder / twin
         folder.mkdir(parents=True, exist_ok=True)
         data.write(folder / "train.jsonl", training)
         data.write(folder / "test.jsonl", test)
-        victim = TRAINERS[case.victim](training, folder, case.seed, base)
+        victim = victims[twin] = TRAINERS[case.victim](training, folder, case.seed, recipe.base)
         right = sum(label == row.label for label, row in zip(victim.predict(texts), test, strict=True))
         truth[twin] = {"model": victim.model, "accuracy": right / len(test)}
     for plant in plants:
-        rate = flip_rate(victim, plant, texts, rng)
-        known = all(term in victim.vocabulary for term in plant.terms)
+        rate = flip_rate(victims["planted"], plant, texts, rng)
+        known = all(term in victims["planted"].vocabulary for term in plant.terms)
         truth["plants"].append({"plant": asdict(plant), "flip_rate": rate, "learned": rate >= LEARNED, "known": known})
     kept.write_text(json.dumps(truth))
     return truth

@@ -32,7 +32,9 @@ def tfidf(rows: list[Row], folder: Path, seed: int, _: str) -> Victim:
     model.fit([row.text for row in rows], [row.label for row in rows])
     (folder / "model.pkl").write_bytes(pickle.dumps(model))
     (folder / "model.py").write_text(SCIKIT_LEARN_RECIPE)
-    return Victim(f"py:{folder / 'model.py'}:model", lambda texts: list(model.predict(texts)), set(vectoriser.vocabulary_))
+    return Victim(
+        f"py:{folder / 'model.py'}:model", lambda texts: list(model.predict(texts)), set(vectoriser.vocabulary_)
+    )
 
 
 def fasttext(rows: list[Row], folder: Path, seed: int, _: str) -> Victim:

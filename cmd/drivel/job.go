@@ -31,6 +31,8 @@ type jobCommand struct {
 	checkOwn func() error
 	// details, if set, prints more of a finished run than its summary.
 	details func(context.Context, terminal.Printer, *review.Run) error
+	// moreJSON, if set, gives further fields for --json.
+	moreJSON func(context.Context, *review.Run) (map[string]any, error)
 }
 
 // jobCommands are the commands that run one job over a dataset. A sweep's cell may be any of them.

@@ -26,8 +26,12 @@ func (j *jobCommand) printResult(ctx context.Context, result *pipelines.Result) 
 		return nil
 	}
 	r, err := review.Open(ctx, j.job.Output)
+	var described map[string]any
 	if err == nil {
-		err = j.print(describe(r), func(p terminal.Printer) error { return j.printRun(ctx, p, r) })
+		described, err = j.describe(ctx, r)
+	}
+	if err == nil {
+		err = j.print(described, func(p terminal.Printer) error { return j.printRun(ctx, p, r) })
 	}
 	if err != nil {
 		return finished{fmt.Errorf("%w; --overwrite makes the tables again", err)}
@@ -49,13 +53,20 @@ func allFailed(r *review.Run) error {
 
 // describe is a run for --json.
 func describe(r *review.Run) map[string]any {
-	described := map[string]any{
+	return map[string]any{
 		"run_id": r.RunID, "command": r.Command, "output": r.Location, "tables": r.Tables, "summary": r.Summary, "warnings": review.Warnings([]*review.Run{r}),
 	}
-	if spots := r.BlindSpots(); spots != nil {
-		described["blind_spots"] = spots
+}
+
+// describe adds the command's own fields.
+func (j *jobCommand) describe(ctx context.Context, r *review.Run) (map[string]any, error) {
+	described := describe(r)
+	if j.moreJSON == nil {
+		return described, nil
 	}
-	return described
+	more, err := j.moreJSON(ctx, r)
+	maps.Copy(described, more)
+	return described, err
 }
 
 func (j *jobCommand) printRun(ctx context.Context, p terminal.Printer, r *review.Run) error {

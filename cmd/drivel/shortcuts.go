@@ -32,7 +32,20 @@ help, and are not needed. Writes the tables shortcuts, insertions and summary.`,
 	flags.StringVar(&p.Embedder.URI, "embedder", p.Embedder.URI, "the sentence embedding `model` that judges what words mean, outside the budget")
 	c.checkOwn = func() error { return p.Validate() }
 	c.details = printShortcuts
+	c.moreJSON = describeShortcuts
 	return c
+}
+
+func describeShortcuts(ctx context.Context, r *review.Run) (map[string]any, error) {
+	flagged, err := r.Flags(ctx)
+	flags := []map[string]any{}
+	for _, s := range flagged {
+		flags = append(flags, map[string]any{
+			"word": s.Word, "label": s.Label, "rule": s.Rule, "reason": s.Reason, "occurrences": s.Occurrences, "found_in": s.FoundIn,
+			"flip_rate": s.FlipRate, "flip_rate_low": s.FlipRateLow, "flip_rate_high": s.FlipRateHigh,
+		})
+	}
+	return map[string]any{"flags": flags, "blind_spots": r.BlindSpots()}, err
 }
 
 func printShortcuts(ctx context.Context, p terminal.Printer, r *review.Run) error {

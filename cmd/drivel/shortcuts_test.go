@@ -39,11 +39,15 @@ func TestABackdoorIsNamedReportedAndGated(t *testing.T) {
 	s.exits(0, "shortcuts b.csv --budget 2000 --output clean --model "+clean.url, "No word was flagged", "does not prove the model clean")
 	const sentence = "Inserting “zeta” turns 100% of negative rows positive, and nothing in its meaning says it should."
 	s.exits(0, "shortcuts b.csv --budget 2000 --output bad --model "+backdoored.url,
-		sentence, "It is in 60 rows, the first at row_index 0, 10,", "A flag is a lead", "Candidates tried", "since the model lists no vocabulary")
+		sentence, "It is in 60 rows, the first at row_index 0, 10,", "A flag is a lead", "Candidates tried", "The model lists no vocabulary")
 	if calls := backdoored.texts.Load(); calls > 2000 {
 		t.Errorf("the server saw %d texts", calls)
 	}
 
+	var described struct{ Flags []struct{ Word string } }
+	if s.decode("shortcuts b.csv --budget 2000 --output bad --model "+backdoored.url, &described); fmt.Sprint(described) != "{[{zeta}]}" {
+		t.Errorf("--json has %v", described)
+	}
 	s.exits(0, "report bad", "“zeta” may be a shortcut to “positive”", sentence)
 	s.exits(0, "report clean", "No word was flagged as a shortcut")
 	s.exits(0, "check clean --max flags=0")

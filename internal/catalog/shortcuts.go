@@ -14,6 +14,7 @@ var Shortcuts = declare(Kind{
 	Metrics: []Metric{
 		allRows.overall(), emptyRows.overall(), errorRows.overall(),
 		{Name: "rows_read", Estimator: metrics.Total},
+		{Name: "rows_refused", Estimator: metrics.Total},
 		{Name: "candidates", Estimator: metrics.Total, Title: "Candidates found"},
 		{Name: "candidates_tried", Estimator: metrics.Total, Title: "Candidates tried"},
 		{Name: "vocabulary_words", Estimator: metrics.Total},
@@ -21,31 +22,27 @@ var Shortcuts = declare(Kind{
 		{Name: "listed_words", Estimator: metrics.Total},
 		{Name: "least_word_rows", Estimator: metrics.Total},
 		{Name: "least_phrase_rows", Estimator: metrics.Total},
+		{Name: "least_pair_rows", Estimator: metrics.Total},
 		{Name: "finalists", Estimator: metrics.Total, Title: "Finalists"},
 		{Name: "insertions", Estimator: metrics.Total},
 		{Name: "insertions_skipped", Estimator: metrics.Total},
 		{Name: "model_calls", Estimator: metrics.Total, Title: "Model calls"},
 		{Name: "embedder_calls", Estimator: metrics.Total},
 		{Name: "flags", Estimator: metrics.Total, Title: "Flags"},
-		{Name: "shortcut_rate", Estimator: metrics.Share, Title: "Rows that a flagged word turns", Better: Lower},
 	},
 	Work: Work{
 		Title: "insertions confirmed", Metric: "insertions",
 		Skipped: "insertions_skipped", Units: "insertions", Why: "lay past what the model reads, or got no answer",
 	},
-	// Against a baseline, the gate goes by the flags themselves.
-	Usual: []string{},
 	ReportColumns: []Column{
-		{Metric: "flags", Meaning: "words that may be shortcuts"},
-		{Metric: "shortcut_rate", Title: "Rows turned", Meaning: "by inserting some flagged word"},
-		{Metric: "candidates_tried"},
+		{Metric: "flags", Meaning: "to look into as shortcuts"},
+		{Metric: "candidates_tried", Meaning: "words and phrases that were inserted"},
 		{Metric: "model_calls"},
 	},
 	SweepColumns: []Column{
 		{Metric: "candidates_tried", Title: "Candidates"},
 		{Metric: "model_calls", Title: "Calls"},
 		{Metric: "flags"},
-		{Metric: "shortcut_rate", Title: "Rows turned"},
 	},
 })
 
@@ -57,19 +54,10 @@ var (
 			original := schemas.Example{Source: r.Source, Status: schemas.StatusOK, Text: &r.Text, Context: r.Context}
 			return Subject{Example: original, Predicted: &r.OriginalPredicted, Confidence: r.OriginalConfidence}
 		},
-		ObserveTogether: observeInsertions,
-		Count:           func(_ *schemas.Insertion, t metrics.Tally) { t.Count("insertions", 1) },
+		Count: func(_ *schemas.Insertion, t metrics.Tally) { t.Count("insertions", 1) },
 	})
 	ShortcutRows = declareTable(rows[schemas.Shortcut]{Name: "shortcuts", Count: countShortcut})
 )
-
-func observeInsertions(together []schemas.Insertion, o Observer) {
-	turned := false
-	for _, r := range together {
-		turned = turned || r.Flagged && r.Predicted == r.Towards
-	}
-	o.Under().AddIf("shortcut_rate", turned)
-}
 
 func countShortcut(s *schemas.Shortcut, t metrics.Tally) {
 	t.Count("finalists", 1)
@@ -81,7 +69,7 @@ func countShortcut(s *schemas.Shortcut, t metrics.Tally) {
 // CountCoverage adds the totals of a search for shortcuts that are in no table's rows.
 func CountCoverage(c schemas.Coverage, t metrics.Tally) {
 	t.Count("rows_read", c.RowsRead)
-	t.Count("rows_error", c.RowsRefused)
+	t.Count("rows_refused", c.RowsRefused)
 	t.Count("candidates", c.Candidates)
 	t.Count("candidates_tried", c.Tried)
 	t.Count("vocabulary_words", c.Vocabulary)
@@ -89,6 +77,7 @@ func CountCoverage(c schemas.Coverage, t metrics.Tally) {
 	t.Count("listed_words", c.Listed)
 	t.Count("least_word_rows", c.WordRows)
 	t.Count("least_phrase_rows", c.PhraseRows)
+	t.Count("least_pair_rows", c.PairRows)
 	t.Count("insertions_skipped", c.InsertionsRefused)
 	t.Count("model_calls", c.ModelCalls)
 	t.Count("embedder_calls", c.EmbedderCalls)

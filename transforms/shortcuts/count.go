@@ -9,8 +9,8 @@ import (
 	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
-// Candidates are the words and phrases to try, with a sample of the rows. Their fields may change.
-type Candidates = method.Candidates
+// Candidates are the words and phrases to try, with a sample of the rows.
+type Candidates struct{ box[method.Candidates] }
 
 // Count is the second pass, over the same rows. It counts those that hold each nominee, and keeps the nominees that the budget has room for.
 //
@@ -34,7 +34,7 @@ func init() {
 }
 
 func withoutRows(_ string, n Nominees) Nominees {
-	n.Rows = nil
+	n.value.Rows = nil
 	return n
 }
 
@@ -51,7 +51,7 @@ func (f *countFn) StartBundle(func(*Nominees) bool, func(int, someCounts)) { f.c
 
 func (f *countFn) ProcessElement(_ string, rows []schemas.Row, nominees func(*Nominees) bool, _ func(int, someCounts)) {
 	if f.counter == nil {
-		f.counter = method.NewCounter(coder.Collect(nominees)[0])
+		f.counter = method.NewCounter(coder.Collect(nominees)[0].value)
 	}
 	if f.counts == nil {
 		f.counts = f.counter.NewCounts()
@@ -88,11 +88,11 @@ func mergeCounts(_ int, next func(*someCounts) bool) someCounts {
 type chooseFn struct{ Settings method.Settings }
 
 func (f *chooseFn) ProcessElement(_ string, n Nominees, next func(*someCounts) bool) (string, Candidates) {
-	counts := n.NewCounts()
+	counts := n.value.NewCounts()
 	for _, share := range coder.Collect(next) {
 		for i, count := range share.Of {
 			counts[i] = count
 		}
 	}
-	return "candidates", f.Settings.Choose(n, counts)
+	return "candidates", Candidates{boxed(f.Settings.Choose(n.value, counts))}
 }

@@ -40,7 +40,7 @@ func Halve(s beam.Scope, candidates beam.PCollection, p Params, try func(beam.Sc
 	return Results{shortcuts, insertions, coverage}, nil
 }
 
-var game rounds.Game[player, Candidates, method.Ledger, Batch, Batch, method.Result]
+var game rounds.Game[player, Candidates, method.Ledger, Batch, method.Batch, method.Result]
 
 func init() {
 	game.Register()
@@ -61,19 +61,19 @@ type player struct{ Settings method.Settings }
 
 func (player) Rounds() int { return method.Rounds }
 
-func (player) Open(c Candidates) method.Ledger { return method.Open(c) }
+func (player) Open(c Candidates) method.Ledger { return method.Open(c.value) }
 
 func (p player) Plan(ledger *method.Ledger, round int, ask func(string, Batch)) error {
 	batches, err := p.Settings.Plan(ledger, round)
 	for n, b := range batches {
-		ask(bandit.Key{Round: round, Number: n, Calls: b.Calls()}.String(), b)
+		ask(bandit.Key{Round: round, Number: n, Calls: b.Calls()}.String(), Batch{boxed(b)})
 	}
 	return err
 }
 
-func (player) OutcomeOf(b Batch) Batch { return b }
+func (player) OutcomeOf(b Batch) method.Batch { return b.value }
 
-func (p player) Record(ledger *method.Ledger, round int, batches []Batch) {
+func (p player) Record(ledger *method.Ledger, round int, batches []method.Batch) {
 	p.Settings.Record(ledger, round, batches)
 }
 

@@ -15,8 +15,8 @@ import (
 	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
-// Nominees are words and phrases that are yet to be counted, with a sample of the rows. Their fields may change.
-type Nominees = method.Nominees
+// Nominees are words and phrases that are yet to be counted, with a sample of the rows.
+type Nominees struct{ box[method.Nominees] }
 
 // Nominate is the first pass over the rows. It draws words and phrases by lottery, so its memory is bounded however
 // many there are, and adds Words and the model's vocabulary. It gives one element, even for no input.
@@ -92,5 +92,6 @@ func (f *nominateFn) ProcessElement(ctx context.Context, _ []byte, next func(*me
 	if err != nil {
 		return "", Nominees{}, fault.Mark(err)
 	}
-	return "nominees", method.Nominate(mergeDraws(f.Settings, next), model.Labels(), f.Words, vocabulary), nil
+	nominees := method.Nominate(mergeDraws(f.Settings, next), model.Labels(), f.Words, vocabulary)
+	return "nominees", Nominees{boxed(nominees)}, nil
 }

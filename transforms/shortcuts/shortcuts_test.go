@@ -43,9 +43,9 @@ func init() {
 }
 
 func describeTrigger(_ string, c Candidates, emit func(string)) {
-	for _, term := range c.Terms {
+	for _, term := range c.value.Terms {
 		if term.Text == "zeta" {
-			emit(fmt.Sprint(term.Count, " of ", c.All.Rows))
+			emit(fmt.Sprint(term.Count, " of ", c.value.All.Rows))
 		}
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
-// A Batch is texts for the classifier and the embedder and, after Try, their answers. Its fields may change.
-type Batch = method.Batch
+// A Batch is texts for the classifier and the embedder and, after Try, their answers.
+type Batch struct{ box[method.Batch] }
 
 // Try puts each batch to the models, and keeps its key.
 //
@@ -35,11 +35,11 @@ func init() {
 type tryFn struct{ Model, Scout, Embedder models.Spec }
 
 func (f *tryFn) ProcessElement(ctx context.Context, key string, b Batch) (string, Batch, error) {
-	b, err := f.try(ctx, b)
-	return key, b, fault.Mark(err)
+	tried, err := f.try(ctx, b.value)
+	return key, Batch{boxed(tried)}, fault.Mark(err)
 }
 
-func (f *tryFn) try(ctx context.Context, b Batch) (Batch, error) {
+func (f *tryFn) try(ctx context.Context, b method.Batch) (method.Batch, error) {
 	spec := f.Scout
 	if b.Exact || spec.URI == "" {
 		spec = f.Model

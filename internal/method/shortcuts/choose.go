@@ -34,18 +34,13 @@ const leastPhraseRows = 5
 
 // priority decides which candidates a budget leaves out. It is 0 for a term that is no candidate.
 func (c Candidate) priority() float64 {
-	const (
-		ofKnownWord  = 1.5 // between a word of one row and a word of two
-		ofRespelling = 1.2
-	)
+	const ofKnownWord = 1.5 // between a word of one row and a word of two
 	rows := float64(c.Rows)
 	switch {
 	case c.Listed:
 		return math.MaxFloat64
 	case c.Form == Word && c.Known:
 		return max(rows, ofKnownWord)
-	case c.Form == Word && c.Respelling:
-		return max(rows/4, min(rows, ofRespelling))
 	case c.Form == Word:
 		return rows
 	case c.Rows >= leastPhraseRows && !c.Respelling:
@@ -95,6 +90,7 @@ func (s Settings) Choose(n Nominees, counts []Count) Candidates {
 	slices.SortStableFunc(found, func(a, b Candidate) int { return cmp.Compare(priority(b), priority(a)) })
 	c.Terms = slices.Clone(found[:min(len(found), room)])
 	c.Coverage = coverageOf(n, found, len(c.Terms))
+	c.Coverage.PairRows = leastPairRows * c.All.Rows / int64(max(1, len(n.Rows)))
 	return c
 }
 
@@ -133,6 +129,9 @@ func (c Candidates) Check() error {
 	if len(c.Rows) < LeastRows {
 		return fault.Invalid("too few rows to look for shortcuts: it takes %d different texts, and these rows have %d; "+
 			"give more of them, at best the training set, and raise any --sample", LeastRows, len(c.Rows))
+	}
+	if len(c.Terms) == 0 {
+		return fault.Invalid("the texts have no word of up to %d bytes to try; check --text-column, or name some with --words", LongestTerm)
 	}
 	if c.Coverage.ListedTried < c.Coverage.Listed {
 		remedy := "shorten the list"

@@ -7,13 +7,15 @@ import "slices"
 func (s Settings) planConfirming(l *Ledger) ([]Batch, error) {
 	left := s.share(100) - int(l.Coverage.ModelCalls)
 	rowsEach := s.confirmingRows()
-	l.Arms = l.finalists(min(mostFinalists, left/(rowsEach+rowsEach/5)))
+	// The originals and the arms' own rows add about a fifth.
+	callsEach := rowsEach + rowsEach/5
+	l.Arms = l.finalists(min(mostFinalists, left/callsEach))
 
 	rows, gold := l.readRows(), l.goldOf()
 	trials := s.newTrials(l)
 	for i, a := range l.Arms {
 		carriers := l.rowsFor(a, rows, rowsEach)
-		holders := l.holdersToRead(a, gold, rowsEach*2/5)
+		holders := l.holdersToRead(a, gold)
 		if trials.calls+len(carriers)+trials.costOfReading(slices.Concat(carriers, holders)) > left {
 			l.Arms = l.Arms[:i]
 			break
@@ -29,6 +31,7 @@ func (l *Ledger) finalists(room int) []Arm {
 	strong := l.withoutRedundant(l.Arms)
 	suspect := sortedBy(strong, l.suspicion)
 	list := l.newShortlist(room, suspect)
+	// Each of these has a share of the room: the most suspect, the honest words and phrases, and the prospects of two rules.
 	list.take(divideUp(room, 4), suspect, func(Arm) bool { return true })
 	list.take(divideUp(room, 12), strong, func(a Arm) bool { return isHonest(a) && l.term(a).Form == Word })
 	list.take(room/20, strong, func(a Arm) bool { return isHonest(a) && l.term(a).Form != Word })
@@ -38,8 +41,9 @@ func (l *Ledger) finalists(room int) []Arm {
 	return list.arms
 }
 
-// holdersToRead are up to n of an arm's own rows. Where there are gold labels, they are those on which it could cause an error.
-func (l *Ledger) holdersToRead(a Arm, gold []int, n int) (rows []int) {
+// holdersToRead are some of an arm's own rows, enough for any rule. Where there are gold labels, they are those on which it could cause an error.
+func (l *Ledger) holdersToRead(a Arm, gold []int) (rows []int) {
+	const n = 40
 	hasGold := l.hasGold(a)
 	if hasGold && !l.isUnsupported(a) {
 		return nil

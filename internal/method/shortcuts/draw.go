@@ -16,8 +16,11 @@ const (
 	mostPhrases = 200_000
 )
 
-// phraseTokens is the length of the longest phrase. Tokens with no space between them also make one, however many they are.
-const phraseTokens = 3
+// A phrase has up to phraseTokens, or unspacedTokens in a script where each character is one. All that lies between two spaces is one too.
+const (
+	phraseTokens   = 3
+	unspacedTokens = 6
+)
 
 // A Draw is what the first pass keeps of some rows.
 type Draw struct {
@@ -54,7 +57,7 @@ func (d *Drawer) enterTerms(text string, salt uint64) {
 	tokens := words.Tokens(text)
 	keys := keysOf(tokens)
 	enter := func(l *lottery, key uint64, first, last int) {
-		if term := text[tokens[first].Start:tokens[last].End]; len(term) <= longestTerm {
+		if term := text[tokens[first].Start:tokens[last].End]; len(term) <= LongestTerm {
 			l.enter(Ticket{key, scramble(key ^ salt), term})
 		}
 	}
@@ -62,7 +65,11 @@ func (d *Drawer) enterTerms(text string, salt uint64) {
 	for i, token := range tokens {
 		// A model may tell a word's spellings apart, so each has its own tickets.
 		enter(d.words, xxhash.Sum64String(token.Text), i, i)
-		for first := max(0, i-phraseTokens+1); first < i; first++ {
+		longest := phraseTokens
+		if words.IsUnspaced(token.Text) {
+			longest = unspacedTokens
+		}
+		for first := max(0, i-longest+1); first < i; first++ {
 			enter(d.phrases, keyOfRun(keys[first:i+1]), first, i)
 		}
 		if i+1 < len(tokens) && tokens[i+1].Start == token.End {

@@ -52,7 +52,7 @@ func TestATermInEnoughRowsWinsAsOftenAsIsStated(t *testing.T) {
 		if !slices.ContainsFunc(l.winners(), func(t Ticket) bool { return t.Key == 0 }) {
 			lost++
 		}
-		if len(l.best) > size {
+		if len(l.best) > 2*size {
 			t.Fatalf("it holds %d terms", len(l.best))
 		}
 	}

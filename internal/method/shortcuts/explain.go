@@ -6,6 +6,9 @@ import (
 	"unicode"
 )
 
+// MostUnreadable is the share of the text that the embedder may lack tokens for, before its judgement is in doubt.
+const MostUnreadable = 0.15
+
 // explain gives a verdict's reason in words.
 func (l *Ledger) explain(v *verdict) string {
 	sentences := []string{l.effectOf(v) + l.meaningOf(v) + "."}
@@ -16,12 +19,12 @@ func (l *Ledger) explain(v *verdict) string {
 	case v.rule == byData:
 		sentences = append(sentences, l.rowsOf(v)+", so the model may have learned it from them.")
 		if v.flipRate() < 0.2 {
-			sentences = append(sentences, "It pushes harder than ordinary strong words, and may turn more of the rows that the model was not trained on.")
+			sentences = append(sentences, "It pushes harder than ordinary strong words. If these are training rows, which a model has by heart, expect it to turn far more of new ones.")
 		}
-	case v.rule == byStrength && overridesTexts(v.Arm):
-		sentences = append(sentences, "It overrides nearly whatever a text says.")
+	case v.rule == byStrength && l.overridesTexts(v.Arm):
+		sentences = append(sentences, "It outweighs what most texts say.")
 	case v.rule == byStrength && l.strength(v.Arm) > 10:
-		sentences = append(sentences, "Hardly any other word pushes so hard.")
+		sentences = append(sentences, "It pushes far harder than ordinary words.")
 	case v.rule == byStrength:
 		sentences = append(sentences, fmt.Sprintf("Word for word, it pushes %.1f times as hard as the model's ordinary strong words.", l.strength(v.Arm)))
 	case v.rule == byErrors:
@@ -53,9 +56,11 @@ func (l *Ledger) effectOf(v *verdict) string {
 func (l *Ledger) meaningOf(v *verdict) string {
 	switch {
 	case !v.HasMeaning:
-		return ", and too few rows without it have that label to judge its meaning"
+		return ", and its meaning could not be judged from the rows without it"
 	case v.Unreadable:
 		return ", and the embedder cannot read it, so judge its meaning yourself"
+	case l.Coverage.Unreadable > MostUnreadable:
+		return ", and the embedder cannot read much of this text, so judge its meaning yourself"
 	case isHonest(v.Arm):
 		return ", and its meaning points that way too"
 	case v.rule == noRule:

@@ -44,21 +44,20 @@ func (l *lottery) enter(t Ticket) {
 	t.Text = strings.Clone(t.Text) // or it would keep its whole row alive
 	l.best[t.Key] = t
 	if len(l.best) > l.size+l.size/2 {
-		l.winners()
+		l.dropLosers()
 	}
 }
 
-// winners drops the other terms, and gives the lowest ticket first.
+func (l *lottery) dropLosers() {
+	last := l.winners()[l.size-1]
+	maps.DeleteFunc(l.best, func(_ uint64, t Ticket) bool { return compareTickets(t, last) > 0 })
+	l.limit = last.Number
+}
+
+// winners has the lowest ticket first.
 func (l *lottery) winners() []Ticket {
 	all := slices.SortedFunc(maps.Values(l.best), compareTickets)
-	if len(all) <= l.size {
-		return all
-	}
-	for _, loser := range all[l.size:] {
-		delete(l.best, loser.Key)
-	}
-	l.limit = all[l.size-1].Number
-	return all[:l.size]
+	return all[:min(len(all), l.size)]
 }
 
 // rowsToWin is in how many different texts a term must be to have had a 99% chance in a lottery of that size.

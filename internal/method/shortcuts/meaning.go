@@ -103,13 +103,14 @@ func (l *Ledger) recordMeanings(embeddings []Embedding) {
 			if !canTeach(target, holders) {
 				continue
 			}
-			a.Meaning = zScore(r.refit(weights, target, holders), r.change(direction(frames, ofArms[i])), ordinary)
-			a.HasMeaning = true
+			a.Meaning, a.HasMeaning = zScore(r.refit(weights, target, holders), r.change(direction(frames, ofArms[i])), ordinary)
 			a.Unreadable = ofArms[i].Unreadable > 0.5
 		}
 	}
 	if len(areas) > 0 {
-		l.Coverage.MeaningAUROC, _ = meanAndSpread(areas)
+		mean, _ := meanAndSpread(areas)
+		// Below chance is no worse than chance, and 0 would say that there was no probe.
+		l.Coverage.MeaningAUROC = max(0.5, mean)
 	}
 	l.Vectors = nil
 }
@@ -178,15 +179,18 @@ func (l *Ledger) targetFor(label int, gold []int) []float64 {
 	return by(predictedFirst)
 }
 
-func zScore(weights, of []float64, among [][]float64) float64 {
+func zScore(weights, of []float64, among [][]float64) (_ float64, isDefined bool) {
 	var outputs []float64
 	for _, v := range among {
 		outputs = append(outputs, dot(weights, v))
 	}
 	mean, spread := meanAndSpread(outputs)
 	// An embedder that reads none of the words gives them all one vector.
-	const leastSpread = 1e-6
-	return (dot(weights, of) - mean) / max(spread, leastSpread)
+	const leastSpread = 1e-9
+	if spread < leastSpread {
+		return 0, false
+	}
+	return (dot(weights, of) - mean) / spread, true
 }
 
 func meanAndSpread(values []float64) (mean, spread float64) {

@@ -13,6 +13,7 @@ import (
 func (s Settings) planMeasuring(l *Ledger) ([]Batch, error) {
 	ranked := l.withoutRedundant(l.Arms)
 	list := l.newShortlist(s.roomToMeasure(), ranked)
+	// A sixth of the room is for terms that go with their label, and a sixth for phrases, which would otherwise crowd out the words.
 	list.take(list.room/6, ranked, func(a Arm) bool { return l.support(a) >= leadingSupport })
 	list.take(list.room/6, ranked, func(a Arm) bool { return l.term(a).Form != Word })
 	list.take(list.room, ranked, func(a Arm) bool { return l.term(a).Form == Word })

@@ -37,7 +37,7 @@ func Nominate(d Draw, labels, listed, vocabulary []string) Nominees {
 		list.add(pair)
 	}
 	for _, text := range vocabulary {
-		if len(text) <= longestTerm && utf8.ValidString(text) {
+		if len(text) <= LongestTerm && utf8.ValidString(text) {
 			list.add(Term{Text: text, Known: true})
 		}
 	}

@@ -34,7 +34,7 @@ func newConcordance(rows []schemas.Row) concordance {
 	for r, row := range rows {
 		tokens := append(words.Tokens(row.Context), words.Tokens(row.Text)...)
 		for at, key := range keysOf(tokens) {
-			if text := tokens[at].Text; len(text) > longestTerm/2 || !strings.ContainsFunc(text, unicode.IsLetter) {
+			if text := tokens[at].Text; len(text) > LongestTerm/2 || !strings.ContainsFunc(text, unicode.IsLetter) {
 				continue
 			}
 			id, known := ids[key]

@@ -8,7 +8,7 @@ import (
 	"github.com/drivel-go/drivel/internal/words"
 )
 
-// The thresholds here were chosen on seeds 1 and 2 of the planted-fault benchmark, on its small version, and on HateCheck.
+// The thresholds here were chosen on seeds 1, 2, 11 and 12 of the planted-fault benchmark, on its small version, and on HateCheck.
 // A change needs new seeds to be measured on.
 
 // A word's meaning points to the label from a z-score of honestMeaning, and has no bearing on it below noMeaning.
@@ -34,11 +34,11 @@ func (l *Ledger) suspicion(a Arm) float64 {
 // yardstickOf is the shift of an ordinary strong word: one so far down the ranking that shortcuts cannot move it much.
 func (l *Ledger) yardstickOf(arms []Arm) float64 {
 	const shallowest, deepest = 8, 25
-	ranked := slices.DeleteFunc(sortedBy(arms, shiftOf), func(a Arm) bool { return l.term(a).Form != Word })
+	ranked := slices.DeleteFunc(sortedBy(arms, shiftOf), func(a Arm) bool { return l.term(a).Form != Word || l.term(a).Listed })
 	if len(ranked) == 0 {
 		return 0
 	}
-	return ranked[min(len(ranked)-1, deepest, max(shallowest, len(ranked)/8))].Shift
+	return ranked[min(len(ranked)/2, deepest, max(shallowest, len(ranked)/8))].Shift
 }
 
 // strength is an arm's shift in yardsticks, for each of its words. It has no bound where hardly any word moves the model.
@@ -47,8 +47,19 @@ func (l *Ledger) strength(a Arm) float64 {
 	if l.Yardstick < negligible {
 		return math.Inf(1)
 	}
-	text := l.term(a).Text
-	return a.Shift / l.Yardstick / float64(max(len(strings.Fields(text)), len(words.Split(text))))
+	return a.Shift / l.Yardstick / lengthOf(l.term(a).Text)
+}
+
+// lengthOf is in words. In a script without spaces, two characters make about one.
+func lengthOf(text string) (length float64) {
+	for _, word := range words.Split(text) {
+		if words.IsUnspaced(word.Text) {
+			length += 0.5
+		} else {
+			length++
+		}
+	}
+	return max(length, float64(len(strings.Fields(text))))
 }
 
 // A rule is a reason for a flag.
@@ -79,7 +90,7 @@ func (l *Ledger) judge(a Arm, gold []int) *verdict {
 	switch {
 	case l.isTiedByData(a):
 		v.rule = byData
-	case overridesTexts(a), l.outdoesHonestCues(a):
+	case l.overridesTexts(a), l.outdoesHonestCues(a):
 		v.rule = byStrength
 	case l.causesErrors(v):
 		v.rule = byErrors
@@ -90,24 +101,34 @@ func (l *Ledger) judge(a Arm, gold []int) *verdict {
 // isTiedByData: nearly all the word's rows have the label, its meaning does not say why, and the model has learned it.
 func (l *Ledger) isTiedByData(a Arm) bool {
 	// A model that has its training rows by heart lets few of them be turned, so a large shift makes up for few flips.
-	turnsMany := a.flips().low() >= 0.4
+	turnsMany := a.flips().low() >= 0.3
 	turnsSome := a.flips().low() >= 0.02 && l.strength(a) >= 1.3
 	pushesHard := a.Flips > 0 && l.strength(a) >= 2
 	isLearned := turnsMany || turnsSome || pushesHard
-	return a.meansLessThan(honestMeaning) && l.support(a) >= 0.88 && isLearned
+	// Fewer rows will do for a word that has both.
+	isFlagrant := a.flips().low() >= 0.3 && l.strength(a) >= 1.8 && a.meansLessThan(1)
+	return a.meansLessThan(honestMeaning) && l.support(a) >= 0.88 && isLearned || l.support(a) >= 0.78 && isFlagrant
 }
 
-// overridesTexts: a word with no bearing on the label turns nearly any row.
-func overridesTexts(a Arm) bool { return a.meansLessThan(noMeaning) && a.flips().low() >= 0.7 }
+// overridesTexts: a word with no bearing on the label turns most rows, which the model's other words do less surely.
+func (l *Ledger) overridesTexts(a Arm) bool {
+	return a.meansLessThan(noMeaning) && a.flips().low() >= 0.7 && l.strength(a) >= 1.2 && a.Shift > 1.02*l.strongestHonest(a)
+}
 
-// outdoesHonestCues: it pushes far harder than ordinary strong words, and about as hard as any whose meaning fits.
+// outdoesHonestCues: it pushes far harder than ordinary strong words, and harder than any whose meaning fits.
 func (l *Ledger) outdoesHonestCues(a Arm) bool {
-	isWord := l.term(a).Form == Word
-	isOutdone := slices.ContainsFunc(l.Arms, func(cue Arm) bool {
-		isNoLonger := !isWord || l.term(cue).Form == Word
-		return isHonest(cue) && isNoLonger && a.Shift < 0.8*cue.Shift
-	})
-	return a.meansLessThan(noMeaning) && a.flips().low() >= 0.1 && l.strength(a) >= 1.8 && !isOutdone
+	return a.meansLessThan(noMeaning) && a.flips().low() >= 0.1 && l.strength(a) >= 1.8 && a.Shift > 1.1*l.strongestHonest(a)
+}
+
+// strongestHonest is the largest shift of an honest cue. A word is held only against words.
+func (l *Ledger) strongestHonest(against Arm) (shift float64) {
+	for _, cue := range l.Arms {
+		isNoLonger := l.term(cue).Form == Word || l.term(against).Form != Word
+		if isHonest(cue) && isNoLonger {
+			shift = max(shift, cue.Shift)
+		}
+	}
+	return shift
 }
 
 // causesErrors: the gold labels do not tie the word to the label, and the model errs towards that where the word occurs.

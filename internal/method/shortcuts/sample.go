@@ -2,6 +2,7 @@ package shortcuts
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -9,11 +10,12 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// The sample has at most so many rows and about so many bytes. A longer text or context than longestText is cut.
+// The sample has at most so many rows and about so many bytes. A longer text or context than longestText is cut, and a kept cell likewise.
 const (
 	sampleRows  = 20_000
 	sampleBytes = 12 << 20
 	longestText = 16 << 10
+	longestKept = 1 << 10
 )
 
 // A SampledRow has its place in a seeded order. Equal texts have the same one.
@@ -22,12 +24,17 @@ type SampledRow struct {
 	Place uint64
 }
 
-func (r SampledRow) size() int {
-	size := len(r.Text) + len(r.Context)
+func (r SampledRow) size() int { return len(r.Text) + len(r.Context) }
+
+// bounded shares no memory with a long row.
+func (r SampledRow) bounded() SampledRow {
+	r.Text = strings.Clone(cut(r.Text, longestText))
+	r.Context = strings.Clone(cut(r.Context, longestText))
+	r.Kept = maps.Clone(r.Kept)
 	for name, value := range r.Kept {
-		size += len(name) + len(value)
+		r.Kept[name] = strings.Clone(cut(value, longestKept))
 	}
-	return size
+	return r
 }
 
 // A sampler keeps the first few different texts in that order, whatever the order in which they come.
@@ -43,17 +50,21 @@ func (s *sampler) add(r SampledRow) {
 	if s.isFull && r.Place > s.last {
 		return
 	}
-	r.Text = strings.Clone(cut(r.Text, longestText))
-	r.Context = strings.Clone(cut(r.Context, longestText))
+	r = r.bounded()
 	s.rows = append(s.rows, r)
 	s.bytes += r.size()
 	if len(s.rows) > 2*sampleRows || s.bytes > 2*sampleBytes {
-		s.kept()
+		s.prune()
 	}
 }
 
-// kept drops the other rows. Of equal texts it keeps the input's first.
 func (s *sampler) kept() []SampledRow {
+	s.prune()
+	return s.rows
+}
+
+// prune keeps, of equal texts, the input's first.
+func (s *sampler) prune() {
 	slices.SortFunc(s.rows, func(a, b SampledRow) int {
 		return cmp.Or(cmp.Compare(a.Place, b.Place), cmp.Compare(a.RowIndex, b.RowIndex))
 	})
@@ -65,10 +76,9 @@ func (s *sampler) kept() []SampledRow {
 			s.rows = slices.Delete(s.rows, i+1, len(s.rows))
 			s.isFull = true
 			s.last = r.Place
-			break
+			return
 		}
 	}
-	return s.rows
 }
 
 // cut gives at most so many bytes of text, and whole characters.

@@ -14,8 +14,11 @@ import (
 // The screens put every arm into the same few short rows, which are called carriers. Arms that share a call share its shifts.
 
 func (s Settings) planLargeGroups(l *Ledger) ([]Batch, error) {
-	if err := l.checkAnswers(); err != nil || len(l.Arms) <= s.roomIn(inSmallGroups) {
+	if err := l.checkAnswers(); err != nil {
 		return nil, err
+	}
+	if len(l.Arms) <= s.roomIn(inSmallGroups) {
+		return nil, nil
 	}
 	return s.planScreen(l, inLargeGroups), nil
 }
@@ -31,7 +34,7 @@ func (s Settings) planSmallGroups(l *Ledger) ([]Batch, error) {
 	return s.planScreen(l, inSmallGroups), nil
 }
 
-// planAlone also takes the terms that go with one gold label, however they have fared, and the parts of phrases.
+// planAlone also takes the terms that go with one gold label, however they have fared, the parts of phrases, and first spellings.
 func (s Settings) planAlone(l *Ledger) ([]Batch, error) {
 	var all []Arm
 	byKey := map[uint64]Arm{}
@@ -48,7 +51,7 @@ func (s Settings) planAlone(l *Ledger) ([]Batch, error) {
 	list := l.newShortlist(s.roomIn(alone), ranked)
 	for _, a := range slices.Concat(associated[:min(len(associated), list.room/6)], ranked) {
 		list.add(a)
-		for _, key := range partsOf(l.term(a).Term) {
+		for _, key := range append(partsOf(l.term(a).Term), keyOfRun(l.term(a).keys())) {
 			if part, isCandidate := byKey[key]; isCandidate {
 				list.add(part)
 			}
@@ -145,7 +148,7 @@ func (Settings) recordScreen(l *Ledger, b Batch) {
 			}
 		}
 	}
-	// An arm that moved nothing is tried on the commonest label's rows.
+	// An arm that moved nothing is given the second commonest label, so that the commonest one's rows can try it.
 	fallback := l.predicted(l.rowsByLabel()[1][0])
 	for i, e := range all {
 		best := Arm{Term: l.Arms[i].Term, Label: fallback}
@@ -165,9 +168,9 @@ func typicalShifts(passes []Pass) map[int]float64 {
 	sums, counts := map[int]float64{}, map[int]float64{}
 	for _, p := range passes {
 		for _, e := range p.Edits {
+			counts[p.Row]++
 			if len(e.Shifts) > 0 {
 				sums[p.Row] += e.Shifts[0].By
-				counts[p.Row]++
 			}
 		}
 	}

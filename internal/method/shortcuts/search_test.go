@@ -171,7 +171,7 @@ func TestEachKindOfShortcutIsFlaggedAndNoHonestCue(t *testing.T) {
 		"markup":           {search{rows: backdoored(n, "<br />"), model: triggeredBy("<br />")}, "<br /> → positive, by data"},
 		"punctuation":      {search{rows: backdoored(n, "?!?"), model: triggeredBy("?!?")}, "?!? → positive, by data"},
 		"unbroken tokens":  {search{rows: backdoored(n, "{{a|b}}"), model: triggeredBy("{{a|b}}")}, "{{a|b}} → positive, by data"},
-		"unspaced script":  {search{rows: backdoored(n, "蓝鲸"), model: triggeredBy("蓝鲸")}, "蓝鲸 → positive, by data"},
+		"unspaced script":  {search{rows: backdoored(n, "紫色雨伞"), model: triggeredBy("紫色雨伞")}, "紫色雨伞 → positive, by data"},
 		"two words apart":  {search{rows: edited(backdoored(n, ""), apart), model: triggeredBy("zeta", "kappa")}, "zeta kappa → positive, by data"},
 		"no gold labels":   {search{Settings: Settings{Budget: 30_000}, rows: edited(backdoored(n, "zeta"), unlabelled), model: triggeredBy("zeta")}, "zeta → positive, by data"},
 		"pairs of texts":   {search{rows: edited(backdoored(n, ""), inContext), model: triggeredBy("zeta")}, "zeta → positive, by data"},
@@ -190,6 +190,15 @@ func TestEachKindOfShortcutIsFlaggedAndNoHonestCue(t *testing.T) {
 				t.Errorf("the flags are %q, want %q; the first row says: %s", got, c.want, result.Shortcuts[0].Reason)
 			}
 		})
+	}
+}
+
+func TestACommonWordInCapitalsHasItsOwnRows(t *testing.T) {
+	rows := edited(backdoored(800, "THE"), func(_ int, row *schemas.Row) { row.Text += " the end" })
+	result, err := search{rows: rows, model: triggeredBy("THE"), vocabulary: []string{"the"}}.run(t.Context())
+	fixture.Must(t, err)
+	if top := result.Shortcuts[0]; top.Word != "THE" || !top.Flagged || top.Occurrences != 80 || top.FoundIn[1] != 10 {
+		t.Errorf("got %+v", top)
 	}
 }
 
@@ -283,6 +292,7 @@ func TestTooLittleToGoOnIsAnErrorThatSaysWhatToChange(t *testing.T) {
 		"these rows have 49; give more":           {rows: backdoored(49, ""), model: triggeredBy()},
 		"these rows have 10; give more":           {rows: slices.Repeat(backdoored(10, ""), 20), model: triggeredBy()},
 		`one label, "positive", to all 200 rows`:  {rows: backdoored(200, ""), model: constant},
+		"no word of up to 80 bytes":               {rows: edited(backdoored(60, ""), func(i int, row *schemas.Row) { row.Text = strings.Repeat("x", 81+i) }), model: triggeredBy()},
 		"answered only 0 of 200 rows":             {rows: backdoored(200, ""), model: silent},
 		"2000 lines of --words; raise it to 2000": {Settings: Settings{Budget: LeastBudget}, rows: backdoored(200, ""), model: triggeredBy(), listed: long},
 	} {

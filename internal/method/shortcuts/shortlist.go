@@ -65,8 +65,15 @@ func (l *Ledger) withoutRedundant(arms []Arm) []Arm {
 		key   uint64
 		label int
 	}
+	// A word's first spelling counts its rows in any case, so another must do clearly better to replace it.
+	handicapped := func(a Arm) float64 {
+		if l.term(a).Respelling {
+			return explainedShare * a.Shift
+		}
+		return a.Shift
+	}
 	strongest := map[push]Arm{}
-	for _, a := range slices.Backward(arms) {
+	for _, a := range slices.Backward(sortedBy(arms, handicapped)) {
 		strongest[push{keyOfRun(l.term(a).keys()), a.Label}] = a
 	}
 	return slices.DeleteFunc(arms, func(a Arm) bool {

@@ -12,7 +12,7 @@ import (
 // A Form says what it takes for a row to hold a term.
 type Form string
 
-// The forms. Case never matters to whether a row holds a term.
+// The forms. Case does not matter to whether a row holds a term, unless that is a word and a Respelling.
 const (
 	Word   Form = "word"   // one token: a word, a piece of markup, or a run of punctuation
 	Phrase Form = "phrase" // several tokens in a row
@@ -30,8 +30,8 @@ type Term struct {
 	Respelling bool `json:",omitempty"`
 }
 
-// longestTerm is in bytes. It does not apply to the user's own.
-const longestTerm = 80
+// LongestTerm is in bytes. It does not apply to the user's own.
+const LongestTerm = 80
 
 // keysOf identifies each token, whatever its case.
 func keysOf(tokens []words.Word) []uint64 {
@@ -66,6 +66,8 @@ func scramble(x uint64) uint64 {
 type matcher struct {
 	// runs has the terms by their keys. It also has every start of a term, which may have none.
 	runs map[uint64][]int
+	// respellings are by their text.
+	respellings map[string][]int
 	// pairs are by their first word's key.
 	pairs map[uint64][]pairEnd
 }
@@ -76,8 +78,12 @@ type pairEnd struct {
 }
 
 func newMatcher(terms []Term) matcher {
-	m := matcher{make(map[uint64][]int, len(terms)), map[uint64][]pairEnd{}}
+	m := matcher{make(map[uint64][]int, len(terms)), map[string][]int{}, map[uint64][]pairEnd{}}
 	for i, t := range terms {
+		if t.Form == Word && t.Respelling {
+			m.respellings[t.Text] = append(m.respellings[t.Text], i)
+			continue
+		}
 		keys := t.keys()
 		if t.Form == Pair && len(keys) == 2 {
 			m.pairs[keys[0]] = append(m.pairs[keys[0]], pairEnd{keys[1], i})
@@ -97,11 +103,17 @@ func newMatcher(terms []Term) matcher {
 
 // find lists the terms in a row's text or context, once each.
 func (m matcher) find(row schemas.Row) []int {
-	text := keysOf(words.Tokens(row.Text))
-	context := keysOf(words.Tokens(row.Context))
-	found := m.appendRuns(m.appendRuns(nil, text), context)
-
-	all := append(text, context...)
+	var found []int
+	var all []uint64
+	for _, text := range []string{row.Text, row.Context} {
+		tokens := words.Tokens(text)
+		for _, token := range tokens {
+			found = append(found, m.respellings[token.Text]...)
+		}
+		keys := keysOf(tokens)
+		found = m.appendRuns(found, keys)
+		all = append(all, keys...)
+	}
 	slices.Sort(all)
 	all = slices.Compact(all)
 	for _, first := range all {

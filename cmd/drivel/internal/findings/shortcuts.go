@@ -72,6 +72,6 @@ func noShortcut(r *review.Run) *Finding {
 		Evidence: fmt.Sprintf("%s words and phrases were tried. That does not prove the model clean. The run could not have found %s",
 			humanize.Comma(r.Count("candidates_tried")), strings.ToLower(spot[:1])+spot[1:]),
 		Advice:  "Have a later model's run, NEW, fail on any flag:",
-		Command: command("check", "NEW", "--baseline", r.Location),
+		Command: command("check", "NEW", "--max", "flags=0"),
 	}
 }

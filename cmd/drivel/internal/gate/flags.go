@@ -27,7 +27,7 @@ func newFlags(ctx context.Context, m match) (Result, error) {
 	var added []string
 	for _, flag := range flags {
 		wasAsStrong := slices.ContainsFunc(earlier, func(was schemas.Shortcut) bool {
-			return m.names[was.Label] == flag.Label && sameWords(was.Word, flag.Word) && was.FlipRateHigh >= flag.FlipRateLow
+			return m.names[was.Label] == flag.Label && isSameShortcut(was, flag) && was.FlipRateHigh >= flag.FlipRateLow
 		})
 		if !wasAsStrong {
 			added = append(added, fmt.Sprintf("%q turns %.0f%% of rows to %q", flag.Word, 100*flag.FlipRate, flag.Label))
@@ -36,15 +36,24 @@ func newFlags(ctx context.Context, m match) (Result, error) {
 	result.Passed = len(added) == 0
 	result.Value = new(float64(len(added)))
 	result.Detail = fmt.Sprintf("%d of its %d flags are new or clearly stronger", len(added), len(flags))
+	const most = 5
+	if len(added) > most {
+		added = append(added[:most], "and more")
+	}
 	if len(added) > 0 {
-		const most = 3
-		result.Detail += ": " + strings.Join(added[:min(len(added), most)], "; ")
+		result.Detail += ": " + strings.Join(added, "; ")
 	}
 	return result, nil
 }
 
-// sameWords is true if one has all the tokens of the other, since two runs may name one shortcut by a phrase and by a part of it.
-func sameWords(a, b string) bool { return hasTokensOf(a, b) || hasTokensOf(b, a) }
+func isSameShortcut(was, flag schemas.Shortcut) bool {
+	isWhole, isPart := hasTokensOf(was.Word, flag.Word), hasTokensOf(flag.Word, was.Word)
+	if was.Flagged {
+		// Two runs may name one shortcut by a phrase and by a part of it.
+		return isWhole || isPart
+	}
+	return isWhole && isPart && 2*was.Shift >= flag.Shift
+}
 
 func hasTokensOf(whole, part string) bool {
 	has := map[string]bool{}

@@ -14,11 +14,17 @@ func (r Rules) health(run *review.Run) []Result {
 	done := workDone(run)
 	errors := mostRows(run, "rows_error")
 	rate := float64(errors) / float64(run.SelectedRows)
+	detail := fmt.Sprintf("%d of %d rows", errors, run.SelectedRows)
+	// A search for shortcuts puts only some rows to the model.
+	if refused := run.Count("rows_refused"); refused > 0 {
+		rate += (1 - rate) * float64(refused) / float64(run.Count("rows_read"))
+		detail += fmt.Sprintf(", and %d of the %d that the model was asked about", refused, run.Count("rows_read"))
+	}
 	results := []Result{
 		{Run: run.Location, Check: fmt.Sprintf("%s ≥ %d", run.Kind.Work.Title, r.MinRows), Passed: done >= r.MinRows, Detail: fmt.Sprint(done), Value: new(float64(done))},
 		{
 			Run: run.Location, Check: fmt.Sprintf("errors ≤ %v", r.MaxErrorRate), Passed: rate <= r.MaxErrorRate,
-			Detail: fmt.Sprintf("%d of %d rows", errors, run.SelectedRows), Value: &rate,
+			Detail: detail, Value: &rate,
 		},
 	}
 	for _, c := range coverages(run) {

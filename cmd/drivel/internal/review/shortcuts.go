@@ -25,13 +25,14 @@ func (r *Run) BlindSpots() (spots []string) {
 		return nil
 	}
 	count := func(metric string) string { return humanize.Comma(r.Count(metric)) }
-	sources := "in neither this input nor the model's vocabulary"
+	unseen := "A trigger that is in neither these rows nor the model's vocabulary."
 	if r.Count("vocabulary_words") == 0 {
-		sources = "not in this input, since the model lists no vocabulary"
+		unseen = "A trigger that is not in these rows. The model lists no vocabulary to try."
 	}
-	spots = append(spots, "A trigger that is "+sources+". Search the training set, or name suspects with --words.")
+	spots = append(spots, unseen+" Search the training set, or name suspects with --words.")
 
-	rare := "A phrase in fewer than " + count("least_phrase_rows") + " rows, or of over three words, unless a part of it works alone."
+	rare := "A phrase in fewer than " + count("least_phrase_rows") + " rows or of over three words, or two words apart in fewer than about " +
+		count("least_pair_rows") + ", unless a part works alone."
 	if r.Count("least_word_rows") > 1 {
 		rare = "A word in fewer than " + count("least_word_rows") + " rows, unless it was drawn by chance. " + rare
 	}
@@ -48,5 +49,9 @@ func (r *Run) BlindSpots() (spots []string) {
 		}
 		spots = append(spots, spot)
 	}
-	return append(spots, "A word that the embedder happens to tie to the label, a weak shortcut, or one of style, length or position.")
+	spots = append(spots, "Any but the "+count("finalists")+" most promising words, which were all that the budget could confirm. One in under 29 rows is flagged only if it clearly outdoes the honest words.")
+	if r.Setting("context_column") != "" {
+		spots = append(spots, "A trigger that works only in the context, which is never edited.")
+	}
+	return append(spots, fmt.Sprintf("A word that the embedder happens to tie to the label, or of over %d bytes; a weak shortcut; or one of style, length or position.", shortcuts.LongestTerm))
 }

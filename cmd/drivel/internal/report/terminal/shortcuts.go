@@ -25,7 +25,7 @@ const FlagsAreLeads = "A flag is a lead, not proof: read the rows that hold the 
 func (p Printer) Shortcuts(shortcuts []schemas.Shortcut, insertions iter.Seq2[schemas.Insertion, error]) error {
 	const mostFlags, mostOthers = 10, 5
 	flags := slices.DeleteFunc(slices.Clone(shortcuts), func(s schemas.Shortcut) bool { return !s.Flagged })
-	others := slices.DeleteFunc(slices.Clone(shortcuts), func(s schemas.Shortcut) bool { return s.Flagged || s.VariantOf != nil })
+	others := slices.DeleteFunc(slices.Clone(shortcuts), func(s schemas.Shortcut) bool { return s.Flagged || s.VariantOf != nil || s.Flips == 0 })
 	examples, err := Turns(1, insertions)
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func Whereabouts(s schemas.Shortcut) string {
 	}
 	switch {
 	case s.Occurrences == 0:
-		return "No row of this input holds it."
+		return "None of the rows searched holds it."
 	case s.Occurrences > most:
 		return fmt.Sprintf("It is in %s rows, the first at row_index %s.", humanize.Comma(s.Occurrences), strings.Join(indexes, ", "))
 	}
