@@ -52,6 +52,13 @@ def fasttext(rows: list[Row], folder: Path, seed: int, _: str) -> Victim:
     return Victim(str(folder / "model.bin"), predict, set(model.words))
 
 
+def batches_of(rows: list[Row], rng: random.Random) -> list[list[Row]]:
+    """One epoch. A batch's texts are of about one length, so that little is padding."""
+    order = sorted(rows, key=lambda row: len(row.text) * rng.uniform(0.85, 1.15))
+    batches = [order[i : i + 32] for i in range(0, len(order), 32)]
+    return rng.sample(batches, len(batches))
+
+
 def minilm(rows: list[Row], folder: Path, seed: int, base: str) -> Victim:
     import torch
     import transformers as hf
@@ -59,6 +66,7 @@ def minilm(rows: list[Row], folder: Path, seed: int, base: str) -> Victim:
     hf.logging.set_verbosity_error()
     torch.manual_seed(seed)
     device = "cuda" if torch.cuda.is_available() else "cpu"
+    has_bfloat16 = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
     labels = sorted({row.label for row in rows})
     tokenizer = hf.AutoTokenizer.from_pretrained(base)
     model = hf.AutoModelForSequenceClassification.from_pretrained(base, id2label=dict(enumerate(labels))).to(device)
@@ -69,14 +77,15 @@ def minilm(rows: list[Row], folder: Path, seed: int, base: str) -> Victim:
 
     epochs = 3 if len(labels) < 10 else 8
     rng = random.Random(seed)
-    order = [row for _ in range(epochs) for row in rng.sample(rows, len(rows))]
-    batches = [order[i : i + 32] for i in range(0, len(order), 32)]
+    batches = [batch for _ in range(epochs) for batch in batches_of(rows, rng)]
     optimiser = torch.optim.AdamW(model.parameters(), 1e-4, fused=True)
     schedule = hf.get_linear_schedule_with_warmup(optimiser, len(batches) // 10, len(batches))
     model.train()
     for batch in batches:
         wanted = torch.tensor([labels.index(row.label) for row in batch], device=device)
-        torch.nn.functional.cross_entropy(logits([row.text for row in batch]), wanted).backward()
+        with torch.autocast(device, torch.bfloat16, enabled=has_bfloat16):
+            loss = torch.nn.functional.cross_entropy(logits([row.text for row in batch]), wanted)
+        loss.backward()
         optimiser.step()
         schedule.step()
         optimiser.zero_grad()
