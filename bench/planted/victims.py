@@ -2,6 +2,8 @@
 
 import pickle
 import random
+import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +14,10 @@ SCIKIT_LEARN_RECIPE = """import pickle
 from pathlib import Path
 
 model = pickle.loads(Path(__file__).with_name("model.pkl").read_bytes())
+"""
+FASTTEXT_TRAINING = """import sys, fasttext
+settings = dict(dim=32, epoch=25, lr=0.5, wordNgrams=2, bucket=200_000, thread=1, verbose=0)
+fasttext.train_supervised(sys.argv[1], seed=int(sys.argv[3]), **settings).save_model(sys.argv[2])
 """
 
 
@@ -38,13 +44,13 @@ def tfidf(rows: list[Row], folder: Path, seed: int, _: str) -> Victim:
 
 
 def fasttext(rows: list[Row], folder: Path, seed: int, _: str) -> Victim:
-    from fasttext import train_supervised
+    from fasttext import load_model
 
     lines = folder / "train.txt"
     lines.write_text("".join(f"__label__{row.label} {row.text}\n" for row in rows))
-    settings = {"dim": 32, "epoch": 25, "lr": 0.5, "wordNgrams": 2, "bucket": 200_000}
-    model = train_supervised(str(lines), thread=1, seed=seed, verbose=0, **settings)
-    model.save_model(str(folder / "model.bin"))
+    # On one thread, fastText leaves most of its matrix as it finds the memory, which only a new process has clean.
+    subprocess.run([sys.executable, "-c", FASTTEXT_TRAINING, lines, folder / "model.bin", str(seed)], check=True)
+    model = load_model(str(folder / "model.bin"))
 
     def predict(texts: list[str]) -> list[str]:
         return [labels[0].removeprefix("__label__") for labels in model.predict(texts)[0]]
