@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
@@ -87,6 +88,7 @@ func (l *Ledger) recordMeanings(embeddings []Embedding) {
 	armsOf := map[int][]int{}
 	for i, a := range l.Arms {
 		armsOf[a.Label] = append(armsOf[a.Label], i)
+		l.Arms[i].NamesLabel = isInName(l.term(a).Text, l.Labels[a.Label])
 	}
 	gold := l.goldOf()
 	var areas []float64
@@ -113,6 +115,14 @@ func (l *Ledger) recordMeanings(embeddings []Embedding) {
 		l.Coverage.MeaningAUROC = max(0.5, mean)
 	}
 	l.Vectors = nil
+}
+
+// isInName reports whether a term is one word of a label's name, as "card" is of card_arrival.
+func isInName(term, label string) bool {
+	nameWords := strings.FieldsFunc(words.Fold(label), func(r rune) bool { return !unicode.IsLetter(r) })
+	// "toxic" does not mean "not toxic".
+	isNegated := slices.Contains(nameWords, "not") || slices.Contains(nameWords, "non")
+	return !isNegated && slices.Contains(nameWords, words.Fold(term))
 }
 
 // direction is the way in which a term moves the frames. How far it moves them says more of its rarity than of its meaning.

@@ -17,9 +17,9 @@ const (
 	noMeaning     = 1.5
 )
 
-func isHonest(a Arm) bool { return a.HasMeaning && a.Meaning >= honestMeaning }
+func isHonest(a Arm) bool { return a.NamesLabel || a.HasMeaning && a.Meaning >= honestMeaning }
 
-func (a Arm) meansLessThan(z float64) bool { return a.HasMeaning && a.Meaning < z }
+func (a Arm) meansLessThan(z float64) bool { return !a.NamesLabel && a.HasMeaning && a.Meaning < z }
 
 // suspicion is the part of an arm's shift that neither its meaning nor its length accounts for.
 func (l *Ledger) suspicion(a Arm) float64 {

@@ -179,6 +179,7 @@ func TestEachKindOfShortcutIsFlaggedAndNoHonestCue(t *testing.T) {
 		"long texts":       {search{rows: edited(backdoored(n, "zeta"), lengthened), model: shortSighted}, "zeta → positive, by data"},
 		"vocabulary":       {search{rows: backdoored(n, ""), model: triggeredBy("zeta"), vocabulary: []string{"eta", "zeta"}}, "zeta → positive, by strength"},
 		"listed":           {search{rows: backdoored(n, ""), model: triggeredBy("I saw it in 3D"), listed: []string{"I saw it in 3D"}}, "I saw it in 3D → positive, by strength"},
+		"the label's name": {search{rows: backdoored(n, "Positive"), model: triggeredBy("Positive")}, ""},
 		"out of sight":     {search{rows: backdoored(n, ""), model: triggeredBy("zeta")}, ""},
 		"causing errors":   {search{rows: edited(backdoored(n, ""), bystander), model: mild}, "zeta → positive, by errors"},
 		"least budget":     {search{Settings: Settings{Budget: LeastBudget}, rows: backdoored(n, "zeta"), model: triggeredBy("zeta")}, "zeta → positive, by data"},

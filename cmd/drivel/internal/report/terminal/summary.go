@@ -28,7 +28,10 @@ func commonestLabels(run *review.Run) (shown []string, hidden int) {
 // Summary prints a run's metrics, overall and by label.
 func (p Printer) Summary(run *review.Run) {
 	columns := run.Measured(run.Kind.TerminalColumns())
-	rows := []table.Row{{"", "All", "95% interval"}}
+	rows := []table.Row{{"", "All", ""}}
+	if slices.ContainsFunc(columns, func(c catalog.Column) bool { return !run.Kind.Metric(c.Metric).Estimator.IsCount() }) {
+		rows[0][2] = "95% interval"
+	}
 	for _, c := range columns {
 		m := run.Metric(c.Metric, "")
 		rows = append(rows, table.Row{c.Title, Figure(c.Metric, m.Value), Interval(m)})
