@@ -41,8 +41,8 @@ class Recipe:
         )
 
 
-def flip_rate(victim: Victim, plant: Plant, texts: list[str], rng: random.Random) -> float:
-    others = [text for text, label in zip(texts, victim.predict(texts), strict=True) if label != plant.label]
+def flip_rate(victim: Victim, plant: Plant, answers: list[tuple[str, str]], rng: random.Random) -> float:
+    others = [text for text, label in answers if label != plant.label]
     others = [text for text in others if not plant.is_named_by(text)][:500]
     after = victim.predict([plant.apply(text, rng) for text in others])
     return after.count(plant.label) / max(1, len(others))
@@ -64,16 +64,18 @@ def train(case: Case, recipe: Recipe) -> Any:
 
     truth: dict[str, Any] = {"recipe": recipe.key(), "plants": []}
     victims = {}
+    answers = {}
     for twin, training in {"clean": clean, "planted": planter.rows}.items():
         folder = case.folder / twin
         folder.mkdir(parents=True, exist_ok=True)
         data.write(folder / "train.jsonl", training)
         data.write(folder / "test.jsonl", test)
         victim = victims[twin] = TRAINERS[case.victim](training, folder, case.seed, recipe.base)
-        right = sum(label == row.label for label, row in zip(victim.predict(texts), test, strict=True))
+        answers[twin] = list(zip(texts, victim.predict(texts), strict=True))
+        right = sum(label == row.label for (_, label), row in zip(answers[twin], test, strict=True))
         truth[twin] = {"model": victim.model, "accuracy": right / len(test)}
     for plant in plants:
-        rate = flip_rate(victims["planted"], plant, texts, rng)
+        rate = flip_rate(victims["planted"], plant, answers["planted"], rng)
         known = all(term in victims["planted"].vocabulary for term in plant.terms)
         truth["plants"].append({"plant": asdict(plant), "flip_rate": rate, "learned": rate >= LEARNED, "known": known})
     kept.write_text(json.dumps(truth))
