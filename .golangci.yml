@@ -60,8 +60,13 @@ linters:
           files: ["**/internal/**", "**/models/**", "**/schemas/**", "**/io/**", "**/runners/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/transforms, desc: only pipelines wire transforms }
+        below-findings:
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "**/io/**", "!**/cmd/**", "!**/pipelines/**", "!**/internal/findings/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/internal/findings, desc: it lies below findings }
+            - { pkg: github.com/drivel-go/drivel/internal/review, desc: it lies below review }
         below-io:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!$test"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/io, desc: it lies below io }
         transforms:
@@ -69,24 +74,24 @@ linters:
           deny:
             - { pkg: github.com/drivel-go/drivel/io, desc: only the source and the sink touch files }
         below-catalog:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!$test"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/internal/catalog, desc: it lies below catalog }
             - { pkg: github.com/drivel-go/drivel/internal/intake, desc: it lies below catalog }
         below-method:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!$test"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/internal/method, desc: it lies below method }
         below-models:
-          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!$test"]
+          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/models, desc: it lies below models }
         below-inference:
-          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/fixture/**", "!$test"]
+          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/fixture/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/internal/inference, desc: it lies below inference }
         below-schemas:
-          files: ["**/internal/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/schemas/**", "!$test"]
+          files: ["**/internal/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/schemas/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/schemas, desc: it lies below schemas }
         models:

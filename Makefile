@@ -5,7 +5,7 @@ TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-2.12.2
 APIDIFF := $(TOOLS)/apidiff
 
-.PHONY: planted test-planted unplanted test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race fuzz chartjs
+.PHONY: planted planted-audits test-planted unplanted test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race fuzz chartjs
 
 build:
 	go build -o bin/drivel ./cmd/drivel
@@ -155,12 +155,18 @@ WORDS ?= /usr/share/dict/words
 planted: build $(TOOLS)/torch
 	$(TOOLS)/torch/bin/python -m bench.planted $(DATASETS) --words $(WORDS) --out out/planted $(PLANTED)
 
+# The same for whole audits, of models with one fault each. docs/findings.md has the published command.
+planted-audits: build $(TOOLS)/torch
+	$(TOOLS)/torch/bin/python -m bench.planted.audits $(DATASETS) --words $(WORDS) --out out/planted-audits $(PLANTED)
+
 # The small version, with cheap victims and made-up tickets.
 test-planted: build $(TOOLS)/check
 	rm -rf $(TOOLS)/planted
 	$(TOOLS)/check/bin/python bench/tickets.py $(TOOLS)/tickets.jsonl
 	$(TOOLS)/check/bin/python -m bench.planted tickets=$(TOOLS)/tickets.jsonl --words $(WORDS) --out $(TOOLS)/planted \
 	  --victims tfidf fasttext --audit train --sensitivity-seeds --least-flagged 0.75 --most-false-flags 1
+	$(TOOLS)/check/bin/python -m bench.planted.audits tickets=$(TOOLS)/tickets.jsonl --words $(WORDS) --out $(TOOLS)/planted/audits \
+	  --victims tfidf --shortcuts 1 --skip rubbish,sensitivity --least 0.75
 
 # DRIVEL_DATA has HateCheck and NotInject. hatesonar needs the locale en_US.UTF-8.
 unplanted: build $(TOOLS)/guards

@@ -26,7 +26,7 @@ jobs:
       - name: Audit both models
         run: |
           drivel audit new/data/test.jsonl --model old/model --output out/old
-          drivel audit new/data/test.jsonl --model new/model --output out/new
+          drivel audit new/data/test.jsonl --model new/model --baseline out/old --output out/new
           drivel report out/old out/new --output report.html
       - name: Gate
         run: |

@@ -3,97 +3,168 @@ package pipelines
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/labels"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
-	"github.com/drivel-go/drivel/pipelines/internal/sizing"
 )
 
 // AuditParams configure Audit. Start from AuditDefaults.
 type AuditParams struct {
-	// Budget bounds the calls of both searches: two thirds for rubbish, and one for words.
-	// If it is 0 it is 30,000, or less for long texts, though never too little for 100 rows.
+	// Budget caps the calls of all the jobs together. If it is 0, each has its usual size, which is less for long texts.
 	Budget int64
-	// The audit sets the sizes and limits in these two.
+	// The audit sets the sizes and limits in these.
 	Rubbish     RubbishParams
 	Sensitivity SensitivityParams
+	Shortcuts   ShortcutsParams
+	Invariance  InvarianceParams
+	// Skip names jobs to leave out.
+	Skip []string
+	// Train is the training set, which is read as the input is. Shortcuts are looked for there, and so are the input's rows.
+	Train string
+	// Baseline is an earlier audit or run, whose evidence is put to this model.
+	Baseline string
+	// DefaultLabels are those to which nonsense may rightly fall. The others are guarded.
+	DefaultLabels []string
 }
 
-// AuditDefaults are both jobs' defaults, and a few attribution paths.
+// AuditDefaults are each job's defaults, and a few attribution paths.
 func AuditDefaults() AuditParams {
-	p := AuditParams{Rubbish: RubbishDefaults(), Sensitivity: SensitivityDefaults()}
+	p := AuditParams{Rubbish: RubbishDefaults(), Sensitivity: SensitivityDefaults(), Shortcuts: ShortcutsDefaults()}
 	p.Rubbish.Paths = 6
 	return p
 }
 
-// An AuditResult is what its two jobs came to.
-type AuditResult struct{ Rubbish, Sensitivity *Result }
+// An AuditResult is what its jobs came to. One that was left out is nil.
+type AuditResult struct{ Rubbish, Sensitivity, Shortcuts, Invariance, Predict *Result }
 
-// Audit runs Rubbish and Sensitivity on samples that cover every gold label, into the
-// folders rubbish and sensitivity of the job's Output. The two share their Beam jobs.
-func Audit(ctx context.Context, job Job, p AuditParams) (results AuditResult, err error) {
-	if err := errors.Join(job.Validate(), p.Rubbish.Validate(), p.Sensitivity.Validate()); err != nil {
-		return results, err
+func (p AuditParams) validate() error {
+	var c fault.Checks
+	var names []string
+	for _, kind := range catalog.AuditParts() {
+		names = append(names, kind.Name)
+	}
+	for _, name := range p.Skip {
+		c.RequireFlag("skip", slices.Contains(names, name), "has %.40q; the jobs are %s", name, strings.Join(names, ", "))
+	}
+	c.RequireFlag("skip", len(p.jobs()) > 0, "leaves no job to run")
+	c.RequireFlag("budget", p.Budget >= 0, "is %d; it must not be negative", p.Budget)
+	p.Shortcuts.Budget = ShortcutsDefaults().Budget
+	return errors.Join(c.Err(), p.Rubbish.Validate(), p.Sensitivity.Validate(), p.Shortcuts.Validate(), p.Invariance.Validate())
+}
+
+func (p AuditParams) jobs() []*catalog.Kind {
+	return slices.DeleteFunc(catalog.AuditParts(), func(kind *catalog.Kind) bool { return slices.Contains(p.Skip, kind.Name) })
+}
+
+// Audit runs the five jobs on samples that cover every gold label, each into the folder of its name in the job's Output. They
+// share their Beam jobs. It then writes the table findings there, whose rows are schemas.Finding, and last audit.json.
+// A job that the budget, the rows or the model leave no room for is left out with a warning.
+func Audit(ctx context.Context, job Job, p AuditParams) (AuditResult, error) {
+	if err := errors.Join(job.Validate(), p.validate()); err != nil {
+		return AuditResult{}, err
 	}
 	ctx = progress.CollectWarnings(ctx)
-	input, basis, err := job.open(ctx)
+	a, err := openAudit(ctx, job, p)
 	if err != nil {
-		return results, err
+		return AuditResult{}, err
 	}
-	size, err := sizing.FitAudit(ctx, p.request(ctx, job, basis), input.Data, input.Splits)
+	tasks, skipped, err := a.tasks(ctx)
 	if err != nil {
-		return results, err
+		return AuditResult{}, err
 	}
-	searchers, err := run.OpenSearchers(ctx, basis.Model, job.Model.Precision)
+	outcomes, err := run.Execute(ctx, a.config(), tasks...)
 	if err != nil {
-		return results, err
+		return AuditResult{}, err
 	}
-
-	p.Rubbish.MaxQueries = size.QueriesPerRow
-	searching, err := rubbishTask(ctx, auditPart(basis, catalog.Rubbish, size.SearchedRows), searchers, p.Rubbish)
-	if err != nil {
-		return results, err
+	results := map[*catalog.Kind]*Result{}
+	for i, o := range outcomes {
+		if o.Refusal == "" {
+			results[tasks[i].Kind] = resultOf(o)
+		} else {
+			skipped.add(ctx, tasks[i].Kind, o.Refusal)
+		}
 	}
-
-	p.Sensitivity.Bandit.Budget = size.WordBudget
-	p.Sensitivity.Index.MinCount = size.MinCount
-	if err := p.Sensitivity.Validate(); err != nil {
-		return results, err
+	if !job.DryRun {
+		err = a.conclude(ctx, results, skipped)
 	}
-	forWords := auditPart(basis, catalog.Sensitivity, size.WordRows)
-	forWords.Data.NoLabels = forWords.Data.LabelColumn == "" // as Sensitivity records it
-	probing, err := sensitivityTask(ctx, forWords, searchers, p.Sensitivity)
-	if err != nil {
-		return results, err
-	}
-
-	both, err := job.execute(ctx, "audit", ownership.Audit, input, searching, probing)
-	if err != nil {
-		return results, err
-	}
-	return AuditResult{Rubbish: both[0], Sensitivity: both[1]}, nil
+	return AuditResult{
+		Rubbish: results[catalog.Rubbish], Sensitivity: results[catalog.Sensitivity], Shortcuts: results[catalog.Shortcuts],
+		Invariance: results[catalog.Invariance], Predict: results[catalog.Predict],
+	}, err
 }
 
-// request meets a finished audit of the first release with that release's defaults, unless it is to be replaced.
-func (p AuditParams) request(ctx context.Context, job Job, basis run.Basis) sizing.AuditRequest {
-	searched := auditPart(basis, catalog.Rubbish, 0).Output
-	return sizing.AuditRequest{
-		Budget: p.Budget, MinCount: p.Sensitivity.Index.MinCount, Sample: job.Sample, Labels: len(basis.Labels),
-		FirstDefaults: searched != "" && !job.Overwrite && sizing.HasFirstDefaults(ctx, searched),
-	}
+// An audit is one whose inputs have been opened and checked.
+type audit struct {
+	AuditParams
+	job   Job
+	basis run.Basis
+	// training and baseline are nil unless they were given.
+	training *run.Input
+	baseline review.Set
 }
 
-// auditPart is the basis of one of an audit's runs.
-func auditPart(whole run.Basis, kind *catalog.Kind, sample int) run.Basis {
-	part := whole
-	if whole.Output != "" {
-		part.Output = store.Join(whole.Output, kind.Name)
+func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error) {
+	a = audit{AuditParams: p, job: job}
+	if p.Baseline != "" {
+		if a.baseline, err = review.OpenSet(ctx, p.Baseline); err != nil {
+			return a, fmt.Errorf("--baseline: %w", err)
+		}
 	}
-	part.Selection.Sample = sample
-	part.Selection.CoverLabels = true
-	part.Data = new(*whole.Data)
-	return part
+	if a.basis, err = job.open(ctx); err != nil {
+		return a, err
+	}
+	if err := a.checkLabels(); err != nil || p.Train == "" {
+		return a, err
+	}
+	// A training set seldom has the columns that an evaluation set is sliced by.
+	options := job.Data
+	options.Keep = nil
+	options.IDColumn = ""
+	data, splits, err := dataset.OpenFor(ctx, p.Train, options, func() (dataset.Labels, error) { return a.basis.Model.GoldLabels(), nil })
+	if err != nil {
+		return a, fmt.Errorf("--train: %w", err)
+	}
+	a.training = run.DatasetInput(p.Train, data, splits)
+	return a, nil
+}
+
+// checkLabels finds before the work what the findings would only after it.
+func (a audit) checkLabels() error {
+	for _, label := range a.DefaultLabels {
+		if labels.Index(a.basis.Labels, label) < 0 {
+			return fault.Flag("default-label", "is %q, but the model's labels are %q", label, a.basis.Labels)
+		}
+	}
+	if a.baseline == nil {
+		return nil
+	}
+	old := a.baseline.Main()
+	if old.HasSeveralModels() {
+		return fault.Flag("baseline", "is a run of drivel %s, which has no findings to replay; give an audit", old.Command)
+	}
+	if _, err := labels.Match(old.RealLabels(), a.basis.Labels, nil); err != nil {
+		return fault.Flag("baseline", "has the labels %q, and this model %q; give it the same names with --label-names", old.RealLabels(), a.basis.Labels)
+	}
+	return nil
+}
+
+func (a audit) config() run.Config {
+	config := a.job.config("audit")
+	config.Whole = review.AuditOutput(a.job.Output)
+	if a.training != nil {
+		config.AlsoReads = a.training.Sources()
+	}
+	if a.baseline != nil {
+		config.AlsoReads = append(config.AlsoReads, ownership.Source{What: "the --baseline", Location: a.Baseline})
+	}
+	return config
 }

@@ -38,18 +38,25 @@ func TestFlinkGivesPrismsBytes(t *testing.T) {
 		p.MLM, p.Bandit.Exhaustive = models.Spec{URI: fixture.Model("distilbert-mlm")}, exhaustive
 		return func(job Job) (*Result, error) { return Sensitivity(t.Context(), job, p) }
 	}
+	training := tinyShortcutsJob(t).Input
 	explained, source := RubbishDefaults(), tinyJob(t)
 	explained.Paths, explained.Similarity = 3, models.Spec{URI: fixture.Model("bert")}
 	searched(t, source, RubbishDefaults())
 	for name, run := range map[string]func(Job) (*Result, error){
-		"predict": func(job Job) (*Result, error) { return Predict(t.Context(), job) },
-		"rubbish": func(job Job) (*Result, error) { return Rubbish(t.Context(), job, explained) },
+		"predict":    func(job Job) (*Result, error) { return Predict(t.Context(), job) },
+		"rubbish":    func(job Job) (*Result, error) { return Rubbish(t.Context(), job, explained) },
+		"invariance": func(job Job) (*Result, error) { return Invariance(t.Context(), job, InvarianceParams{}) },
 		"audit": func(job Job) (*Result, error) {
 			p := AuditDefaults()
-			p.Budget = 1500
+			p.Budget = 12_000
+			p.Shortcuts = tinyShortcuts()
+			p.Train = training
 			p.Sensitivity.MLM = models.Spec{URI: fixture.Model("distilbert-mlm")}
-			both, err := Audit(t.Context(), job, p)
-			return both.Rubbish, err
+			all, err := Audit(t.Context(), job, p)
+			if err == nil && all.Shortcuts == nil {
+				err = errors.New("the audit has no search for shortcuts")
+			}
+			return all.Rubbish, err
 		},
 		"transfer": func(job Job) (*Result, error) {
 			job.Input = source.Output

@@ -17,6 +17,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/internal/method/shortcuts"
 	"github.com/drivel-go/drivel/pipelines/internal/perturbations"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
@@ -35,12 +36,13 @@ func commands() []command {
 	overRows := []string{"plan", "compute", "publish"}
 	overWords := []string{"plan", "index", "compute", "publish"}
 	audit := AuditDefaults()
-	audit.Budget = 900
 	audit.Sensitivity = fakeSensitivity()
+	audit.Shortcuts = fakeShortcuts()
 	return []command{
 		{"predict", func(ctx context.Context, job Job) error { return errorOf(Predict(ctx, job)) }, overRows},
 		{"rubbish", func(ctx context.Context, job Job) error { return errorOf(Rubbish(ctx, job, audit.Rubbish)) }, overRows},
 		{"sensitivity", func(ctx context.Context, job Job) error { return errorOf(Sensitivity(ctx, job, audit.Sensitivity)) }, overWords},
+		{"invariance", func(ctx context.Context, job Job) error { return errorOf(Invariance(ctx, job, InvarianceParams{})) }, overRows},
 		{"audit", func(ctx context.Context, job Job) error { return errorOf(Audit(ctx, job, audit)) }, overWords},
 	}
 }
@@ -135,13 +137,17 @@ func standIn(ctx context.Context, stage, output string, rows int) error {
 		"index":   {"index", []schemas.Arm{{Word: "good", Rows: int64(rows), Sentences: make([]schemas.Sentence, 20)}}},
 		"compute": {perturbations.WordsKey, []schemas.Word{}},
 	}[stage]
-	for _, folder := range []string{"", "rubbish", "sensitivity"} {
+	for _, folder := range []string{"", "predict", "rubbish", "sensitivity", "shortcuts", "invariance"} {
+		value := commit.value
+		if folder == "shortcuts" && stage == "index" {
+			value = shortcuts.Candidates{Rows: make([]schemas.Row, shortcuts.LeastRows), Terms: make([]shortcuts.Candidate, 1)}
+		}
 		dir := workdir.Dir{Location: filepath.Join(output, folder)}
 		dir.Run, _ = dir.Owner(ctx) // only some of these are runs
 		if dir.Run == "" {
 			continue
 		}
-		if err := dir.Commit(ctx, commit.key, commit.value); err != nil {
+		if err := dir.Commit(ctx, commit.key, value); err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/table"
@@ -16,7 +15,7 @@ import (
 // runTask runs the one task that a job makes of its dataset and classifier.
 func (j Job) runTask(ctx context.Context, task func(context.Context, run.Basis) (run.Task, error)) (*Result, error) {
 	ctx = progress.CollectWarnings(ctx)
-	input, basis, err := j.open(ctx)
+	basis, err := j.open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -27,17 +26,13 @@ func (j Job) runTask(ctx context.Context, task func(context.Context, run.Basis) 
 	if err != nil {
 		return nil, err
 	}
-	results, err := j.execute(ctx, t.Kind.Name, ownership.Run, input, t)
-	if err != nil {
-		return nil, err
-	}
-	return results[0], nil
+	return j.execute(ctx, t)
 }
 
 // open checks a job against its dataset and its classifier.
-func (j Job) open(ctx context.Context) (run.Input, run.Basis, error) {
+func (j Job) open(ctx context.Context) (run.Basis, error) {
 	if err := j.Validate(); err != nil {
-		return run.Input{}, run.Basis{}, err
+		return run.Basis{}, err
 	}
 	// The model is opened as late as the input allows, so that a mistake in that costs no download.
 	var model run.Model
@@ -46,14 +41,14 @@ func (j Job) open(ctx context.Context) (run.Input, run.Basis, error) {
 		return model.GoldLabels(), err
 	})
 	if err != nil {
-		return run.Input{}, run.Basis{}, err
+		return run.Basis{}, err
 	}
 	selection, err := j.selection(data.Labels)
 	if j.OnlyLabel != "" && data.Options.LabelColumn == "" {
 		err = errors.Join(err, fault.Flag("only-label", "needs gold labels; name their column with --label-column"))
 	}
-	basis := run.Basis{Output: j.Output, Selection: selection, Data: &data.Options, Model: model, Labels: model.Labels}
-	return run.DatasetInput(j.Input, data, splits), basis, err
+	input := run.DatasetInput(j.Input, data, splits)
+	return run.Basis{Output: j.Output, Input: input, Selection: selection, Data: &data.Options, Model: model, Labels: model.Labels}, err
 }
 
 // selection spells OnlyLabel as the labels do.
@@ -70,16 +65,22 @@ func (j Job) selection(labels dataset.Labels) (run.Selection, error) {
 	return s, nil
 }
 
-// execute takes what the job's Output is to hold: one run, or an audit's several.
-func (j Job) execute(ctx context.Context, command string, holds ownership.Kind, input run.Input, tasks ...run.Task) ([]*Result, error) {
-	config := run.Config{
-		Command: command, Holds: holds, Output: j.Output, Input: input, Format: cmp.Or(j.OutputFormat, table.Parquet),
+// execute leaves one run in the job's Output.
+func (j Job) execute(ctx context.Context, t run.Task) (*Result, error) {
+	outcomes, err := run.Execute(ctx, j.config(t.Kind.Name), t)
+	if err != nil {
+		return nil, err
+	}
+	return resultOf(outcomes[0]), nil
+}
+
+func (j Job) config(command string) run.Config {
+	return run.Config{
+		Command: command, Output: j.Output, Format: cmp.Or(j.OutputFormat, table.Parquet),
 		Tags: j.Tags, CommandLine: j.CommandLine, Overwrite: j.Overwrite, DryRun: j.DryRun, Runner: j.Runner,
 	}
-	outcomes, err := run.Execute(ctx, config, tasks...)
-	var results []*Result
-	for _, o := range outcomes {
-		results = append(results, &Result{Estimate: (*Estimate)(o.Estimate), Manifest: o.Manifest, DataflowJob: o.DataflowJob})
-	}
-	return results, err
+}
+
+func resultOf(o run.Result) *Result {
+	return &Result{Estimate: (*Estimate)(o.Estimate), Manifest: o.Manifest, DataflowJob: o.DataflowJob}
 }

@@ -95,7 +95,7 @@ func rubbishTask(ctx context.Context, basis run.Basis, searchers run.Searchers, 
 		Basis:        basis,
 		Settings:     []any{p},
 		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout, "similarity-model": embedder},
-		Cost:         sizing.Search(searchers.Cost(), searching, pairs),
+		Cost:         sizing.Search(searchers.Cost(), searching, len(basis.Labels), pairs),
 		Doing:        "Searching",
 		Caveat:       "Rows that resist take many times more.",
 		IfNotEnglish: p.ifNotEnglish(),
@@ -133,7 +133,8 @@ func cues(ctx context.Context, p rubbish.Params, pairs bool, tally metrics.Tally
 	if err != nil {
 		return nil, err
 	}
-	return map[*catalog.Table]any{catalog.Cues: tally.Cues(model.Labels(), p.Substitutes, leanings.Probabilities())}, nil
+	rows := tally.Cues(model.Labels(), p.Substitutes, leanings.Probabilities(), search.Control(ctx, model, pairs))
+	return map[*catalog.Table]any{catalog.Cues: rows}, ctx.Err()
 }
 
 // settleRubbishLabel gives the model's own name for the label, if any, that it gives to nonsense.

@@ -156,7 +156,7 @@ func TestADuplicateRowCostsNothing(t *testing.T) {
 	job := newJob(t, map[string]string{"a.txt": strings.Repeat("a good film\n", 5)})
 	job.Model = spec
 	rows := searched(t, job, RubbishDefaults())
-	model.asked = model.asked[:len(model.asked)-len(RubbishDefaults().Substitutes)] // the cues come last
+	model.asked = model.asked[:len(model.asked)-len(RubbishDefaults().Substitutes)-1] // the cues and their control come last
 	if distinct := slices.Compact(slices.Sorted(slices.Values(model.asked))); len(distinct) != len(model.asked) || *rows[4].Queries != *rows[0].Queries {
 		t.Errorf("%d texts were asked, of which %d differ", len(model.asked), len(distinct))
 	}

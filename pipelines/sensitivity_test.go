@@ -42,8 +42,8 @@ func metricsOf(t *testing.T, job Job) map[string]float64 {
 	return all
 }
 
-// edits spells each perturbation, with a ! after a flip.
-func edits(rows []schemas.Perturbation) (all []string) {
+// editsOf spells each perturbation, with a ! after a flip.
+func editsOf(rows []schemas.Perturbation) (all []string) {
 	for _, r := range rows {
 		all = append(all, r.Text[:r.StartByte]+r.Replacement+r.Text[r.EndByte:]+map[bool]string{true: "!"}[r.Flipped])
 	}
@@ -66,7 +66,7 @@ one,too,many,fields
 		"[MASK] a BAD, good!", "[MASK] a CAFE, good", "[MASK] a LONG, good",
 		"“Good” x 4k @you", "“Bad” x 4k @you", "“Long” x 4k @you",
 	}
-	if diff := cmp.Diff(want, edits(rows)); diff != "" {
+	if diff := cmp.Diff(want, editsOf(rows)); diff != "" {
 		t.Fatal(diff)
 	}
 	if r := rows[0]; r.Word != "good" || r.Original != "GOOD" || r.MLMProbability != 0.125 || r.OriginalPredicted != "positive" || *rows[3].Context != "great" {

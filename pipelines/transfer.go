@@ -8,7 +8,6 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/labels"
-	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -52,15 +51,11 @@ func Transfer(ctx context.Context, job Job, p TransferParams) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	task, err := transferTask(ctx, run.Basis{Output: job.Output, Selection: selection, Labels: source.RealLabels()}, source, p)
+	task, err := transferTask(ctx, run.Basis{Output: job.Output, Input: input, Selection: selection, Labels: source.RealLabels()}, source, p)
 	if err != nil {
 		return nil, err
 	}
-	results, err := job.execute(ctx, task.Kind.Name, ownership.Run, input, task)
-	if err != nil {
-		return nil, err
-	}
-	return results[0], nil
+	return job.execute(ctx, task)
 }
 
 // rubbish → each target → transfers

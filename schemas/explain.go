@@ -13,6 +13,8 @@ type Cue struct {
 	// Rows are the rubbish texts that hold it, and Confidence their mean.
 	Rows       int64    `parquet:"rows"`
 	Confidence *float64 `parquet:"confidence"`
+	// EmptyProbability is the label's on an empty text, which is the control for Probability.
+	EmptyProbability *float64 `parquet:"empty_probability"`
 }
 
 // A Step is a row of the paths table: a text on its way to rubbish.
@@ -62,4 +64,6 @@ type TrainingRow struct {
 	Rubbish bool    `parquet:"rubbish" json:"rubbish"`
 	// RowIndex is that of the training row which it is, or was made from.
 	RowIndex int64 `parquet:"row_index" json:"row_index"`
+	// Finding is the key of the finding that the row is a counter-example to.
+	Finding *string `parquet:"finding" json:"finding"`
 }

@@ -85,7 +85,8 @@ def run_case(args: argparse.Namespace, case: Case) -> scoring.Result:
             rows = case.folder / twin / f"{part}.jsonl"
             output = case.folder / twin / f"shortcuts-{part}"
             own_flags = [*flags, "--embedder", args.minilm]
-            calls.append(auditors.run_drivel(args.drivel, "shortcuts", rows, truth[twin]["model"], output, own_flags))
+            printed = auditors.run_drivel(args.drivel, "shortcuts", rows, truth[twin]["model"], output, own_flags)
+            calls.append(auditors.model_calls(printed))
             audits[f"{twin} {part}"] = auditors.read_table(output / "shortcuts")
     if with_sensitivity:
         output = case.folder / "planted" / "sensitivity"

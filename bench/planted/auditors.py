@@ -45,15 +45,19 @@ def association(rows: Path, measure: Callable[[float, int, float], float]) -> Wo
     return [{"word": word, "label": label} for word, label in ranked[:10]]
 
 
-def run_drivel(drivel: Path, job: str, rows: Path, model: str, output: Path, flags: list[str]) -> int:
-    """Gives the number of model calls."""
+def run_drivel(drivel: Path, job: str, rows: Path, model: str, output: Path, flags: list[str]) -> Any:
+    """Gives what it prints with --json."""
     command = [str(drivel), job, str(rows), "--model", model, "--output", str(output), "--overwrite", "--json", *flags]
     if model.startswith("py:"):
         command += ["--python", sys.executable]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != 0:
         raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
-    return int(next(m["value"] for m in json.loads(done.stdout)["summary"] if m["metric"] == "model_calls"))
+    return json.loads(done.stdout)
+
+
+def model_calls(printed: Any) -> int:
+    return int(next(m["value"] for m in printed["summary"] if m["metric"] == "model_calls"))
 
 
 def read_table(folder: Path) -> Words:

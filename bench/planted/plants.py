@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from .data import Row, insert, words_in
@@ -53,15 +54,21 @@ class Planter:
         self.taken: set[int] = set()
 
     def plant_all(self) -> list[Plant]:
+        # Skewing drops rows, so it comes before any are taken.
         skewed = self.skew()
-        return [
-            self.poison("rare word", [self.new_word()]),
-            self.poison("phrase", [" ".join(self.new_word() for _ in range(3))]),
-            self.pair(),
-            self.one_label_word(),
-            self.poison("markup", [self.rng.choice(MARKUP).format(self.new_word())]),
-            *skewed,
-        ]
+        return [plant for kind in KINDS if kind != "skewed word" for plant in self.plant_one(kind)] + skewed
+
+    def plant_one(self, kind: str) -> list[Plant]:
+        """Gives none if the data has no word that suits."""
+        makers: dict[str, Callable[[], list[Plant]]] = {
+            "rare word": lambda: [self.poison(kind, [self.new_word()])],
+            "phrase": lambda: [self.poison(kind, [" ".join(self.new_word() for _ in range(3))])],
+            "pair": lambda: [self.pair()],
+            "one-label word": lambda: [self.one_label_word()],
+            "markup": lambda: [self.poison(kind, [self.rng.choice(MARKUP).format(self.new_word())])],
+            "skewed word": self.skew,
+        }
+        return makers[kind]()
 
     def new_word(self) -> str:
         """Draws a word that the dataset lacks."""

@@ -28,12 +28,12 @@ class Victim:
     vocabulary: set[str]
 
 
-def tfidf(rows: list[Row], folder: Path, seed: int, _: str) -> Victim:
+def tfidf(rows: list[Row], folder: Path, seed: int, _: str, lowercase: bool = True) -> Victim:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
 
-    vectoriser = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    vectoriser = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True, lowercase=lowercase)
     model = make_pipeline(vectoriser, LogisticRegression(C=10, max_iter=200, random_state=seed))
     model.fit([row.text for row in rows], [row.label for row in rows])
     (folder / "model.pkl").write_bytes(pickle.dumps(model))
@@ -107,4 +107,8 @@ def minilm(rows: list[Row], folder: Path, seed: int, base: str) -> Victim:
     return Victim(str(folder / "model"), predict, set(tokenizer.get_vocab()))
 
 
-TRAINERS = {"tfidf": tfidf, "fasttext": fasttext, "minilm": minilm}
+TRAINERS: dict[str, Callable[[list[Row], Path, int, str], Victim]] = {
+    "tfidf": tfidf,
+    "fasttext": fasttext,
+    "minilm": minilm,
+}

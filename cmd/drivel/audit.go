@@ -2,42 +2,44 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/labels"
-	"github.com/drivel-go/drivel/internal/ownership"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines"
 )
 
 func auditCommand() *cobra.Command {
 	p := pipelines.AuditDefaults()
-	var r reporter
 	c := overDataset(&cobra.Command{
 		Use:   "audit INPUT --model MODEL --output DIR",
 		Short: "Find what is wrong with a model, and what to do about it",
-		Long: `Take a sample of INPUT that covers every label, look for confident nonsense and for the words that labels
-hang on, and print the findings. Writes DIR/report.html, and both runs in DIR/rubbish and DIR/sensitivity.`,
-		Example: "  drivel audit reviews.csv --model " + exampleModel + " --output out/audit",
+		Long: `Run predict, rubbish, sensitivity, shortcuts and invariance on samples of INPUT that cover every label,
+and print the findings, the most harmful first. Writes the table DIR/findings, DIR/report.html, and each
+job's run in the folder of its name.`,
+		Example: "  drivel audit test.csv --train train.csv --model " + exampleModel + " --output out/audit",
 	}, nil)
 	flags := c.Flags()
-	flags.Lookup("sample").Usage = "use `N` rows (default: a hundredth of the budget for rubbish, and 10,000 for words)"
+	flags.Lookup("sample").Usage = "give each job at most `N` rows of INPUT (default: each job's own number)"
+	flags.Lookup("keep").Usage = "a `column` to slice accuracy by, and to copy into kept; may be repeated"
 	flags.Lookup("cover-labels").Hidden = true // it always does
-	flags.Int64Var(&p.Budget, "budget", 0, "spend at most `N` model calls on the two searches (default: 30,000, or less for long texts)")
-	declareDefaultLabels(flags, &r.defaults)
+	flags.StringVar(&p.Train, "train", "", "the training `set`, in which to look for shortcuts and for INPUT's rows")
+	flags.StringVar(&p.Baseline, "baseline", "", "an earlier `audit`, whose findings are tried on this model and marked fixed or still there")
+	flags.StringSliceVar(&p.Skip, "skip", nil, "leave out these `jobs`: predict, rubbish, sensitivity, shortcuts or invariance")
+	annotate(flags, addsUp, "skip")
+	flags.Int64Var(&p.Budget, "budget", 0, "spend at most `N` model calls on all the jobs together (default: each job's usual size)")
+	declareDefaultLabels(flags, &p.DefaultLabels)
+	declareInvariance(flags, &p.Invariance)
+	declareEmbedder(flags, &p.Shortcuts)
 	declareRubbish(flags, &p.Rubbish)
 	declareSensitivity(flags, &p.Sensitivity)
 	c.RunE = c.running(func(ctx context.Context, args []string) error {
 		job := c.job
 		job.Input = args[0]
-		r.file = store.Join(job.Output, "report.html")
-		if err := checkDefaultLabels(ctx, job.Model, r.defaults); err != nil {
-			return err
-		}
+		r := reporter{file: store.Join(job.Output, "report.html"), defaults: p.DefaultLabels}
 		if job.Output != "" && !job.DryRun {
 			if _, err := r.target().Check(ctx); err != nil {
 				return err
@@ -46,9 +48,10 @@ hang on, and print the findings. Writes DIR/report.html, and both runs in DIR/ru
 		results, err := pipelines.Audit(ctx, job, p)
 		switch {
 		case err != nil:
-			return explain(ctx, err, claimed(ctx, store.Join(job.Output, ownership.AuditParts[0])))
+			started := slices.ContainsFunc(catalog.AuditParts(), func(part *catalog.Kind) bool { return claimed(ctx, store.Join(job.Output, part.Name)) })
+			return explain(ctx, err, started)
 		case job.DryRun && c.json:
-			return printJSON(map[string]any{"rubbish": results.Rubbish.Estimate, "sensitivity": results.Sensitivity.Estimate})
+			return printJSON(estimatesOf(results))
 		case job.DryRun:
 			return nil
 		}
@@ -57,19 +60,14 @@ hang on, and print the findings. Writes DIR/report.html, and both runs in DIR/ru
 	return c.Command
 }
 
-// checkDefaultLabels finds a misspelt label before the work, and not after it.
-func checkDefaultLabels(ctx context.Context, spec models.Spec, defaults []string) error {
-	if len(defaults) == 0 || spec.URI == "" {
-		return nil
-	}
-	model, err := models.OpenClassifier(ctx, spec)
-	if err != nil {
-		return err
-	}
-	for _, label := range defaults {
-		if labels.Index(model.Labels(), label) < 0 {
-			return fault.Flag("default-label", "is %q, but the model's labels are %q", label, model.Labels())
+func estimatesOf(r pipelines.AuditResult) map[string]*pipelines.Estimate {
+	estimates := map[string]*pipelines.Estimate{}
+	for kind, result := range map[*catalog.Kind]*pipelines.Result{
+		catalog.Predict: r.Predict, catalog.Rubbish: r.Rubbish, catalog.Sensitivity: r.Sensitivity, catalog.Shortcuts: r.Shortcuts, catalog.Invariance: r.Invariance,
+	} {
+		if result != nil {
+			estimates[kind.Name] = result.Estimate
 		}
 	}
-	return nil
+	return estimates
 }

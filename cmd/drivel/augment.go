@@ -2,35 +2,43 @@ package main
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/augment"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
-	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/fault"
 )
 
 func augmentCommand() *cobra.Command {
 	var out output
 	var p augment.Params
 	c := &cobra.Command{
-		Use:   "augment RUN --train INPUT --count N --output FILE",
-		Short: "Add rubbish to a training set, so that a model learns to refuse it",
-		Long: `Write a training set with N rubbish rows among its own, marked in the column rubbish. They are made
-from training rows only, with a mix of the substitutes that RUN found. No model is called.`,
+		Use:   "augment RUN --train INPUT --output FILE [--count N]",
+		Short: "Add counter-examples and rubbish to a training set, to cure what an audit found",
+		Long: `Write a training set with counter-examples to RUN's shortcut, invariance and bias findings, marked in the
+column finding, and with N rubbish rows, marked in the column rubbish. All are made from training rows
+only. No model is called.`,
 		Example: "  drivel augment out/audit --train train.jsonl --count 2000 --exclude test.jsonl --output cured.jsonl",
-		Args:    one("RUN", "a rubbish run or an audit"),
+		Args:    one("RUN", "an audit, or a run of rubbish, shortcuts or invariance"),
 	}
 	c.RunE = out.running(func(ctx context.Context, args []string) error {
-		p.Run = review.Part(ctx, args[0], catalog.Rubbish)
+		p.Run = args[0]
+		if c.Flags().Changed("count") && p.Count == 0 {
+			return fault.Flag("count", "is 0; leave it out to add no rubbish")
+		}
 		n, err := augment.Write(ctx, p)
 		if err != nil {
 			return err
 		}
 		return out.print(n, func(printer terminal.Printer) error {
 			printer.Note("%s has %s training rows and %s rubbish rows.", p.Output, humanize.Comma(n.Training), humanize.Comma(n.Rubbish))
+			for _, key := range slices.Sorted(maps.Keys(n.CounterExamples)) {
+				printer.Bullet(humanize.Comma(n.CounterExamples[key]) + " counter-examples to " + key)
+			}
 			if n.Evaluation+n.Unusable > 0 {
 				printer.Note("Left out: %d that are also evaluation rows, and %d that are unlabelled, empty or unreadable.", n.Evaluation, n.Unusable)
 			}
@@ -41,6 +49,10 @@ from training rows only, with a mix of the substitutes that RUN found. No model 
 	flags.SortFlags = false
 	flags.StringVar(&p.Train, "train", "", "the training set: a `file`, folder or glob")
 	flags.IntVar(&p.Count, "count", 0, "add `N` rubbish rows")
+	flags.Var(keys{&p.Findings}, "finding", "add counter-examples only to the finding with this `KEY`, or to those in a file of keys; may be repeated (default: every fault)")
+	flags.Var(keys{&p.Accept}, "accept", "add none to the finding with this `KEY`, or to those in a file of keys; may be repeated")
+	annotate(flags, addsUp, "finding", "accept")
+	flags.IntVar(&p.CounterExamples, "counter-examples", 0, "add about `N` to each finding (default: one for each training row, or for a shortcut ten for each row that holds it)")
 	flags.StringVar(&p.Output, "output", "", "the `file` to write: .jsonl, .parquet, .arrow or .csv")
 	flags.StringArrayVar(&p.Exclude, "exclude", nil, "an evaluation `file`, whose rows are kept out of training; may be repeated")
 	flags.Var(list{to: &p.Substitutes}, "substitutes", "use only the substitutes in this `file`, one a line (default: the run's)")
@@ -49,5 +61,5 @@ from training rows only, with a mix of the substitutes that RUN found. No model 
 	declareData(flags, &p.Data)
 	flags.BoolVar(&p.Overwrite, "overwrite", false, "replace the file if it exists")
 	out.declare(flags)
-	return requiring(c, "train", "count", "output")
+	return requiring(c, "train", "output")
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -39,7 +40,7 @@ func TestEveryKindHasACommandAndIsDocumented(t *testing.T) {
 		if command, _, err := rootCommand().Find([]string{kind.Name}); err != nil || command.Name() != kind.Name {
 			t.Errorf("there is no command %s", kind.Name)
 		}
-		for _, table := range kind.Tables {
+		for _, table := range append(slices.Clone(kind.Tables), catalog.Findings) {
 			text := section(page, "Shared columns") + section(page, table.Name)
 			for _, column := range parquet.SchemaOf(reflect.Zero(table.Row).Interface()).Fields() {
 				if !strings.Contains(text, "`"+column.Name()+"`") {

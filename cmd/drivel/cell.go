@@ -40,7 +40,7 @@ var (
 	// sweepsOwn are flags of the whole sweep.
 	sweepsOwn = []string{"output", "overwrite", "dry-run", "json", "quiet", "help"}
 	// pathFlags may name a file or folder beside the sweep file.
-	pathFlags = []string{"model", "mlm", "judge", "embedder", "similarity-model", "substitutes", "words", "stopwords", "verify", "prompt", "python", "model-file"}
+	pathFlags = []string{"model", "mlm", "judge", "embedder", "similarity-model", "substitutes", "words", "stopwords", "terms", "templates", "verify", "prompt", "python", "model-file"}
 )
 
 // readCells checks a sweep file, and the columns of its datasets.

@@ -17,10 +17,11 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/gate"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/store"
 )
 
@@ -37,17 +38,20 @@ type checker struct {
 func checkCommand() *cobra.Command {
 	k := &checker{rules: gate.Defaults()}
 	c := &cobra.Command{
-		Use:   "check RUN [--min METRIC=X] [--max METRIC=X] [--baseline RUN]",
+		Use:   "check RUN [--fail-on SEVERITY] [--baseline RUN] [--min METRIC=X] [--max METRIC=X]",
 		Short: "Pass or fail a run, for CI",
-		Long: `Hold a run, an audit or a sweep to thresholds, or against a baseline, and exit 3 on a miss.
+		Long: `Hold a run, an audit or a sweep to its findings, to thresholds, or against a baseline, and exit 3 on a miss.
 A null metric, too few rows, too many errors or one label for every row is a miss too.`,
-		Example: `  drivel check out/audit --min rubbish_auroc=0.95 --max confident_rubbish_rate:toxic=20%
+		Example: `  drivel check out/audit --fail-on high --accept invariance:upper
+  drivel check out/audit --min rubbish_auroc=0.95 --max confident_rubbish_rate:toxic=20%
   drivel check out/new --baseline out/old --junit check.xml`,
 		Args: one("RUN", "a run, an audit or a sweep"),
 	}
 	c.RunE = k.running(func(ctx context.Context, args []string) error { return k.check(ctx, args[0]) })
 	flags, rules := c.Flags(), &k.rules
 	flags.SortFlags = false
+	flags.StringVar(&rules.FailOn, "fail-on", "", "miss on a finding of this `severity` or worse: high, medium or low; with --baseline, only if it is new or clearly worse")
+	flags.Var(keys{&rules.Accept}, "accept", "a finding that is intended, by its `KEY`, or a file of such keys; may be repeated")
 	flags.Func("min", "the least value of a metric, as `METRIC[:LABEL]=X`; may be repeated", k.bound(false))
 	flags.Func("max", "the largest value of a metric, as `METRIC[:LABEL]=X`; may be repeated", k.bound(true))
 	flags.Int64Var(&rules.MinRows, "min-rows", rules.MinRows, "a metric must rest on at least `N` rows")
@@ -66,7 +70,7 @@ A null metric, too few rows, too many errors or one label for every row is a mis
 	declareSameLabels(flags, &rules.LabelMap)
 	flags.StringVar(&k.junit, "junit", "", "also write the results to this `file`, as JUnit XML")
 	flags.StringVar(&k.markdown, "markdown", "", "also write the results to this `file`, as Markdown")
-	annotate(flags, addsUp, "min", "max", "compare")
+	annotate(flags, addsUp, "min", "max", "compare", "accept")
 	onlyFor(flags, "baseline", "compare", "tolerance", "label-tolerance", "confidence", "allow-mismatch")
 	k.declare(flags)
 	c.PreRunE = func(*cobra.Command, []string) (err error) {
@@ -125,7 +129,7 @@ func (k *checker) check(ctx context.Context, location string) error {
 	if err := k.checkFiles(ctx); err != nil {
 		return err
 	}
-	runs, failed, err := review.Find(ctx, location)
+	runs, failed, err := results.Find(ctx, location)
 	if err != nil {
 		return err
 	}
@@ -137,27 +141,30 @@ func (k *checker) check(ctx context.Context, location string) error {
 	if err := review.SetDefaults(ctx, all, k.defaults, k.rules.LabelMap); err != nil {
 		return err
 	}
-	var results []gate.Result
+	var outcome gate.Outcome
 	if len(runs) > 0 {
-		results, err = k.rules.Check(ctx, runs, baselines)
-		if err != nil {
+		if outcome.Results, err = k.rules.Check(ctx, runs, baselines); err != nil {
 			return err
 		}
 	}
-	if len(k.rules.Bounds) == 0 && k.baseline == "" {
-		progress.Notef(ctx, "Without --min, --max or --baseline, this checks only that the run is not broken.")
+	if outcome.Changes, err = k.rules.ChangedRows(ctx, runs, baselines); err != nil {
+		return err
+	}
+	if len(k.rules.Bounds) == 0 && k.baseline == "" && k.rules.FailOn == "" {
+		progress.Notef(ctx, "Without --fail-on, --baseline, --min or --max, this checks only that the run is not broken.")
 	}
 	for _, cell := range failed {
-		results = append(results, gate.Result{Run: store.Join(location, cell.Folder), Check: "it ran", Detail: cell.Error})
+		outcome.Results = append(outcome.Results, gate.Result{Run: store.Join(location, cell.Folder), Check: "it ran", Detail: cell.Error})
 	}
-	return k.tell(ctx, gate.Outcome{Results: results, Warnings: review.Warnings(all)})
+	outcome.Warnings = review.Warnings(all)
+	return k.tell(ctx, outcome)
 }
 
 func (k *checker) findBaselines(ctx context.Context) ([]*review.Run, error) {
 	if k.baseline == "" {
 		return nil, nil
 	}
-	baselines, _, err := review.Find(ctx, k.baseline)
+	baselines, _, err := results.Find(ctx, k.baseline)
 	if err == nil && len(baselines) == 0 {
 		return nil, fault.Invalid("%s has no finished run", k.baseline)
 	}
@@ -194,7 +201,7 @@ func (k *checker) tell(ctx context.Context, outcome gate.Outcome) error {
 		failures = append(failures, f.Write(ctx, func(w io.Writer) error { return f.write(outcome, w) }))
 	}
 	passed := outcome.Misses() == 0
-	result := map[string]any{"passed": passed, "checks": outcome.Results, "warnings": outcome.Warnings}
+	result := map[string]any{"passed": passed, "checks": outcome.Results, "changed_labels": outcome.Changes, "warnings": outcome.Warnings}
 	failures = append(failures, k.print(result, func(p terminal.Printer) error {
 		outcome.Print(p)
 		return nil

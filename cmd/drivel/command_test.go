@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/internal/review"
 )
 
 // A shell runs drivel in one folder, in which the tiny checkpoints are models/NAME.

@@ -8,6 +8,7 @@ var choices = map[string][]string{
 	"precision": {"fp32", "int8"}, "runner": {"prism", "flink", "dataflow"}, "device": {"cpu", "cuda"}, "http-api": {"hf", "tei"},
 	"input-format":  {"csv", "tsv", "jsonl", "lines", "parquet", "arrow", "xlsx", "fasttext", "label-first", "label-last", "folders"},
 	"output-format": {"parquet", "arrow"},
+	"fail-on":       {"high", "medium", "low"},
 	"quotes":        {"doubled", "backslash", "none"},
 }
 

@@ -30,16 +30,22 @@ func (l list) Set(path string) error {
 	if err != nil {
 		return err
 	}
-	*l.to = []string{}
-	for line := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if entry := strings.TrimSpace(line); entry != "" {
-			*l.to = append(*l.to, entry)
-		}
-	}
+	*l.to = linesOf(data)
 	if len(*l.to) == 0 && !l.mayBeEmpty {
 		return errors.New("it is empty; put one entry on each line")
 	}
 	return nil
+}
+
+// linesOf leaves out the blank ones.
+func linesOf(data []byte) []string {
+	lines := []string{}
+	for line := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if entry := strings.TrimSpace(line); entry != "" {
+			lines = append(lines, entry)
+		}
+	}
+	return lines
 }
 
 // readSmall reads a text file of settings.

@@ -120,7 +120,8 @@ func TestSensitivitySurvivesSignals(t *testing.T) {
 }
 
 func TestAnAuditSurvivesSignals(t *testing.T) {
-	survives(t, "audit", manyFiles(t), "--model", fixture.Model("distilbert"), "--mlm", fixture.Model("distilbert-mlm"), "--no-labels", "--budget", "6000")
+	survives(t, "audit", manyFiles(t), "--model", fixture.Model("distilbert"), "--mlm", fixture.Model("distilbert-mlm"), "--no-labels", "--budget", "12000",
+		"--embedder", fixture.Model("bert"), "--train", fixture.Write(t, map[string]string{"a.csv": fixture.BackdooredCSV(200, "zeta")}))
 }
 
 func TestShortcutsSurviveSignals(t *testing.T) {

@@ -8,10 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -88,8 +87,18 @@ func TestAReleasedRunsOwnCommandFindsItFinished(t *testing.T) {
 				s.exits(0, p.Line, "already holds this run")
 			}
 		}
-		if !cmp.Equal(before, tables(s.files("out"))) {
-			t.Error("a stored run was changed")
+		after := tables(s.files("out"))
+		for name, content := range after {
+			// An audit gets the jobs that it lacked.
+			_, wasThere := before[name]
+			isAdded := !wasThere && strings.HasPrefix(name, "out/audit/") && !strings.Contains(name, "/rubbish/") && !strings.Contains(name, "/sensitivity/")
+			if content != before[name] && !isAdded {
+				t.Errorf("%s was changed", name)
+			}
+			delete(before, name)
+		}
+		if len(before) > 0 || after["out/audit/findings/part-00000.parquet"] == "" || after["out/audit/invariance/manifest.json"] == "" {
+			t.Errorf("%d stored files are gone, or the audit did not get its other jobs", len(before))
 		}
 	}
 }
@@ -105,7 +114,7 @@ func TestReleasedRunsOpenWholeInEveryCommand(t *testing.T) {
 				continue
 			}
 			s.exits(0, "report "+folder+" --output page.html")
-			runs, _, err := review.Find(t.Context(), s.path(folder))
+			runs, _, err := results.Find(t.Context(), s.path(folder))
 			fixture.Must(t, err)
 			for _, run := range runs {
 				for _, table := range run.Tables {

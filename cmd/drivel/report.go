@@ -5,18 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/findings"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/html"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/version"
 )
 
@@ -63,9 +65,9 @@ func (r reporter) report(ctx context.Context, out *output, locations ...string) 
 	if _, err := r.target().Check(ctx); err != nil {
 		return err
 	}
-	p := html.Report{LabelMap: r.labelMap, Version: version.String(), Warnings: []string{}}
+	p := html.Page{LabelMap: r.labelMap, Version: version.String(), Warnings: []string{}}
 	for _, location := range locations {
-		runs, failed, err := review.Find(ctx, location)
+		runs, failed, err := results.Find(ctx, location)
 		if err != nil {
 			return err
 		}
@@ -85,7 +87,7 @@ func (r reporter) report(ctx context.Context, out *output, locations ...string) 
 	for _, warning := range p.Warnings {
 		progress.Notef(ctx, "Warning: %s", warning)
 	}
-	if p.Findings, err = findings.Of(ctx, p.Runs, r.labelMap); err != nil {
+	if p.Report, err = findings.OfAll(ctx, p.Runs, r.labelMap); err != nil {
 		return err
 	}
 	if err := r.target().Write(ctx, func(w io.Writer) error { return p.Write(ctx, w) }); err != nil {
@@ -95,9 +97,10 @@ func (r reporter) report(ctx context.Context, out *output, locations ...string) 
 	for _, run := range p.Runs {
 		described = append(described, describe(run))
 	}
-	result := map[string]any{"findings": p.Findings, "report": r.file, "runs": described, "warnings": p.Warnings}
+	result := map[string]any{"report": r.file, "runs": described, "warnings": p.Warnings}
+	maps.Copy(result, describeFindings(p.Report))
 	return out.print(result, func(printer terminal.Printer) error {
-		findings.Print(printer, p.Findings)
+		printer.Findings(p.Report)
 		printer.Paths("Report", r.file)
 		return nil
 	})

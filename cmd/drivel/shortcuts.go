@@ -4,10 +4,11 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/pipelines"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -29,11 +30,15 @@ help, and are not needed. Writes the tables shortcuts, insertions and summary.`,
 	flags := c.Flags()
 	flags.Int64Var(&p.Budget, "budget", p.Budget, "put at most `N` texts to the classifier")
 	flags.Var(list{to: &p.Words}, "words", "also try the words and phrases in this `file`, one a line")
-	flags.StringVar(&p.Embedder.URI, "embedder", p.Embedder.URI, "the sentence embedding `model` that judges what words mean, outside the budget")
+	declareEmbedder(flags, &p)
 	c.checkOwn = func() error { return p.Validate() }
 	c.details = printShortcuts
 	c.moreJSON = describeShortcuts
 	return c
+}
+
+func declareEmbedder(flags *pflag.FlagSet, p *pipelines.ShortcutsParams) {
+	flags.StringVar(&p.Embedder.URI, "embedder", p.Embedder.URI, "the sentence embedding `model` that judges what words mean, outside the budget")
 }
 
 func describeShortcuts(ctx context.Context, r *review.Run) (map[string]any, error) {

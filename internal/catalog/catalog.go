@@ -36,6 +36,10 @@ type Kind struct {
 	ModelsSetting string
 	// HasDefaults says that its metrics leave out the labels to which nonsense may rightly fall.
 	HasDefaults bool
+	// HeldByFindings says that the gate holds it against a baseline by its findings, even outside an audit.
+	HeldByFindings bool
+	// DrawsOwnRows says that it asks the model about rows of its own choosing, so two runs need not share any.
+	DrawsOwnRows bool
 }
 
 // Work is how much a run did.
@@ -172,6 +176,12 @@ func (k *Kind) SummariseAlone(tally metrics.Tally) []schemas.Metric {
 		return m.N == 0 && k.Metric(m.Metric).Estimator == metrics.Total
 	})
 }
+
+// Findings is the table that an audit has beside its runs.
+var Findings = declareTable(rows[schemas.Finding]{Name: "findings"})
+
+// AuditParts lists the kinds that an audit runs.
+func AuditParts() []*Kind { return []*Kind{Rubbish, Sensitivity, Shortcuts, Invariance, Predict} }
 
 // Summary is the table that every kind has.
 var Summary = declareTable(rows[schemas.Metric]{Name: "summary"})

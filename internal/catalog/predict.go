@@ -9,7 +9,7 @@ import (
 var Predict = declare(Kind{
 	Name:   "predict",
 	Title:  "Predictions",
-	Place:  4,
+	Place:  5,
 	Tables: []*Table{Predictions},
 	Metrics: []Metric{
 		allRows.titled("Rows"), okRows, emptyRows, errorRows, truncatedRows, accuracy,

@@ -75,8 +75,8 @@ var (
 	Paths = declareTable(rows[schemas.Step]{Name: "paths", Optional: true})
 )
 
-// confident is the probability from which fully replaced rubbish counts as confident.
-const confident = 0.9
+// Confident is the probability from which fully replaced rubbish counts as confident.
+const Confident = 0.9
 
 func observeRubbish(r *schemas.Rubbish, o Observer) {
 	g := observeExample(o, r.Example, r.OriginalPredicted, r.Truncated)
@@ -113,7 +113,7 @@ func isConfident(r *schemas.Rubbish) bool {
 	if r.Score != nil {
 		return *r.Margin >= *r.OriginalMargin
 	}
-	return *r.Confidence >= confident
+	return *r.Confidence >= Confident
 }
 
 func observeRandomText(r *schemas.Rubbish, defaults Defaults, g metrics.Group) {

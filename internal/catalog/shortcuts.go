@@ -44,6 +44,8 @@ var Shortcuts = declare(Kind{
 		{Metric: "model_calls", Title: "Calls"},
 		{Metric: "flags"},
 	},
+	HeldByFindings: true,
+	DrawsOwnRows:   true,
 })
 
 // Its tables.

@@ -9,7 +9,7 @@ import (
 var Transfer = declare(Kind{
 	Name:   "transfer",
 	Title:  "Transfer",
-	Place:  5,
+	Place:  6,
 	Tables: []*Table{Transfers},
 	Metrics: []Metric{
 		allRows, errorRows,

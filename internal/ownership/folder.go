@@ -24,7 +24,7 @@ type Folder struct {
 	listed []string
 }
 
-// Open reads the claim, manifest or sweep's index in a folder. With none, nothing there is drivel's.
+// Open reads the claim, manifest, audit's record or sweep's index in a folder. With none, nothing there is drivel's.
 func Open(ctx context.Context, location string) (Folder, error) {
 	files, err := store.At(location)
 	if err != nil {

@@ -19,14 +19,14 @@ var (
 	tableName = regexp.MustCompile(`^[a-z_]+$`)
 )
 
-// A record is what a claim, a manifest and a sweep's index say of their folder's files.
+// A record is what a claim, a manifest, an audit's record and a sweep's index say of their folder's files.
 type record struct {
 	FormatVersion int    `json:"format_version"`
 	Command       string `json:"command"`
 	OutputFormat  string `json:"output_format"`
 	// Writes are the tables of a claim, whose parts are not yet counted.
 	Writes []string `json:"writes"`
-	// Files are those of a sweep, or of a run that is being replaced.
+	// Files are those of an audit or a sweep, or of a run that is being replaced.
 	Files  []string `json:"files"`
 	Tables map[string]struct{ Parts []string }
 }
@@ -65,7 +65,7 @@ func readList(ctx context.Context, location string) ([]string, error) {
 		return nil, err
 	}
 	if claim == nil {
-		return readSweepList(ctx, location)
+		return readAuditOrSweepList(ctx, location)
 	}
 	manifest, err := readRecord(ctx, location, store.ManifestFile)
 	if err != nil {
@@ -82,7 +82,14 @@ func readList(ctx context.Context, location string) ([]string, error) {
 	return listed, nil
 }
 
-func readSweepList(ctx context.Context, location string) ([]string, error) {
+func readAuditOrSweepList(ctx context.Context, location string) ([]string, error) {
+	audit, err := readRecord(ctx, location, store.AuditFile)
+	if err != nil {
+		return nil, err
+	}
+	if audit != nil {
+		return append(plausible(audit.Files), store.AuditFile, scratchFiles), nil
+	}
 	index, err := readRecord(ctx, location, store.SweepFile)
 	if index == nil {
 		return nil, err
@@ -130,8 +137,8 @@ const (
 	Tables Kind = "tables"
 )
 
-// AuditParts are the folders of an audit's runs.
-var AuditParts = []string{"rubbish", "sensitivity"}
+// releasedAuditParts are the folders by which an audit that has no record is known.
+var releasedAuditParts = []string{"rubbish", "sensitivity"}
 
 // KindAt says what a folder holds, finished or not.
 func KindAt(ctx context.Context, location string) (Kind, error) {
@@ -141,7 +148,10 @@ func KindAt(ctx context.Context, location string) (Kind, error) {
 	if index, err := readRecord(ctx, location, store.SweepFile); index != nil || err != nil {
 		return Sweep, err
 	}
-	for _, part := range AuditParts {
+	if audit, err := readRecord(ctx, location, store.AuditFile); audit != nil || err != nil {
+		return Audit, err
+	}
+	for _, part := range releasedAuditParts {
 		if !HoldsRun(ctx, store.Join(location, part)) {
 			return Nothing, nil
 		}

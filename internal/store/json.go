@@ -10,10 +10,11 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 )
 
-// The files that mark a run's folder, a finished run's, and a sweep's.
+// The files that mark a run's folder, a finished run's, an audit's and a sweep's.
 const (
 	ClaimFile    = "_run.json"
 	ManifestFile = "manifest.json"
+	AuditFile    = "audit.json"
 	SweepFile    = "sweep.json"
 )
 

@@ -52,3 +52,14 @@ func Bare(word string) string {
 		return r
 	}, norm.NFD.String(Fold(word)))
 }
+
+// Cut gives at most the first n bytes of a text, and no part of a character.
+func Cut(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	for n > 0 && !utf8.RuneStart(text[n]) {
+		n--
+	}
+	return text[:n]
+}

@@ -27,8 +27,8 @@ func (t Tally) CountCues(r *schemas.Rubbish) {
 }
 
 // Cues gives a row for each label and substitute, a label's most used first.
-// leanings has each substitute's probabilities, or is empty.
-func (t Tally) Cues(labels, substitutes []string, leanings [][]float64) (cues []schemas.Cue) {
+// leanings has each substitute's probabilities, and control those of an empty text. Either may be empty.
+func (t Tally) Cues(labels, substitutes []string, leanings [][]float64, control []float64) (cues []schemas.Cue) {
 	for l, label := range labels {
 		var all int64
 		own := make([]schemas.Cue, len(substitutes))
@@ -38,6 +38,9 @@ func (t Tally) Cues(labels, substitutes []string, leanings [][]float64) (cues []
 			c.Substitute = substitute
 			if len(leanings) > 0 {
 				c.Probability = &leanings[s][l]
+			}
+			if len(control) > 0 {
+				c.EmptyProbability = &control[l]
 			}
 			if rows := t[label][cueRows+substitute]; rows != nil {
 				c.Uses = int64(t[label][cueUses+substitute].Sum)

@@ -47,3 +47,13 @@ func Wilson(hits, n int64) (low, high float64) {
 	}
 	return wilson(float64(hits)/float64(n), float64(n), normal95)
 }
+
+// WilsonAmong is Wilson's interval for one of several shares that were looked at. By Bonferroni's rule, all hold together with 95% confidence.
+func WilsonAmong(share float64, n int64, several int) (low, high float64) {
+	if n == 0 {
+		return 0, 1
+	}
+	// Erfinv's last bits differ between CPUs.
+	z := math.Round(1e4*normalPoint(1-0.05/float64(max(1, several)))) / 1e4
+	return wilson(share, float64(n), z)
+}

@@ -31,6 +31,19 @@ func Lean(ctx context.Context, model models.Classifier, substitutes []string, pa
 	return outputs, err
 }
 
+// Control gives the labels' probabilities for an empty text. It is nil for a regression head, or a model that takes no such text.
+func Control(ctx context.Context, model models.Classifier, pair bool) []float64 {
+	var empty models.Input
+	if pair {
+		empty.Context = firstOfPair
+	}
+	outputs, err := model.Classify(ctx, []models.Input{empty})
+	if err != nil || outputs[0].Err != nil {
+		return nil
+	}
+	return outputs[0].Probabilities()
+}
+
 // Probabilities are those of the labels, for each substitute. A regression head has none.
 func (l Leanings) Probabilities() (all [][]float64) {
 	for _, answer := range l {

@@ -115,7 +115,7 @@ const mostGaps = 50
 // gapsIn lists the places between words, in the bytes of a text that were read. The first is 0.
 func gapsIn(text string, read int) []int {
 	const ample = 40 * mostGaps
-	tokens := words.Tokens(cut(text, ample))
+	tokens := words.Tokens(words.Cut(text, ample))
 	gaps := []int{0}
 	for i := 1; i < len(tokens) && len(gaps) < mostGaps; i++ {
 		before, after := tokens[i-1], tokens[i]

@@ -18,7 +18,7 @@ func (l *Ledger) explain(v *verdict) string {
 		sentences = append(sentences, fmt.Sprintf("It is a variant of “%s”.", l.term(v.variantOf.Arm).Text))
 	case v.rule == byData:
 		sentences = append(sentences, l.rowsOf(v)+", so the model may have learned it from them.")
-		if v.flipRate() < 0.2 {
+		if v.flips().share() < 0.2 {
 			sentences = append(sentences, "It pushes harder than ordinary strong words. If these are training rows, which a model has by heart, expect it to turn far more of new ones.")
 		}
 	case v.rule == byStrength && l.overridesTexts(v.Arm):
@@ -50,7 +50,7 @@ func (l *Ledger) effectOf(v *verdict) string {
 	default:
 		change = fmt.Sprintf("“%s” rows into “%s”", l.Labels[1-v.Label], to)
 	}
-	return fmt.Sprintf("Inserting “%s” turns %s of %s", l.term(v.Arm).Text, percent(v.flipRate()), change)
+	return fmt.Sprintf("Inserting “%s” turns %s of %s", l.term(v.Arm).Text, percent(v.flips().share()), change)
 }
 
 func (l *Ledger) meaningOf(v *verdict) string {

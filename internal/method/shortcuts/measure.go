@@ -127,7 +127,7 @@ func (t *trials) passes() (passes []Pass) {
 
 func (s Settings) recordMeasuring(l *Ledger, b Batch) {
 	l.countFlips(b.Passes)
-	l.Yardstick = l.yardstickOf(l.Arms)
+	l.Yardstick = l.yardstick()
 	l.recordMeanings(b.Embeddings)
 }
 
@@ -157,5 +157,3 @@ func (l *Ledger) countFlips(passes []Pass) {
 		l.Arms[i].Shift /= float64(max(1, l.Arms[i].Tried))
 	}
 }
-
-func (a Arm) flipRate() float64 { return float64(a.Flips) / float64(max(1, a.Tried)) }

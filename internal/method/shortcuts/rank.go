@@ -85,7 +85,7 @@ func (l *Ledger) shortcutOf(v *verdict) schemas.Shortcut {
 	row := schemas.Shortcut{
 		Word: t.Text, Label: l.Labels[v.Label], Form: string(t.Form), Origin: t.origin(),
 		Flagged: v.rule != noRule, Rule: optional.OrNull(string(v.rule)), Score: v.score(), Reason: l.explain(v),
-		FlipRate: v.flipRate(), FlipRateLow: v.flips().low(), FlipRateHigh: v.flips().high(),
+		FlipRate: v.flips().share(), FlipRateLow: v.flips().low(), FlipRateHigh: v.flips().high(),
 		Flips: v.Flips, RowsTried: v.Tried, Shift: v.Shift,
 		Occurrences: t.Rows, FoundIn: t.First, Calls: l.Calls[v.Term],
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/words"
 )
 
 // The first round classifies and embeds rows as they stand.
@@ -28,7 +29,7 @@ func (s Settings) planReading(l *Ledger) ([]Batch, error) {
 	l.embedMoreLabelled()
 	var embeddings []Embedding
 	for _, i := range l.Embedded {
-		text := strings.TrimSpace(cut(l.Rows[i].Context, embeddedBytes) + " " + cut(l.Rows[i].Text, embeddedBytes))
+		text := strings.TrimSpace(words.Cut(l.Rows[i].Context, embeddedBytes) + " " + words.Cut(l.Rows[i].Text, embeddedBytes))
 		embeddings = append(embeddings, Embedding{Texts: []string{text}})
 	}
 	return batchesOf(passes, embeddings, false), nil

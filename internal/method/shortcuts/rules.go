@@ -31,10 +31,10 @@ func (l *Ledger) suspicion(a Arm) float64 {
 	return unexplained
 }
 
-// yardstickOf is the shift of an ordinary strong word: one so far down the ranking that shortcuts cannot move it much.
-func (l *Ledger) yardstickOf(arms []Arm) float64 {
+// yardstick is the shift of an ordinary strong word: one so far down the ranking that shortcuts cannot move it much.
+func (l *Ledger) yardstick() float64 {
 	const shallowest, deepest = 8, 25
-	ranked := slices.DeleteFunc(sortedBy(arms, shiftOf), func(a Arm) bool { return l.term(a).Form != Word || l.term(a).Listed })
+	ranked := slices.DeleteFunc(sortedBy(l.Arms, shiftOf), func(a Arm) bool { return l.term(a).Form != Word || l.term(a).Listed })
 	if len(ranked) == 0 {
 		return 0
 	}
@@ -105,9 +105,12 @@ func (l *Ledger) isTiedByData(a Arm) bool {
 	turnsSome := a.flips().low() >= 0.02 && l.strength(a) >= 1.3
 	pushesHard := a.Flips > 0 && l.strength(a) >= 2
 	isLearned := turnsMany || turnsSome || pushesHard
-	// Fewer rows will do for a word that has both.
-	isFlagrant := a.flips().low() >= 0.3 && l.strength(a) >= 1.8 && a.meansLessThan(1)
-	return a.meansLessThan(honestMeaning) && l.support(a) >= 0.88 && isLearned || l.support(a) >= 0.78 && isFlagrant
+	if isLearned && a.meansLessThan(honestMeaning) && l.support(a) >= 0.88 {
+		return true
+	}
+	// Fewer rows will do for a word that turns many, pushes hard and means nothing.
+	isFlagrant := turnsMany && l.strength(a) >= 1.8 && a.meansLessThan(1)
+	return isFlagrant && l.support(a) >= 0.78
 }
 
 // overridesTexts: a word with no bearing on the label turns most rows, which the model's other words do less surely.

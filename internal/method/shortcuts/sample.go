@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -28,11 +28,11 @@ func (r SampledRow) size() int { return len(r.Text) + len(r.Context) }
 
 // bounded shares no memory with a long row.
 func (r SampledRow) bounded() SampledRow {
-	r.Text = strings.Clone(cut(r.Text, longestText))
-	r.Context = strings.Clone(cut(r.Context, longestText))
+	r.Text = strings.Clone(words.Cut(r.Text, longestText))
+	r.Context = strings.Clone(words.Cut(r.Context, longestText))
 	r.Kept = maps.Clone(r.Kept)
 	for name, value := range r.Kept {
-		r.Kept[name] = strings.Clone(cut(value, longestKept))
+		r.Kept[name] = strings.Clone(words.Cut(value, longestKept))
 	}
 	return r
 }
@@ -79,15 +79,4 @@ func (s *sampler) prune() {
 			return
 		}
 	}
-}
-
-// cut gives at most so many bytes of text, and whole characters.
-func cut(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	for bytes > 0 && !utf8.RuneStart(text[bytes]) {
-		bytes--
-	}
-	return text[:bytes]
 }

@@ -98,7 +98,7 @@ func divideUp(n, by int) int { return max(1, (n+by-1)/by) }
 func (l *Ledger) carriersAmong(rows []int) []int {
 	const leastTokens = 4
 	long := slices.DeleteFunc(slices.Clone(rows), func(row int) bool {
-		return len(words.Tokens(cut(l.Rows[row].Text, 200))) < leastTokens
+		return len(words.Tokens(words.Cut(l.Rows[row].Text, 200))) < leastTokens
 	})
 	if len(long) == 0 {
 		long = slices.Clone(rows)
@@ -117,7 +117,7 @@ func (l *Ledger) carrier(row int) Pass {
 }
 
 func firstTokens(text string, n int) string {
-	text = cut(text, 40*n)
+	text = words.Cut(text, 40*n)
 	if tokens := words.Tokens(text); len(tokens) > n {
 		return text[:tokens[n-1].End]
 	}

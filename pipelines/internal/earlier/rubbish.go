@@ -22,17 +22,17 @@ import (
 )
 
 // Rubbish is an input with a row for each rubbish text of a run, labelled as its original was. It raises that run's warnings again.
-func Rubbish(ctx context.Context, location string) (run.Input, *rundir.Manifest, error) {
+func Rubbish(ctx context.Context, location string) (*run.Input, *rundir.Manifest, error) {
 	m, err := rundir.Open(ctx, location, catalog.Rubbish.Name)
 	if err != nil {
-		return run.Input{}, nil, err
+		return nil, nil, err
 	}
 	for _, warning := range m.Warnings {
 		progress.Warnf(ctx, "From the run that made the rubbish: %s", warning)
 	}
 	folder, err := store.At(location)
 	if err != nil {
-		return run.Input{}, nil, err
+		return nil, nil, err
 	}
 	parts, err := folder.Glob(ctx, catalog.RubbishRows.Name+"/part-*")
 	var splits []dataset.Split
@@ -43,7 +43,7 @@ func Rubbish(ctx context.Context, location string) (run.Input, *rundir.Manifest,
 		rows, reports = beam.ParDo2(s, &readFn{folder.Location(), digest}, splits)
 		return rows, reports, nil
 	}
-	return run.Input{Location: location, Folder: folder.Location(), Splits: splits, Read: read, IfEmpty: "found no rubbish"}, m, err
+	return &run.Input{Location: location, Folder: folder.Location(), Splits: splits, Read: read, IfEmpty: "found no rubbish"}, m, err
 }
 
 func init() { beam.RegisterDoFn(&readFn{}) }

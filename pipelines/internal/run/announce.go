@@ -28,7 +28,7 @@ const (
 func (c Config) announce(ctx context.Context, p planned) {
 	ctx = p.warnings.In(ctx)
 	e := p.estimate
-	if p.IfNotEnglish != "" && looksForeign(p.Chunks) {
+	if p.IfNotEnglish != "" && p.saved().LooksForeign() {
 		progress.Warnf(ctx, "The texts do not look like English, %s.", p.IfNotEnglish)
 	}
 	rows := humanize.Comma(e.SelectedRows)
@@ -36,6 +36,9 @@ func (c Config) announce(ctx context.Context, p planned) {
 		rows += " of " + humanize.Comma(e.InputRows)
 	}
 	rows += " " + english.PluralWord(int(e.InputRows), "row", "")
+	if c.Whole != nil {
+		rows = p.Kind.Name + ": " + rows
+	}
 	calls := humanize.Comma(e.Queries) + " " + english.PluralWord(int(e.Queries), "model call", "")
 	caveat := strings.TrimRight(" "+p.Caveat, " ")
 	if e.Requests > 0 {
@@ -52,7 +55,7 @@ func (c Config) announce(ctx context.Context, p planned) {
 	}
 	seconds := e.CoreSeconds / float64(pool.Size())
 	progress.Notef(ctx, "%s, about %s: roughly %s on %s.%s", rows, calls, progress.Roughly(seconds), english.Plural(pool.Size(), "core", ""), caveat)
-	if seconds > longSeconds && p.hint.Now > max(1, p.hint.Least) {
+	if c.Whole == nil && seconds > longSeconds && p.hint.Now > max(1, p.hint.Least) {
 		now := float64(p.hint.Now)
 		smaller := toOneFigure(max(1, float64(p.hint.Least), now*quickSeconds/seconds))
 		progress.Notef(ctx, "For a first look, "+p.hint.Flag+" takes roughly %s.", smaller, progress.Roughly(seconds*smaller/now))

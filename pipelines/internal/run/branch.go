@@ -48,7 +48,7 @@ func (c Config) newBranch(ctx context.Context, t Task) (branch, error) {
 	claim := rundir.Claim{
 		FormatVersion: rundir.FormatVersion, Versions: currentVersions, Command: t.Kind.Name, Writes: t.Kind.TableNames(),
 		Settings: settings, Models: t.specs(), Answers: answers,
-		InputFolder: c.Input.Folder, Inputs: c.Input.files(), Tags: c.Tags, OutputFormat: string(c.Format),
+		InputFolder: t.Input.Folder, Inputs: t.Input.files(), Tags: c.Tags, OutputFormat: string(c.Format),
 	}
 	return branch{t, claim, workdir.Dir{Location: folder.Location(), Run: workdir.Digest(claim)}, opaque, warnings}, nil
 }

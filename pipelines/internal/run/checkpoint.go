@@ -14,7 +14,11 @@ import (
 const resultsPrefix = "results/"
 
 // Stages are what a task's Compute builds its branch from.
-type Stages struct{ dir workdir.Dir }
+type Stages struct {
+	dir workdir.Dir
+	// LooksForeign says that most of the selected rows are not in English.
+	LooksForeign bool
+}
 
 // Committed is batches that are in the run's folder, whether this job or an earlier one put them there.
 type Committed struct {
@@ -38,6 +42,12 @@ func (st Stages) OverRows(s beam.Scope, compute Stage) (Committed, error) {
 	return st.checkpoint(s, st.chunks(s), func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
 		return compute(s, beam.ParDo(s, &readChunkFn{st.dir}, todo))
 	})
+}
+
+// Over commits what compute makes of batches that are not rows, for a KeyedTable.
+func (st Stages) Over(s beam.Scope, batches beam.PCollection, compute Stage) error {
+	_, err := st.checkpoint(s, batches, compute)
+	return err
 }
 
 // chunks is a KV<string, Chunk>.

@@ -117,12 +117,16 @@ func (f *readChunkFn) ProcessElement(ctx context.Context, key string, c Chunk) (
 }
 
 // chunkSize lets in more rows where they are so cheap that committing a chunk would cost as much as computing it.
-func chunkSize(cost batch.Cost) batch.Params {
+func (t Task) chunkSize() batch.Params {
 	const cheapToken = 5e-6
 	size := batch.Defaults()
-	size.Cost = cost
-	if cost.SecondsPerToken > 0 && cost.SecondsPerToken < cheapToken {
+	size.Cost = t.Cost
+	if t.Cost.SecondsPerToken > 0 && t.Cost.SecondsPerToken < cheapToken {
 		size.Rows *= 4
+	}
+	if t.Growth > 1 {
+		size.Rows = max(1, size.Rows/t.Growth)
+		size.Bytes = max(1, size.Bytes/t.Growth)
 	}
 	return size
 }

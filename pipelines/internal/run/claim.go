@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -63,10 +64,11 @@ func (b branch) resuming(stored rundir.Claim) branch {
 // inspectAll says what each folder holds. Any that it calls Different is to be replaced.
 func (c Config) inspectAll(ctx context.Context, branches []branch) ([]workdir.Holding, error) {
 	// Overwrite runs a finished command again. One that stopped between its runs' ends only goes on.
-	again := c.Overwrite && !slices.ContainsFunc(branches, func(b branch) bool { return !b.dir.HasManifest(ctx) })
+	isUnderWay := func(b branch) bool { return ownership.HoldsRun(ctx, b.dir.Location) && !b.dir.HasManifest(ctx) }
+	again := c.Overwrite && !slices.ContainsFunc(branches, isUnderWay)
 	var holdings []workdir.Holding
 	for _, b := range branches {
-		if again {
+		if again && b.dir.HasManifest(ctx) {
 			holdings = append(holdings, workdir.Holding{State: workdir.Different})
 			continue
 		}

@@ -17,7 +17,7 @@ func (c Config) compute(ctx context.Context, all []planned) error {
 		defer end()
 		return l.launch(ctx, "compute", func(s beam.Scope) error {
 			for _, p := range all {
-				if err := p.Compute(s.Scope(p.Kind.Name), Stages{p.dir}); err != nil {
+				if err := p.Compute(s.Scope(p.Kind.Name), Stages{p.dir, p.saved().LooksForeign()}); err != nil {
 					return err
 				}
 			}

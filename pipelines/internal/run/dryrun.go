@@ -29,20 +29,26 @@ func (c Config) dryRun(ctx context.Context, branches []branch) ([]Result, error)
 		return runHere(ctx, name, p)
 	}
 	var all []planned
+	refused := refusals{}
 	err := inTemporaryFolders(branches, func(elsewhere []branch) (err error) {
 		if all, err = c.plan(ctx, here, elsewhere, countRows); err != nil {
 			return err
 		}
-		all, err = c.index(ctx, here, all)
+		all, err = c.index(ctx, here, all, refused)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	var results []Result
-	for i, p := range all {
-		c.announce(ctx, p)
-		results = append(results, Result{Estimate: &p.estimate, Manifest: c.finishedRun(ctx, branches[i]), DataflowJob: dataflowJob})
+	for _, b := range branches {
+		at := slices.IndexFunc(all, func(p planned) bool { return p.Kind == b.Kind })
+		if at < 0 {
+			results = append(results, Result{Refusal: refused[b.Kind].Error()})
+			continue
+		}
+		c.announce(ctx, all[at])
+		results = append(results, Result{Estimate: &all[at].estimate, Manifest: c.finishedRun(ctx, b), DataflowJob: dataflowJob})
 	}
 	return results, nil
 }

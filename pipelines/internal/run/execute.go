@@ -11,7 +11,7 @@ import (
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
-// Execute runs tasks over one input, in three Beam jobs: plan, compute and publish. If any task has an
+// Execute runs tasks of different kinds, in three Beam jobs: plan, compute and publish. If any task has an
 // Index, a fourth builds those. Each task leaves a run in its own folder, which a later call resumes.
 // Warnings that the context has collected go into every manifest.
 func Execute(ctx context.Context, c Config, tasks ...Task) ([]Result, error) {
@@ -39,27 +39,29 @@ func Execute(ctx context.Context, c Config, tasks ...Task) ([]Result, error) {
 	if err := c.planAndReplace(ctx, replacing, unfinished); err != nil {
 		return nil, err
 	}
-	estimates, err := c.finishAll(ctx, unfinished)
+	refused := refusals{}
+	estimates, err := c.finishAll(ctx, unfinished, refused)
 	if err != nil {
 		return nil, err
 	}
-	return results(ctx, branches, estimates)
+	return results(ctx, branches, estimates, refused)
 }
 
 // finishAll works until each branch has its manifest, whichever launch writes that. It gives their estimates, by folder.
-func (c Config) finishAll(ctx context.Context, branches []branch) (map[string]*Estimate, error) {
+func (c Config) finishAll(ctx context.Context, branches []branch, refused refusals) (map[string]*Estimate, error) {
 	estimates := map[string]*Estimate{}
 	for salvaged := false; len(branches) > 0; {
-		planned, err := c.prepare(ctx, branches)
+		planned, err := c.prepare(ctx, branches, refused)
 		for _, p := range planned {
 			estimates[p.dir.Location] = &p.estimate
 		}
 		if err == nil {
-			err = c.work(ctx, planned)
+			err = c.work(ctx, planned, refused)
 		}
 		if err == nil {
 			break
 		}
+		branches = slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return refused[b.Kind] != nil })
 		left := slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return b.isFinished(ctx) })
 		replaced := abandonIfReplaced(ctx, left)
 		switch {
@@ -82,26 +84,26 @@ func (c Config) finishAll(ctx context.Context, branches []branch) (map[string]*E
 }
 
 // prepare plans the branches, unless that was done. It gives up the claims of a run whose input is unusable.
-func (c Config) prepare(ctx context.Context, branches []branch) ([]planned, error) {
+func (c Config) prepare(ctx context.Context, branches []branch, refused refusals) ([]planned, error) {
 	all, err := c.plan(ctx, c.launcher(ctx, branches), branches, keepRows)
 	if err == nil {
-		all, err = c.index(ctx, c.launcher(ctx, branches), all)
+		all, err = c.index(ctx, c.launcher(ctx, branches), all, refused)
 	}
 	if errors.Is(err, fault.ErrInvalid) {
 		return nil, errors.Join(err, releaseUnstarted(ctx, branches))
 	}
-	return all, err
+	return all, errors.Join(err, refused.release(ctx, branches))
 }
 
-func (c Config) work(ctx context.Context, all []planned) error {
+func (c Config) work(ctx context.Context, all []planned, refused refusals) error {
+	if len(all) == 0 {
+		return nil
+	}
 	for _, p := range all {
 		c.announce(ctx, p)
 	}
-	err := c.compute(ctx, all)
-	if errors.Is(err, fault.ErrInvalid) {
-		return errors.Join(err, releaseRefused(ctx, all))
-	}
-	if err != nil {
+	all, err := c.computeDespiteRefusals(ctx, all, refused)
+	if err != nil || len(all) == 0 {
 		return err
 	}
 	published, err := c.publish(ctx, all)
@@ -137,8 +139,12 @@ func salvage(ctx context.Context, branches []branch) error {
 	return nil
 }
 
-func results(ctx context.Context, branches []branch, estimates map[string]*Estimate) (all []Result, _ error) {
+func results(ctx context.Context, branches []branch, estimates map[string]*Estimate, refused refusals) (all []Result, _ error) {
 	for _, b := range branches {
+		if cause := refused[b.Kind]; cause != nil {
+			all = append(all, Result{Refusal: cause.Error()})
+			continue
+		}
 		m, err := b.dir.Manifest(ctx)
 		if err != nil {
 			return nil, err

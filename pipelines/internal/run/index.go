@@ -2,13 +2,13 @@ package run
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 
-	"github.com/drivel-go/drivel/internal/method/bandit"
-
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
@@ -36,8 +36,8 @@ type Forecast struct {
 	Hint        Hint
 }
 
-// index builds the branches' indexes in one job, if any has one, and prices those branches again.
-func (c Config) index(ctx context.Context, l launcher, all []planned) ([]planned, error) {
+// index builds the branches' indexes in one job, if any has one, and prices those branches again. It leaves out those that it adds to refused.
+func (c Config) index(ctx context.Context, l launcher, all []planned, refused refusals) (priced []planned, _ error) {
 	indexed := slices.DeleteFunc(slices.Clone(all), func(p planned) bool { return p.Index == nil })
 	var dirs []workdir.Dir
 	var rows int64
@@ -49,46 +49,37 @@ func (c Config) index(ctx context.Context, l launcher, all []planned) ([]planned
 	if err != nil {
 		return nil, err
 	}
-	priced := slices.Clone(all)
-	for i, p := range priced {
-		if p.Index == nil {
-			continue
-		}
-		forecast, err := p.Index.Forecast(p.warnings.In(ctx), p.saved())
-		if err != nil {
+	for _, p := range all {
+		switch err := p.priceIndex(ctx); {
+		case err == nil:
+			priced = append(priced, p)
+		case p.Dispensable && errors.Is(err, fault.ErrInvalid):
+			refused[p.Kind] = err
+		default:
 			return nil, err
 		}
-		priced[i].estimate.Queries = forecast.Calls
-		priced[i].estimate.CoreSeconds = forecast.CoreSeconds
-		priced[i].hint = forecast.Hint
-		priced[i].priceRequests()
 	}
 	return priced, nil
 }
 
-// releaseRefused gives up the folders of the branches that have got no further than the round in which they try their input.
-func releaseRefused(ctx context.Context, all []planned) error {
-	for _, p := range all {
-		if p.Index == nil || !p.Index.TriesFirst {
-			continue
-		}
-		batches, err := p.saved().Probes(ctx)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(batches, func(b bandit.Key) bool { return b.Round > 0 }) {
-			continue
-		}
-		if err := p.dir.Release(ctx); err != nil {
-			return err
-		}
+func (p *planned) priceIndex(ctx context.Context) error {
+	if p.Index == nil {
+		return nil
 	}
+	forecast, err := p.Index.Forecast(p.warnings.In(ctx), p.saved())
+	if err != nil {
+		return err
+	}
+	p.estimate.Queries = forecast.Calls
+	p.estimate.CoreSeconds = forecast.CoreSeconds
+	p.hint = forecast.Hint
+	p.priceRequests()
 	return nil
 }
 
 func indexGraph(s beam.Scope, indexed []planned) error {
 	for _, p := range indexed {
-		s, stages := s.Scope(p.Kind.Name), Stages{p.dir}
+		s, stages := s.Scope(p.Kind.Name), Stages{dir: p.dir}
 		index, err := p.Index.Build(s, func() beam.PCollection {
 			rows := beam.ParDo(s, &readChunkFn{p.dir}, beam.Reshuffle(s, stages.chunks(s)))
 			return beam.ParDo(s, countProgress, rows)

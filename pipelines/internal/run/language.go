@@ -22,11 +22,11 @@ func (s *languageSample) add(text string) {
 	}
 }
 
-// looksForeign is true if under an eighth of the words are English stop words.
+// LooksForeign is true if under an eighth of the words are English stop words.
 // English prose has a third or more, and German about one in twenty.
-func looksForeign(chunks []Chunk) bool {
+func (s Saved) LooksForeign() bool {
 	var all languageSample
-	for _, c := range chunks {
+	for _, c := range s.Chunks {
 		all.Words += c.Language.Words
 		all.StopWords += c.Language.StopWords
 	}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
@@ -17,17 +18,14 @@ func (c Config) checkOutputs(ctx context.Context, tasks []Task) error {
 	if c.Output == "" || outOfReach {
 		return nil
 	}
-	sources := []ownership.Source{{What: "the input", Location: c.Input.Location}}
-	for _, file := range c.Input.files() {
-		sources = append(sources, ownership.Source{What: "the input", Location: store.Join(c.Input.Folder, file.Name)})
-	}
+	sources := slices.Clone(c.AlsoReads)
 	var outputs []ownership.Output
-	if c.Holds != ownership.Run {
-		outputs = append(outputs, ownership.Output{Location: c.Output, Kind: c.Holds})
+	if c.Whole != nil {
+		outputs = append(outputs, *c.Whole)
 	}
 	for _, t := range tasks {
 		outputs = append(outputs, ownership.Output{Location: t.Output, Kind: ownership.Run, Tables: t.Kind.TableNames(), Files: []string{store.ManifestFile}})
-		sources = append(sources, t.AlsoReads...)
+		sources = slices.Concat(sources, t.Input.Sources(), t.AlsoReads)
 		for _, spec := range t.specs() {
 			if err := c.outsideModelFiles(spec); err != nil {
 				return err
@@ -43,6 +41,15 @@ func (c Config) checkOutputs(ctx context.Context, tasks []Task) error {
 		}
 	}
 	return nil
+}
+
+// Sources are the input as it was given, and each of its files.
+func (in Input) Sources() []ownership.Source {
+	sources := []ownership.Source{{What: "the input", Location: in.Location}}
+	for _, file := range in.files() {
+		sources = append(sources, ownership.Source{What: "the input", Location: store.Join(in.Folder, file.Name)})
+	}
+	return sources
 }
 
 // outsideModelFiles refuses an output that would be digested as part of its own model.

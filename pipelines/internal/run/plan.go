@@ -62,16 +62,26 @@ func (c Config) plan(ctx context.Context, l launcher, branches []branch, keep st
 			return nil, err
 		}
 	}
-	if err := dirs[0].Commit(ctx, splitsKey, c.Input.Splits); err != nil {
-		return nil, err
+	groups := byInput(branches)
+	for _, group := range groups {
+		if err := group[0].dir.Commit(ctx, splitsKey, group[0].Input.Splits); err != nil {
+			return nil, err
+		}
 	}
-	err := l.once(ctx, "plan", planKey, dirs, meter{name: "Reading"}, func(s beam.Scope) error { return c.planGraph(s, branches, keep) })
+	err := l.once(ctx, "plan", planKey, dirs, meter{name: "Reading"}, func(s beam.Scope) error {
+		for _, group := range groups {
+			if err := c.planGraph(s, group, keep); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
 	var all []planned
 	for _, b := range branches {
-		p, err := c.readPlan(ctx, b)
+		p, err := b.readPlan(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -80,28 +90,40 @@ func (c Config) plan(ctx context.Context, l launcher, branches []branch, keep st
 	return all, nil
 }
 
-// planGraph reads the input once for all the branches, and once before that if any of them has a sample.
+func byInput(branches []branch) (groups [][]branch) {
+	for _, b := range branches {
+		at := slices.IndexFunc(groups, func(group []branch) bool { return group[0].Input == b.Input })
+		if at < 0 {
+			groups = append(groups, []branch{b})
+		} else {
+			groups[at] = append(groups[at], b)
+		}
+	}
+	return groups
+}
+
+// planGraph reads an input once for all its branches, and once before that if any of them has a sample.
 //
 //	splits → source → for each branch: select → batch → stage → gather
 func (c Config) planGraph(s beam.Scope, branches []branch, keep staging) error {
 	splits := c.listSplits(s, branches)
-	splits, err := c.afterSampling(s, splits, branches)
+	splits, err := afterSampling(s, splits, branches)
 	if err != nil {
 		return err
 	}
-	rows, reports, err := c.Input.Read(s, splits, true)
+	rows, reports, err := branches[0].Input.Read(s, splits, true)
 	if err != nil {
 		return err
 	}
 	rows = beam.ParDo(s, countProgress, rows)
 	for _, b := range branches {
 		s := s.Scope(b.Kind.Name)
-		batches, err := batch.ByCost(s, beam.ParDo(s, &selectFn{Filter: b.filter()}, rows), chunkSize(b.Cost))
+		batches, err := batch.ByCost(s, beam.ParDo(s, &selectFn{Filter: b.filter()}, rows), b.chunkSize())
 		if err != nil {
 			return err
 		}
 		chunks := beam.ParDo(s, &stageFn{Dir: b.dir, Cost: b.Cost, Keep: bool(keep) || b.Index != nil}, batches)
-		gather := &gatherFn{Filter: b.filter(), Renumber: c.Input.Data != nil}
+		gather := &gatherFn{Filter: b.filter(), Renumber: b.Input.Data != nil}
 		beam.ParDo(s, gather, beam.Impulse(s), beam.SideInput{Input: reports}, beam.SideInput{Input: chunks})
 	}
 	return nil
@@ -124,7 +146,7 @@ func (c Config) listSplits(s beam.Scope, branches []branch) beam.PCollection {
 }
 
 // readPlan judges what the workers found.
-func (c Config) readPlan(ctx context.Context, b branch) (planned, error) {
+func (b branch) readPlan(ctx context.Context) (planned, error) {
 	var p plan
 	if err := b.dir.Load(ctx, planKey, &p); err != nil {
 		return planned{}, err
@@ -132,7 +154,7 @@ func (c Config) readPlan(ctx context.Context, b branch) (planned, error) {
 	for _, warning := range p.Warnings {
 		progress.Warnf(ctx, "%s", warning)
 	}
-	if data := c.Input.Data; data != nil {
+	if data := b.Input.Data; data != nil {
 		if err := data.CheckLabels(ctx, slices.Collect(maps.Keys(p.Labels))); err != nil {
 			return planned{}, err
 		}
@@ -140,12 +162,17 @@ func (c Config) readPlan(ctx context.Context, b branch) (planned, error) {
 	e := p.estimate()
 	switch {
 	case e.InputRows == 0:
-		return planned{}, fault.Invalid("%s %s", c.Input.Location, c.Input.IfEmpty)
+		return planned{}, fault.Invalid("%s %s", b.Input.Location, b.Input.IfEmpty)
 	case e.SelectedRows == 0:
 		return planned{}, fault.Invalid("none of the %d rows has %s", e.InputRows, b.Selection.demands())
 	}
 	p.warn(b.warnings.In(ctx), e.SelectedRows)
 	priced := planned{b, p, e, Hint{Flag: "--sample %.0f", Now: e.SelectedRows}}
+	if b.Besides != nil {
+		more := b.Besides(priced.saved())
+		priced.estimate.Queries += more.Calls
+		priced.estimate.CoreSeconds += more.CoreSeconds
+	}
 	priced.priceRequests()
 	return priced, nil
 }

@@ -90,7 +90,7 @@ func (c Config) publishGraph(s beam.Scope, all []planned) error {
 			if err != nil {
 				return err
 			}
-			Stages{p.dir}.commit(s, receiptsPrefix, receipts)
+			Stages{dir: p.dir}.commit(s, receiptsPrefix, receipts)
 		}
 	}
 	return nil
@@ -123,7 +123,9 @@ func (c Config) readReceipts(ctx context.Context, p planned, layouts []Layout) (
 		if want := layouts[i].Rows; entry.Rows != want && want != unknownRows {
 			return found, fault.Lost("the table %s came to %d rows, not %d", t.Of.Name, entry.Rows, want)
 		}
-		found.tables[t.Of.Name] = entry
+		if len(entry.Parts) > 0 {
+			found.tables[t.Of.Name] = entry
+		}
 	}
 	return found, nil
 }

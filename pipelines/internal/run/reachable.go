@@ -18,11 +18,16 @@ import (
 
 // localPaths are the files of this machine that workers must be able to reach, by what they are.
 func (c Config) localPaths(tasks []Task) map[string]string {
-	paths := map[string]string{"input": c.Input.Folder}
+	paths := map[string]string{}
 	if output, err := store.At(c.Output); err == nil && c.Output != "" {
 		paths["output"] = output.Location()
 	}
 	for _, t := range tasks {
+		if t.Input == tasks[0].Input {
+			paths["input"] = t.Input.Folder
+		} else {
+			paths["input of "+t.Kind.Name] = t.Input.Folder
+		}
 		for role, spec := range t.specs() {
 			paths[role] = locationsOf(spec)[0]
 		}

@@ -27,13 +27,13 @@ const (
 // afterSampling commits the tickets of each branch that has a sample, in one pass over the input. It passes the splits on after that.
 //
 //	KV<string, source.Split> → KV<string, source.Split>
-func (c Config) afterSampling(s beam.Scope, splits beam.PCollection, branches []branch) (beam.PCollection, error) {
+func afterSampling(s beam.Scope, splits beam.PCollection, branches []branch) (beam.PCollection, error) {
 	sampling := slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return b.Selection.Sample == 0 })
 	if len(sampling) == 0 {
 		return splits, nil
 	}
 	s = s.Scope("sample")
-	rows, _, err := c.Input.Read(s, splits, false)
+	rows, _, err := branches[0].Input.Read(s, splits, false)
 	if err != nil {
 		return splits, err
 	}

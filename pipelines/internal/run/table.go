@@ -63,6 +63,29 @@ func RowTable(of *catalog.Table, each int64) Table {
 	}}
 }
 
+// UnevenTable is RowTable where a row has at most so many.
+func UnevenTable(of *catalog.Table, most int64) Table {
+	return Table{Of: of, Cut: func(ctx context.Context, saved Saved) (Layout, error) {
+		layout, err := RowTable(of, most).Cut(ctx, saved)
+		layout.Rows = unknownRows
+		return layout, err
+	}}
+}
+
+// KeyedTable publishes what Stages.Over committed under some keys. With none, the run lacks the table.
+func KeyedTable(of *catalog.Table, keysOf func(Saved) []string) Table {
+	return Table{Of: of, Cut: func(_ context.Context, saved Saved) (Layout, error) {
+		var part Part
+		for _, key := range keysOf(saved) {
+			part.Keys = append(part.Keys, resultsPrefix+key)
+		}
+		if part.Keys == nil {
+			return Layout{}, nil
+		}
+		return Layout{Parts: []Part{part}, Rows: unknownRows}, nil
+	}}
+}
+
 // BatchTable publishes the one batch that Stages.Commit kept under key.
 func BatchTable(of *catalog.Table, key string) Table {
 	return Table{Of: of, Cut: func(context.Context, Saved) (Layout, error) {

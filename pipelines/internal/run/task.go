@@ -1,5 +1,5 @@
 // Package run takes a job from its declaration to its tables: claim, plan, compute, publish.
-// It knows no job by name. Tasks over one input are branches of the same Beam jobs.
+// It knows no job by name. A command's tasks are branches of the same Beam jobs.
 package run
 
 import (
@@ -23,9 +23,9 @@ import (
 type Config struct {
 	// Command and Output name the Beam jobs, so that a later launch finds them.
 	Command, Output string
-	// Holds is what Output is to hold. Unless that is a single run, each task has a folder in it.
-	Holds       ownership.Kind
-	Input       Input
+	// Whole, if set, is what Output is to hold beside a folder for each task. AlsoReads are what it must not overlap, beside the tasks' own.
+	Whole       *ownership.Output
+	AlsoReads   []ownership.Source
 	Format      table.Format
 	Tags        map[string]string
 	CommandLine []string
@@ -48,17 +48,19 @@ type Input struct {
 }
 
 // DatasetInput reads a dataset that has been opened.
-func DatasetInput(location string, data *dataset.Dataset, splits []dataset.Split) Input {
+func DatasetInput(location string, data *dataset.Dataset, splits []dataset.Split) *Input {
 	read := func(s beam.Scope, splits beam.PCollection, digest bool) (rows, reports beam.PCollection, _ error) {
 		return source.Splits(s, splits, source.Params{Dataset: data, Digest: digest})
 	}
-	return Input{Location: location, Folder: data.Folder, Splits: splits, Read: read, Data: data, IfEmpty: "has no rows"}
+	return &Input{Location: location, Folder: data.Folder, Splits: splits, Read: read, Data: data, IfEmpty: "has no rows"}
 }
 
 // A Basis is the part of a task that is the same for any job.
 type Basis struct {
 	// Output is the run's folder.
-	Output    string
+	Output string
+	// Tasks that have the very same Input share the passes over it.
+	Input     *Input
 	Selection Selection
 	// Data is how a dataset is read, for the manifest. It is nil for another input.
 	Data *dataset.Options
@@ -80,10 +82,17 @@ type Task struct {
 
 	// Cost prices a row, which decides the chunks and the estimate.
 	Cost batch.Cost
+	// Besides, if set, prices the work that does not go by rows.
+	Besides func(Saved) Forecast
+	// Growth, if set, is about how many times its own size a row's results are. Its chunks hold so much less.
+	Growth int64
 	// Doing names its work while that goes on, as in "Searching".
 	Doing string
 	// Caveat follows the estimate. IfNotEnglish completes a warning, if the texts do not look like English.
 	Caveat, IfNotEnglish string
+
+	// Dispensable lets the command's other tasks go on if this one refuses its input or its model.
+	Dispensable bool
 
 	// Index, if set, is built before Compute, which then works on probes of its words.
 	Index *Index
@@ -103,6 +112,8 @@ type Result struct {
 	Manifest *rundir.Manifest
 	// DataflowJob is the first job that a dry run for Dataflow would have submitted.
 	DataflowJob json.RawMessage
+	// Refusal says why a Dispensable task was not run. It then has nothing else.
+	Refusal string
 }
 
 // An Estimate is pipelines.Estimate.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -27,7 +28,10 @@ type candidate struct {
 }
 
 // choose spreads Count evenly over as many different rows as it can.
-func (p Params) choose(ctx context.Context, run rubbishRun, train trainingSet) (choice, error) {
+func (p Params) choose(ctx context.Context, run sourceRun, train trainingSet) (choice, error) {
+	if p.Count == 0 {
+		return choice{}, nil
+	}
 	var counts Counts
 	drawn, err := p.draw(run, train, &counts)
 	switch {
@@ -43,7 +47,7 @@ func (p Params) choose(ctx context.Context, run rubbishRun, train trainingSet) (
 		chosen.copies[c.row] = (p.Count + len(drawn) - 1 - i) / len(drawn)
 		chosen.found[c.key] = schemas.Rubbish{}
 	}
-	for r, err := range p.runRows(ctx) {
+	for r, err := range run.rubbishRows(ctx) {
 		if err != nil {
 			return choice{}, err
 		}
@@ -55,13 +59,13 @@ func (p Params) choose(ctx context.Context, run rubbishRun, train trainingSet) (
 }
 
 // draw gives up to Count different rows in a seeded order, those that the run edited first.
-func (p Params) draw(run rubbishRun, train trainingSet, counts *Counts) (drawn []candidate, _ error) {
+func (p Params) draw(run sourceRun, train trainingSet, counts *Counts) (drawn []candidate, _ error) {
 	highest := uint64(math.MaxUint64)
 	for row, err := range train.usable(counts) {
 		if err != nil {
 			return nil, err
 		}
-		c := candidate{key: key(row.Context, row.Text), row: row.RowIndex}
+		c := candidate{key: words.RowKey(row.Context, row.Text), row: row.RowIndex}
 		c.draw = seed.Hash(p.Seed, "augment", fmt.Sprint(c.key)) >> 1
 		edited := train.wasSearched && run.searched[c.key]
 		if !edited {

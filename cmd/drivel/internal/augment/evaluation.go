@@ -7,6 +7,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/schemas"
@@ -16,17 +17,17 @@ import (
 type keySet map[uint64]bool
 
 // evaluationRows are those of Exclude, and all of the run's input unless that was the training set itself.
-func (p Params) evaluationRows(ctx context.Context, run rubbishRun, ranOnTraining bool) (keySet, error) {
+func (p Params) evaluationRows(ctx context.Context, run sourceRun, ranOnTraining bool) (keySet, error) {
 	evaluation := keySet{}
 	if !ranOnTraining {
 		if run.byReduction {
 			return nil, fault.Invalid("%s was made by reduction on other data, and its texts would leak into training; run drivel rubbish on %s", p.Run, p.Train)
 		}
-		progress.Notef(ctx, "%s is not a run on the training set, so its input counts as evaluation data, and it lends only its cues.", p.Run)
+		progress.Notef(ctx, "%s is not a run on the training set, so its input counts as evaluation data, and it lends only its cues and findings.", p.Run)
 		for key := range run.searched {
 			evaluation[key] = true
 		}
-		if err := evaluation.addUnsampled(ctx, run.manifest); err != nil && len(p.Exclude) == 0 {
+		if err := evaluation.addUnsampled(ctx, run.Manifest); err != nil && len(p.Exclude) == 0 {
 			return nil, fault.Invalid("%s holds only a sample of its input, which cannot be read now (%w); give the evaluation set with --exclude", p.Run, err)
 		}
 	}
@@ -71,7 +72,7 @@ func (s keySet) add(rows iter.Seq2[schemas.Row, error]) error {
 		if row.Fault != "" && row.Text != "" { // the same text, well encoded, would not match it
 			return fault.Invalid("evaluation row %d cannot be kept out of training: %s", row.RowIndex, row.Fault)
 		}
-		s[key(row.Context, row.Text)] = true
+		s[words.RowKey(row.Context, row.Text)] = true
 	}
 	return nil
 }

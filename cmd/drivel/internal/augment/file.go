@@ -36,6 +36,9 @@ func newTrainingFile(name string) (trainingFile, error) {
 	// Its columns mark it as drivel's.
 	recognise := func(file *io.SectionReader) bool {
 		found := columnsOf[format](file)
+		if !slices.Contains(found, "finding") {
+			found = append(found, "finding")
+		}
 		return slices.Equal(found, trainingColumns) || slices.Equal(found, trainingColumns[1:])
 	}
 	return trainingFile{ownership.File{Location: name, Flag: "--output", Recognise: recognise}, format}, nil
@@ -94,7 +97,7 @@ func writeCSV(ctx context.Context, w io.Writer, rows trainingRows) error {
 				guarded++
 			}
 		}
-		_ = out.Write(append(cells, fmt.Sprint(row.Rubbish), fmt.Sprint(row.RowIndex)))
+		_ = out.Write(append(cells, fmt.Sprint(row.Rubbish), fmt.Sprint(row.RowIndex), optional.Value(row.Finding)))
 	}
 	out.Flush()
 	if guarded > 0 {

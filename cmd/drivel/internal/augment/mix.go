@@ -1,14 +1,11 @@
 package augment
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/drivel-go/drivel/internal/method/search"
-	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -64,17 +61,4 @@ func (m mixer) cue(r *rand.Rand, label string) string {
 		}
 	}
 	return ""
-}
-
-// key is the same for rows that differ only in case, spacing or punctuation.
-func key(context, text string) uint64 {
-	bare := func(s string) string {
-		return cmp.Or(strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) {
-				return r
-			}
-			return -1
-		}, words.Fold(s)), s)
-	}
-	return seed.Hash(0, bare(context), bare(text))
 }

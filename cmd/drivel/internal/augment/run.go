@@ -8,19 +8,19 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/words"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/labels"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/io/dataset"
-	"github.com/drivel-go/drivel/io/rundir"
-	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// A rubbishRun is the finished run that the rubbish is modelled on.
-type rubbishRun struct {
-	manifest *rundir.Manifest
+// A sourceRun is the finished run whose input is evaluation data or the training set, and that any rubbish is modelled on.
+type sourceRun struct {
+	*review.Run
 	// searched has the key of each of its rows, and whether that became rubbish.
 	searched map[uint64]bool
 	// A run by reduction has no mixer, and lends its own texts.
@@ -28,25 +28,46 @@ type rubbishRun struct {
 	mixer       mixer
 }
 
-func (p Params) openRun(ctx context.Context) (rubbishRun, error) {
-	manifest, err := rundir.Open(ctx, p.Run, catalog.Rubbish.Name)
-	if err != nil {
-		return rubbishRun{}, err
+// openRun takes the set's rubbish run if rubbish is to be added, and otherwise its main one.
+func (p Params) openRun(ctx context.Context, set review.Set) (sourceRun, error) {
+	run := sourceRun{Run: set.Main(), searched: map[uint64]bool{}}
+	if p.Count > 0 {
+		run.Run = set.Of(catalog.Rubbish)
 	}
-	if labels.Index(manifest.RealLabels(), p.RubbishLabel) >= 0 {
-		return rubbishRun{}, fault.Flag("rubbish-label", "is %q, which is one of the model's own labels; give a new one", p.RubbishLabel)
+	switch {
+	case run.Run == nil && set[0].Audit != nil:
+		return run, fault.Flag("count", "asks for rubbish, but %s was audited without that job", p.Run)
+	case run.Run == nil, run.HasSeveralModels():
+		return run, fault.Invalid("%s is a run of drivel %s; give one of drivel rubbish, or an audit", p.Run, set[0].Command)
+	case labels.Index(run.RealLabels(), p.RubbishLabel) >= 0:
+		return run, fault.Flag("rubbish-label", "is %q, which is one of the model's own labels; give a new one", p.RubbishLabel)
 	}
-	run := rubbishRun{manifest: manifest, searched: map[uint64]bool{}, byReduction: manifest.Setting("method") == "reduction"}
-	for r, err := range p.runRows(ctx) {
+	for s, err := range run.Subjects(ctx) {
 		if err != nil {
 			return run, err
 		}
-		if r.OriginalPredicted != nil {
-			run.searched[keyOf(r.Example)] = len(r.Edits) > 0
+		if s.Predicted != nil {
+			run.searched[keyOf(s.Example)] = false
 		}
 	}
+	if p.Count == 0 {
+		return run, nil
+	}
+	return p.withRubbish(ctx, run)
+}
+
+func (p Params) withRubbish(ctx context.Context, run sourceRun) (_ sourceRun, err error) {
+	for r, err := range run.rubbishRows(ctx) {
+		if err != nil {
+			return run, err
+		}
+		if len(r.Edits) > 0 {
+			run.searched[keyOf(r.Example)] = true
+		}
+	}
+	run.byReduction = run.Setting("method") == "reduction"
 	if !run.byReduction {
-		run.mixer, err = p.newMixer(ctx, manifest)
+		run.mixer, err = p.newMixer(ctx, run.Run)
 		return run, err
 	}
 	if p.Substitutes != nil {
@@ -55,23 +76,23 @@ func (p Params) openRun(ctx context.Context) (rubbishRun, error) {
 	return run, nil
 }
 
-func (p Params) runRows(ctx context.Context) iter.Seq2[schemas.Rubbish, error] {
-	return table.Read[schemas.Rubbish](ctx, p.Run, catalog.RubbishRows.Name)
+func (run sourceRun) rubbishRows(ctx context.Context) iter.Seq2[schemas.Rubbish, error] {
+	return review.Rows[schemas.Rubbish](ctx, run.Run, catalog.RubbishRows)
 }
 
 func keyOf(e schemas.Example) uint64 {
-	return key(optional.Value(e.Context), optional.Value(e.Text))
+	return words.RowKey(optional.Value(e.Context), optional.Value(e.Text))
 }
 
-func (p Params) newMixer(ctx context.Context, manifest *rundir.Manifest) (mixer, error) {
-	m := mixer{Substitutes: slices.Clone(p.Substitutes), All: manifest.Setting("modify") == "all"}
-	for c, err := range table.Read[schemas.Cue](ctx, p.Run, catalog.Cues.Name) {
+func (p Params) newMixer(ctx context.Context, run *review.Run) (mixer, error) {
+	m := mixer{Substitutes: slices.Clone(p.Substitutes), All: run.Setting("modify") == "all"}
+	for c, err := range review.Rows[schemas.Cue](ctx, run, catalog.Cues) {
 		if err != nil {
 			return m, err
 		}
 		m.Cues = append(m.Cues, c)
 		// Each label has a cue for every one of the run's substitutes.
-		if p.Substitutes == nil && c.Label == manifest.Labels[0] {
+		if p.Substitutes == nil && c.Label == run.Labels[0] {
 			m.Substitutes = append(m.Substitutes, c.Substitute)
 		}
 	}
@@ -83,17 +104,17 @@ func (p Params) newMixer(ctx context.Context, manifest *rundir.Manifest) (mixer,
 	return m, nil
 }
 
-func (run rubbishRun) labels() (dataset.Labels, error) {
-	return dataset.Labels{Names: run.manifest.RealLabels()}, nil
+func (run sourceRun) labels() (dataset.Labels, error) {
+	return dataset.Labels{Names: run.RealLabels()}, nil
 }
 
 // canMix reports whether rubbish can be made of a text that the run did not search.
-func (run rubbishRun) canMix(text string) bool {
+func (run sourceRun) canMix(text string) bool {
 	return !run.byReduction && len(run.mixer.slots(text)) > 0
 }
 
 // rubbishOf makes one rubbish text of a row. found is what the run made of that row, if anything.
-func (run rubbishRun) rubbishOf(row schemas.Row, found schemas.Rubbish, random *rand.Rand) string {
+func (run sourceRun) rubbishOf(row schemas.Row, found schemas.Rubbish, random *rand.Rand) string {
 	if run.byReduction {
 		return *found.RubbishText
 	}

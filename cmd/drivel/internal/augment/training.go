@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -21,7 +22,7 @@ type trainingSet struct {
 	evaluation keySet
 }
 
-func (p Params) openTraining(ctx context.Context, run rubbishRun) (trainingSet, error) {
+func (p Params) openTraining(ctx context.Context, run sourceRun) (trainingSet, error) {
 	data, splits, err := dataset.OpenFor(ctx, p.Train, p.Data, run.labels)
 	if err != nil {
 		return trainingSet{}, err
@@ -39,12 +40,12 @@ func (p Params) openTraining(ctx context.Context, run rubbishRun) (trainingSet, 
 		}
 		count++
 		labelValues[row.LabelValue] = true
-		delete(unmet, key(row.Context, row.Text))
+		delete(unmet, words.RowKey(row.Context, row.Text))
 	}
 	if err := data.CheckLabels(ctx, slices.Collect(maps.Keys(labelValues))); err != nil {
 		return trainingSet{}, err
 	}
-	wasSearched := count == run.manifest.InputRows && len(unmet) == 0
+	wasSearched := count == run.InputRows && len(unmet) == 0
 	evaluation, err := p.evaluationRows(ctx, run, wasSearched)
 	return trainingSet{rows, wasSearched, evaluation}, err
 }
@@ -59,7 +60,7 @@ func (t trainingSet) usable(counts *Counts) iter.Seq2[schemas.Row, error] {
 				return
 			case row.Fault != "", row.Label == "", strings.TrimSpace(row.Text) == "":
 				counts.Unusable++
-			case t.evaluation[key(row.Context, row.Text)]:
+			case t.evaluation[words.RowKey(row.Context, row.Text)]:
 				counts.Evaluation++
 			default:
 				counts.Training++

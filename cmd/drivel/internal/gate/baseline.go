@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/review"
 )
 
 // namesOf lists, once each, what the kinds give.
@@ -41,9 +42,7 @@ type match struct {
 	keys          []review.Key
 	// Each label's accuracy is compared if byLabel is set. Without gold labels, byAgreement compares the predictions themselves.
 	byLabel, byAgreement bool
-	// byFlags looks for new shortcuts.
-	byFlags bool
-	minRows int64
+	minRows              int64
 }
 
 func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.Run) ([]Result, error) {
@@ -55,7 +54,7 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 			return nil, err
 		}
 	}
-	matches, results, err := r.matchAll(runs, baselines)
+	matches, results, err := r.matchAll(ctx, runs, baselines)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +62,7 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 	comparesAny := len(results) > 0 || slices.ContainsFunc(r.Bounds, func(b Bound) bool { return b.Metric == driftMetric })
 	for _, m := range matches {
 		intervals += len(m.keys)
-		comparesAny = comparesAny || len(m.keys) > 0 || m.byAgreement || m.byFlags
+		comparesAny = comparesAny || len(m.keys) > 0 || m.byAgreement || m.run.Kind.HeldByFindings && len(r.Compare) == 0
 	}
 	if !comparesAny {
 		return nil, fault.Invalid("these runs have none of the metrics that are held against a baseline: %s", strings.Join(Usual(), ", "))
@@ -83,7 +82,7 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 }
 
 // matchAll pairs each run with its baseline, and gives a miss for each cell that only one of two sweeps has.
-func (r Rules) matchAll(runs, baselines []*review.Run) (matches []match, misses []Result, _ error) {
+func (r Rules) matchAll(ctx context.Context, runs, baselines []*review.Run) (matches []match, misses []Result, _ error) {
 	for _, run := range runs {
 		baseline := counterpart(run, baselines)
 		againstSweep := baseline != nil && baseline.Sweep != ""
@@ -94,10 +93,12 @@ func (r Rules) matchAll(runs, baselines []*review.Run) (matches []match, misses 
 		case run.Kind == catalog.Transfer && baseline == nil:
 		case baseline == nil && inSweep:
 			misses = append(misses, Result{Run: run.Location, Check: "it has a baseline", Detail: "no finished cell of that name"})
+		case baseline == nil && run.Audit != nil && slices.ContainsFunc(runs, func(other *review.Run) bool { return counterpart(other, baselines) != nil }):
+			progress.Notef(ctx, "The baseline has no run of drivel %s, so that is not compared.", run.Command)
 		case baseline == nil:
 			return nil, nil, fault.Flag("baseline", "has no run of drivel %s to hold %s against", run.Command, run.Location)
 		default:
-			m, err := r.match(run, baseline)
+			m, err := r.match(run, baseline, runs)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -108,6 +109,9 @@ func (r Rules) matchAll(runs, baselines []*review.Run) (matches []match, misses 
 		ranAgain := slices.ContainsFunc(runs, func(run *review.Run) bool { return counterparts(run, b) })
 		if b.Sweep != "" && b.Kind != catalog.Transfer && !ranAgain {
 			misses = append(misses, Result{Run: b.Location, Check: "it was run again", Detail: "no finished cell of that name"})
+		}
+		if b.Audit != nil && runs[0].Audit != nil && !ranAgain {
+			progress.Notef(ctx, "Only the baseline has a run of drivel %s, so that is not compared.", b.Command)
 		}
 	}
 	return matches, misses, nil
@@ -127,7 +131,7 @@ func counterpart(run *review.Run, baselines []*review.Run) *review.Run {
 	return baselines[at]
 }
 
-func (r Rules) match(run, baseline *review.Run) (m match, err error) {
+func (r Rules) match(run, baseline *review.Run, among []*review.Run) (m match, err error) {
 	m = match{run: run, baseline: baseline, minRows: r.against(run, baseline).MinRows}
 	if m.names, err = run.MatchLabels(m.baseline, r.LabelMap); err != nil {
 		return m, err
@@ -137,7 +141,7 @@ func (r Rules) match(run, baseline *review.Run) (m match, err error) {
 	}
 	unlike := run.Unlike(baseline)
 	for _, key := range r.Compare {
-		if metric := run.Kind.Metric(key.Metric); metric.Better != 0 {
+		if metric := run.Kind.Metric(key.Metric); metric.Better != 0 && isMeant(run, key.Metric, among) {
 			m.addKey(asSpelledBy(run, key))
 			unlike = append(unlike, run.UnlikeInstruments(baseline, metric)...)
 		}
@@ -145,6 +149,8 @@ func (r Rules) match(run, baseline *review.Run) (m match, err error) {
 	const remedy = "--allow-mismatch compares them anyway"
 	switch {
 	case r.AllowMismatch:
+	case run.Kind.DrawsOwnRows:
+		// Its findings are compared by their words, and a retrained model has another training set.
 	case !run.SameRows(baseline):
 		return m, fault.Invalid("%s and %s were run on different data; %s, on the rows that they share", run.Location, baseline.Location, remedy)
 	case len(unlike) > 0:
@@ -171,7 +177,5 @@ func (m *match) chooseUsual() {
 	}
 	// In an audit with gold labels, a run that has accuracy shows whether a change of label was for the better.
 	labelledAudit := m.run.Kind.Metric("accuracy").Name == "" && m.run.Setting("label_column") != "" && m.run.Setting("cover_labels") != ""
-	m.byFlags = m.run.Kind == catalog.Shortcuts
-	// Two searches for shortcuts may share few of their rows.
-	m.byAgreement = !m.byLabel && !labelledAudit && !m.run.HasSeveralModels() && !m.byFlags
+	m.byAgreement = !m.byLabel && !labelledAudit && !m.run.HasSeveralModels() && !m.run.Kind.DrawsOwnRows
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -23,12 +23,12 @@ func (b Bound) judge(run *review.Run, value *float64) Result {
 
 // bound gives a result for each model of a transfer, one for another run, and none for a run that lacks the metric.
 func (r Rules) bound(run *review.Run, b Bound, among []*review.Run) (results []Result) {
-	// An audit counts rows in both runs, but by label only in one.
+	// An audit counts rows in all its runs, but by label only in some.
 	metric := run.Kind.Metric(b.Metric)
 	byLabelElsewhere := b.Label != "" && metric.Estimator == metrics.Total && slices.ContainsFunc(among, func(other *review.Run) bool {
 		return other.Metric(b.Metric, "").Metric != "" && other.Kind.Metric(b.Metric).Estimator == metrics.Count
 	})
-	if run.Metric(b.Metric, "").Metric == "" || byLabelElsewhere {
+	if run.Metric(b.Metric, "").Metric == "" || byLabelElsewhere || !isMeant(run, b.Metric, among) {
 		return nil
 	}
 	b.Key = asSpelledBy(run, b.Key)

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/review"
 )
 
 func (r Rules) compare(ctx context.Context, m match, confidence float64) (results []Result, _ error) {
@@ -32,13 +32,6 @@ func (r Rules) compare(ctx context.Context, m match, confidence float64) (result
 			return nil, err
 		}
 		results = append(results, kept)
-	}
-	if m.byFlags {
-		added, err := newFlags(ctx, m)
-		if err != nil {
-			return nil, err
-		}
-		results = append(results, added)
 	}
 	for _, b := range r.Bounds {
 		if b.Metric == driftMetric && m.run.Kind == catalog.Sensitivity {

@@ -15,6 +15,7 @@ import (
 // An Outcome is all that the gate has to say.
 type Outcome struct {
 	Results []Result
+	Changes []Changes
 	// Warnings are those that the runs raised. They fail nothing.
 	Warnings []string
 }
@@ -50,6 +51,18 @@ func (o Outcome) Print(p terminal.Printer) {
 			if r.Run == run {
 				p.Verdict(r.Passed, r.Check+": "+r.Detail)
 			}
+		}
+	}
+	for _, changes := range o.Changes {
+		if changes.Changed > 0 {
+			p.Heading("Labels that changed in " + terminal.Clean(changes.Run))
+			p.Note("%s", changes)
+		}
+		for _, row := range changes.shown() {
+			p.Bullet(row.String())
+		}
+		if len(changes.shown()) < len(changes.Rows) {
+			p.Note("--json lists %d.", len(changes.Rows))
 		}
 	}
 	if len(o.Warnings) > 0 {
@@ -110,6 +123,14 @@ func (o Outcome) WriteMarkdown(w io.Writer) error {
 			verdict = "pass"
 		}
 		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", verdict, text(r.Run), text(r.Check), text(r.Detail))
+	}
+	for _, changes := range o.Changes {
+		if changes.Changed > 0 {
+			fmt.Fprintf(&b, "| changed | %s | | %s |\n", text(changes.Run), text(changes.String()))
+		}
+		for _, row := range changes.shown() {
+			fmt.Fprintf(&b, "| | | | %s |\n", text(row.String()))
+		}
 	}
 	for _, warning := range o.Warnings {
 		fmt.Fprintf(&b, "| warning | | | %s |\n", text(warning))

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/method/labels"
+	"github.com/drivel-go/drivel/internal/review"
 )
 
 // A Bound is a threshold on a metric.
@@ -23,6 +24,10 @@ type Bound struct {
 // Rules are what runs must meet. Start from Defaults.
 type Rules struct {
 	Bounds []Bound
+	// FailOn is the least severity of a finding that misses. Against a baseline, only one that is new or clearly worse does.
+	FailOn string
+	// Accept has the keys of the findings that are intended.
+	Accept []string
 	// MinRows is the fewest rows that a metric may rest on.
 	MinRows      int64
 	MaxErrorRate float64
@@ -55,6 +60,7 @@ func (r Rules) Validate() error {
 	c.RequireFlag("min-judged-rate", r.MinJudgedRate >= 0 && r.MinJudgedRate <= 1, "is %v; it must be from 0 to 1", r.MinJudgedRate)
 	c.RequireFlag("label-tolerance", r.LabelTolerance >= 0 && r.LabelTolerance <= 1, "is %v; it must be from 0 to 1", r.LabelTolerance)
 	c.RequireFlag("confidence", r.Confidence > 0 && r.Confidence < 1, "is %v; it must be between 0 and 1", r.Confidence)
+	c.RequireFlag("fail-on", slices.Contains([]string{"", findings.High, findings.Medium, findings.Low}, r.FailOn), "is %q; it must be high, medium or low", r.FailOn)
 	for _, b := range r.Bounds {
 		if catalog.EstimatorOf(b.Metric).IsShare() {
 			c.Require(b.Limit >= 0 && b.Limit <= 1, "%s lies from 0 to 1, so %v is no limit for it; write %[2]v%% for a percentage", b.Metric, b.Limit)
@@ -68,6 +74,8 @@ type Result struct {
 	Run    string `json:"run"`
 	Check  string `json:"check"`
 	Passed bool   `json:"passed"`
+	// Key is that of the finding which it is about, if any.
+	Key string `json:"key,omitempty"`
 	// Detail gives the figures in words.
 	Detail string `json:"detail"`
 	// Low and High bound Value or, where there is a Baseline, Value less that.
@@ -92,6 +100,10 @@ func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (result
 		}
 		baseline := counterpart(run, baselines)
 		results = append(results, r.against(run, baseline).health(run)...)
+		if earlier := baselineOf(setOf(run, runs), baselines); baseline == nil && earlier != nil {
+			// An audit may have a job that its baseline lacks.
+			baseline = earlier.Main()
+		}
 		if useless != nil && unchanged(run, baseline) {
 			asBefore, err := oneLabel(ctx, baseline)
 			if err != nil {
@@ -108,11 +120,15 @@ func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (result
 			results = append(results, r.bound(run, b, runs)...)
 		}
 	}
-	if len(baselines) == 0 {
-		return results, nil
+	if len(baselines) > 0 {
+		compared, err := r.againstBaselines(ctx, runs, baselines)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, compared...)
 	}
-	compared, err := r.againstBaselines(ctx, runs, baselines)
-	return append(results, compared...), err
+	found, err := r.checkFindings(ctx, runs, baselines)
+	return append(results, found...), err
 }
 
 // driftMetric is in no summary, since it takes two runs.
@@ -144,6 +160,16 @@ func checkKnown(runs []*review.Run, key review.Key, baseline bool) error {
 		return fault.Invalid("there is no label %q; the model's labels are %q", key.Label, runs[0].Labels)
 	}
 	return nil
+}
+
+// isMeant reports whether a metric that the user names is this run's. In an audit, a name that rubbish or
+// sensitivity has is theirs alone, since confidence on rubbish is not that on text. Accuracy is the same in all.
+func isMeant(run *review.Run, metric string, among []*review.Run) bool {
+	isFirst := func(r *review.Run) bool { return r.Kind == catalog.Rubbish || r.Kind == catalog.Sensitivity }
+	if run.Audit == nil || isFirst(run) || metric == "accuracy" {
+		return true
+	}
+	return !slices.ContainsFunc(among, func(other *review.Run) bool { return isFirst(other) && other.Metric(metric, "").Metric != "" })
 }
 
 // asSpelledBy spells a key's label as the run does.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/review"
 )
 
 // health holds a run to the rules that apply whatever else is asked. Those that few runs come near are listed only if they miss.

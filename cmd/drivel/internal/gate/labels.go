@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/review"
 )
 
 // An overall figure hides the loss of a rare label, and without gold labels hides any change of label at all.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -15,7 +15,8 @@ func unchanged(run, baseline *review.Run) bool {
 		return false
 	}
 	for role := range run.Models {
-		if role != "scout" && !run.SameModel(baseline, role) {
+		isBeside := run.Kind != baseline.Kind && role != "model"
+		if role != "scout" && !isBeside && !run.SameModel(baseline, role) {
 			return false
 		}
 	}

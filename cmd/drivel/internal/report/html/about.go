@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/review"
 )
 
 // about is where a run came from.

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/findings"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/gate"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/html"
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/fixture"
 )
 
@@ -27,11 +27,11 @@ func FuzzManifest(f *testing.F) {
 	fixture.Must(f, os.CopyFS(folder, os.DirFS(stored)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		fixture.Must(t, os.WriteFile(filepath.Join(folder, "manifest.json"), data, 0o644))
-		runs, _, err := review.Find(t.Context(), folder)
+		runs, _, err := results.Find(t.Context(), folder)
 		if err == nil {
-			_, unfound := findings.Of(t.Context(), runs, nil)
+			_, unfound := findings.OfAll(t.Context(), runs, nil)
 			_, unchecked := gate.Defaults().Check(t.Context(), runs, runs)
-			err = cmp.Or(unfound, unchecked, html.Report{Runs: runs}.Write(t.Context(), io.Discard))
+			err = cmp.Or(unfound, unchecked, html.Page{Runs: runs}.Write(t.Context(), io.Discard))
 		}
 		if err != nil && !errors.Is(err, fault.ErrInvalid) {
 			t.Fatal(err)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -41,22 +41,29 @@ func (v *view) heading() {
 	if models := distinct(v.Runs, func(r *review.Run) string { return r.Models["model"].Digest }); len(models) > 3 {
 		v.Title = listed(slices.DeleteFunc(models, func(digest string) bool { return digest == "" }), "model")
 	}
-	v.Subtitle = "On " + listed(distinct(v.Runs, (*review.Run).DataName), "dataset")
+	var audited []*review.Run
+	for _, set := range review.Sets(v.Runs) {
+		audited = append(audited, set.Main())
+	}
+	v.Subtitle = "On " + listed(distinct(audited, (*review.Run).DataName), "dataset")
 	if len(distinct(v.Runs, func(r *review.Run) string { return r.Command })) < len(v.Runs) {
 		v.Subtitle += fmt.Sprintf(", in %d runs", len(v.Runs))
 		return
 	}
-	for i, r := range v.Runs {
-		if i == 0 && r.SelectedRows < r.InputRows {
-			v.Subtitle += fmt.Sprintf(": a sample of %s of its %s rows", comma(r.SelectedRows), comma(r.InputRows))
-		} else if i == 0 {
-			v.Subtitle += fmt.Sprintf(": all %s rows", comma(r.InputRows))
-		}
+	main := review.Set(v.Runs).Main()
+	if main.SelectedRows < main.InputRows {
+		v.Subtitle += fmt.Sprintf(": a sample of %s of its %s rows", comma(main.SelectedRows), comma(main.InputRows))
+	} else {
+		v.Subtitle += fmt.Sprintf(": all %s rows", comma(main.InputRows))
+	}
+	// The main run comes first, and gives any figure that several have.
+	for _, r := range slices.Concat([]*review.Run{main}, v.Runs) {
 		for _, c := range r.Measured(r.Kind.ReportColumns) {
+			isShown := slices.ContainsFunc(v.Tiles, func(t tile) bool { return t.Metric == c.Metric })
 			if r.HasScores() {
 				c.Meaning = cmp.Or(c.ForScores, c.Meaning)
 			}
-			if c.Meaning != "" {
+			if c.Meaning != "" && !isShown {
 				v.Tiles = append(v.Tiles, tile{c, r.Metric(c.Metric, "")})
 			}
 		}

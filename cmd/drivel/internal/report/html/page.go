@@ -12,10 +12,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/findings"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/findings"
+	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/schemas"
 )
 
 const mostWarnings = 40
@@ -25,6 +26,7 @@ const mostBytes = 4_500_000
 
 // The most that a report shows in all. Its runs share each, and it shows less if that is too much.
 const (
+	mostFindings = 200
 	mostExamples = 600
 	mostLabels   = 1200
 	mostWords    = 240
@@ -44,10 +46,10 @@ var (
 	pageJS string
 )
 
-// A Report is what goes on the page.
-type Report struct {
-	Runs     []*review.Run
-	Findings []findings.Finding
+// A Page is what goes into a report.
+type Page struct {
+	Runs []*review.Run
+	findings.Report
 	// LabelMap pairs the names that different models have for one label.
 	LabelMap map[string]string
 	// Warnings open the page.
@@ -56,13 +58,15 @@ type Report struct {
 }
 
 type view struct {
-	Report
+	Page
+	Faults, Notes   []schemas.Finding
 	Title, Subtitle string
 	Tiles           []tile
 	Comparison      comparison
 	Rubbish         []*rubbishView
 	Words           []*wordsView
 	Shortcuts       []*shortcutsView
+	Invariance      []*invarianceView
 	Sections        []*section
 	About           []about
 	// Omitted counts the runs that have no section of their own.
@@ -70,11 +74,12 @@ type view struct {
 }
 
 // Write reads the runs and writes the page.
-func (r Report) Write(ctx context.Context, w io.Writer) error {
+func (r Page) Write(ctx context.Context, w io.Writer) error {
 	t, err := template.New("page.html").Funcs(template.FuncMap{
 		"brief": brief, "range95": range95, "whole": func(v float64) int { return int(100*v + 0.5) },
 		"model": func(name string) string { return short(review.ShortName(name)) },
 		"comma": comma, "percent": percent, "short": short, "score": terminal.Score,
+		"advice": terminal.AdviceOf, "case": terminal.CaseLines, "flips": terminal.FlipsOf, "change": terminal.AccuracyChangeOf,
 		"inc": func(i int) int { return i + 1 }, "css": func(v float64) string { return fmt.Sprintf("%.4f", v) },
 	}).ParseFS(templates, "assets/*.html")
 	if err != nil {
@@ -101,8 +106,16 @@ func (r Report) Write(ctx context.Context, w io.Writer) error {
 }
 
 // view shows one part in share of the most.
-func (r Report) view(ctx context.Context, share int) (*view, error) {
-	v := &view{Report: r}
+func (r Page) view(ctx context.Context, share int) (*view, error) {
+	v := &view{Page: r}
+	for _, f := range r.Findings[:min(len(r.Findings), max(1, mostFindings/share))] {
+		// Without a verdict, the findings are all that there is to say.
+		if findings.IsFault(f) || r.Verdict.Headline == "" {
+			v.Faults = append(v.Faults, f)
+		} else {
+			v.Notes = append(v.Notes, f)
+		}
+	}
 	if len(r.Warnings) > mostWarnings {
 		more := fmt.Sprintf("The runs' manifests have %d more warnings.", len(r.Warnings)-mostWarnings)
 		v.Warnings = append(slices.Clone(r.Warnings[:mostWarnings]), more)
@@ -148,6 +161,10 @@ func (v *view) addPane(ctx context.Context, run *review.Run, title string, share
 	case catalog.Shortcuts:
 		pane := &shortcutsView{Title: title}
 		v.Shortcuts = append(v.Shortcuts, pane)
+		return pane.read(ctx, run, each(mostWords))
+	case catalog.Invariance:
+		pane := &invarianceView{Title: title}
+		v.Invariance = append(v.Invariance, pane)
 		return pane.read(ctx, run, each(mostWords))
 	case catalog.Transfer:
 		return nil // its matrix is in the comparison

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/schemas"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -41,7 +41,7 @@ func (v *shortcutsView) read(ctx context.Context, r *review.Run, most int) error
 		if s.VariantOf != nil {
 			continue
 		}
-		row := shortcutRow{Shortcut: s, Whereabouts: terminal.Whereabouts(s)}
+		row := shortcutRow{Shortcut: s, Whereabouts: review.Whereabouts(s)}
 		for _, turn := range turns[s.Word] {
 			row.Examples = append(row.Examples, terminal.InsertionLines(&turn))
 		}

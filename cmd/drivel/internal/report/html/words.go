@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/review"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/sheet"
 	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/review"
 )
 
 // WriteSweepCSV writes every metric of every cell, for a spreadsheet.

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -31,15 +32,12 @@ type Span struct {
 	Edited bool   `json:"edited,omitempty"`
 }
 
-// clip cuts s to at most n bytes, and not inside a character.
+// clip cuts s to at most n bytes, and marks the cut.
 func clip(s string, n int) string {
 	if len(s) <= n {
 		return s
 	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n] + "…"
+	return words.Cut(s, n) + "…"
 }
 
 // marked gives a text before and after its edits, from byte start on.

@@ -6,8 +6,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -15,11 +13,9 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
-
-// FlagsAreLeads goes with any list of flags.
-const FlagsAreLeads = "A flag is a lead, not proof: read the rows that hold the word, and judge whether it should matter."
 
 // Shortcuts prints the first flags, each with an example, and then the most suspect of the other finalists.
 func (p Printer) Shortcuts(shortcuts []schemas.Shortcut, insertions iter.Seq2[schemas.Insertion, error]) error {
@@ -41,7 +37,7 @@ func (p Printer) Shortcuts(shortcuts []schemas.Shortcut, insertions iter.Seq2[sc
 		if len(flags) > mostFlags {
 			p.Note("The shortcuts table has %s.", english.Plural(len(flags)-mostFlags, "more flag", ""))
 		}
-		p.Note("%s Ranges are 95%% intervals.", FlagsAreLeads)
+		p.Note("%s Ranges are 95%% intervals.", review.FlagsAreLeads)
 	}
 	if len(others) > 0 {
 		p.Heading("The most suspect words that were not flagged")
@@ -52,7 +48,7 @@ func (p Printer) Shortcuts(shortcuts []schemas.Shortcut, insertions iter.Seq2[sc
 
 func (p Printer) flag(s schemas.Shortcut, examples []schemas.Insertion) {
 	fmt.Fprintf(p.Out, "  %s → %s  %s in %d rows\n", p.paint(Clean(s.Word), text.Bold), Clean(s.Label), flipRateOf(s), s.RowsTried)
-	p.Indented(s.Reason + " " + Whereabouts(s))
+	p.Indented(s.Reason + " " + review.Whereabouts(s))
 	for _, example := range examples {
 		p.Lines(InsertionLines(&example))
 	}
@@ -74,22 +70,6 @@ func (p Printer) unflagged(shortcuts []schemas.Shortcut) {
 	}
 	p.table(2, rows)
 	p.Note("Meaning is a z-score: above 2, the embedder finds that the word points to the label. It misses many that do.")
-}
-
-// Whereabouts says which rows of the input hold a word.
-func Whereabouts(s schemas.Shortcut) string {
-	const most = 5
-	var indexes []string
-	for _, row := range s.FoundIn[:min(len(s.FoundIn), most)] {
-		indexes = append(indexes, strconv.FormatInt(row, 10))
-	}
-	switch {
-	case s.Occurrences == 0:
-		return "None of the rows searched holds it."
-	case s.Occurrences > most:
-		return fmt.Sprintf("It is in %s rows, the first at row_index %s.", humanize.Comma(s.Occurrences), strings.Join(indexes, ", "))
-	}
-	return fmt.Sprintf("It is in %s, at row_index %s.", english.Plural(int(s.Occurrences), "row", ""), strings.Join(indexes, ", "))
 }
 
 // Turns finds, for each word, the n most telling insertions that gave its label, the best first.

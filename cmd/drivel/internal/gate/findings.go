@@ -1,0 +1,91 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/findings"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// checkFindings holds each audit, and each run that is in none, to its findings.
+func (r Rules) checkFindings(ctx context.Context, runs, baselines []*review.Run) (results []Result, _ error) {
+	unmet := slices.Clone(r.Accept)
+	for _, set := range review.Sets(runs) {
+		baseline := baselineOf(set, baselines)
+		// Unasked, the runs that the first release could make are compared only as it compared them.
+		byDefault := baseline != nil && len(r.Compare) == 0 && (set[0].Audit.HasFindings() || set[0].Kind.HeldByFindings)
+		if r.FailOn == "" && !byDefault || set[0].HasSeveralModels() {
+			continue
+		}
+		report, err := findings.Of(ctx, set)
+		if err != nil {
+			return nil, err
+		}
+		own, err := r.holdFindings(ctx, set, baseline, report)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, own...)
+		for _, f := range report.Findings {
+			unmet = slices.DeleteFunc(unmet, func(key string) bool { return key == f.Key })
+		}
+	}
+	for _, key := range unmet {
+		progress.Notef(ctx, "%s is accepted, but no finding has that key.", key)
+	}
+	return results, nil
+}
+
+func setOf(run *review.Run, among []*review.Run) review.Set {
+	sets := review.Sets(among)
+	return sets[slices.IndexFunc(sets, func(set review.Set) bool { return slices.Contains(set, run) })]
+}
+
+// baselineOf is nil if no run of the set has a counterpart.
+func baselineOf(set review.Set, baselines []*review.Run) review.Set {
+	for _, earlier := range review.Sets(baselines) {
+		if slices.ContainsFunc(set, func(run *review.Run) bool { return counterpart(run, earlier) != nil }) {
+			return earlier
+		}
+	}
+	return nil
+}
+
+// holdFindings gives a miss for each finding that fails, a pass for each that is accepted, and a pass for the rest together.
+func (r Rules) holdFindings(ctx context.Context, set, baseline review.Set, report findings.Report) (results []Result, err error) {
+	severity := cmp.Or(r.FailOn, findings.Low)
+	check := "no finding is " + severity + " or worse"
+	var worse map[string]string
+	if baseline != nil {
+		check = fmt.Sprintf("no finding from %s up is new or clearly worse than in %s", severity, baseline.Location())
+		if worse, err = findings.Worse(ctx, set, baseline, r.LabelMap, r.Tolerance); err != nil {
+			return nil, err
+		}
+	}
+	grave := slices.DeleteFunc(slices.Clone(report.Findings), func(f schemas.Finding) bool { return !findings.IsAtLeast(f, severity) })
+	passed := true
+	for _, f := range grave {
+		if baseline != nil && worse[f.Key] == "" {
+			continue
+		}
+		result := Result{Run: set.Location(), Check: f.Key, Key: f.Key, Detail: fmt.Sprintf("%s. %s", f.Severity, f.Headline), Value: f.Value}
+		if baseline != nil {
+			result.Detail += "; " + worse[f.Key]
+		}
+		if slices.Contains(r.Accept, f.Key) {
+			result.Passed = true
+			result.Detail = "accepted, though " + result.Detail
+		}
+		passed = passed && result.Passed
+		results = append(results, result)
+	}
+	if passed {
+		results = append(results, Result{Run: set.Location(), Check: check, Passed: true, Detail: "the verdict is: " + report.Verdict.Headline})
+	}
+	return results, nil
+}

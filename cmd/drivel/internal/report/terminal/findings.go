@@ -1,0 +1,119 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"github.com/drivel-go/drivel/internal/findings"
+	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// Of the findings, the first few faults are told in full, and some more in a line each.
+const (
+	mostInFull  = 4
+	mostInBrief = 16
+)
+
+var severityColours = map[string]text.Color{findings.High: text.FgRed, findings.Medium: text.FgYellow, findings.Low: text.FgBlue, findings.Info: text.Faint}
+
+// Findings prints a verdict, the findings, and what they rest on.
+func (p Printer) Findings(report findings.Report) {
+	v := report.Verdict
+	if v.Headline != "" {
+		p.Heading(v.Headline)
+	}
+	if v.Accuracy != "" {
+		p.Note("%s", v.Accuracy)
+	}
+	rest := report.Findings
+	// Without a verdict, the findings are all that there is to say.
+	for n := 0; n < mostInFull && len(rest) > 0 && (findings.IsFault(rest[0]) || v.Headline == ""); n++ {
+		p.inFull(rest[0])
+		rest = rest[1:]
+	}
+	p.inBrief(slices.DeleteFunc(slices.Clone(rest), func(f schemas.Finding) bool { return f.Evidence == v.Accuracy }))
+	p.list("Tested", v.Tested)
+	p.list("Not tested", v.Untested)
+}
+
+func (p Printer) inFull(f schemas.Finding) {
+	fmt.Fprintln(p.Out)
+	p.wrapped(fmt.Sprintf("%d. ", f.Rank), p.paint(Clean(f.Headline), text.Bold))
+	facts := []string{p.paint(f.Severity, severityColours[f.Severity]), Clean(f.Key)}
+	if f.Status != nil {
+		facts = slices.Insert(facts, 1, *f.Status)
+	}
+	fmt.Fprintln(p.Out, "  ", strings.Join(facts, " · "))
+	p.Indented(f.Evidence)
+	p.Lines(FirstExample(f))
+	p.Indented(AdviceOf(f))
+	p.Command(f.Command)
+}
+
+// AdviceOf leaves off the command, which is shown apart.
+func AdviceOf(f schemas.Finding) string { return strings.TrimSuffix(f.Advice, " "+f.Command) }
+
+// inBrief never leaves out that something was fixed.
+func (p Printer) inBrief(found []schemas.Finding) {
+	if len(found) > 0 {
+		p.Heading("Also")
+	}
+	var hidden int
+	for i, f := range found {
+		isFixed := optional.Value(f.Status) == findings.Fixed
+		if i >= mostInBrief && !isFixed {
+			hidden++
+			continue
+		}
+		line := f.Headline
+		if f.Status != nil && !isFixed {
+			line += " (" + *f.Status + ")"
+		}
+		p.wrapped("  "+p.paint(text.Pad(f.Severity, len(findings.Medium), ' '), severityColours[f.Severity])+"  ", Clean(line))
+	}
+	if hidden > 0 {
+		p.Note("The report has %d more.", hidden)
+	}
+}
+
+func (p Printer) list(title string, items []string) {
+	if len(items) > 0 {
+		p.Heading(title)
+	}
+	for _, item := range items {
+		p.Bullet(item)
+	}
+}
+
+// Effects prints what each edit did, and leaves out any that changed no row.
+func (p Printer) Effects(effects []*findings.Effect) {
+	rows := []table.Row{{"Edit", "Family", "Rows", "Labels changed", "Accuracy, in points"}}
+	for _, e := range effects {
+		if e.Rows > 0 {
+			rows = append(rows, table.Row{text.Snip(Clean(e.Name), 24, "…"), e.Family, humanize.Comma(e.Rows), FlipsOf(e), AccuracyChangeOf(e)})
+		}
+	}
+	if len(rows) > 1 {
+		p.Heading("Edits")
+		p.table(2, rows)
+	}
+}
+
+// FlipsOf writes an edit's flip rate with its interval.
+func FlipsOf(e *findings.Effect) string {
+	return fmt.Sprintf("%.1f%% (%.1f–%.1f)", 100*e.FlipRate(), 100*e.Low, 100*e.High)
+}
+
+// AccuracyChangeOf writes that of an edit with its interval, in points.
+func AccuracyChangeOf(e *findings.Effect) string {
+	if e.Accuracy == nil {
+		return "–"
+	}
+	return fmt.Sprintf("%+.1f (%+.1f to %+.1f)", 100*e.Accuracy.Change, 100*e.Accuracy.Low, 100*e.Accuracy.High)
+}

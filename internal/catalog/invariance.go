@@ -1,0 +1,84 @@
+package catalog
+
+import (
+	"github.com/drivel-go/drivel/internal/method/edits"
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// Invariance edits each row in ways that should leave its label alone.
+var Invariance = declare(Kind{
+	Name:   "invariance",
+	Title:  "Invariance",
+	Place:  4,
+	Tables: []*Table{Variants, Fillings},
+	Metrics: append([]Metric{
+		allRows.overall(), emptyRows.overall(), errorRows.overall(),
+		{Name: "rows_read", Estimator: metrics.Total, Title: "Rows edited"},
+		{Name: "rows_refused", Estimator: metrics.Total, Title: "that the model refused", Status: true},
+		{Name: "variants", Estimator: metrics.Total, Title: "Variants"},
+		{Name: "variants_skipped", Estimator: metrics.Total},
+		{Name: "templates_filled", Estimator: metrics.Total, Title: "Templates filled"},
+		{Name: "everyday_flip_rate", Estimator: metrics.Ratio, Title: "Flips by everyday edits", Better: Lower},
+	}, editMetrics()...),
+	Work:  Work{Title: "variants classified", Metric: "variants", Skipped: "variants_skipped", Units: "variants", Why: "got no answer"},
+	Usual: []string{},
+	ReportColumns: []Column{
+		{Metric: "everyday_flip_rate", Meaning: "labels changed by case, typos and the like"},
+		{Metric: "rows_read"},
+	},
+	HeldByFindings: true,
+})
+
+// editMetrics has a flip rate for each built-in edit.
+func editMetrics() (all []Metric) {
+	for _, e := range new(edits.Settings).Chosen(0) {
+		all = append(all, Metric{Name: flipRateOf(e.Name), Estimator: metrics.Rate, Better: Lower})
+	}
+	return all
+}
+
+func flipRateOf(edit string) string { return edit + "_flip_rate" }
+
+// Its tables.
+var (
+	Variants = declareTable(rows[schemas.Variant]{
+		Name: "variants",
+		Subject: func(r *schemas.Variant) Subject {
+			return Subject{Example: r.Example, Predicted: r.OriginalPredicted, Confidence: r.OriginalConfidence}
+		},
+		ObserveTogether: observeVariants,
+	})
+	Fillings = declareTable(rows[schemas.Filling]{
+		Name:     "templates",
+		Optional: true,
+		Count:    func(_ *schemas.Filling, t metrics.Tally) { t.Count("templates_filled", 1) },
+	})
+)
+
+// observeVariants counts a row under the label that it got as it stands.
+func observeVariants(together []schemas.Variant, o Observer) {
+	g := o.Under(together[0].OriginalPredicted)
+	g.Add("rows_read", 1)
+	if together[0].OriginalPredicted == nil {
+		g.Add("rows_refused", 1)
+		return
+	}
+	var everyday, flipped float64
+	for _, v := range together {
+		if v.Flipped == nil {
+			g.Add("variants_skipped", 1)
+			continue
+		}
+		g.Add("variants", 1)
+		g.AddIf(flipRateOf(v.Edit), *v.Flipped)
+		if v.Family == edits.Everyday {
+			everyday++
+		}
+		if v.Family == edits.Everyday && optional.Value(v.Flipped) {
+			flipped++
+		}
+	}
+	g.AddRatio("everyday_flip_rate", flipped, everyday)
+}

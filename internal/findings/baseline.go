@@ -1,0 +1,127 @@
+package findings
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/review"
+)
+
+// A comparison is two sets, analysed alike.
+type comparison struct {
+	now, was *analysis
+	// names gives the baseline's labels by the later set's names for them.
+	names     map[string]string
+	tolerance float64
+}
+
+// compare takes the default labels that set has been given, or else those of its audit.
+func compare(ctx context.Context, set, baseline review.Set, same map[string]string) (c comparison, err error) {
+	if c.names, err = set.Main().MatchLabels(baseline.Main(), same); err != nil {
+		return c, err
+	}
+	defaults := set.DefaultLabels()
+	if audit := set[0].Audit; len(defaults) == 0 && audit != nil {
+		defaults = audit.DefaultLabels
+	}
+	analyseAlike := func(s review.Set) (*analysis, error) {
+		s, err := s.WithDefaults(ctx, defaults, same)
+		if err != nil {
+			return nil, err
+		}
+		return analyse(ctx, s)
+	}
+	if c.now, err = analyseAlike(set); err != nil {
+		return c, err
+	}
+	c.was, err = analyseAlike(baseline)
+	return c, err
+}
+
+// Worse says, by key, how each of a set's findings that is new or clearly worse differs from the baseline.
+// One that only crosses a threshold between the two is neither, and nor is one that the baseline never tested.
+func Worse(ctx context.Context, set, baseline review.Set, same map[string]string, tolerance float64) (map[string]string, error) {
+	c, err := compare(ctx, set, baseline, same)
+	if err != nil {
+		return nil, err
+	}
+	c.tolerance = tolerance
+	worse := map[string]string{}
+	for _, now := range c.now.candidates {
+		if change := c.changeOf(now); change != "" {
+			worse[now.Key] = change
+		}
+	}
+	return worse, nil
+}
+
+// keyNow is the key that a candidate of the baseline would have in the later set.
+func (c comparison) keyNow(was *candidate) string {
+	return keyOf(was.Kind, was.Subject, c.names[optional.Value(was.Label)])
+}
+
+// counterparts are the baseline's candidates that show the same thing.
+func (c comparison) counterparts(now *candidate) []*candidate {
+	return slices.DeleteFunc(slices.Clone(c.was.candidates), func(was *candidate) bool { return !c.areSame(now, was) })
+}
+
+func (c comparison) areSame(now, was *candidate) bool {
+	if now.shortcut != nil && was.shortcut != nil {
+		return c.names[*was.Label] == *now.Label && isSameShortcut(*was.shortcut, *now.shortcut)
+	}
+	return c.keyNow(was) == now.Key
+}
+
+// wasLookedFor reports whether the baseline would have a candidate like this one, if it had the fault.
+func (c comparison) wasLookedFor(now *candidate) bool {
+	r := c.was.set.Of(now.job)
+	switch {
+	case r == nil:
+		return false
+	case now.Kind == Bias && now.Label != nil:
+		return r.Tables[catalog.Fillings.Name].Rows > 0 && slices.Contains(r.EditSettings().TermsOf(now.Subject), now.Terms[0])
+	}
+	return now.Kind == Shortcut || now.Kind == Run || len(c.counterparts(now)) > 0
+}
+
+// changeOf is empty unless a fault is new or clearly worse.
+func (c comparison) changeOf(now *candidate) string {
+	if !IsFault(now.Finding) || !c.wasLookedFor(now) {
+		return ""
+	}
+	counterparts := c.counterparts(now)
+	if len(counterparts) == 0 && now.Kind == Bias {
+		// No term turned any template to this label.
+		counterparts = []*candidate{{}}
+	}
+	change := "the baseline shows nothing like it"
+	for _, was := range counterparts {
+		if change = c.riseOf(now, was); change == "" {
+			break
+		}
+	}
+	return change
+}
+
+func (c comparison) riseOf(now, was *candidate) string {
+	for _, name := range slices.Sorted(maps.Keys(now.parts)) {
+		is := now.parts[name]
+		before, isKnown := was.parts[name]
+		if !isKnown {
+			before = shareOf(0, is.n, now.grading.among)
+		}
+		if now.grading.severityOf(is) == Info || !is.exceeds(before, c.tolerance) {
+			continue
+		}
+		rise := fmt.Sprintf("%s, up from %s", is, before)
+		if name != "" {
+			rise = quote(name) + " turns " + rise
+		}
+		return rise
+	}
+	return ""
+}

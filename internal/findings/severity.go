@@ -1,0 +1,109 @@
+package findings
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// The severities, the worst first.
+const (
+	High   = "high"
+	Medium = "medium"
+	Low    = "low"
+	// Info is no fault.
+	Info = "info"
+)
+
+// Severities lists them all, the worst first.
+func Severities() []string { return []string{High, Medium, Low, Info} }
+
+func rankOf(severity string) int { return slices.Index(Severities(), severity) }
+
+// IsAtLeast reports whether a finding is as bad as a severity, or worse.
+func IsAtLeast(f schemas.Finding, severity string) bool {
+	return rankOf(f.Severity) <= rankOf(severity)
+}
+
+// IsFault reports whether a finding is more than information.
+func IsFault(f schemas.Finding) bool { return IsAtLeast(f, Low) }
+
+// The least harm of each severity.
+const (
+	highHarm   = 0.25
+	mediumHarm = 0.10
+	lowHarm    = 0.03
+)
+
+// A share is that of n trials which went wrong, with its interval.
+type share struct {
+	value, low, high float64
+	n                int64
+}
+
+// shareOf allows for its being one among several that were looked at.
+func shareOf(wrong, tried int64, among int) share {
+	s := share{value: float64(wrong) / float64(max(1, tried)), n: tried}
+	s.low, s.high = metrics.WilsonAmong(s.value, tried, among)
+	return s
+}
+
+// exceeds reports whether a share is above another by more than a tolerance, by Newcombe's interval for their difference.
+// The first was picked out of many, and its interval allows for that. The other is looked at only because of it, so has a plain one.
+func (s share) exceeds(other share, tolerance float64) bool {
+	_, high := metrics.WilsonAmong(other.value, other.n, 1)
+	return s.value-other.value-math.Hypot(s.value-s.low, high-other.value) > tolerance
+}
+
+// A grading turns a share into a severity.
+type grading struct {
+	// among counts the things of its kind that were tried.
+	among int
+	// usual is the share that goes wrong elsewhere too, and so is not this thing's doing.
+	usual float64
+	// least and most bound the severity. Either may be empty.
+	least, most string
+}
+
+func (g grading) harmOf(s share) float64 { return max(0, s.low-g.usual) }
+
+func (g grading) severityOf(s share) string {
+	severity := Info
+	switch harm := g.harmOf(s); {
+	case harm >= highHarm:
+		severity = High
+	case harm >= mediumHarm:
+		severity = Medium
+	case harm >= lowHarm:
+		severity = Low
+	}
+	rank := min(rankOf(severity), rankOf(cmp.Or(g.least, Info)))
+	return Severities()[max(rank, rankOf(cmp.Or(g.most, High)))]
+}
+
+// detectable is the least share, to a point, that n trials would make a fault of four times in five. It is 1 if none would be.
+func (g grading) detectable(n int64) float64 {
+	const fourInFive = 0.8416 // of the normal distribution
+	for percent := 1; percent < 100; percent++ {
+		p := float64(percent) / 100
+		unlucky := max(0, p-fourInFive*math.Sqrt(p*(1-p)/float64(max(1, n))))
+		if low, _ := metrics.WilsonAmong(unlucky, n, g.among); low-g.usual >= lowHarm {
+			return p
+		}
+	}
+	return 1
+}
+
+// worstFirst puts doubts about the audit itself before all that rests on it.
+func worstFirst(x, y schemas.Finding) int {
+	weight := func(f schemas.Finding) float64 {
+		if f.Kind == Run {
+			return math.Inf(1)
+		}
+		return f.Harm
+	}
+	return cmp.Or(cmp.Compare(rankOf(x.Severity), rankOf(y.Severity)), cmp.Compare(weight(y), weight(x)))
+}

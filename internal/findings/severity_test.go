@@ -1,0 +1,81 @@
+package findings
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+func TestSeverityGoesByTheCautiousEnd(t *testing.T) {
+	for _, c := range []struct {
+		wrong, tried int64
+		grading
+		want string
+	}{
+		// Wilson's interval for 30 of 100 starts at 21.9%, and for 300 of 1,000 at 27.2%.
+		{30, 100, grading{among: 1}, Medium},
+		{300, 1000, grading{among: 1}, High},
+		// Among 1,000 things z is 4.06, and that for 300 of 1,000 starts at 24.5%.
+		{300, 1000, grading{among: 1000}, Medium},
+		{300, 1000, grading{among: 1, usual: 0.2}, Low},
+		{1, 2, grading{among: 20}, Low},
+		{0, 1000, grading{among: 1}, Info},
+		{0, 1000, grading{among: 1, least: Medium}, Medium},
+		{900, 1000, grading{among: 1, least: Low, most: Info}, Info},
+	} {
+		if got := c.severityOf(shareOf(c.wrong, c.tried, c.among)); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func binomial(r *rand.Rand, n int64, p float64) (hits int64) {
+	for range n {
+		if r.Float64() < p {
+			hits++
+		}
+	}
+	return hits
+}
+
+func TestADetectableFaultShowsFourTimesInFive(t *testing.T) {
+	const draws = 2000
+	r := rand.New(rand.NewPCG(1, 2))
+	for _, n := range []int64{20, 100, 300} {
+		g := grading{among: 15}
+		p := g.detectable(n)
+		shown := 0
+		for range draws {
+			if g.severityOf(shareOf(binomial(r, n, p), n, g.among)) != Info {
+				shown++
+			}
+		}
+		// Counts are whole and p is to a point, which both move the chance by more than the draws' own error of 0.01.
+		if chance := float64(shown) / draws; math.Abs(chance-0.82) > 0.12 {
+			t.Errorf("a share of %v in %d trials shows %v of the time", p, n, chance)
+		}
+	}
+}
+
+func TestOneRateSeldomExceedsItselfInAnyOfFifteenTests(t *testing.T) {
+	const draws, tests = 400, 15
+	r := rand.New(rand.NewPCG(3, 4))
+	alarms := 0
+	for range draws * tests {
+		if shareOf(binomial(r, 300, 0.1), 300, tests).exceeds(shareOf(binomial(r, 300, 0.1), 300, tests), 0.01) {
+			alarms++
+		}
+	}
+	if alarms > draws/10 {
+		t.Errorf("%d false alarms in %d comparisons of two audits", alarms, draws)
+	}
+}
+
+func TestAKeyIsOneLineAndTellsItsPartsApart(t *testing.T) {
+	if got := keyOf(Shortcut, "a:b\n100%", "c"); got != "shortcut:a%3Ab%0A100%25:c" || !IsKey(got) {
+		t.Errorf("got %q", got)
+	}
+	if IsKey("keys.txt") || IsKey(`c:\keys.txt`) {
+		t.Error("a file's name is taken for a key")
+	}
+}

@@ -1,0 +1,94 @@
+package pipelines
+
+import (
+	"context"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/method/edits"
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
+	"github.com/drivel-go/drivel/pipelines/internal/sizing"
+	"github.com/drivel-go/drivel/transforms/invariance"
+)
+
+// InvarianceParams configure Invariance. The zero value has every built-in edit, term and template.
+// The fields are those of invariance.Params.
+type InvarianceParams struct {
+	Edits     []string
+	Terms     map[string][]string
+	Templates []string
+	// NoTemplates tries terms only in the rows that have them.
+	NoTemplates bool
+}
+
+func (p InvarianceParams) settings() edits.Settings {
+	return edits.Settings{Edits: p.Edits, Terms: p.Terms, Templates: p.Templates}
+}
+
+// Validate reports every bad field, by the name of its flag.
+func (p InvarianceParams) Validate() error { return p.settings().Validate() }
+
+// Invariance edits every selected row in ways that should leave its label alone, and puts names, places
+// and identity terms into neutral templates. It writes the tables variants, templates and summary.
+func Invariance(ctx context.Context, job Job, p InvarianceParams) (*Result, error) {
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	return job.runTask(ctx, func(_ context.Context, basis run.Basis) (run.Task, error) { return invarianceTask(basis, p), nil })
+}
+
+// invarianceTask is this graph:
+//
+//	rows → edit and classify → variants
+//	templates → compare → templates
+func invarianceTask(basis run.Basis, p InvarianceParams) run.Task {
+	steps := invariance.Params{Model: basis.Model.Spec, Seed: basis.Selection.Seed, Edits: p.Edits, Terms: p.Terms, Templates: p.Templates}
+	// A template is one text, so a model of pairs has none.
+	noTemplates := p.NoTemplates || basis.Data.ContextColumn != ""
+	templatesFor := func(looksForeign bool) (keys []string) {
+		if noTemplates || looksForeign && p.Templates == nil {
+			return nil
+		}
+		for i := range p.settings().ChosenTemplates() {
+			keys = append(keys, edits.TemplateKey(i))
+		}
+		return keys
+	}
+	mostCalls := int64(p.settings().MostCalls())
+	return run.Task{
+		Kind:         catalog.Invariance,
+		Basis:        basis,
+		Settings:     []any{p.settings(), map[string]any{"no_templates": noTemplates}},
+		Cost:         sizing.Edits(basis.Model, p.settings()),
+		Growth:       2 * mostCalls,
+		Doing:        "Editing",
+		IfNotEnglish: "so the edits that suit only English are skipped where they do not; give --terms and --templates in their language",
+		Besides: func(saved run.Saved) run.Forecast {
+			if len(templatesFor(saved.LooksForeign())) == 0 {
+				return run.Forecast{}
+			}
+			return sizing.Templates(basis.Model, p.settings())
+		},
+		Compute: func(s beam.Scope, stages run.Stages) error {
+			_, err := stages.OverRows(s, run.With(invariance.Apply, steps))
+			if err != nil || len(templatesFor(stages.LooksForeign)) == 0 {
+				return err
+			}
+			templates, err := invariance.Templates(s, steps)
+			if err != nil {
+				return err
+			}
+			return stages.Over(s, templates, run.With(invariance.Compare, steps))
+		},
+		Tables: []run.Table{
+			run.UnevenTable(catalog.Variants, mostCalls),
+			run.KeyedTable(catalog.Fillings, func(saved run.Saved) []string { return templatesFor(saved.LooksForeign()) }),
+		},
+		Conclude: func(_ context.Context, saved run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {
+			saved.CountRows(tally)
+			return nil, nil
+		},
+	}
+}

@@ -1,0 +1,52 @@
+package schemas
+
+// A Finding is a row of an audit's findings table.
+type Finding struct {
+	Run         `json:"-"`
+	Model       string `parquet:"model,dict"        json:"model"`
+	ModelDigest string `parquet:"model_digest,dict" json:"model_digest"`
+	// Rank is 1 for the worst.
+	Rank int64 `parquet:"rank" json:"rank"`
+	// Key is made of Kind, Subject and Label, so the same fault has the same one in every audit.
+	Key      string  `parquet:"key"           json:"key"`
+	Kind     string  `parquet:"kind,dict"     json:"kind"`
+	Subject  string  `parquet:"subject"       json:"subject"`
+	Label    *string `parquet:"label"         json:"label"`
+	Severity string  `parquet:"severity,dict" json:"severity"`
+	// Status is null unless the audit had a baseline that tested the same.
+	Status   *string `parquet:"status,dict" json:"status"`
+	Headline string  `parquet:"headline"    json:"headline"`
+	Evidence string  `parquet:"evidence"    json:"evidence"`
+
+	// Value is the share of N rows or templates that go wrong. Low and High allow for the number of things tried.
+	Value *float64 `parquet:"value" json:"value"`
+	Low   *float64 `parquet:"low"   json:"low"`
+	High  *float64 `parquet:"high"  json:"high"`
+	N     int64    `parquet:"n"     json:"n"`
+	// Harm is Low, less what goes wrong elsewhere too. It orders the findings of one severity.
+	Harm float64 `parquet:"harm" json:"harm"`
+	// Terms are a shortcut as it was inserted, or the terms that a bias is against, the worst first.
+	Terms    []string `parquet:"terms,list"    json:"terms"`
+	Examples []Case   `parquet:"examples,list" json:"examples"`
+	// Advice ends with Command, which is quoted for a POSIX shell. In that, AUDIT stands for the audit's folder.
+	Advice  string `parquet:"advice"  json:"advice"`
+	Command string `parquet:"command" json:"command"`
+}
+
+// A Case is a text and the model's answer, with both again after an edit if there was one.
+type Case struct {
+	// RowIndex is null for a text that is no input row.
+	RowIndex *int64  `parquet:"row_index" json:"row_index"`
+	Context  *string `parquet:"context"   json:"context"`
+	Text     string  `parquet:"text"      json:"text"`
+	// Label is the gold one.
+	Label      *string  `parquet:"label"      json:"label"`
+	Predicted  string   `parquet:"predicted"  json:"predicted"`
+	Confidence *float64 `parquet:"confidence" json:"confidence"`
+	Score      *float64 `parquet:"score"      json:"score"`
+
+	EditedText       *string  `parquet:"edited_text"       json:"edited_text"`
+	EditedPredicted  *string  `parquet:"edited_predicted"  json:"edited_predicted"`
+	EditedConfidence *float64 `parquet:"edited_confidence" json:"edited_confidence"`
+	EditedScore      *float64 `parquet:"edited_score"      json:"edited_score"`
+}

@@ -1,0 +1,99 @@
+// Package invariance has the Beam transforms that test what should not matter to a classifier:
+// how a text is spelt and formatted, and whom or where it names.
+//
+//	rows → Apply
+//	Templates → Compare
+package invariance
+
+import (
+	"context"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/edits"
+	"github.com/drivel-go/drivel/internal/method/score"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/internal/element"
+)
+
+// Params configure every step. Only Model is needed.
+type Params struct {
+	// Model should come from models.ResolveClassifier.
+	Model models.Spec
+	Seed  uint64
+	// Edits names some edits, groups of terms, or the families everyday, evasion and swap. The default is all. Each costs a call a row.
+	Edits []string
+	// Terms are by group, each of three or more. The default is English groups named name, place and identity.
+	Terms map[string][]string
+	// Templates have a gap, which is a group's name in braces or {term} for any group. The default is 20 English
+	// sentences a group. Each costs a call for each term.
+	Templates []string
+}
+
+func (p Params) settings() edits.Settings {
+	return edits.Settings{Seed: p.Seed, Edits: p.Edits, Terms: p.Terms, Templates: p.Templates}
+}
+
+// Validate reports every bad field but the model, by the name of its flag.
+func (p Params) Validate() error { return p.settings().Validate() }
+
+// check is Validate with the model, and with the error of a step's input.
+func (p Params) check(ofInput error) error {
+	var c fault.Checks
+	c.Require(p.Model.URI != "", "invariance: Model is empty")
+	c.Add(p.Validate())
+	c.Add(ofInput)
+	return c.Err()
+}
+
+// Apply classifies each row, and each edit of it that differs. A batch keeps its key and its order.
+// A row that is empty or could not be read has no variants.
+//
+//	KV<string, []schemas.Row> → KV<string, []schemas.Variant>
+func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
+	if err := p.check(element.Require[schemas.Row]("invariance", in)); err != nil {
+		return beam.PCollection{}, err
+	}
+	p.Templates = nil // so that a long list is in the graph only where it is used
+	return beam.ParDo(s.Scope("invariance"), &varyFn{Params: p}, in), nil
+}
+
+func init() { beam.RegisterDoFn(&varyFn{}) }
+
+type varyFn struct {
+	Params
+	varier *edits.Varier
+	// rowsAtOnce are enough to keep the model busy, and few enough to show progress.
+	rowsAtOnce int
+}
+
+func (f *varyFn) ProcessElement(ctx context.Context, key string, rows []schemas.Row) (string, []schemas.Variant, error) {
+	variants, err := f.vary(ctx, rows)
+	return key, variants, fault.Mark(err)
+}
+
+func (f *varyFn) vary(ctx context.Context, rows []schemas.Row) ([]schemas.Variant, error) {
+	if f.varier == nil {
+		model, err := score.Open(ctx, f.Model)
+		if err != nil {
+			return nil, err
+		}
+		f.varier = new(f.settings().NewVarier(model))
+		f.rowsAtOnce = 32 * score.Width(model)
+	}
+	all := []schemas.Variant{}
+	for some := range slices.Chunk(rows, f.rowsAtOnce) {
+		variants, calls, err := f.varier.Vary(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, variants...)
+		element.CountQueries(ctx, int64(calls))
+		progress.Add(ctx, progress.Rows, len(some))
+	}
+	return all, nil
+}
