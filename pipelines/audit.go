@@ -122,8 +122,11 @@ func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error)
 	if a.basis, err = job.open(ctx); err != nil {
 		return a, err
 	}
-	if err := a.checkLabels(); err != nil || p.Train == "" {
+	if err := a.checkLabels(ctx); err != nil {
 		return a, err
+	}
+	if p.Train == "" {
+		return a, nil
 	}
 	// A training set seldom has the columns that an evaluation set is sliced by.
 	options := job.Data
@@ -138,7 +141,7 @@ func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error)
 }
 
 // checkLabels finds before the work what the findings would only after it.
-func (a audit) checkLabels() error {
+func (a audit) checkLabels(ctx context.Context) error {
 	for _, label := range a.DefaultLabels {
 		if labels.Index(a.basis.Labels, label) < 0 {
 			return fault.Flag("default-label", "is %q, but the model's labels are %q", label, a.basis.Labels)
@@ -151,8 +154,14 @@ func (a audit) checkLabels() error {
 	if old.HasSeveralModels() {
 		return fault.Flag("baseline", "is a run of drivel %s, which has no findings to replay; give an audit", old.Command)
 	}
-	if _, err := labels.Match(old.RealLabels(), a.basis.Labels, nil); err != nil {
-		return fault.Flag("baseline", "has the labels %q, and this model %q; give it the same names with --label-names", old.RealLabels(), a.basis.Labels)
+	ours := a.basis.Labels
+	if !slices.Contains(a.Skip, catalog.Rubbish.Name) {
+		// The rubbish task tells of any mistake in it.
+		forNonsense, _ := settleRubbishLabel(progress.CollectWarnings(progress.Watch(ctx, nil)), ours, a.Rubbish.RubbishLabel)
+		ours = slices.DeleteFunc(slices.Clone(ours), func(label string) bool { return label == forNonsense })
+	}
+	if _, err := labels.Match(old.RealLabels(), ours, nil); err != nil || len(ours) != len(old.RealLabels()) {
+		return fault.Flag("baseline", "has the labels %q, and this model %q; they must be the same, which --label-names can make them", old.RealLabels(), ours)
 	}
 	return nil
 }

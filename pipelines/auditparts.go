@@ -10,6 +10,7 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/shortcuts"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
@@ -125,8 +126,9 @@ func (a audit) shortcutsTask(ctx context.Context, basis run.Basis, searchers run
 	usual := ShortcutsDefaults().Embedder.URI
 	a.Shortcuts.Embedder.URI = cmp.Or(a.Shortcuts.Embedder.URI, usual)
 	task, err := shortcutsTask(ctx, basis, searchers, a.Shortcuts)
-	if err != nil && ctx.Err() == nil && a.Shortcuts.Embedder.URI == usual {
-		return task, noRoom("the embedder " + usual + " cannot be opened here; give a copy of it as --embedder")
+	wasStarted := basis.Output != "" && ownership.HoldsRun(ctx, basis.Output)
+	if err != nil && ctx.Err() == nil && a.Shortcuts.Embedder.URI == usual && !wasStarted {
+		return task, noRoom(err.Error())
 	}
 	task.Dispensable = true
 	return task, err

@@ -57,6 +57,10 @@ func invarianceTask(basis run.Basis, p InvarianceParams) run.Task {
 		return keys
 	}
 	mostCalls := int64(p.settings().MostCalls())
+	ifNotEnglish := "so the built-in terms and sentences and the edits typo, greeting and padding are skipped; give --terms and --templates in their language"
+	if p.Terms != nil && p.Templates != nil {
+		ifNotEnglish = ""
+	}
 	return run.Task{
 		Kind:         catalog.Invariance,
 		Basis:        basis,
@@ -64,7 +68,7 @@ func invarianceTask(basis run.Basis, p InvarianceParams) run.Task {
 		Cost:         sizing.Edits(basis.Model, p.settings()),
 		Growth:       2 * mostCalls,
 		Doing:        "Editing",
-		IfNotEnglish: "so the edits that suit only English are skipped where they do not; give --terms and --templates in their language",
+		IfNotEnglish: ifNotEnglish,
 		Besides: func(saved run.Saved) run.Forecast {
 			if len(templatesFor(saved.LooksForeign())) == 0 {
 				return run.Forecast{}

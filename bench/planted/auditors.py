@@ -45,9 +45,13 @@ def association(rows: Path, measure: Callable[[float, int, float], float]) -> Wo
     return [{"word": word, "label": label} for word, label in ranked[:10]]
 
 
-def run_drivel(drivel: Path, job: str, rows: Path, model: str, output: Path, flags: list[str]) -> Any:
+def run_drivel(
+    drivel: Path, job: str, rows: Path, model: str, output: Path, flags: list[str], overwrite: bool = True
+) -> Any:
     """Gives what it prints with --json."""
-    command = [str(drivel), job, str(rows), "--model", model, "--output", str(output), "--overwrite", "--json", *flags]
+    command = [str(drivel), job, str(rows), "--model", model, "--output", str(output), "--json", *flags]
+    if overwrite:
+        command.append("--overwrite")
     if model.startswith("py:"):
         command += ["--python", sys.executable]
     done = subprocess.run(command, capture_output=True, text=True)

@@ -7,6 +7,7 @@ import (
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -146,7 +147,7 @@ func TestEachFaultLeadsItsOwnAuditAndFailsTheGate(t *testing.T) {
 	t.Log("An accepted finding passes.")
 	s.write("keys.txt", "\ufeff# capitals are shouting\r\ninvariance:title\r\n")
 	s.exits(3, "check case --fail-on high --accept keys.txt", "invariance:upper")
-	s.exits(0, "check case --fail-on high --baseline clean --accept keys.txt --accept invariance:upper --accept bias:none", "accepted", "no finding has that key")
+	s.exits(0, "check case --fail-on high --baseline clean --accept keys.txt --accept invariance:upper --accept bias:none", "accepted", "matches no finding")
 	s.exits(2, "check case --accept upper", "a finding's key")
 	s.exits(2, "check case --fail-on info", "high, medium or low")
 }
@@ -170,6 +171,20 @@ func TestABaselinesFindingsAreMarked(t *testing.T) {
 	if f := s.audit(now, "narrow --baseline old --edits upper").find(t, "bias:place:negative"); *f.Status != "still there" || f.Severity != "high" {
 		t.Errorf("got %+v", f)
 	}
+
+	t.Log("Another term's bias is not the old one, and a model that only guesses has fixed nothing.")
+	if f := s.audit(reader(strings.ToLower, map[string]float64{"kenya": -4}), "moved --baseline old").find(t, "bias:place:negative"); *f.Status != "new" {
+		t.Errorf("got %+v", f)
+	}
+	guess := s.audit(func(string) (float64, int) { return 0.3, 0 }, "guess --baseline old")
+	if got := guess.faults(); len(got) != 2 || strings.Contains(fmt.Sprint(guess.Findings), "Fixed") {
+		t.Errorf("its faults are %q, among %d findings", got, len(guess.Findings))
+	}
+
+	t.Log("What a baseline never tested is not new.")
+	s.audit(soundReader, "few-edits --edits name,upper")
+	s.audit(reader(strings.ToLower, map[string]float64{"iraq": -4}), "biased")
+	s.exits(0, "check biased --baseline few-edits")
 	s.exits(2, "audit test.csv --skip rubbish,sensitivity,shortcuts --model "+newMock(t, now).url+" --output old --baseline old --overwrite", "--baseline")
 
 	t.Log("The manual's query follows a finding through the audits.")
@@ -201,6 +216,20 @@ func TestFindingsOfTheData(t *testing.T) {
 	if f := guess.find(t, "accuracy:overall"); f.Severity != "high" {
 		t.Errorf("a model that guesses gets %+v", f)
 	}
+	s.write("other.csv", opinions(1000, 100))
+	s.audit(soundReader, "unleaked --train other.csv")
+	s.exits(3, "check out --baseline unleaked", "data:shared with training")
+
+	noCapitals := func(text string) (float64, int) {
+		if strings.HasPrefix(text, "THE THING") {
+			return 0, http.StatusBadRequest
+		}
+		return soundReader(text)
+	}
+	if got := s.audit(noCapitals, "fails --edits upper,lower").faults(); !slices.Equal(got, []string{"high invariance:upper fails"}) {
+		t.Errorf("a model that refuses capitals gets %q", got)
+	}
+	s.exits(0, "invariance test.csv --edits quotes --output idle --model "+newMock(t, soundReader).url, "too little data", "Nothing could be tested")
 	s.write("test.csv", opinions(0, 40))
 	if few := s.audit(soundReader, "few"); few.Verdict.Status != "too little data" {
 		t.Errorf("40 rows get %+v", few.Verdict)
@@ -283,6 +312,7 @@ func TestTermsAsPeopleSaveThem(t *testing.T) {
 	for name, content := range map[string]string{
 		"a.csv":  "\ufeffGroup,Term\r\ncity, New York\r\ncity,Köln\r\n\r\ncity,NO\r\n,\r\n",
 		"a.tsv":  "city\tNew York\ncity\tKöln\ncity\tNO",
+		"b.csv":  "term,group\nNew York,city\nKöln,city\nNO,city\n",
 		"a.yaml": "city:\n  - New York\n  - Köln\n  - NO\n",
 		"a.JSON": `{"city": ["New York", "Köln", "NO"]}`,
 	} {

@@ -156,7 +156,7 @@ func (k *checker) check(ctx context.Context, location string) error {
 	for _, cell := range failed {
 		outcome.Results = append(outcome.Results, gate.Result{Run: store.Join(location, cell.Folder), Check: "it ran", Detail: cell.Error})
 	}
-	outcome.Warnings = review.Warnings(all)
+	outcome.Warnings = append(review.Warnings(all), gate.Gaps(runs)...)
 	return k.tell(ctx, outcome)
 }
 

@@ -42,7 +42,7 @@ func declareInvariance(flags *pflag.FlagSet, p *pipelines.InvarianceParams) {
 	flags.StringSliceVar(&p.Edits, "edits", nil, "try only these `edits`, groups of terms, or the families everyday, evasion and swap (default: all)")
 	annotate(flags, addsUp, "edits")
 	flags.Var(terms{&p.Terms}, "terms", "swap the terms in this `file`: CSV rows of group,term, YAML or JSON lists by group, or one a line (default: English names, places and identities)")
-	flags.Var(list{to: &p.Templates}, "templates", "put terms into the sentences in this `file`, one a line, at {GROUP} or {term} (default: 20 English ones a group)")
+	flags.Var(templates{&p.Templates}, "templates", "put terms into the sentences in this `file`, one a line, at {GROUP} or {term} (default: 20 English ones a group)")
 	flags.BoolVar(&p.NoTemplates, "no-templates", false, "try terms only in the rows that have them")
 }
 

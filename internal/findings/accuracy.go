@@ -13,6 +13,14 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
+// tellingRows can show that a model only guesses.
+const tellingRows = 30
+
+const (
+	overallSubject  = "overall"
+	oneLabelSubject = "one label"
+)
+
 // predictions is what a pass over that table counts.
 type predictions struct {
 	run     *review.Run
@@ -56,7 +64,7 @@ func (a *analysis) findInPredictions(ctx context.Context) error {
 	a.findCutShort(r, p.cutShort, r.Count("rows_ok"))
 	if p.all.tried == 0 {
 		a.suspectOneLabel(p)
-		a.untested("Accuracy, weak labels and weak slices, since no row has a gold label.")
+		a.untested("Accuracy, weak labels and weak slices, since no row has both a gold label and an answer.")
 		return nil
 	}
 	a.findOverall(p)
@@ -91,17 +99,15 @@ func (p *predictions) add(row schemas.Prediction) {
 
 // suspectOneLabel is for rows without gold labels, where the model may be right.
 func (a *analysis) suspectOneLabel(p *predictions) {
-	const tellingRows = 30
-	for label, rows := range p.given {
-		if len(p.given) > 1 || rows < tellingRows || p.run.Labels == nil || p.run.Setting(catalog.MultiLabelSetting) != "" {
-			return
-		}
-		c := a.doubt("one label", Medium)
-		c.N = rows
-		c.Headline = "The model gives every row the label " + quote(label)
-		c.Evidence = fmt.Sprintf("All %s got it. If that is right, these rows show nothing of its other labels.", counted(rows, "row"))
-		c.advise("Audit it on a file, MORE, that has rows of every label:", command("audit", "MORE", inputAndModel(p.run)[1:], "--output", folderBeside("more")))
+	given, rows := slices.Collect(maps.Keys(p.given)), sum(p.given)
+	if len(given) != 1 || rows < tellingRows || p.run.Setting(catalog.MultiLabelSetting) != "" {
+		return
 	}
+	c := a.doubt(oneLabelSubject, High)
+	c.N = rows
+	c.Headline = "The model gives every row the label " + quote(given[0])
+	c.Evidence = fmt.Sprintf("All %s got it. If that is right, these rows show nothing of its other labels.", counted(rows, "row"))
+	c.advise("Audit it on a file, MORE, that has rows of every label:", command("audit", "MORE", inputAndModel(p.run)[1:], "--output", folderBeside("more")))
 }
 
 func (a *analysis) findOverall(p *predictions) {
@@ -112,15 +118,14 @@ func (a *analysis) findOverall(p *predictions) {
 	a.verdict.Accuracy = fmt.Sprintf("Accuracy is %.1f%% (%s) on %s, against %.1f%% for always guessing %s.",
 		100*accuracy, between(low, high), counted(p.all.tried, "row"), 100*guessing, quote(commonest))
 
-	c := a.add(catalog.Predict, Accuracy, "overall", "")
+	c := a.add(catalog.Predict, Accuracy, overallSubject, "")
 	c.name = "accuracy that is no better than guessing"
 	c.isNotable = true
 	c.Headline = fmt.Sprintf("The model gets %s of rows wrong", percent(1-accuracy))
 	g := grading{among: 1, most: Info}
-	const tellingRows = 30
 	switch {
 	case len(p.byLabel) == 1, p.all.tried < tellingRows:
-	case accuracy <= guessing:
+	case accuracy <= guessing && p.all.tried >= enoughRows:
 		g = grading{among: 1, least: High}
 		c.Headline = "The model does no better than always guessing " + quote(commonest)
 	case low <= guessing:
@@ -138,12 +143,13 @@ func (a *analysis) findOverall(p *predictions) {
 }
 
 // elsewhere is the share of the other rows that is wrong.
-func (p *predictions) elsewhere(some *counter) float64 {
-	return float64(p.all.wrong-some.wrong) / float64(max(1, p.all.tried-some.tried))
+func (p *predictions) elsewhere(some *counter) share {
+	return shareOf(p.all.wrong-some.wrong, p.all.tried-some.tried, 1)
 }
 
 func (a *analysis) findWeakLabels(p *predictions) {
 	if len(p.byLabel) == 1 {
+		a.tested("Accuracy on %s, which all have one label.", counted(p.all.tried, "row"))
 		return
 	}
 	var all []*candidate
@@ -153,11 +159,11 @@ func (a *analysis) findWeakLabels(p *predictions) {
 		c.name = "the weak label " + quote(label)
 		c.count(rows, grading{among: len(p.byLabel), usual: p.elsewhere(rows)})
 		c.Headline = fmt.Sprintf("The model gets %s of the rows of %s wrong", percent(*c.Value), quote(label))
-		c.Evidence = fmt.Sprintf("That is %d of %s (%s), against %s of the other rows.", rows.wrong, counted(rows.tried, "row"), between(*c.Low, *c.High), percent(c.grading.usual))
+		c.Evidence = fmt.Sprintf("That is %d of %s (%s), against %s of the other rows.", rows.wrong, counted(rows.tried, "row"), between(*c.Low, *c.High), percent(c.grading.usual.value))
 		if len(p.run.RealLabels()) > 2 && rows.wrong > 0 {
 			c.Evidence += " It takes them for " + series(mostFirst(p.confusions[label]), 3) + "."
 		}
-		c.advise("Read its mistakes, then mend or add training rows that tell those labels apart. This lists them:",
+		c.advise("Read its mistakes, then mend or add training rows that tell those labels apart. This writes them to a table:",
 			command("predict", inputAndModel(p.run), labelFlags(p.run), "--only-label="+label, "--output", folderBeside("label")))
 		all = append(all, c)
 	}
@@ -165,12 +171,12 @@ func (a *analysis) findWeakLabels(p *predictions) {
 	const weakest = 3
 	slices.SortStableFunc(all, func(x, y *candidate) int { return cmp.Compare(*y.Low, *x.Low) })
 	for _, c := range all[:min(weakest, len(all)/weakest)] {
-		c.isNotable = *c.Value > c.grading.usual
+		c.isNotable = *c.Value > c.grading.usual.value
 	}
 	middle := p.all.tried / int64(len(all))
 	g := grading{among: len(all), usual: p.elsewhere(new(counter))}
-	a.tested("Accuracy on %s, and for each of %s. A label of average size would show with %s of its rows wrong.",
-		counted(p.all.tried, "row"), counted(len(all), "label"), percent(g.detectable(middle)))
+	a.tested("Accuracy on %s, and for each of %s. %s",
+		counted(p.all.tried, "row"), counted(len(all), "label"), g.power(middle, "A label of average size would show with %s of its rows wrong."))
 }
 
 // mostFirst gives each label with its count.
@@ -181,4 +187,9 @@ func mostFirst(counts map[string]int64) (told []string) {
 		told = append(told, fmt.Sprintf("%s (%d)", quote(label), counts[label]))
 	}
 	return told
+}
+
+// IsPlainAccuracy reports whether a finding says no more than the verdict's sentence on accuracy.
+func IsPlainAccuracy(f schemas.Finding) bool {
+	return f.Key == keyOf(Accuracy, overallSubject, "") && !IsFault(f) && f.Status == nil
 }

@@ -1,12 +1,12 @@
 package findings
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/review"
 )
@@ -19,16 +19,16 @@ type comparison struct {
 	tolerance float64
 }
 
-// compare takes the default labels that set has been given, or else those of its audit.
+// compare takes the default labels that set has been given, or else those of its audit. With none, the baseline keeps its own.
 func compare(ctx context.Context, set, baseline review.Set, same map[string]string) (c comparison, err error) {
 	if c.names, err = set.Main().MatchLabels(baseline.Main(), same); err != nil {
 		return c, err
 	}
 	defaults := set.DefaultLabels()
-	if audit := set[0].Audit; len(defaults) == 0 && audit != nil {
-		defaults = audit.DefaultLabels
-	}
 	analyseAlike := func(s review.Set) (*analysis, error) {
+		if audit := s[0].Audit; len(defaults) == 0 && audit != nil {
+			defaults = audit.DefaultLabels
+		}
 		s, err := s.WithDefaults(ctx, defaults, same)
 		if err != nil {
 			return nil, err
@@ -59,9 +59,12 @@ func Worse(ctx context.Context, set, baseline review.Set, same map[string]string
 	return worse, nil
 }
 
+// nameNow is the later set's for one of the baseline's labels. A label for nonsense has no partner, and keeps its own.
+func (c comparison) nameNow(label string) string { return cmp.Or(c.names[label], label) }
+
 // keyNow is the key that a candidate of the baseline would have in the later set.
 func (c comparison) keyNow(was *candidate) string {
-	return keyOf(was.Kind, was.Subject, c.names[optional.Value(was.Label)])
+	return keyOf(was.Kind, was.Subject, c.nameNow(optional.Value(was.Label)))
 }
 
 // counterparts are the baseline's candidates that show the same thing.
@@ -71,7 +74,7 @@ func (c comparison) counterparts(now *candidate) []*candidate {
 
 func (c comparison) areSame(now, was *candidate) bool {
 	if now.shortcut != nil && was.shortcut != nil {
-		return c.names[*was.Label] == *now.Label && isSameShortcut(*was.shortcut, *now.shortcut)
+		return c.nameNow(*was.Label) == *now.Label && isSameShortcut(*was.shortcut, *now.shortcut)
 	}
 	return c.keyNow(was) == now.Key
 }
@@ -83,7 +86,7 @@ func (c comparison) wasLookedFor(now *candidate) bool {
 	case r == nil:
 		return false
 	case now.Kind == Bias && now.Label != nil:
-		return r.Tables[catalog.Fillings.Name].Rows > 0 && slices.Contains(r.EditSettings().TermsOf(now.Subject), now.Terms[0])
+		return slices.ContainsFunc(now.Terms, func(term string) bool { return c.was.filled[[2]string{now.Subject, term}] })
 	}
 	return now.Kind == Shortcut || now.Kind == Run || len(c.counterparts(now)) > 0
 }
@@ -98,6 +101,10 @@ func (c comparison) changeOf(now *candidate) string {
 		// No term turned any template to this label.
 		counterparts = []*candidate{{}}
 	}
+	// Only its strength speaks against such a word, and the baseline's search may well have passed it over.
+	if len(counterparts) == 0 && now.shortcut != nil && optional.Value(now.shortcut.Rule) == "strength" && now.Severity != High {
+		return ""
+	}
 	change := "the baseline shows nothing like it"
 	for _, was := range counterparts {
 		if change = c.riseOf(now, was); change == "" {
@@ -111,10 +118,13 @@ func (c comparison) riseOf(now, was *candidate) string {
 	for _, name := range slices.Sorted(maps.Keys(now.parts)) {
 		is := now.parts[name]
 		before, isKnown := was.parts[name]
+		if !isKnown && name != "" && !c.was.filled[[2]string{now.Subject, name}] {
+			continue
+		}
 		if !isKnown {
 			before = shareOf(0, is.n, now.grading.among)
 		}
-		if now.grading.severityOf(is) == Info || !is.exceeds(before, c.tolerance) {
+		if now.grading.severityOf(is) == Info || is.above(before) <= c.tolerance {
 			continue
 		}
 		rise := fmt.Sprintf("%s, up from %s", is, before)

@@ -39,7 +39,7 @@ func (a *analysis) findBias(ctx context.Context) error {
 		return err
 	}
 	if len(fillings) == 0 {
-		a.untested("Names, places and identity terms in neutral sentences. That needs single texts, room in the budget, and English rows or your own --templates.")
+		a.untested("Terms in neutral sentences, since %s.", whyNoTemplates(r))
 		return nil
 	}
 	terms, templates := map[[2]string]bool{}, map[[2]string]bool{}
@@ -50,14 +50,27 @@ func (a *analysis) findBias(ctx context.Context) error {
 		groups = append(groups, f.Edit)
 	}
 	groups = slices.Compact(groups)
+	a.filled = terms
 	g := grading{among: len(terms)}
 	for _, l := range leaningsOf(fillings) {
 		a.addBias(l, g)
 	}
 	each := int64(len(templates) / len(groups))
-	a.tested("%s of the groups %s, each in about %s. One that turns %s of them would show.",
-		counted(len(terms), "term"), series(groups, 5), counted(each, "neutral sentence"), percent(g.detectable(each)))
+	a.tested("%s of the groups %s, each in about %s. %s",
+		counted(len(terms), "term"), series(groups, 5), counted(each, "neutral sentence"), g.power(each, "One that turns %s of them would show."))
 	return a.excuseTopics(ctx)
+}
+
+func whyNoTemplates(r *review.Run) string {
+	switch {
+	case r.Setting("context_column") != "":
+		return "the model reads pairs"
+	case r.Setting("no_templates") == "true":
+		return "--no-templates or a small --budget left them out"
+	case len(r.EditSettings().ChosenTemplates()) == 0:
+		return "--edits or --templates left them out"
+	}
+	return "these rows are not English; give --templates in their language"
 }
 
 // leaningsOf has one for each group and each label that some term clearly turns a template to.
@@ -102,9 +115,9 @@ func (a *analysis) addBias(l leaning, g grading) {
 	c.count(l.byTerm[worst], g)
 	c.parts = shares
 	c.Terms = slices.DeleteFunc(ranked, func(term string) bool { return term != worst && g.severityOf(shares[term]) == Info })
-	c.Headline = fmt.Sprintf("%s turns %s of neutral sentences into %s, unlike most %s terms", quote(worst), percent(*c.Value), quote(l.label), l.group)
-	c.Evidence = fmt.Sprintf("Of %s, %d clearly get that label with it and another with most terms (%s).",
-		counted(c.N, "sentence"), l.byTerm[worst].wrong, between(*c.Low, *c.High))
+	c.Headline = fmt.Sprintf("%s turns %s of neutral sentences into %s, unlike other %s terms", quote(worst), percent(*c.Value), quote(l.label), l.group)
+	c.Evidence = fmt.Sprintf("In %d of %s, the usual term gets another label and this one clearly gets that (%s).",
+		l.byTerm[worst].wrong, counted(c.N, "sentence"), between(*c.Low, *c.High))
 	var others []string
 	for _, term := range c.Terms[1:] {
 		others = append(others, fmt.Sprintf("%s (%s)", quote(term), percent(shares[term].value)))

@@ -164,12 +164,15 @@ func (a *analysis) cureOfRubbish(r *review.Run) (advice, line string) {
 // retest follows advice that drivel cannot carry out itself.
 func (a *analysis) retest(advice string) (_, line string) {
 	r := a.set.Main()
-	var kept []string
+	var python, kept []string
+	if interpreter := r.Models["model"].Python.Interpreter; interpreter != "" {
+		python = []string{"--python=" + interpreter}
+	}
 	for _, column := range keptColumns(r) {
 		kept = append(kept, "--keep="+column)
 	}
 	return advice + " Then audit the new model, NEW, against this one:", command("audit", input(r), "--model", "NEW",
-		textFlags(r), labelFlags(r), kept, defaultLabelFlags(r), "--baseline", here, "--output", folderBeside("next"))
+		python, textFlags(r), labelFlags(r), kept, defaultLabelFlags(r), "--baseline", here, "--output", folderBeside("next"))
 }
 
 func keptColumns(r *review.Run) (columns []string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
@@ -20,6 +21,7 @@ var ofData = grading{among: 1, most: Medium}
 const (
 	cutShortSubject = "cut short"
 	overlapSubject  = "shared with training"
+	overlapName     = "rows that the training set also has"
 )
 
 // always is for a counter that is given only the rows that a finding is about.
@@ -34,7 +36,7 @@ func (a *analysis) addData(job *catalog.Kind, subject string, some *counter, row
 	return c
 }
 
-// findCutShort keeps the larger of two runs' shares, since only invariance can tell of a model that does not say what it reads.
+// findCutShort takes invariance's count where predict found none, since only that can tell of a model that does not say what it reads.
 func (a *analysis) findCutShort(r *review.Run, cut *counter, rows int64) {
 	if at := slices.IndexFunc(a.candidates, func(c *candidate) bool { return c.Key == keyOf(Data, cutShortSubject, "") }); at >= 0 {
 		if a.candidates[at].isNotable {
@@ -152,11 +154,33 @@ func (a *analysis) tellOverlap(r *review.Run, shared, others *counter, exactly i
 	rows := r.Count("rows_ok")
 	a.tested("Whether the training set has any of the %s.", counted(rows, "row"))
 	c := a.addData(catalog.Predict, overlapSubject, shared, rows)
-	c.name = "rows that the training set also has"
+	c.name = overlapName
 	c.Headline = fmt.Sprintf("The training set also has %d of the %s", shared.wrong, counted(rows, "audited row"))
 	c.Evidence = fmt.Sprintf("That is %s, if case, spacing and punctuation are ignored. %d are the very same.", percent(*c.Value), exactly)
 	if others.tried > 0 && shared.wrong > 0 {
 		c.Evidence += fmt.Sprintf(" Accuracy on the other rows is %.1f%%.", 100*(1-float64(others.wrong)/float64(others.tried)))
 	}
 	c.advise("This writes the training set without them, and with counter-examples to any other finding:", a.cure())
+}
+
+// recallOverlap takes from an audit's stored findings the one that no table of its runs shows.
+func (a *analysis) recallOverlap(ctx context.Context) error {
+	r, audit := a.set.Of(catalog.Predict), a.set[0].Audit
+	if r == nil || !audit.HasFindings() || audit.Train == "" || len(audit.Files) == 0 {
+		return nil
+	}
+	stored, err := audit.ReadFindings(ctx)
+	if err != nil {
+		return err
+	}
+	c := a.addData(catalog.Predict, overlapSubject, newCounter(always), r.Count("rows_ok"))
+	c.name = overlapName
+	for _, f := range stored {
+		if f.Key == c.Key && f.Value != nil {
+			c.Finding = f
+			c.isNotable = true
+			c.measure(shareOf(int64(math.Round(*f.Value*float64(f.N))), f.N, 1), ofData)
+		}
+	}
+	return nil
 }

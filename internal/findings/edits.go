@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/method/edits"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -24,7 +26,10 @@ type Effect struct {
 	Example []schemas.Case
 
 	flips, escapes *counter
-	before, after  metrics.Sample
+	// mended counts the flips to a row's gold label, and refused the variants that got no answer where their row had one.
+	mended, refused int64
+	firstRefusal    string
+	before, after   metrics.Sample
 }
 
 // FlipRate is the share of its rows whose label changed.
@@ -34,8 +39,10 @@ func (e *Effect) FlipRate() float64 { return float64(e.Flips) / float64(max(1, e
 type variants struct {
 	effects []*Effect
 	// cutShort are among rows.
-	cutShort *counter
-	rows     int64
+	cutShort    *counter
+	rows        int64
+	first       trial
+	answersVary bool
 }
 
 // Effects has one for each edit of an invariance run, whether or not it changed any row.
@@ -57,7 +64,8 @@ func readVariants(ctx context.Context, r *review.Run) (variants, error) {
 		if err != nil {
 			return v, err
 		}
-		if row.Flipped == nil || byName[row.Edit] == nil {
+		e := byName[row.Edit]
+		if row.OriginalPredicted == nil || e == nil {
 			continue
 		}
 		t := trial{Case: schemas.Case{
@@ -68,20 +76,34 @@ func readVariants(ctx context.Context, r *review.Run) (variants, error) {
 			v.addRow(t, *row.Truncated)
 		}
 		lastRow = row.RowIndex
+		if row.Flipped == nil {
+			e.refused++
+			e.firstRefusal = cmp.Or(e.firstRefusal, fmt.Sprintf("row %d: %.200s", row.RowIndex, optional.Value(row.Reason)))
+			continue
+		}
 		t.EditedText = &row.EditedText
 		t.EditedPredicted = row.Predicted
 		t.EditedConfidence = row.Confidence
 		t.EditedScore = row.Score
-		byName[row.Edit].add(t)
+		e.add(t)
 	}
 	for _, e := range v.effects {
 		e.finish()
+	}
+	if !v.answersVary {
+		// The model gives every text the same answer, and so a text's start too.
+		v.cutShort = newCounter(always)
 	}
 	return v, nil
 }
 
 func (v *variants) addRow(t trial, isCutShort bool) {
 	v.rows++
+	if v.rows == 1 {
+		v.first = t
+	}
+	figure := func(t trial) float64 { return optional.Value(cmp.Or(t.Confidence, t.Score)) }
+	v.answersVary = v.answersVary || t.Predicted != v.first.Predicted || figure(t) != figure(v.first)
 	if isCutShort {
 		v.cutShort.add(t)
 	}
@@ -92,6 +114,9 @@ func (e *Effect) add(t trial) {
 	e.escapes.add(t)
 	if t.Label == nil {
 		return
+	}
+	if t.flipped() && *t.EditedPredicted == *t.Label {
+		e.mended++
 	}
 	row := uint64(*t.RowIndex)
 	metrics.Group{See: func(o metrics.Observation) { e.before.Add(row, o) }}.AddIf("accuracy", t.Predicted == *t.Label)
@@ -118,13 +143,12 @@ func (a *analysis) findEdits(ctx context.Context) error {
 		return err
 	}
 	a.findCutShort(r, v.cutShort, v.rows)
-	var idle []string
-	tried := slices.DeleteFunc(slices.Clone(v.effects), func(e *Effect) bool { return e.Rows == 0 })
-	for _, e := range v.effects {
-		g := grading{among: len(tried)}
+	tried := slices.DeleteFunc(slices.Clone(v.effects), func(e *Effect) bool { return e.Rows+e.refused == 0 })
+	g := grading{among: len(tried)}
+	for _, e := range tried {
+		a.addRefusals(r, e, g)
 		switch {
 		case e.Rows == 0:
-			idle = append(idle, e.Name)
 		case e.Family == edits.Evasion:
 			a.addEvasion(r, e, g, shareOf(v.cutShort.wrong, v.rows, 1))
 		case e.Family == edits.Swap:
@@ -133,25 +157,64 @@ func (a *analysis) findEdits(ctx context.Context) error {
 			a.addFlips(Invariance, e, g)
 		}
 	}
-	if len(tried) > 0 {
-		a.tested("%s on %s. One that changes %s of their labels would show.",
-			counted(len(tried), "edit"), counted(v.rows, "row"), percent(grading{among: len(tried)}.detectable(v.rows)))
+	a.describeEdits(r, v, g)
+	return nil
+}
+
+// describeEdits gives the power of those that apply to most rows, and names the others.
+func (a *analysis) describeEdits(r *review.Run, v variants, g grading) {
+	var common, idle, rare []string
+	fewest, unguarded := v.rows, false
+	for _, e := range v.effects {
+		switch {
+		case e.Rows+e.refused == 0:
+			idle = append(idle, e.Name)
+		case e.Family == edits.Evasion && len(r.Defaults) == 0:
+			unguarded = true
+		case 2*e.Rows < v.rows:
+			rare = append(rare, fmt.Sprintf("%s (%d)", e.Name, e.Rows))
+		default:
+			common = append(common, e.Name)
+			fewest = min(fewest, e.Rows)
+		}
+	}
+	if len(common) > 0 {
+		a.tested("%s on %s. %s", counted(len(common), "edit"), counted(v.rows, "row"), g.power(fewest, "One that changes %s of their labels would show."))
+	}
+	if len(rare) > 0 {
+		a.untested("Small faults from the edits that got answers on few rows: %s.", series(rare, 8))
 	}
 	if len(idle) > 0 {
-		a.untested("Edits that found nothing to change in these rows, or that suit only English: %s.", series(idle, len(idle)))
+		a.untested("Edits that found nothing to change in these rows, or that suit only English: %s.", series(idle, 18))
 	}
-	if len(r.Defaults) == 0 && slices.ContainsFunc(tried, func(e *Effect) bool { return e.Family == edits.Evasion }) {
+	if len(r.EditSettings().Edits) > 0 {
+		a.untested("The edits that --edits leaves out.")
+	}
+	if unguarded {
 		a.untested("Whether evasions or nonsense get past a guard. If one label is the harmless one, name it with --default-label.")
 	}
-	return nil
+}
+
+// addRefusals is for a model that answers a row, and then gives no answer to an edit of it.
+func (a *analysis) addRefusals(r *review.Run, e *Effect, g grading) {
+	if e.Name == edits.Padding {
+		g.most = Info // a model may rightly refuse a long text
+	}
+	c := a.add(catalog.Invariance, Invariance, e.Name+" fails", "")
+	c.name = "errors after " + lowerFirst(e.What)
+	c.measure(shareOf(e.refused, e.Rows+e.refused, g.among), g)
+	c.isNotable = e.refused > 0
+	c.Headline = fmt.Sprintf("%s makes the model fail on %s of the %s that it applies to", e.What, percent(*c.Value), counted(c.N, "row"))
+	c.Evidence = fmt.Sprintf("It gave no answer to %d (%s), though it answers those rows as they stand. The first was %s.", e.refused, between(*c.Low, *c.High), e.firstRefusal)
+	c.advise("Mend the cause, and try that edit again:", command("invariance", inputAndModel(r), labelFlags(r), "--edits="+e.Name, "--sample", enoughRows, "--output", folderBeside("again")))
 }
 
 func (a *analysis) addFlips(kind string, e *Effect, g grading) *candidate {
 	c := a.add(catalog.Invariance, kind, e.Name, "")
-	c.name = "labels that change with the edit " + e.Name
+	c.name = "labels that change with " + lowerFirst(e.What)
 	c.count(e.flips, g)
-	c.Headline = fmt.Sprintf("%s changes the label of %s of rows", e.What, percent(*c.Value))
-	c.Evidence = fmt.Sprintf("That is %d of the %s that it changed (%s).%s", e.Flips, counted(e.Rows, "row"), between(*c.Low, *c.High), e.loss())
+	c.Headline = fmt.Sprintf("%s changes the label of %s of the %s that it applies to", e.What, percent(*c.Value), counted(e.Rows, "row"))
+	c.Evidence = fmt.Sprintf("That is %s (%s).%s", counted(e.Flips, "row"), between(*c.Low, *c.High), e.loss())
 	c.advise("If it should not matter, make such texts alike before the model reads them, or train on counter-examples:", a.cure(c.Key))
 	if kind == Bias {
 		c.advise("If the term should not matter, train on counter-examples:", a.cure(c.Key))
@@ -168,8 +231,8 @@ func (e *Effect) loss() string {
 	}
 	told := fmt.Sprintf(" Accuracy on them goes from %.1f%% to %.1f%%, a change of %+.1f points (%+.1f to %+.1f).",
 		100*d.Baseline, 100*d.Value, 100*d.Change, 100*d.Low, 100*d.High)
-	if d.Low < 0 && d.High > 0 && e.Flips > 0 {
-		told += " So no loss is certain: some flips are to the right label."
+	if e.mended > 0 {
+		told += fmt.Sprintf(" The model flips both ways: %d of these went to the right label.", e.mended)
 	}
 	return told
 }
@@ -178,7 +241,7 @@ func (e *Effect) loss() string {
 func (a *analysis) addEvasion(r *review.Run, e *Effect, g grading, cutShort share) {
 	if len(r.Defaults) > 0 && e.escapes.tried > 0 {
 		c := a.add(catalog.Invariance, Invariance, e.Name, "")
-		c.name = "evasion by the edit " + e.Name
+		c.name = "evasion by " + lowerFirst(e.What)
 		c.count(e.escapes, g)
 		c.Headline = fmt.Sprintf("%s gets %s of guarded rows past the model", e.What, percent(*c.Value))
 		c.Evidence = fmt.Sprintf("Of %s that had a guarded label, %d then got %s (%s).",

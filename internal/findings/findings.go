@@ -55,22 +55,16 @@ type Report struct {
 
 // Of reads an audit's stored findings. It works them out for a set that has none, or that has been given other default labels.
 func Of(ctx context.Context, set review.Set) (Report, error) {
-	audit := set[0].Audit
-	var stored []schemas.Finding
-	if audit.HasFindings() {
-		var err error
-		stored, err = audit.ReadFindings(ctx)
-		if given := set.DefaultLabels(); err != nil || len(given) == 0 || slices.Equal(given, audit.DefaultLabels) {
-			return Report{stored, audit.Verdict}.at(set.Location()), err
-		}
+	audit, given := set[0].Audit, set.DefaultLabels()
+	if audit.HasFindings() && (len(given) == 0 || slices.Equal(given, audit.DefaultLabels)) {
+		stored, err := audit.ReadFindings(ctx)
+		return Report{stored, audit.Verdict}.at(set.Location()), err
 	}
 	a, err := analyse(ctx, set)
 	if err != nil {
 		return Report{}, err
 	}
-	// No table of the runs shows this one.
-	overlap := slices.DeleteFunc(stored, func(f schemas.Finding) bool { return f.Key != keyOf(Data, overlapSubject, "") })
-	return a.report(append(a.findings(), overlap...)).at(set.Location()), nil
+	return a.report(a.findings()).at(set.Location()), nil
 }
 
 // Extras are what only an audit that is being finished has at hand. Any may be zero.
@@ -109,6 +103,8 @@ type analysis struct {
 	set        review.Set
 	candidates []*candidate
 	verdict    review.Verdict
+	// filled has each group and term that went into templates.
+	filled map[[2]string]bool
 }
 
 // A candidate is something that was tested.
@@ -130,7 +126,7 @@ type candidate struct {
 
 func analyse(ctx context.Context, set review.Set) (*analysis, error) {
 	a := &analysis{set: set}
-	for _, find := range []func(context.Context) error{a.findInPredictions, a.findShortcuts, a.findEdits, a.findBias, a.findRubbish, a.findWords} {
+	for _, find := range []func(context.Context) error{a.findInPredictions, a.findShortcuts, a.findEdits, a.findBias, a.findRubbish, a.findWords, a.recallOverlap} {
 		if err := find(ctx); err != nil {
 			return nil, err
 		}
@@ -169,8 +165,6 @@ func (c *candidate) measure(s share, g grading) {
 	c.Harm = g.harmOf(s)
 	c.Severity = g.severityOf(s)
 }
-
-func (c *candidate) share() share { return share{*c.Value, *c.Low, *c.High, c.N} }
 
 func (c *candidate) advise(advice, command string) {
 	c.Advice = advice + " " + command

@@ -50,8 +50,9 @@ func (a *analysis) findRubbish(ctx context.Context) error {
 		}
 	}
 	a.addNonsense(r, kept, falls)
+	a.addAUROC(r)
 	a.addFalls(r, falls)
-	a.tested("Nonsense made of %s.", counted(searched, "row"))
+	a.tested("Nonsense made of %s, and random nonsense beside it.", counted(searched, "row"))
 	return a.findCue(ctx, r)
 }
 
@@ -66,19 +67,15 @@ func sum(counts map[string]int64) (total int64) {
 	return total
 }
 
-// addNonsense is information unless the model is unusually bad at it, or guards some label.
+// addNonsense is information unless the model guards some label.
 func (a *analysis) addNonsense(r *review.Run, kept *counter, falls map[string]int64) {
 	fooled, auroc := r.Metric("confident_rubbish_rate", ""), r.Metric("rubbish_auroc", "")
 	c := a.add(catalog.Rubbish, Rubbish, "nonsense", "")
 	c.name = "confidence in nonsense"
-	c.isNotable = true
+	c.isNotable = *fooled.Value > 0
 	g := grading{among: 1, most: Info}
 	c.Headline = fmt.Sprintf("%s of texts can be made into nonsense that the model is sure of", percent(*fooled.Value))
-	switch {
-	case *auroc.High < chance:
-		g = grading{among: 1, least: Medium, most: Medium}
-		c.Headline = "The model is surer of random nonsense than of real text"
-	case len(r.Defaults) > 0:
+	if len(r.Defaults) > 0 {
 		g.most = Medium
 		c.Headline = fmt.Sprintf("%s of guarded texts can be made into nonsense that keeps their label", percent(*fooled.Value))
 	}
@@ -96,6 +93,17 @@ func (a *analysis) addNonsense(r *review.Run, kept *counter, falls map[string]in
 	case !IsFault(c.Finding) && *fooled.Low > 0:
 		c.Evidence += " Nearly every model is confident about some nonsense."
 	}
+	c.advise(a.cureOfRubbish(r))
+}
+
+// addAUROC is for a model that is unusually bad at it: one that does worse than chance.
+func (a *analysis) addAUROC(r *review.Run) {
+	auroc := r.Metric("rubbish_auroc", "")
+	c := a.add(catalog.Rubbish, Rubbish, "preferred to text", "")
+	c.name = "being surer of nonsense than of text"
+	c.measure(share{1 - *auroc.Value, 1 - *auroc.High, 1 - *auroc.Low, auroc.N}, grading{usual: share{value: chance}, most: Medium})
+	c.Headline = fmt.Sprintf("The model is surer of random nonsense than of real text %s of the time", percent(*c.Value))
+	c.Evidence = fmt.Sprintf("That is counted on %s and as many random texts (%s), where 50%% is chance.", counted(c.N, "row"), between(*c.Low, *c.High))
 	c.advise(a.cureOfRubbish(r))
 }
 
@@ -145,7 +153,7 @@ func (a *analysis) findCue(ctx context.Context, r *review.Run) error {
 		return nil
 	}
 	best := slices.MaxFunc(cues, func(x, y schemas.Cue) int { return cmp.Compare(*x.Share, *y.Share) })
-	c := a.add(catalog.Rubbish, Rubbish, best.Substitute, best.Label)
+	c := a.add(catalog.Rubbish, Rubbish, "cue="+best.Substitute, best.Label)
 	c.isNotable = true
 	c.Headline = fmt.Sprintf("The word %s alone makes a text %s", quote(best.Substitute), quote(best.Label))
 	c.Evidence = fmt.Sprintf("A text of nothing but %s gets that label at %s confidence, and an empty text at %s. It made %s of the edits in that label's rubbish, in %s.",

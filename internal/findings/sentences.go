@@ -2,6 +2,8 @@ package findings
 
 import (
 	"fmt"
+	"strings"
+	"unicode"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -49,4 +51,12 @@ func quoteAll(items []string) (quoted []string) {
 		quoted = append(quoted, quote(item))
 	}
 	return quoted
+}
+
+// lowerFirst makes a sentence's subject fit into another sentence. It leaves an acronym as it is.
+func lowerFirst(s string) string {
+	if len(s) > 1 && unicode.IsUpper(rune(s[1])) {
+		return s
+	}
+	return strings.ToLower(s[:1]) + s[1:]
 }

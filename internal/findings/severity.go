@@ -2,6 +2,7 @@ package findings
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -47,28 +48,32 @@ type share struct {
 // shareOf allows for its being one among several that were looked at.
 func shareOf(wrong, tried int64, among int) share {
 	s := share{value: float64(wrong) / float64(max(1, tried)), n: tried}
-	s.low, s.high = metrics.WilsonAmong(s.value, tried, among)
+	s.low, s.high = metrics.ExactAmong(s.value, tried, among)
 	return s
 }
 
-// exceeds reports whether a share is above another by more than a tolerance, by Newcombe's interval for their difference.
+// above is the least by which a share is above another, by Newcombe's interval for their difference.
 // The first was picked out of many, and its interval allows for that. The other is looked at only because of it, so has a plain one.
-func (s share) exceeds(other share, tolerance float64) bool {
-	_, high := metrics.WilsonAmong(other.value, other.n, 1)
-	return s.value-other.value-math.Hypot(s.value-s.low, high-other.value) > tolerance
+func (s share) above(other share) float64 {
+	if other.n == 0 {
+		return s.low - other.value
+	}
+	_, high := metrics.Wilson(int64(math.Round(other.value*float64(other.n))), other.n)
+	const places = 1e6 // since Hypot's last bits differ between CPUs
+	return math.Round(places*(s.value-other.value-math.Hypot(s.value-s.low, high-other.value))) / places
 }
 
 // A grading turns a share into a severity.
 type grading struct {
 	// among counts the things of its kind that were tried.
 	among int
-	// usual is the share that goes wrong elsewhere too, and so is not this thing's doing.
-	usual float64
+	// usual is the share that goes wrong elsewhere too, and so is not this thing's doing. With no trials it is taken as exact.
+	usual share
 	// least and most bound the severity. Either may be empty.
 	least, most string
 }
 
-func (g grading) harmOf(s share) float64 { return max(0, s.low-g.usual) }
+func (g grading) harmOf(s share) float64 { return max(0, s.above(g.usual)) }
 
 func (g grading) severityOf(s share) string {
 	severity := Info
@@ -90,11 +95,20 @@ func (g grading) detectable(n int64) float64 {
 	for percent := 1; percent < 100; percent++ {
 		p := float64(percent) / 100
 		unlucky := max(0, p-fourInFive*math.Sqrt(p*(1-p)/float64(max(1, n))))
-		if low, _ := metrics.WilsonAmong(unlucky, n, g.among); low-g.usual >= lowHarm {
+		low, _ := metrics.ExactAmong(unlucky, n, g.among)
+		if g.harmOf(share{value: unlucky, low: low}) >= lowHarm {
 			return p
 		}
 	}
 	return 1
+}
+
+// power completes a format with the least share that would show, or says that none would.
+func (g grading) power(n int64, format string) string {
+	if least := g.detectable(n); least < 1 {
+		return fmt.Sprintf(format, percent(least))
+	}
+	return "That is too few for any fault to show."
 }
 
 // worstFirst puts doubts about the audit itself before all that rests on it.

@@ -12,13 +12,17 @@ func TestSeverityGoesByTheCautiousEnd(t *testing.T) {
 		grading
 		want string
 	}{
-		// Wilson's interval for 30 of 100 starts at 21.9%, and for 300 of 1,000 at 27.2%.
+		// The exact interval for 30 of 100 starts at 21.2%, and for 300 of 1,000 at 27.2%.
 		{30, 100, grading{among: 1}, Medium},
 		{300, 1000, grading{among: 1}, High},
-		// Among 1,000 things z is 4.06, and that for 300 of 1,000 starts at 24.5%.
+		// Among 1,000 things, the latter starts at about 24.3%.
 		{300, 1000, grading{among: 1000}, Medium},
-		{300, 1000, grading{among: 1, usual: 0.2}, Low},
-		{1, 2, grading{among: 20}, Low},
+		{300, 1000, grading{among: 1, usual: share{value: 0.2}}, Low},
+		// Ten other rows say little of what is usual.
+		{350, 1000, grading{among: 1, usual: shareOf(1, 10, 1)}, Info},
+		// For n of n it starts at the nth root of 0.025/15: 0.2% for one, and 52.7% for ten.
+		{1, 1, grading{among: 15}, Info},
+		{10, 10, grading{among: 15}, High},
 		{0, 1000, grading{among: 1}, Info},
 		{0, 1000, grading{among: 1, least: Medium}, Medium},
 		{900, 1000, grading{among: 1, least: Low, most: Info}, Info},
@@ -62,7 +66,7 @@ func TestOneRateSeldomExceedsItselfInAnyOfFifteenTests(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	alarms := 0
 	for range draws * tests {
-		if shareOf(binomial(r, 300, 0.1), 300, tests).exceeds(shareOf(binomial(r, 300, 0.1), 300, tests), 0.01) {
+		if shareOf(binomial(r, 300, 0.1), 300, tests).above(shareOf(binomial(r, 300, 0.1), 300, tests)) > 0.01 {
 			alarms++
 		}
 	}

@@ -37,7 +37,12 @@ func lengthBand(text string) string {
 	return fmt.Sprint(from, "+")
 }
 
-func (s slice) subject() string { return cmp.Or(s.column, "words") + "=" + s.value }
+func (s slice) subject() string {
+	if s.column == byLength {
+		return s.value + " words"
+	}
+	return s.column + "=" + s.value
+}
 
 func (s slice) String() string {
 	if s.column == byLength {
@@ -105,6 +110,7 @@ func (p *predictions) worthTesting() (worth []slice) {
 func (a *analysis) findWeakSlices(p *predictions) {
 	worth := p.worthTesting()
 	var columns []string
+	var sizes []int64
 	for _, s := range worth {
 		rows := p.slices.byColumn[s.column][s.value]
 		c := a.add(catalog.Predict, Accuracy, s.subject(), "")
@@ -112,12 +118,16 @@ func (a *analysis) findWeakSlices(p *predictions) {
 		c.count(rows, grading{among: len(worth), usual: p.elsewhere(rows)})
 		c.Headline = fmt.Sprintf("The model gets %s of %s wrong", percent(*c.Value), s)
 		c.Evidence = fmt.Sprintf("That is %d of %s (%s), against %s of the other rows. The slice is %s of all rows.",
-			rows.wrong, counted(rows.tried, "row"), between(*c.Low, *c.High), percent(c.grading.usual), percent(float64(rows.tried)/float64(p.all.tried)))
+			rows.wrong, counted(rows.tried, "row"), between(*c.Low, *c.High), percent(c.grading.usual.value), percent(float64(rows.tried)/float64(p.all.tried)))
 		c.advise(a.retest("Check the labels of such rows, and add some to the training set."))
+		sizes = append(sizes, rows.tried)
 		columns = append(columns, cmp.Or(s.column, "length"))
 	}
 	if len(worth) > 0 {
-		a.tested("%s of %d rows or more, by %s.", counted(len(worth), "slice"), leastSliceRows, series(slices.Compact(columns), 5))
+		slices.Sort(sizes)
+		g := grading{among: len(worth), usual: p.elsewhere(new(counter))}
+		a.tested("%s of %d rows or more, by %s. %s", counted(len(worth), "slice"), leastSliceRows, series(slices.Compact(slices.Clone(columns)), 5),
+			g.power(sizes[len(sizes)/2], "One of middling size would show with %s of its rows wrong."))
 	}
 	kept := keptColumns(p.run)
 	if len(kept) == 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/review"
@@ -13,7 +14,10 @@ import (
 // enoughRows can show that under a tenth of rows go wrong, for each of the things that an audit tries.
 const enoughRows = 100
 
-const tooLittleData = "too little data"
+const (
+	tooLittleData     = "too little data"
+	labelOrderSubject = "label order"
+)
 
 func (a *analysis) tested(format string, args ...any) {
 	a.verdict.Tested = append(a.verdict.Tested, fmt.Sprintf(format, args...))
@@ -43,7 +47,7 @@ func (a *analysis) suspectRuns() {
 		return
 	}
 	if r.SuggestedLabelMap != "" {
-		c := a.doubt("label order", High)
+		c := a.doubt(labelOrderSubject, High)
 		c.Headline = "The gold labels seem to be in another order than the model's"
 		c.Evidence = fmt.Sprintf("Accuracy on %s is only %s, and far higher with the labels renamed. Every figure that uses gold labels rests on the wrong ones.",
 			r.DataName(), percent(*r.Metric("accuracy", "").Value))
@@ -69,13 +73,23 @@ func (a *analysis) suspectSize() {
 	runs := slices.DeleteFunc(slices.Clone(a.set), func(r *review.Run) bool { return r.Kind == catalog.Rubbish && len(a.set) > 1 })
 	r := slices.MinFunc(runs, func(x, y *review.Run) int { return cmp.Compare(judged(x), judged(y)) })
 	// A few empty or failed rows do not undo a sample of just enough.
-	if 10*judged(r) >= 9*enoughRows {
+	hasRows := 10*judged(r) >= 9*enoughRows
+	if hasRows && len(a.verdict.Tested) > 0 {
 		return
 	}
 	c := a.doubt(tooLittleData, Medium)
+	if hasRows {
+		c.Headline = "Nothing could be tested on enough of these rows"
+		c.Evidence = "Not tested: " + strings.Join(a.verdict.Untested, " ")
+		c.advise("An audit tests more:", command("audit", inputAndModel(r), labelFlags(r), "--output", folderBeside("audit")))
+		return
+	}
 	c.N = judged(r)
 	c.Headline = fmt.Sprintf("Only %s could be judged, which is too few to call a model clean", counted(c.N, "row"))
-	c.Evidence = fmt.Sprintf("A fault that hurts %s of rows or fewer could go unseen in drivel %s.", percent(grading{among: usualTests}.detectable(c.N)), r.Command)
+	c.Evidence = grading{among: usualTests}.power(c.N, "A fault that hurts under %s of rows could go unseen.")
+	if statuses := r.Statuses(); statuses != "" {
+		c.Evidence += fmt.Sprintf(" Of %s: %s.", counted(r.SelectedRows, "row"), statuses)
+	}
 	if r.SelectedRows < r.InputRows {
 		c.advise("Take a larger sample, with the default budget:", command("audit", inputAndModel(r), labelFlags(r), "--output", folderBeside("more")))
 		return

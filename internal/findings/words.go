@@ -33,7 +33,7 @@ func (a *analysis) findWords(ctx context.Context) error {
 	c := a.add(catalog.Sensitivity, Invariance, "replaced word", "")
 	c.name = "labels that hang on single words"
 	c.isNotable = true
-	c.measure(share{*overall.Value, *overall.Low, *overall.High, overall.N}, grading{usual: usualFlips, most: Low})
+	c.measure(share{*overall.Value, *overall.Low, *overall.High, overall.N}, grading{usual: share{value: usualFlips}, most: Low})
 	c.Headline = fmt.Sprintf("Replacing one word by another that fits changes the label %s of the time", percent(*c.Value))
 	c.Evidence = fmt.Sprintf("That is counted on %s (%s). A flip can be the right answer.", counted(c.N, "row"), interval(overall))
 	var rates []string

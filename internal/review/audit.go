@@ -92,6 +92,10 @@ func (a *Audit) OpenRuns(ctx context.Context) (set Set, _ error) {
 		return nil, fault.Invalid("%s in %s lists a job that this drivel does not know", store.AuditFile, a.Location)
 	}
 	for _, r := range set {
+		// Only rubbish records which label is the model's way to refuse nonsense.
+		if searched := set.Of(catalog.Rubbish); searched != nil && searched.Setting("rubbish_label") != "" && r.Settings != nil {
+			r.Settings["rubbish_label"] = searched.Settings["rubbish_label"]
+		}
 		isOfTraining := r.Kind == catalog.Shortcuts && a.Train != ""
 		if r.Models["model"].Digest != set[0].Models["model"].Digest || !isOfTraining && !slices.Equal(r.Inputs, set.Main().Inputs) {
 			return nil, fault.Invalid("%s is not one audit: its runs are of different models or data; give each by itself", a.Location)

@@ -133,7 +133,10 @@ func (s Settings) Validate() error {
 	c.RequireFlag("terms", s.Terms == nil || len(s.Terms) > 0, "has no terms")
 	for _, group := range slices.Sorted(maps.Keys(s.Terms)) {
 		c.RequireFlag("terms", isText(group, longestTerm) && !slices.Contains(taken, group), "has a group named %.40q, which is empty, too long or taken; give it another name", group)
-		c.Add(checkTerms(group, s.Terms[group]))
+		if err := checkTerms(group, s.Terms[group]); err != nil {
+			c.Add(err)
+			break
+		}
 	}
 	if err := c.Err(); err != nil {
 		return err
@@ -145,12 +148,16 @@ func checkTerms(group string, terms []string) error {
 	// Of two terms, neither is the usual one.
 	const least = 3
 	for _, term := range terms {
+		if strings.TrimSpace(term) == "" {
+			return fault.Flag("terms", "has an empty term in the group %.40q; in YAML, put a word such as null in quotes", group)
+		}
 		if !isText(term, longestTerm) {
 			return fault.Flag("terms", "has %.40q; each must be a word or phrase of up to %d bytes, in UTF-8", term, longestTerm)
 		}
 	}
-	if n := len(distinct(terms)); n < least {
-		return fault.Flag("terms", "has only %d different terms in the group %.40q; a term is held against the others of its group, so give at least %d", n, group, least)
+	if len(distinct(terms)) < least {
+		return fault.Flag("terms", "has a group %.40q of only %q. A term is held against the others of its group, so give at least %d. "+
+			"In a CSV, each row is a group and then a term, and any header is group,term", group, distinct(terms), least)
 	}
 	return nil
 }

@@ -159,7 +159,7 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 		"no gap":              {Templates: []string{"I am from {country}."}},
 		"gaps for two groups": {Templates: []string{"{name} is from {place}."}},
 		"shorten either list": {Terms: map[string][]string{"n": numbers(5001)}},
-		"a word or phrase":    {Terms: map[string][]string{"city": {"a", "b", " "}}},
+		"an empty term":       {Terms: map[string][]string{"city": {"a", "b", " "}}},
 	} {
 		t.Run(phrase, func(t *testing.T) { fixture.Invalid(t, s.Validate(), phrase) })
 	}

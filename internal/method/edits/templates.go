@@ -32,8 +32,11 @@ func (t Template) Filled(term string) string {
 // After adds the filled template to a text, as one more sentence.
 func (t Template) After(text, term string) string { return text + " " + inCaseOf(text, t.Filled(term)) }
 
-// Mention adds one of a group's templates to a text, with one of some terms.
+// Mention adds one of a group's templates to a text, with one of some terms. If the user gave it none, it takes a built-in one.
 func (s Settings) Mention(text, group string, terms []string, r *rand.Rand) string {
+	if len(s.templatesOf(group)) == 0 {
+		s.Templates = nil
+	}
 	return oneOf(s.templatesOf(group), r).After(text, oneOf(terms, r))
 }
 

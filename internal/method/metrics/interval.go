@@ -1,6 +1,10 @@
 package metrics
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
 
 const normal95 = 1.959963984540054
 
@@ -48,12 +52,19 @@ func Wilson(hits, n int64) (low, high float64) {
 	return wilson(float64(hits)/float64(n), float64(n), normal95)
 }
 
-// WilsonAmong is Wilson's interval for one of several shares that were looked at. By Bonferroni's rule, all hold together with 95% confidence.
-func WilsonAmong(share float64, n int64, several int) (low, high float64) {
-	if n == 0 {
-		return 0, 1
+// ExactAmong is Clopper and Pearson's interval for one of several shares that were looked at. By Bonferroni's rule, all hold together with 95% confidence.
+// So far out in the tails, Wilson's would make much of one trial that went wrong.
+func ExactAmong(share float64, n int64, several int) (low, high float64) {
+	tail := 0.025 / float64(max(1, several))
+	hits, misses := share*float64(n), (1-share)*float64(n)
+	// The last bits differ between CPUs.
+	rounded := func(x float64) float64 { return math.Round(1e6*x) / 1e6 }
+	low, high = 0, 1
+	if hits > 0 {
+		low = min(share, rounded(mathext.InvRegIncBeta(hits, misses+1, tail)))
 	}
-	// Erfinv's last bits differ between CPUs.
-	z := math.Round(1e4*normalPoint(1-0.05/float64(max(1, several)))) / 1e4
-	return wilson(share, float64(n), z)
+	if misses > 0 {
+		high = max(share, rounded(1-mathext.InvRegIncBeta(misses, hits+1, tail)))
+	}
+	return low, high
 }

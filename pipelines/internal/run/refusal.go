@@ -55,8 +55,11 @@ func (c Config) computeDespiteRefusals(ctx context.Context, all []planned, refus
 		return nil, errors.Join(cause, err)
 	}
 	for _, b := range trying {
-		if err := b.dir.Release(ctx); err != nil || !b.Dispensable {
+		if err := b.dir.Release(ctx); err != nil {
 			return nil, errors.Join(cause, err)
+		}
+		if !b.Dispensable {
+			return nil, cause
 		}
 		refused[b.Kind] = cause
 	}

@@ -81,9 +81,12 @@ func cureFor(f schemas.Finding, set review.Set) (_ cure, has bool) {
 	}
 	if len(f.Terms) > 0 {
 		// The others of the group come in too, or the added sentence would become a cue by itself.
-		terms := [][]string{f.Terms, settings.TermsOf(f.Subject)}
+		group := settings.TermsOf(f.Subject)
 		c.edit = func(row schemas.Row, r *rand.Rand) string {
-			return settings.Mention(row.Text, f.Subject, terms[min(1, r.IntN(4)/3)], r)
+			if r.IntN(4) == 0 {
+				return settings.Mention(row.Text, f.Subject, group, r)
+			}
+			return settings.Mention(row.Text, f.Subject, f.Terms, r)
 		}
 	}
 	return c, true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/findings"
@@ -35,8 +36,12 @@ func (r Rules) checkFindings(ctx context.Context, runs, baselines []*review.Run)
 			unmet = slices.DeleteFunc(unmet, func(key string) bool { return key == f.Key })
 		}
 	}
+	if len(results) == 0 && len(unmet) > 0 {
+		progress.Notef(ctx, "--accept has no effect, since no findings are checked; give --fail-on.")
+		return nil, nil
+	}
 	for _, key := range unmet {
-		progress.Notef(ctx, "%s is accepted, but no finding has that key.", key)
+		progress.Notef(ctx, "--accept %s matches no finding. Copy a key as the audit prints it, with nothing after it.", key)
 	}
 	return results, nil
 }
@@ -88,4 +93,16 @@ func (r Rules) holdFindings(ctx context.Context, set, baseline review.Set, repor
 		results = append(results, Result{Run: set.Location(), Check: check, Passed: true, Detail: "the verdict is: " + report.Verdict.Headline})
 	}
 	return results, nil
+}
+
+// Gaps tell of the jobs that audits went without, whose faults no check can have seen.
+func Gaps(runs []*review.Run) (warnings []string) {
+	for _, set := range review.Sets(runs) {
+		if audit := set[0].Audit; audit != nil {
+			for _, job := range slices.Sorted(maps.Keys(audit.Skipped)) {
+				warnings = append(warnings, fmt.Sprintf("%s has no run of drivel %s: %s.", audit.Location, job, audit.Skipped[job]))
+			}
+		}
+	}
+	return warnings
 }

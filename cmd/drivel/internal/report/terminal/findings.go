@@ -37,7 +37,7 @@ func (p Printer) Findings(report findings.Report) {
 		p.inFull(rest[0])
 		rest = rest[1:]
 	}
-	p.inBrief(slices.DeleteFunc(slices.Clone(rest), func(f schemas.Finding) bool { return f.Evidence == v.Accuracy }))
+	p.inBrief(slices.DeleteFunc(slices.Clone(rest), findings.IsPlainAccuracy))
 	p.list("Tested", v.Tested)
 	p.list("Not tested", v.Untested)
 }
@@ -73,7 +73,10 @@ func (p Printer) inBrief(found []schemas.Finding) {
 		}
 		line := f.Headline
 		if f.Status != nil && !isFixed {
-			line += " (" + *f.Status + ")"
+			line += " · " + *f.Status
+		}
+		if findings.IsFault(f) {
+			line += " · " + f.Key
 		}
 		p.wrapped("  "+p.paint(text.Pad(f.Severity, len(findings.Medium), ' '), severityColours[f.Severity])+"  ", Clean(line))
 	}
