@@ -1,4 +1,4 @@
-"""Cures a planted shortcut and a fault of case with drivel augment, trains again, and has drivel audit --baseline judge.
+"""Cures a planted shortcut and a fault of case with drivel augment, and has drivel audit --baseline judge that.
 
 python -m bench.planted.cure mr=mr.jsonl --words /usr/share/dict/words --seed 1 --out out/cure
 """
