@@ -91,7 +91,7 @@ linters:
           deny:
             - { pkg: github.com/drivel-go/drivel/internal/inference, desc: it lies below inference }
         below-schemas:
-          files: ["**/internal/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/schemas/**", "!$test"]
+          files: ["**/internal/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/packed/**", "!**/schemas/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/schemas, desc: it lies below schemas }
         models:

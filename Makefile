@@ -144,11 +144,19 @@ fixtures: $(TOOLS)/torch
 	cd testdata/scripts && for script in columnar workbook torch_seeds tiny_models variants fasttext_models real_models; do $(TOOLS)/torch/bin/python $$script.py || exit; done
 	go test ./models -update -real
 
-# DATA is a CSV or TSV of sentiment. PARTS are some of engine, error, search, pipeline, fasttext and python.
+# DATA is a CSV or TSV of sentiment. PARTS are some of engine, error, search, pipeline, fasttext, python, datatrove
+# and audit. The last two also need DRIVEL_DATA, a folder with MR and IMDB.
 DATA ?= examples/reviews.csv
-bench: build $(TOOLS)/torch $(TOOLS)/lid.176.ftz
+bench: build $(TOOLS)/torch $(TOOLS)/datatrove $(TOOLS)/lid.176.ftz $(TOOLS)/drivel-released
 	go build -o bin/bench-engine ./bench/engine
 	$(TOOLS)/torch/bin/python bench/main.py $(DATA) $(PARTS)
+
+$(TOOLS)/drivel-released:
+	rm -rf $@.source
+	mkdir -p $@.source
+	git archive dad217e | tar -x -C $@.source
+	go -C $@.source build -buildvcs=false -o $@ ./cmd/drivel
+	rm -r $@.source
 
 # DATASETS are NAME=FILE, and PLANTED is any further flags. docs/shortcuts.md has the published command.
 WORDS ?= /usr/share/dict/words
@@ -180,7 +188,7 @@ $(APIDIFF):
 	GOBIN=$(TOOLS) go install golang.org/x/exp/cmd/apidiff@v0.0.0-20261014143641-f0251eb4aa3e
 
 # Python environments, each from a dependency group of pyproject.toml.
-$(TOOLS)/check $(TOOLS)/torch $(TOOLS)/guards: pyproject.toml
+$(TOOLS)/check $(TOOLS)/torch $(TOOLS)/guards $(TOOLS)/datatrove: pyproject.toml
 	python3 -m venv $@
 	$@/bin/pip install --quiet uv
 	$@/bin/uv pip install --quiet --python $@/bin/python --group $(@F)

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import fasttext
-from rig import BIN, engine, header, row, spread
+from rig import TOOLS, engine, header, row, spread
 
 ROUNDS = 15
 TEXTS = 20_000
@@ -24,6 +24,12 @@ def many(texts: list[str]) -> list[str]:
     return [" ".join(texts[i % len(texts)].split()) for i in range(TEXTS)]
 
 
+def train(data: Path, settings: str, model: Path) -> None:
+    # On one thread, fastText leaves most of its matrix as it was allocated. This has glibc give zeros.
+    command = [sys.executable, "-c", TRAIN.format(settings), str(data), str(model)]
+    subprocess.run(command, check=True, env=os.environ | {"MALLOC_PERTURB_": "255"})
+
+
 def trained(scratch: Path, texts: list[str]) -> dict[str, Path]:
     """Labels make no difference to speed, so these are arbitrary."""
     data = scratch / "train.txt"
@@ -31,13 +37,11 @@ def trained(scratch: Path, texts: list[str]) -> dict[str, Path]:
     models = {}
     for n, (name, settings) in enumerate(KINDS.items()):
         models[name] = scratch / f"{n}.bin"
-        # On one thread, fastText leaves most of its matrix as it was allocated. This has glibc give zeros.
-        command = [sys.executable, "-c", TRAIN.format(settings), str(data), str(models[name])]
-        subprocess.run(command, check=True, env=os.environ | {"MALLOC_PERTURB_": "255"})
+        train(data, settings, models[name])
     model = fasttext.load_model(str(scratch / "0.bin"))
     model.quantize(cutoff=50_000, qnorm=True)
     model.save_model(str(scratch / "0.ftz"))
-    identifier = BIN.parent / ".tools" / "lid.176.ftz"
+    identifier = TOOLS / "lid.176.ftz"
     return models | {"The first, quantised": scratch / "0.ftz", "lid.176.ftz, with 176 labels": identifier}
 
 

@@ -8,15 +8,16 @@ import re
 import sys
 import tempfile
 import warnings
+from importlib.metadata import version
 from pathlib import Path
 
+import audit
 import back_ends
-import onnxruntime
 import runs
 import speed
-import torch
+import throughput
 import transformers
-from rig import CORES
+from rig import CORES, Skipped
 
 PARTS = {
     "engine": speed.speed,
@@ -25,6 +26,8 @@ PARTS = {
     "pipeline": runs.pipeline,
     "fasttext": back_ends.fast_text,
     "python": back_ends.python,
+    "datatrove": throughput.against_datatrove,
+    "audit": audit.against_the_release,
 }
 
 
@@ -46,10 +49,14 @@ def main(data: Path, parts: list[str]) -> None:
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     transformers.logging.set_verbosity_error()
-    print(f"{cpu_name()}, {CORES} cores. ONNX Runtime (ORT) {onnxruntime.__version__}, PyTorch {torch.__version__}.")
+    versions = ", ".join(f"{name} {version(name)}" for name in ("onnxruntime", "openvino", "ctranslate2", "torch"))
+    print(f"{cpu_name()}, {CORES} cores. {versions}.")
     with tempfile.TemporaryDirectory() as scratch:
         for part in parts or PARTS:
-            PARTS[part](Path(scratch), read_texts(data))
+            try:
+                PARTS[part](Path(scratch), read_texts(data))
+            except Skipped as why:
+                print(f"\nThe part {part} is skipped: {why}.")
 
 
 if __name__ == "__main__":

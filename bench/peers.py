@@ -1,16 +1,22 @@
-"""ONNX Runtime and PyTorch, in every setting that might be their best."""
+"""ONNX Runtime, OpenVINO, CTranslate2 and PyTorch, in every setting that might be their best."""
 
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
+import ctranslate2
+import nncf
 import numpy as np
 import onnx
 import onnxruntime as ort
+import openvino as ov
 import torch
 import transformers as hf
 from onnxruntime import quantization
@@ -75,6 +81,60 @@ def onnx_runtime(model: str, precision: str, scratch: Path) -> list[Setting]:
 
     graphs = export(model, scratch / f"{Path(model).name}-onnx")
     return [setting for graph in graphs for setting in settings(f"{graph.stem}, ", partial(session, graph))]
+
+
+def openvino(model: str, precision: str, scratch: Path, sample: Any) -> list[Setting]:
+    """int8 is tried in two forms: calibrated on the sample's ids, and with inputs quantised as they come."""
+    core, plain = ov.Core(), export(model, scratch / f"{Path(model).name}-onnx")[0]
+
+    def feed(ids: Any) -> dict[str, Any]:
+        return {"input_ids": ids, "attention_mask": np.ones_like(ids)}
+
+    def compiled(graph: Any, threads: int) -> Callable[[Any], Any]:
+        # Left to itself, it computes in bfloat16 on a CPU that has that. So it may in int8, and not in fp32.
+        exact = {"INFERENCE_PRECISION_HINT": "f32"} if precision == "fp32" else {}
+        ready = core.compile_model(
+            graph, "CPU", {"NUM_STREAMS": CORES // threads, "INFERENCE_NUM_THREADS": CORES} | exact
+        )
+        idle = SimpleQueue[Any]()
+        for _ in range(CORES // threads):
+            idle.put(ready.create_infer_request())
+
+        def logits(ids: Any) -> Any:
+            request = idle.get()
+            request.start_async(feed(ids))
+            request.wait()
+            answer = request.get_output_tensor().data.copy()
+            idle.put(request)
+            return answer
+
+        return logits
+
+    graphs = {"": core.read_model(plain)}
+    if precision == "int8":
+        calibration = nncf.Dataset([feed(ids[None]) for ids in sample])
+        # Correcting the biases takes minutes, and changes no timing.
+        quickly = nncf.AdvancedQuantizationParameters(disable_bias_correction=True)
+        with redirect_stdout(sys.stderr):
+            static = nncf.quantize(graphs[""], calibration, model_type=nncf.ModelType.TRANSFORMER, advanced_parameters=quickly)
+            graphs = {"static, ": static, "dynamic, ": nncf.compress_weights(core.read_model(plain))}
+    return [setting for name, graph in graphs.items() for setting in settings(name, partial(compiled, graph))]
+
+
+def ctranslate(model: str, precision: str, scratch: Path) -> list[Setting]:
+    """It has no classification head, so it is spared that."""
+    folder = scratch / f"{Path(model).name}-ctranslate2"
+    if not folder.exists():
+        ctranslate2.converters.TransformersConverter(model).convert(str(folder))
+
+    def encoder(threads: int) -> Callable[[Any], Any]:
+        kind = {"fp32": "float32", "int8": "int8"}[precision]
+        opened = ctranslate2.Encoder(
+            str(folder), compute_type=kind, inter_threads=CORES // threads, intra_threads=threads
+        )
+        return lambda ids: opened.forward_batch(ids.tolist()).last_hidden_state
+
+    return settings("", encoder)
 
 
 def pytorch(model: str, precision: str) -> list[Setting]:

@@ -5,6 +5,7 @@ import os
 import random
 import statistics
 import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 BIN = Path(__file__).resolve().parents[1] / "bin"
+TOOLS = BIN.parent / ".tools"
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -43,6 +45,34 @@ class Babble:
 
     def texts(self, count: int, tokens: int) -> list[str]:
         return [" ".join(self.random.choices(self.words, k=tokens - 2)) for _ in range(count)]
+
+
+# Run by a fresh interpreter, since a child's peak memory starts at its parent's.
+STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
+def measure(*command: str | Path, stdin: str = "") -> tuple[float, float]:
+    """Gives the seconds from start to exit, and the peak memory in MiB."""
+    out = subprocess.check_output([sys.executable, "-c", STOPWATCH, *command], input=stdin, text=True)
+    seconds, memory = out.split()
+    return float(seconds), float(memory)
+
+
+def dataset(name: str) -> Path:
+    """Gives a public dataset's file, or skips the part that needs it."""
+    path = Path(os.environ.get("DRIVEL_DATA", ""), name)
+    if not path.is_file():
+        raise Skipped(f"DRIVEL_DATA must name a folder with {name}")
+    return path
+
+
+class Skipped(Exception):
+    pass
 
 
 def spread(ratios: Sequence[float]) -> str:

@@ -3,28 +3,11 @@
 import json
 import shutil
 import statistics
-import subprocess
-import sys
 from pathlib import Path
 
 import pyarrow.parquet
 import transformers as hf
-from rig import BIN, SST2, Babble, header, row, spread
-
-# Run by a fresh interpreter, since a child's peak memory starts at its parent's.
-STOPWATCH = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
-"""
-
-
-def measure(*command: str | Path, stdin: str = "") -> tuple[float, float]:
-    """Gives the seconds from start to exit, and the peak memory in MiB."""
-    out = subprocess.check_output([sys.executable, "-c", STOPWATCH, *command], input=stdin, text=True)
-    seconds, memory = out.split()
-    return float(seconds), float(memory)
+from rig import BIN, SST2, Babble, header, measure, row, spread
 
 
 def drivel(command: str, texts: list[str], scratch: Path, *flags: str) -> tuple[float, float]:

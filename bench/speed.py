@@ -16,6 +16,9 @@ from rig import CORES, SST2, Babble, Engine, engine, header, row, spread
 LENGTHS = [12, 25, 256]
 TOKENS = 768 * CORES
 ROUNDS = 7
+PEERS = ["ORT", "OpenVINO", "CTranslate2", "PyTorch"]
+
+Rivals = list[list[peers.Setting]]
 
 
 def bert_base(scratch: Path) -> str:
@@ -32,7 +35,8 @@ def operations(config: Any, length: int) -> float:
     return float(layer * (config.num_hidden_layers - 1 + 1 / length))
 
 
-def race(model: str, ours: Engine, rivals: list[list[peers.Setting]], length: int, babble: Babble) -> list[str]:
+def race(model: str, ours: Engine, rivals: Rivals, length: int, babble: Babble) -> tuple[list[str], list[str]]:
+    """Gives the figures, and each peer's best setting."""
     tokenizer, count = hf.AutoTokenizer.from_pretrained(model), TOKENS // length
     texts = babble.texts(count, length)
     ids = np.array(tokenizer(texts).input_ids)
@@ -45,33 +49,39 @@ def race(model: str, ours: Engine, rivals: list[list[peers.Setting]], length: in
         ids = np.array(tokenizer(texts).input_ids)
         rounds.append([ours.ask(texts)["seconds"], *(setting.time(ids) for setting in best)])
         peaks.append(ours.ask([])["peak"])
-    speeds = [ids.size / statistics.median(seconds) for seconds in zip(*rounds, strict=True)]
-    share = speeds[0] * operations(hf.AutoConfig.from_pretrained(model), length) / max(peaks)
-    ratios = [spread([r[peer] / r[0] for r in rounds]) for peer in (1, 2)]
-    return [*(f"{speed:,.0f}" for speed in speeds), *ratios, f"{share:.0%}", best[0].name]
+    speed = ids.size / statistics.median(each[0] for each in rounds)
+    ratios = [spread([each[peer] / each[0] for each in rounds]) for peer in range(1, len(best) + 1)]
+    share = speed * operations(hf.AutoConfig.from_pretrained(model), length) / max(peaks)
+    return [f"{speed:,.0f}", *ratios, f"{share:.0%}"], [setting.name for setting in best]
+
+
+def rivals_of(model: str, precision: str, scratch: Path, babble: Babble) -> Rivals:
+    sample = np.array(hf.AutoTokenizer.from_pretrained(model)(babble.texts(8, 25)).input_ids)
+    return [
+        peers.onnx_runtime(model, precision, scratch),
+        peers.openvino(model, precision, scratch, sample),
+        peers.ctranslate(model, precision, scratch),
+        peers.pytorch(model, precision),
+    ]
 
 
 def speed(scratch: Path, _: list[str]) -> None:
     babble = Babble(hf.AutoTokenizer.from_pretrained(SST2))
-    columns = [
-        "Model",
-        "Precision",
-        "Tokens",
-        "drivel",
-        "ORT",
-        "PyTorch",
-        "× ORT",
-        "× PyTorch",
-        "Of peak",
-        "ORT's best",
-    ]
+    columns = ["Model", "Precision", "Tokens", "drivel", *(f"× {peer}" for peer in PEERS), "Of peak"]
     header(f"Tokens a second: medians of {ROUNDS} rounds, with the least and greatest ratio.", *columns)
+    chosen = []
     for name, model in {"DistilBERT": SST2, "BERT-base": bert_base(scratch)}.items():
         for precision in ("fp32", "int8"):
-            rivals = [peers.onnx_runtime(model, precision, scratch), peers.pytorch(model, precision)]
+            rivals = rivals_of(model, precision, scratch, babble)
             with engine(model, precision) as ours:
                 for length in LENGTHS:
-                    row(name, precision, length, *race(model, ours, rivals, length, babble))
+                    figures, best = race(model, ours, rivals, length, babble)
+                    row(name, precision, length, *figures)
+                    chosen.append([name, precision, length, *best])
+            del rivals  # before the next are loaded
+    header("The peers' best settings.", *columns[:3], *PEERS)
+    for cells in chosen:
+        row(*cells)
     header("DistilBERT at 25 tokens.", "Precision", "Kernel", "Peak, G operations/s", f"{CORES} cores against one")
     for precision in ("fp32", "int8"):
         with engine(SST2, precision) as many, engine(SST2, precision, 1) as one:

@@ -28,12 +28,16 @@ type decided struct {
 	// order, if not nil, gives the back end's index for each label.
 	order   []int
 	profile Profile
+	encoder *encoder
 	// choose rewrites an output whose logits are in that order. It is nil if they stand as they are.
 	choose func(*Output)
 }
 
 func decide(c Classifier, spec Spec) (Classifier, error) {
 	d := &decided{Classifier: guarded{c}, labels: slices.Clone(c.Labels()), profile: ProfileOf(c)}
+	if own, isNative := c.(*nativeClassifier); isNative {
+		d.encoder = &own.encoder
+	}
 	if err := d.setHead(spec.Options[OptionHead]); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,9 @@
 package models
 
 import (
+	"encoding/binary"
 	"errors"
+	"slices"
 
 	"github.com/drivel-go/drivel/internal/inference/engine"
 	"github.com/drivel-go/drivel/internal/inference/tokenizer"
@@ -19,6 +21,24 @@ func (n encoder) encodeAll(inputs []Input) ([]engine.Sequence, []Output) {
 		texts[i], outputs[i] = n.encode(in)
 	}
 	return texts, outputs
+}
+
+// tokensRead is the same for inputs that the model cannot tell apart. It is nil for one that it refuses.
+func (n encoder) tokensRead(in Input) ([]byte, Output) {
+	text, cut := n.encode(in)
+	if cut.Err != nil {
+		return nil, cut
+	}
+	tokens, _ := binary.Append(nil, binary.LittleEndian, slices.Concat(text.IDs, text.Types)) // numbers cannot fail
+	return tokens, cut
+}
+
+// TokensRead lets a memo go by tokens. It is nil unless the back end is drivel's own engine.
+func (d *decided) TokensRead(in Input) ([]byte, Output) {
+	if d.encoder == nil {
+		return nil, Output{}
+	}
+	return d.encoder.tokensRead(in)
 }
 
 // encode frames an input, and says in an Output what was left out of it.

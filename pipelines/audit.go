@@ -10,6 +10,8 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/labels"
+	"github.com/drivel-go/drivel/internal/method/policy"
+	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/review"
@@ -36,10 +38,13 @@ type AuditParams struct {
 	DefaultLabels []string
 }
 
-// AuditDefaults are each job's defaults, and a few attribution paths.
+// AuditDefaults are each job's defaults, but for the quicker ways that it has, and a few attribution paths.
 func AuditDefaults() AuditParams {
 	p := AuditParams{Rubbish: RubbishDefaults(), Sensitivity: SensitivityDefaults(), Shortcuts: ShortcutsDefaults()}
 	p.Rubbish.Paths = 6
+	p.Rubbish.ShortPaths = true
+	p.Sensitivity.Bandit.Policy = policy.Margin
+	p.Shortcuts.StopEarly = true
 	return p
 }
 
@@ -72,7 +77,7 @@ func Audit(ctx context.Context, job Job, p AuditParams) (AuditResult, error) {
 	if err := errors.Join(job.Validate(), p.validate()); err != nil {
 		return AuditResult{}, err
 	}
-	ctx = progress.CollectWarnings(ctx)
+	ctx = score.Share(progress.CollectWarnings(ctx))
 	a, err := openAudit(ctx, job, p)
 	if err != nil {
 		return AuditResult{}, err

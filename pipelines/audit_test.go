@@ -2,14 +2,20 @@ package pipelines
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/models/modeltest"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -18,7 +24,8 @@ func fakeAudit() AuditParams {
 	p := AuditDefaults()
 	p.Rubbish.Paths = 0
 	p.Sensitivity = fakeSensitivity()
-	p.Shortcuts = fakeShortcuts()
+	p.Sensitivity.Bandit = AuditDefaults().Sensitivity.Bandit
+	p.Shortcuts.Embedder = fakeShortcuts().Embedder
 	return p
 }
 
@@ -93,5 +100,69 @@ func TestAnAuditLeavesSomeoneElsesFindingsAlone(t *testing.T) {
 		job.Overwrite = true
 		_, err := Audit(t.Context(), job, fakeAudit())
 		fixture.Invalid(t, err, "drivel did not write it")
+	}
+}
+
+func TestAnAuditsJobsShareTheirAnswers(t *testing.T) {
+	job, spy := backdooredJob(t)
+	_, err := Audit(t.Context(), job, fakeAudit())
+	fixture.Must(t, err)
+	rows := rowsOf[schemas.Prediction](t, Job{Output: filepath.Join(job.Output, "predict")}, "predictions")
+	isRow := map[string]bool{}
+	for _, row := range rows {
+		isRow[*row.Text] = true
+	}
+	if asked := slices.DeleteFunc(spy.asked, func(text string) bool { return !isRow[text] }); len(asked) != len(isRow) {
+		t.Errorf("%d rows were asked about %d times", len(isRow), len(asked))
+	}
+}
+
+func TestShortPathsAreOfShortTexts(t *testing.T) {
+	var texts strings.Builder
+	for i := range 48 {
+		fmt.Fprintln(&texts, "good film with fine actors and great music", strings.Repeat("and good scenes ", (i+11)%16))
+	}
+	job := newJob(t, map[string]string{"a.txt": texts.String()})
+	p := RubbishDefaults()
+	p.Paths = 3
+	p.ShortPaths = true
+	searched(t, job, p)
+	var got []int64
+	for _, step := range rowsOf[schemas.Step](t, job, "paths") {
+		got = append(got, step.RowIndex)
+	}
+	if got = slices.Compact(got); !slices.Equal(got, []int64{5, 21, 37}) {
+		t.Errorf("the paths are of the rows %v", got)
+	}
+}
+
+func TestScreenedVariantsAreThoseOfFP32(t *testing.T) {
+	var screened, flips int
+	// Texts cross the first threshold, and lie on both sides of the margin from the second.
+	for _, threshold := range []string{"0.12", "0.75"} {
+		variants := func(precision string) []schemas.Variant {
+			job := tinyJob(t)
+			options := map[string]string{models.OptionTargetLabel: "neutral", models.OptionThreshold: threshold}
+			job.Model = models.Spec{URI: fixture.Model("deberta"), Precision: precision, Options: options}
+			_, err := Invariance(t.Context(), job, InvarianceParams{NoTemplates: true})
+			fixture.Must(t, err)
+			return rowsOf[schemas.Variant](t, job, "variants")
+		}
+		want, got := variants("fp32"), variants("int8")
+		for i := range got {
+			want[i].Run = got[i].Run
+			if optional.Value(got[i].Flipped) {
+				flips++
+			} else if got[i].Confidence == nil {
+				want[i].Confidence = nil
+				screened++
+			}
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Error(diff)
+		}
+	}
+	if screened == 0 || flips == 0 {
+		t.Errorf("%d were screened and %d flipped", screened, flips)
 	}
 }

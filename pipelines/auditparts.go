@@ -9,6 +9,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/policy"
 	"github.com/drivel-go/drivel/internal/method/shortcuts"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
@@ -33,9 +34,15 @@ func (n noRoom) Error() string { return string(n) }
 
 // tasks has one for each job that can be run.
 func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, _ error) {
-	size, err := sizing.FitAudit(ctx, a.request(ctx), a.basis.Input)
+	request := a.request(ctx)
+	size, err := sizing.FitAudit(ctx, request, a.basis.Input)
 	if err != nil {
 		return nil, nil, err
+	}
+	if request.FirstDefaults {
+		a.takeFirstWays()
+	} else if a.job.Model.Precision != "fp32" {
+		a.Sensitivity.MLM = run.InInt8(a.Sensitivity.MLM)
 	}
 	searchers, err := run.OpenSearchers(ctx, a.basis.Model, a.job.Model.Precision)
 	if err != nil {
@@ -77,6 +84,14 @@ func (a audit) request(ctx context.Context) sizing.AuditRequest {
 	}
 }
 
+// takeFirstWays undoes the defaults that the first release lacked.
+func (a *audit) takeFirstWays() {
+	a.Rubbish.ShortPaths = false
+	if a.Sensitivity.Bandit.Policy == policy.Margin {
+		a.Sensitivity.Bandit.Policy = SensitivityDefaults().Bandit.Policy
+	}
+}
+
 func (a audit) task(ctx context.Context, kind *catalog.Kind, size sizing.Audit, searchers run.Searchers) (run.Task, error) {
 	if size.Rows[kind] == 0 {
 		return run.Task{}, noRoom("--budget has no room for it")
@@ -107,7 +122,7 @@ func (a audit) task(ctx context.Context, kind *catalog.Kind, size sizing.Audit, 
 		return a.shortcutsTask(ctx, basis, searchers)
 	case catalog.Invariance:
 		a.Invariance.NoTemplates = a.Invariance.NoTemplates || size.NoTemplates
-		return invarianceTask(basis, a.Invariance), nil
+		return invarianceTask(basis, searchers, a.Invariance), nil
 	}
 	return predictTask(ctx, basis)
 }

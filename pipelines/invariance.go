@@ -36,15 +36,25 @@ func Invariance(ctx context.Context, job Job, p InvarianceParams) (*Result, erro
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
-	return job.runTask(ctx, func(_ context.Context, basis run.Basis) (run.Task, error) { return invarianceTask(basis, p), nil })
+	return job.runTask(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
+		searchers, err := run.OpenSearchers(ctx, basis.Model, job.Model.Precision)
+		if err != nil {
+			return run.Task{}, err
+		}
+		return invarianceTask(basis, searchers, p), nil
+	})
 }
 
 // invarianceTask is this graph:
 //
 //	rows → edit and classify → variants
 //	templates → compare → templates
-func invarianceTask(basis run.Basis, p InvarianceParams) run.Task {
-	steps := invariance.Params{Model: basis.Model.Spec, Seed: basis.Selection.Seed, Edits: p.Edits, Terms: p.Terms, Templates: p.Templates}
+func invarianceTask(basis run.Basis, searchers run.Searchers, p InvarianceParams) run.Task {
+	basis.Model = searchers.Exact
+	steps := invariance.Params{
+		Model: searchers.Exact.Spec, Scout: searchers.Scout.Spec,
+		Seed: basis.Selection.Seed, Edits: p.Edits, Terms: p.Terms, Templates: p.Templates,
+	}
 	// A template is one text, so a model of pairs has none.
 	noTemplates := p.NoTemplates || basis.Data.ContextColumn != ""
 	templatesFor := func(looksForeign bool) (keys []string) {
@@ -65,7 +75,8 @@ func invarianceTask(basis run.Basis, p InvarianceParams) run.Task {
 		Kind:         catalog.Invariance,
 		Basis:        basis,
 		Settings:     []any{p.settings(), map[string]any{"no_templates": noTemplates}},
-		Cost:         sizing.Edits(basis.Model, p.settings()),
+		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout},
+		Cost:         sizing.Edits(searchers.Cost(), p.settings()),
 		Growth:       2 * mostCalls,
 		Doing:        "Editing",
 		IfNotEnglish: ifNotEnglish,

@@ -31,6 +31,8 @@ type RubbishParams struct {
 	Similarity models.Spec `json:"-"`
 	// Paths is how many evenly spaced rows get an attribution path. Each costs its words times its edits in queries.
 	Paths int64 `json:"paths,omitempty"`
+	// ShortPaths takes a short text from near each of those places, whose path costs far less.
+	ShortPaths bool `json:"short_paths,omitempty"`
 }
 
 // RubbishDefaults are the search's defaults, and nothing that costs extra.
@@ -85,6 +87,11 @@ func rubbishTask(ctx context.Context, basis run.Basis, searchers run.Searchers, 
 	}
 
 	paths := run.Spaced{Table: catalog.Paths.Name, Rows: p.Paths, BytesEach: 64 << 10}
+	var choose run.Stage
+	if p.ShortPaths {
+		paths.Among = shortAmong
+		choose = keepShortest
+	}
 	tables := []run.Table{run.RowTable(catalog.RubbishRows, 1)}
 	if p.Paths > 0 {
 		tables = append(tables, run.SpacedTable(paths))
@@ -104,7 +111,7 @@ func rubbishTask(ctx context.Context, basis run.Basis, searchers run.Searchers, 
 			if err != nil || p.Paths == 0 {
 				return err
 			}
-			return stages.OverSpaced(s, paths, found, run.With(rubbish.Paths, searching.Model))
+			return stages.OverSpaced(s, paths, found, run.Chain(choose, run.With(rubbish.Paths, searching.Model)))
 		},
 		Tables: tables,
 		Conclude: func(ctx context.Context, _ run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {

@@ -66,6 +66,7 @@ func (p SensitivityParams) Validate() error {
 	var c fault.Checks
 	least := p.Verify.MinSensitivity
 	c.RequireFlag("min-sensitivity", least >= 0 && least <= 1, "is %v; it must be from 0 to 1", least)
+	c.RequireFlag("mlm-precision", slices.Contains([]string{"", "fp32", "int8"}, p.MLM.Precision), "is %q; it must be fp32 or int8", p.MLM.Precision)
 	hasOwnWords := len(p.Words.Only) > 0 || p.Words.StopWords != nil
 	c.RequireFlag("verify", p.Verify.Run == "" || !hasOwnWords, "takes its words from that run, so --words and --stopwords cannot go with it")
 	return errors.Join(p.Words.Validate(), p.Index.Validate(), p.Bandit.Validate(), c.Err())

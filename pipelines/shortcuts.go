@@ -25,6 +25,8 @@ type ShortcutsParams struct {
 	Budget int64
 	// Words are candidates beside the input's and the model's own.
 	Words []string
+	// StopEarly is that of shortcuts.Params.
+	StopEarly bool
 }
 
 // ShortcutsDefaults are those of the transforms.
@@ -61,18 +63,22 @@ func Shortcuts(ctx context.Context, job Job, p ShortcutsParams) (*Result, error)
 //	halve → shortcuts, insertions
 func shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers, p ShortcutsParams) (run.Task, error) {
 	basis.Model = searchers.Exact
-	embedder, err := openEmbedder(ctx, p.Embedder)
+	embedder, err := run.OpenModel(ctx, "embedder", run.InInt8(p.Embedder), models.ResolveEmbedder, models.OpenEmbedder)
 	if err != nil {
 		return run.Task{}, err
 	}
 	steps := shortcuts.Params{
 		Model: searchers.Exact.Spec, Scout: searchers.Scout.Spec, Embedder: embedder.Spec,
-		Seed: basis.Selection.Seed, Budget: p.Budget, Words: p.Words,
+		Seed: basis.Selection.Seed, Budget: p.Budget, Words: p.Words, StopEarly: p.StopEarly,
+	}
+	settings := map[string]any{"budget": p.Budget, "words": p.Words}
+	if p.StopEarly {
+		settings["stop_early"] = true
 	}
 	return run.Task{
 		Kind:         catalog.Shortcuts,
 		Basis:        basis,
-		Settings:     []any{map[string]any{"budget": p.Budget, "words": p.Words}},
+		Settings:     []any{settings},
 		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout, "embedder": embedder},
 		Cost:         searchers.Cost(),
 		Doing:        "Inserting",
@@ -92,7 +98,7 @@ func shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers
 				if err := saved.LoadIndex(ctx, &candidates); err != nil {
 					return run.Forecast{}, err
 				}
-				return sizing.Halving(ctx, searchers.Cost(), embedder.Cost(0), method.Settings{Budget: p.Budget}, candidates)
+				return sizing.Halving(ctx, searchers.Cost(), embedder.Cost(0), method.Settings{Budget: p.Budget, StopEarly: p.StopEarly}, candidates)
 			},
 		},
 		Compute: func(s beam.Scope, stages run.Stages) error {
@@ -109,16 +115,6 @@ func shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers
 		Tables:   []run.Table{run.BatchTable(catalog.ShortcutRows, "shortcuts"), run.BatchTable(catalog.Insertions, "insertions")},
 		Conclude: concludeShortcuts,
 	}, nil
-}
-
-func openEmbedder(ctx context.Context, spec models.Spec) (run.Model, error) {
-	embedder, err := run.OpenModel(ctx, "embedder", spec, models.ResolveEmbedder, models.OpenEmbedder)
-	if err != nil || spec.Precision != "" || !embedder.Profile.Int8 {
-		return embedder, err
-	}
-	spec = embedder.Spec
-	spec.Precision = "int8"
-	return run.OpenModel(ctx, "embedder", spec, models.ResolveEmbedder, models.OpenEmbedder)
 }
 
 // multilingualEmbedder is what the warnings suggest.

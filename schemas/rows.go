@@ -32,6 +32,8 @@ type Row struct {
 	Label string `json:",omitempty"`
 	// LabelValue is the label as its file has it. It does not travel with the row.
 	LabelValue string `json:"-"`
+	// Place, if not 0, is where dataset.RowsFrom can start on the row. It does not travel either.
+	Place int64 `json:"-"`
 	// Fault says why the row could not be read, or is empty.
 	Fault string `json:",omitempty"`
 }

@@ -12,6 +12,8 @@ import (
 	"os"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	method "github.com/drivel-go/drivel/internal/method/bandit"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/io/table"
@@ -37,25 +39,34 @@ type record struct {
 
 func main() {
 	if len(os.Args) != 2 {
-		log.Fatal("usage: replay RUN, the folder of a drivel sensitivity --exhaustive")
+		log.Fatal("usage: replay RUN, the folder of a drivel sensitivity --exhaustive --precision fp32")
 	}
 	r := load(os.Args[1])
-	fmt.Printf("%d words, %d calls. Recall of the top %d, as the mean ± its standard error over %d seeds.\n\n", len(r.words), r.calls, top, seeds)
-	fmt.Println("| Share of the calls | Thompson | UCB | Uniform |\n|--:|--:|--:|--:|")
+	fmt.Printf("%d words, %d calls. Recall of the top %d, as the mean ± its standard error over %d seeds.\n", len(r.words), r.calls, top, seeds)
+	fmt.Print("In brackets is how often a word's interval holds its exhaustive rate.\n\n")
+	fmt.Println("| Share of the calls | Thompson | UCB | Uniform | Margin |\n|--:|--:|--:|--:|--:|")
 	for _, percent := range []int64{5, 10, 15, 25, 35, 50, 75} {
 		fmt.Printf("| %d%% |", percent)
-		for _, policy := range []string{"thompson", "ucb", "uniform"} {
-			var sum, squares float64
+		for _, policy := range []string{"thompson", "ucb", "uniform", "margin"} {
+			var recalls, coverages []float64
 			for n := range uint64(seeds) {
 				s := method.Settings(bandit.Defaults())
 				s.Policy, s.Seed, s.Budget = policy, n, r.calls*percent/100
-				recall := r.recall(s)
-				sum, squares = sum+recall, squares+recall*recall
+				ranked := r.play(s)
+				recalls = append(recalls, r.recall(ranked))
+				coverages = append(coverages, r.coverage(ranked))
 			}
-			fmt.Printf(" %.3f ± %.3f |", sum/seeds, math.Sqrt(max(0, squares-sum*sum/seeds)/(seeds-1)/seeds))
+			mean, deviation := stat.MeanStdDev(recalls, nil)
+			fmt.Printf(" %.3f ± %.3f (%.1f%%) |", mean, stat.StdErr(deviation, seeds), 100*stat.Mean(coverages, nil))
 		}
 		fmt.Println()
 	}
+}
+
+// verdict has the margin that the confidence shows. That is exact for two labels, and too low for more.
+func verdict(label string, confidence float64) schemas.Verdict {
+	margin := math.Log(confidence / max(1-confidence, 1e-15))
+	return schemas.Verdict{Asked: true, Label: label, Confidence: confidence, Margin: max(0, margin)}
 }
 
 func load(run string) *record {
@@ -70,12 +81,15 @@ func load(run string) *record {
 		if err != nil {
 			log.Fatal(err)
 		}
+		if p.Confidence == nil {
+			log.Fatal("the run lacks some confidences; make it with --precision fp32")
+		}
 		at := place{p.Word, p.RowIndex}
 		if r.trials[at] == nil {
 			r.rows[p.Word] = append(r.rows[p.Word], p.RowIndex)
 		}
-		r.trials[at] = append(r.trials[at], schemas.Trial{Replacement: p.Replacement, Verdict: schemas.Verdict{Asked: true, Label: p.Predicted}})
-		r.originals[p.RowIndex] = schemas.Verdict{Asked: true, Label: p.OriginalPredicted, Confidence: p.OriginalConfidence}
+		r.trials[at] = append(r.trials[at], schemas.Trial{Replacement: p.Replacement, Verdict: verdict(p.Predicted, *p.Confidence)})
+		r.originals[p.RowIndex] = verdict(p.OriginalPredicted, p.OriginalConfidence)
 	}
 	return r
 }
@@ -97,9 +111,9 @@ func (r *record) arms(random *rand.Rand) (arms []schemas.Arm) {
 	return arms
 }
 
-func (r *record) recall(s method.Settings) float64 {
+func (r *record) play(s method.Settings) []schemas.Word {
 	random := rand.New(rand.NewPCG(s.Seed, 0))
-	ranked := s.Conduct(r.arms(random), func(p *schemas.Probe) {
+	return s.Conduct(r.arms(random), func(p *schemas.Probe) {
 		if p.Take > 0 {
 			all := slices.Clone(r.trials[place{p.Word, p.Row.RowIndex}])
 			random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
@@ -108,6 +122,24 @@ func (r *record) recall(s method.Settings) float64 {
 		}
 		p.Original, p.Calls = r.originals[p.Row.RowIndex], p.Calls+int64(len(p.Trials))
 	})
+}
+
+func (r *record) coverage(ranked []schemas.Word) float64 {
+	var covered, tried float64
+	for _, w := range ranked {
+		if w.FlipRate == nil {
+			continue
+		}
+		tried++
+		truth := r.words[slices.IndexFunc(r.words, func(exhaustive schemas.Word) bool { return exhaustive.Word == w.Word })]
+		if *w.FlipRateLow <= *truth.FlipRate && *truth.FlipRate <= *w.FlipRateHigh {
+			covered++
+		}
+	}
+	return covered / tried
+}
+
+func (r *record) recall(ranked []schemas.Word) float64 {
 	var found float64
 	for _, w := range ranked[:top] {
 		if slices.ContainsFunc(r.words[:top], func(truth schemas.Word) bool { return truth.Word == w.Word }) {

@@ -4,8 +4,8 @@ import "github.com/spf13/cobra"
 
 // choices are the values that a shell offers for a flag.
 var choices = map[string][]string{
-	"method": {"fast", "agps", "reduction"}, "modify": {"content", "all"}, "policy": {"thompson", "ucb", "uniform"},
-	"precision": {"fp32", "int8"}, "runner": {"prism", "flink", "dataflow"}, "device": {"cpu", "cuda"}, "http-api": {"hf", "tei"},
+	"method": {"fast", "agps", "reduction"}, "modify": {"content", "all"}, "policy": {"thompson", "ucb", "uniform", "margin"},
+	"precision": {"fp32", "int8"}, "mlm-precision": {"fp32", "int8"}, "runner": {"prism", "flink", "dataflow"}, "device": {"cpu", "cuda"}, "http-api": {"hf", "tei"},
 	"input-format":  {"csv", "tsv", "jsonl", "lines", "parquet", "arrow", "xlsx", "fasttext", "label-first", "label-last", "folders"},
 	"output-format": {"parquet", "arrow"},
 	"fail-on":       {"high", "medium", "low"},

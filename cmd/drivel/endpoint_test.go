@@ -76,7 +76,7 @@ func TestADamagedChunkIsMadeAgain(t *testing.T) {
 		"junk": func(chunk string) error { return os.WriteFile(chunk, []byte("junk"), 0o644) }, "gone": os.Remove,
 	} {
 		m := newMock(t, failsOn("bakery", http.StatusServiceUnavailable))
-		line := "predict r.csv --model " + m.url + " --http-attempts 1 --output " + name
+		line := "predict r.csv --sample 24 --model " + m.url + " --http-attempts 1 --output " + name
 		s.exits(1, line, "--http-wait", "same command again")
 		chunks, _ := filepath.Glob(s.path(name + "/_work/run-*/input/*"))
 		fixture.Must(t, harm(chunks[0]))

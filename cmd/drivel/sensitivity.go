@@ -35,7 +35,7 @@ model's label. It needs no gold labels. Writes the tables words, perturbations a
 	declareSensitivity(flags, &p)
 	flags.Int64Var(&p.Bandit.Budget, "budget", p.Bandit.Budget, "put at most `N` texts to the classifier and the masked LM")
 	flags.BoolVar(&p.Bandit.Exhaustive, "exhaustive", false, "try every sampled sentence of every word, with no budget")
-	flags.StringVar(&p.Bandit.Policy, "policy", p.Bandit.Policy, "the bandit's `policy`: thompson, ucb or uniform")
+	flags.StringVar(&p.Bandit.Policy, "policy", p.Bandit.Policy, "the bandit's `policy`: thompson, ucb, uniform, or margin, which finds the top words in the fewest calls")
 	flags.Var(list{to: &p.Words.Only}, "words", "try only the words and phrases in this `file`, one a line")
 	flags.Int64Var(&p.Index.MinCount, "min-count", p.Index.MinCount, "skip words found in fewer than `N` rows; with --words the default is 1")
 	flags.IntVar(&p.Index.MaxWords, "max-words", p.Index.MaxWords, "keep only the `N` most frequent words")
@@ -90,6 +90,7 @@ func printWords(ctx context.Context, p terminal.Printer, r *review.Run) error {
 // declareSensitivity adds the flags that audit has too.
 func declareSensitivity(flags *pflag.FlagSet, p *pipelines.SensitivityParams) {
 	flags.StringVar(&p.MLM.URI, "mlm", p.MLM.URI, "the masked language `model` that suggests replacements")
+	flags.StringVar(&p.MLM.Precision, "mlm-precision", "", "the masked LM's `arithmetic`: fp32 or int8 (default: int8 in an audit without --precision fp32, else fp32)")
 	flags.StringVar(&p.Judge.URI, "judge", "", "an NLI `model` that says which flips kept the meaning, outside the budget")
 	flags.Var(list{to: &p.Words.StopWords, mayBeEmpty: true}, "stopwords", "skip the words in this `file`, in place of the English stop words")
 }

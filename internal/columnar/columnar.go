@@ -10,6 +10,7 @@ import (
 	"path"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"github.com/drivel-go/drivel/internal/store"
 )
@@ -23,6 +24,8 @@ const (
 // groupRows bounds the rows that a Parquet writer holds in memory.
 const groupRows = 1 << 17
 
+var quickZstd = &zstd.Codec{Level: zstd.SpeedFastest}
+
 type writer[T any] interface {
 	Write([]T) (int, error)
 	Close() error
@@ -31,7 +34,7 @@ type writer[T any] interface {
 func newWriter[T any](w io.Writer, format string) (writer[T], error) {
 	switch format {
 	case Parquet:
-		return parquet.NewGenericWriter[T](w, parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows),
+		return parquet.NewGenericWriter[T](w, parquet.Compression(quickZstd), parquet.MaxRowsPerRowGroup(groupRows),
 			// The plainest pages and strings, which every warehouse reads.
 			parquet.DataPageVersion(1), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain)), nil
 	case Arrow:

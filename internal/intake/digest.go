@@ -3,7 +3,6 @@ package intake
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"hash"
 
@@ -15,7 +14,7 @@ import (
 type Digester struct {
 	// rows is of all that was read.
 	rows    hash.Hash
-	encoder *json.Encoder
+	scratch []byte
 	// These two are of the texts and the label column's own values. A sum does not depend on their order.
 	dataInOrder hash.Hash
 	dataSum     uint64
@@ -23,15 +22,16 @@ type Digester struct {
 
 // NewDigester has seen nothing.
 func NewDigester() *Digester {
-	rows := sha256.New()
-	return &Digester{rows: rows, encoder: json.NewEncoder(rows), dataInOrder: sha256.New()}
+	return &Digester{rows: sha256.New(), dataInOrder: sha256.New()}
 }
 
 func (d *Digester) addRow(row schemas.Row) {
 	data := seed.Hash(0, row.Context, row.Text, row.LabelValue)
-	d.dataInOrder.Write(binary.LittleEndian.AppendUint64(nil, data))
+	d.scratch = binary.LittleEndian.AppendUint64(d.scratch[:0], data)
+	d.dataInOrder.Write(d.scratch)
 	d.dataSum += data
-	_ = d.encoder.Encode(row) // neither a row nor a hash can fail
+	d.scratch = appendRow(d.scratch[:0], row)
+	d.rows.Write(d.scratch)
 }
 
 func (d *Digester) encode() []byte {

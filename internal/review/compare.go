@@ -78,7 +78,7 @@ func (r *Run) UnlikeInstruments(other *Run, measured ...catalog.Metric) (flags [
 
 // harmless are the settings that choose rows or add columns, and so move no metric by themselves.
 var harmless = []string{
-	"seed", "sample", "cover_labels", "only_label", "max_text_words", "paths", "trace", "rubbish_label", "edits", "no_templates",
+	"seed", "sample", "cover_labels", "only_label", "max_text_words", "paths", "short_paths", "stop_early", "trace", "rubbish_label", "edits", "no_templates",
 	"input_format", "encoding", "sheet", "no_header", "quotes", "text_column", "context_column", "label_column", "no_labels", "id_column", "keep", "label_map",
 }
 
@@ -98,9 +98,9 @@ func (r *Run) Unlike(other *Run) (flags []string) {
 	return flags
 }
 
-// isResized reports whether a setting differs only since a later release divides an audit's budget among more jobs.
+// isResized reports whether a setting differs only since a later release spends an audit's budget otherwise.
 func (r *Run) isResized(other *Run, setting string) bool {
-	return setting == "budget" && r.Audit != nil && other.Audit != nil && r.Versions.Defaults != other.Versions.Defaults
+	return (setting == "budget" || setting == "policy") && r.Audit != nil && other.Audit != nil && r.Versions.Defaults != other.Versions.Defaults
 }
 
 // Mismatches says which runs cannot be compared with the first of their kind.

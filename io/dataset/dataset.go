@@ -104,7 +104,23 @@ func (d *Dataset) All(ctx context.Context, splits []Split) iter.Seq2[schemas.Row
 // sequence, and there is one if the file changes before it has been read.
 func (d *Dataset) Rows(ctx context.Context, split Split) iter.Seq2[schemas.Row, error] {
 	return func(yield func(schemas.Row, error) bool) {
+		for row, err := range d.RowsFrom(ctx, split, 0) {
+			row.Place = 0
+			if !yield(row, err) {
+				return
+			}
+		}
+	}
+}
+
+// RowsFrom is Rows from the row that has a Place, or from the first if that is 0. Its rows have theirs, unless the
+// file can only be read from its start. RowIndex, and any line that a Fault names, count from where it starts.
+func (d *Dataset) RowsFrom(ctx context.Context, split Split, place int64) iter.Seq2[schemas.Row, error] {
+	return func(yield func(schemas.Row, error) bool) {
 		err := d.withSource(ctx, split, true, func(s *partitioned) error {
+			if err := d.seek(ctx, split, s.source, place); err != nil {
+				return err
+			}
 			return d.read(ctx, split, s, func(row schemas.Row) bool { return yield(row, nil) })
 		})
 		if errors.Is(err, errStopped) {
@@ -115,6 +131,23 @@ func (d *Dataset) Rows(ctx context.Context, split Split) iter.Seq2[schemas.Row, 
 			yield(schemas.Row{}, err)
 		}
 	}
+}
+
+// A seeker is a source whose records can have places. seek is false if this one's have none.
+type seeker interface{ seek(place int64) bool }
+
+func (d *Dataset) seek(ctx context.Context, split Split, s source, place int64) error {
+	if place == 0 {
+		return nil
+	}
+	// A place means nothing in a file that has changed.
+	if err := d.checkUnchanged(ctx, split); err != nil {
+		return err
+	}
+	if to, can := s.(seeker); !can || place < 0 || !to.seek(place) {
+		return fault.Invalid("it has no row at the place %d", place)
+	}
+	return nil
 }
 
 var errChanged = fault.Invalid("it changed while the run was reading it; run it again once the file is whole")
@@ -191,7 +224,7 @@ func (o Options) doubtOf(text string) string {
 }
 
 func (d *Dataset) row(r record, index int64, labels *labeller) schemas.Row {
-	row := schemas.Row{Source: schemas.Source{RowIndex: index}, Fault: r.fault}
+	row := schemas.Row{Source: schemas.Source{RowIndex: index}, Fault: r.fault, Place: r.place}
 	if r.fault != "" {
 		return row
 	}

@@ -48,6 +48,8 @@ func newDelimited(in *lines, l layout) (*delimited, error) {
 	return nil, cmp.Or(in.err, errNoRows)
 }
 
+func (d *delimited) seek(place int64) bool { return d.lines.seek(place) }
+
 func (d *delimited) blank(l line) bool { return strings.Trim(l.text, " "+d.delimiter) == "" }
 
 func (d *delimited) records(wanted []int) iter.Seq2[record, error] {

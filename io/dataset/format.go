@@ -33,6 +33,8 @@ type record struct {
 	fault string
 	// warning is a doubt about the whole file, which this record shows.
 	warning string
+	// place is that of schemas.Row.
+	place int64
 }
 
 // headBytes is how much of a text file is looked at to find its layout.
@@ -105,15 +107,31 @@ func decodePlain(r *bufio.Reader, file *io.SectionReader, split Split, o Options
 	case begins(r, "PAR1\x15"), format == "parquet":
 		return seekable(file, r, func(f *io.SectionReader) error { return decodeParquet(f, split, use) })
 	}
-	return decodeText(r, format, split.File, o, use)
+	return decodeText(r, file, format, split.File, o, use)
 }
 
-func decodeText(raw io.Reader, format, file string, o Options, use func(source) error) error {
-	charset, _ := htmlindex.Get(o.Encoding)
-	if charset == nil || charset == unicode.UTF8 {
+// A text is a file's characters, in UTF-8.
+type text struct {
+	*bufio.Reader
+	// stored is the file, if it holds these very bytes and can be read at any of them.
+	stored *io.SectionReader
+}
+
+func textOf(raw *bufio.Reader, stored *io.SectionReader, encodingName string) text {
+	charset, _ := htmlindex.Get(encodingName)
+	isUTF8 := charset == nil || charset == unicode.UTF8
+	hasMark := begins(raw, "\xef\xbb\xbf") || begins(raw, "\xff\xfe") || begins(raw, "\xfe\xff")
+	if isUTF8 && !hasMark {
+		return text{bufio.NewReaderSize(raw, headBytes), stored}
+	}
+	if isUTF8 {
 		charset = encoding.Nop // so that a bad byte is reported, not replaced
 	}
-	r := bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(charset.NewDecoder())), headBytes)
+	return text{Reader: bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(charset.NewDecoder())), headBytes)}
+}
+
+func decodeText(raw *bufio.Reader, stored *io.SectionReader, format, file string, o Options, use func(source) error) error {
+	r := textOf(raw, stored, o.Encoding)
 	head, err := r.Peek(headBytes)
 	if err != nil && err != io.EOF {
 		return damaged(err)
@@ -122,6 +140,7 @@ func decodeText(raw io.Reader, format, file string, o Options, use func(source) 
 	if inner, isFenced := unfence(head); headIsAll && isFenced {
 		head = bytes.Clone(inner)
 		r.Reset(bytes.NewReader(head))
+		r.stored = nil
 	}
 	content := bytes.TrimSpace(head)
 	switch {
@@ -130,7 +149,7 @@ func decodeText(raw io.Reader, format, file string, o Options, use func(source) 
 	case bytes.Count(head, []byte{0}) > len(head)/16+1:
 		return fault.Invalid("it is not text; if it is UTF-16, give --encoding utf-16le")
 	case format == classFolders:
-		return use(document{r, file})
+		return use(document{r.Reader, file})
 	case partings[format] != nil:
 		return use(labelledLines{newLines(r, head), partings[format]})
 	case format == "jsonl", format == "" && startsJSON.Match(content):
@@ -151,7 +170,7 @@ func unfence(text []byte) (inner []byte, isFenced bool) {
 }
 
 // decodeTableOrLines tells delimited text from one text a line, and refuses a file that may be either.
-func decodeTableOrLines(r *bufio.Reader, head []byte, format, file string, o Options, use func(source) error) error {
+func decodeTableOrLines(r text, head []byte, format, file string, o Options, use func(source) error) error {
 	l := sniff(head, format, sparkPart.MatchString(file), o)
 	isDelimited := l.delimiter != ""
 	namesLabels := len(conventional(l.names, labelNames)) > 0

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"iter"
@@ -18,6 +17,8 @@ type objects struct {
 	lists       map[string]bool          // fields whose first value is an array
 	all         iter.Seq2[record, error] // each object's text as one cell
 	derivations []derivation
+	// lines are nil unless each object has one.
+	lines *lines
 	// goesOn says that there may be more objects than those that gave the names.
 	goesOn bool
 	// watchesForLabels warns of a label column that appears too late to have been chosen.
@@ -30,14 +31,14 @@ const (
 	earlyBytes   = 4 * maxRow
 )
 
-func decodeJSON(r *bufio.Reader, head []byte, options Options, use func(source) error) error {
-	texts, err := objectsIn(r, head, options)
+func decodeJSON(r text, head []byte, options Options, use func(source) error) error {
+	texts, lines, err := objectsIn(r, head, options)
 	if err != nil {
 		return err
 	}
 	next, stop := iter.Pull2(texts)
 	defer stop()
-	o := &objects{lists: map[string]bool{}, goesOn: true}
+	o := &objects{lists: map[string]bool{}, lines: lines, goesOn: true}
 	var early []record
 	var parsed []gjson.Result
 	for size := 0; len(early) < earlyObjects && size < earlyBytes; {
@@ -70,6 +71,10 @@ func decodeJSON(r *bufio.Reader, head []byte, options Options, use func(source) 
 				return
 			}
 		}
+		if lines != nil {
+			lines.each(objectOn)(yield) // which is quicker than pulling them
+			return
+		}
 		for one, err, ok := next(); ok; one, err, ok = next() {
 			if !yield(one, err) {
 				return
@@ -77,6 +82,14 @@ func decodeJSON(r *bufio.Reader, head []byte, options Options, use func(source) 
 		}
 	}
 	return use(o)
+}
+
+func (o *objects) seek(place int64) bool {
+	if o.lines == nil {
+		return false
+	}
+	o.all = o.lines.each(objectOn)
+	return o.lines.seek(place)
 }
 
 func (o *objects) learnColumns(early []gjson.Result) {
@@ -129,7 +142,9 @@ func (o *objects) records(wanted []int) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
 		for r, err := range o.all {
 			if err == nil && r.fault == "" {
+				place := r.place
 				r = o.pick(r.cells[0], wanted)
+				r.place = place
 			}
 			if !yield(r, err) {
 				return

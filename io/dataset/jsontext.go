@@ -16,23 +16,24 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 )
 
-// objectsIn yields the text of each object in a JSON file, as a record's one cell.
-func objectsIn(r *bufio.Reader, head []byte, o Options) (iter.Seq2[record, error], error) {
+// objectsIn yields the text of each object in a JSON file, as a record's one cell. If each has a line, it also gives the lines.
+func objectsIn(r text, head []byte, o Options) (iter.Seq2[record, error], *lines, error) {
 	if mayBeOneObject(head) {
 		whole, err := io.ReadAll(io.LimitReader(r, maxLine))
 		if err != nil {
-			return nil, damaged(err)
+			return nil, nil, damaged(err)
 		}
 		if rows := rowsOfTable(withNulls(string(whole)), o); rows != nil {
-			return inMemory(rows), nil
+			return inMemory(rows), nil, nil
 		}
-		r = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(whole), r), headBytes)
+		r.Reader = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(whole), r.Reader), headBytes)
 	}
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
 	if bytes.HasPrefix(first, []byte("[")) || string(bytes.TrimSpace(first)) == "{" {
-		return streamed(r), nil
+		return streamed(r.Reader), nil, nil
 	}
-	return newLines(r, head).each(objectOn), nil
+	all := newLines(r, head)
+	return all.each(objectOn), all, nil
 }
 
 func inMemory(objects []string) iter.Seq2[record, error] {
@@ -130,6 +131,9 @@ func objectRecord(n int, value string) record {
 
 // tooDeep comes before any parser, since those recurse.
 func tooDeep(text string) bool {
+	if strings.Count(text, "{")+strings.Count(text, "[") <= maxNesting {
+		return false
+	}
 	depth, inString := 0, false
 	for i := 0; i < len(text) && depth <= maxNesting; i++ {
 		switch c := text[i]; {

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -57,7 +58,7 @@ func FuzzText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, choice uint8) {
 		o := Options{Format: []string{"", "csv", "tsv", "jsonl"}[choice%4], NoHeader: choice&4 > 0}
-		err := decodeText(bytes.NewReader(data), o.Format, []string{"a", "part-0-a-c000.csv"}[choice>>3&1], o, func(s source) error {
+		err := decodeText(bufio.NewReader(bytes.NewReader(data)), nil, o.Format, []string{"a", "part-0-a-c000.csv"}[choice>>3&1], o, func(s source) error {
 			for r, err := range s.records([]int{len(s.columns()) - 1, -1}) {
 				if err != nil {
 					return err

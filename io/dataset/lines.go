@@ -13,18 +13,21 @@ type line struct {
 	text     string
 	number   int
 	oversize bool
+	// place is 1 more than the offset of its first byte, or 0 if the file cannot be read from there.
+	place int64
 }
 
 // lines reads lines in bounded memory, and takes some back.
 type lines struct {
-	r      *bufio.Reader
+	r      text
+	offset int64
 	ending byte
 	number int
 	back   []line
 	err    error // what ended the lines, if not the end of the file
 }
 
-func newLines(r *bufio.Reader, head []byte) *lines {
+func newLines(r text, head []byte) *lines {
 	l := &lines{r: r, ending: '\n'}
 	if bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) { // Excel's "Macintosh" files
 		l.ending = '\r'
@@ -32,7 +35,7 @@ func newLines(r *bufio.Reader, head []byte) *lines {
 	return l
 }
 
-func linesOf(head []byte) *lines { return newLines(bufio.NewReader(bytes.NewReader(head)), head) }
+func linesOf(head []byte) *lines { return newLines(text{Reader: bufio.NewReader(bytes.NewReader(head))}, head) }
 
 func (l *lines) next() (line, bool) {
 	if len(l.back) > 0 {
@@ -59,10 +62,25 @@ func (l *lines) next() (line, bool) {
 		return line{}, false
 	}
 	l.number++
-	if size > maxRow {
-		return line{number: l.number, oversize: true}, true
+	found := line{number: l.number, oversize: size > maxRow}
+	if !found.oversize {
+		found.text = strings.TrimRight(text.String(), "\r\n")
 	}
-	return line{text: strings.TrimRight(text.String(), "\r\n"), number: l.number}, true
+	if l.r.stored != nil {
+		found.place = l.offset + 1
+	}
+	l.offset += int64(size)
+	return found, true
+}
+
+func (l *lines) seek(place int64) bool {
+	file := l.r.stored
+	if file == nil || place > file.Size() {
+		return false
+	}
+	*l = lines{r: l.r, ending: l.ending, offset: place - 1}
+	l.r.Reset(io.NewSectionReader(file, l.offset, file.Size()-l.offset))
+	return true
 }
 
 func (l *lines) unread(taken []line) { l.back = append(taken, l.back...) }
@@ -78,6 +96,7 @@ func (l *lines) each(parse func(line) (record, bool)) iter.Seq2[record, error] {
 			if l.err != nil {
 				break
 			}
+			r.place = next.place
 			if isRow && !yield(r, nil) {
 				return
 			}

@@ -19,12 +19,17 @@ import (
 // splitRows is the size below which row groups are read together.
 const splitRows = 100_000
 
+// seekRows is the size up to which a row group's rows have places. To reach one, those before it in its group are read.
+const seekRows = 10_000
+
 type parquetFile struct {
 	contents *io.SectionReader
 	file     *parquet.File
 	groups   []parquet.RowGroup
 	// first is the number of the first of groups in the file.
-	first  int
+	first int
+	// start is the number of the first row to give, among those of groups.
+	start  int64
 	names  []string
 	leaves []parquet.LeafColumn
 }
@@ -97,16 +102,28 @@ func (p *parquetFile) features() string {
 
 func (p *parquetFile) records(wanted []int) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
+		var before int64
 		for i, group := range p.groups {
+			first := before
+			before += group.NumRows()
+			if before <= p.start {
+				continue
+			}
 			if err := p.checkGroup(p.file.Metadata().RowGroups[p.first+i], wanted); err != nil {
 				yield(record{}, err)
 				return
 			}
-			if !p.readGroup(group, wanted, yield) {
+			if !p.readGroup(group, first, wanted, yield) {
 				return
 			}
 		}
 	}
+}
+
+// A row's place is 1 more than its number among those of groups.
+func (p *parquetFile) seek(place int64) bool {
+	p.start = place - 1
+	return true
 }
 
 func (p *parquetFile) checkGroup(group format.RowGroup, wanted []int) error {
@@ -121,7 +138,8 @@ func (p *parquetFile) checkGroup(group format.RowGroup, wanted []int) error {
 	return nil
 }
 
-func (p *parquetFile) readGroup(group parquet.RowGroup, wanted []int, yield func(record, error) bool) bool {
+// readGroup takes the number of its first row.
+func (p *parquetFile) readGroup(group parquet.RowGroup, first int64, wanted []int, yield func(record, error) bool) bool {
 	cursors := make([]*cursor, len(wanted))
 	for i, column := range wanted {
 		if column >= 0 {
@@ -131,8 +149,11 @@ func (p *parquetFile) readGroup(group parquet.RowGroup, wanted []int, yield func
 			cursors[i] = &cursor{values: values, kind: leaf.Node.Type()}
 		}
 	}
-	for range group.NumRows() {
+	for number := first; number < first+group.NumRows(); number++ {
 		r := record{cells: make([]string, len(wanted))}
+		if group.NumRows() <= seekRows {
+			r.place = number + 1
+		}
 		for i, c := range cursors {
 			if c == nil {
 				continue
@@ -143,7 +164,7 @@ func (p *parquetFile) readGroup(group parquet.RowGroup, wanted []int, yield func
 				return false
 			}
 		}
-		if !yield(r, nil) {
+		if number >= p.start && !yield(r, nil) {
 			return false
 		}
 	}

@@ -9,7 +9,7 @@ import (
 // Params configure Run. Start from Defaults.
 type Params struct {
 	Seed uint64 `json:"seed"`
-	// Policy is "thompson", "ucb" or "uniform".
+	// Policy is "thompson", "ucb", "uniform" or "margin".
 	Policy string `json:"policy"`
 	// Exhaustive tries every replacement in every sentence, with no budget, and
 	// then plays the bandit on the results for Steps, which cost no model calls.
@@ -35,7 +35,7 @@ func Defaults() Params {
 // Validate reports every bad field, by the name of its flag.
 func (p Params) Validate() error {
 	var c fault.Checks
-	c.RequireFlag("policy", policy.ByName[p.Policy] != nil, "is %q; it must be thompson, ucb or uniform", p.Policy)
+	c.RequireFlag("policy", policy.ByName[p.Policy] != nil, "is %q; it must be thompson, ucb, uniform or margin", p.Policy)
 	c.RequireFlag("steps", p.Steps >= 0, "is %d; it must not be negative", p.Steps)
 	c.RequireFlag("replacements-per-pull", p.PerPull >= 1, "is %d; it must be at least 1", p.PerPull)
 	c.RequireFlag("replacements", p.Replacements >= 1 && p.Replacements <= 100, "is %d; it must be from 1 to 100", p.Replacements)

@@ -61,21 +61,27 @@ func (f *rowsFn) predict(ctx context.Context, rows []schemas.Row) ([]schemas.Pre
 		if err != nil {
 			return nil, err
 		}
-		f.model = score.Remember(model)
+		f.model = score.Remember(score.Shared(ctx, model))
 	}
 	results, err := score.Rows(ctx, f.model, rows, func(n int) { progress.Add(ctx, progress.Rows, n) })
 	if err != nil {
 		return nil, err
 	}
 	predictions := make([]schemas.Prediction, len(rows))
+	labels := f.model.Labels()
+	var answered, faults int64
 	for i, r := range results {
-		element.CountRow(ctx, r.Example)
 		predictions[i].Example = r.Example
-		if r.Status == schemas.StatusOK {
-			element.CountQueries(ctx, 1)
-			fill(&predictions[i], r.Output, f.model.Labels())
+		switch r.Status {
+		case schemas.StatusOK:
+			answered++
+			fill(&predictions[i], r.Output, labels)
+		case schemas.StatusError:
+			faults++
 		}
 	}
+	element.CountRows(ctx, int64(len(rows)), faults)
+	element.CountQueries(ctx, answered)
 	return predictions, nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/progress"
@@ -26,14 +25,14 @@ func (f *probesFn) ProcessElement(ctx context.Context, key string, probes []sche
 }
 
 func (f *probesFn) classify(ctx context.Context, probes []schemas.Probe) error {
-	model, err := score.Open(ctx, f.Model)
+	screen, err := score.OpenScreen(ctx, f.Model, f.Scout)
 	if err != nil {
 		return err
 	}
-	if err := classifyOriginals(ctx, model, probes); err != nil {
+	if err := classifyOriginals(ctx, screen.Model, probes); err != nil {
 		return err
 	}
-	if err := f.classifyTrials(ctx, model, probes); err != nil {
+	if err := classifyTrials(ctx, screen, probes); err != nil {
 		return err
 	}
 	for _, p := range probes {
@@ -57,13 +56,14 @@ func classifyOriginals(ctx context.Context, model models.Classifier, probes []sc
 			inputs = append(inputs, input)
 		}
 	}
-	all, err := verdicts(ctx, model, inputs, func(n int) { progress.Add(ctx, progress.Calls, n) })
+	outputs, err := score.Inputs(ctx, model, inputs, counting(ctx))
 	if err != nil {
 		return err
 	}
 	for i, p := range probes {
 		if !p.Original.Asked {
-			probes[i].Original = all[place[p.Row.RowIndex]]
+			at := place[p.Row.RowIndex]
+			probes[i].Original = verdictOf(score.Screened{Output: outputs[at]}, inputs[at], model.Labels())
 		}
 	}
 	return nil
@@ -71,9 +71,10 @@ func classifyOriginals(ctx context.Context, model models.Classifier, probes []sc
 
 // classifyTrials drops the trials that show nothing: those that the model
 // refuses, and those whose word lies past its length limit, before or after.
-func (f *probesFn) classifyTrials(ctx context.Context, model models.Classifier, probes []schemas.Probe) error {
+func classifyTrials(ctx context.Context, screen score.Screen, probes []schemas.Probe) error {
 	var inputs []models.Input
-	var originals []string
+	var originals []int
+	labels := screen.Model.Labels()
 	for i := range probes {
 		p := &probes[i]
 		if p.End > p.Original.Read {
@@ -82,10 +83,10 @@ func (f *probesFn) classifyTrials(ctx context.Context, model models.Classifier, 
 		}
 		for _, t := range p.Trials {
 			inputs = append(inputs, models.Input{Context: p.Row.Context, Text: p.With(t.Replacement)})
-			originals = append(originals, p.Original.Label)
+			originals = append(originals, slices.Index(labels, p.Original.Label))
 		}
 	}
-	all, err := f.screen(ctx, model, inputs, originals)
+	all, err := screen.Classify(ctx, inputs, originals, counting(ctx))
 	if err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func (f *probesFn) classifyTrials(ctx context.Context, model models.Classifier, 
 		p := &probes[i]
 		var kept []schemas.Trial
 		for _, t := range p.Trials {
-			t.Verdict = all[next]
+			t.Verdict = verdictOf(all[next], inputs[next], labels)
 			next++
 			wasRead := p.Start+int64(len(t.Replacement)) <= t.Verdict.Read
 			if wasRead {
@@ -107,66 +108,21 @@ func (f *probesFn) classifyTrials(ctx context.Context, model models.Classifier, 
 	return nil
 }
 
-// safeMargin is the lead, in logits, from which a scout is trusted that a label stays.
-const safeMargin = 3
-
-// screen has the model see every input that the scout does not find safely on its original's side.
-func (f *probesFn) screen(ctx context.Context, model models.Classifier, inputs []models.Input, originals []string) ([]schemas.Verdict, error) {
-	count := func(n int) { progress.Add(ctx, progress.Calls, n) }
-	if f.Scout.URI == "" {
-		return verdicts(ctx, model, inputs, count)
-	}
-	scout, err := score.Open(ctx, f.Scout)
-	if err != nil {
-		return nil, err
-	}
-	outputs, err := score.Inputs(ctx, scout, inputs, count)
-	if err != nil {
-		return nil, err
-	}
-	all := make([]schemas.Verdict, len(inputs))
-	var doubtful []models.Input
-	var places []int
-	for i, o := range outputs {
-		if safelyKeeps(o, slices.Index(model.Labels(), originals[i])) {
-			all[i] = schemas.Verdict{Asked: true, Label: originals[i], Read: int64(len(inputs[i].Text) - o.Unread)}
-		} else {
-			doubtful = append(doubtful, inputs[i])
-			places = append(places, i)
-		}
-	}
-	confirmed, err := verdicts(ctx, model, doubtful, func(int) {})
-	if err != nil {
-		return nil, err
-	}
-	for i, place := range places {
-		all[place] = confirmed[i]
-	}
-	return all, nil
+func counting(ctx context.Context) func(int) {
+	return func(calls int) { progress.Add(ctx, progress.Calls, calls) }
 }
 
-func safelyKeeps(o models.Output, label int) bool {
-	return o.Err == nil && fmath.Margin(fmath.Handicap(o.Logits, o.Cutoff), label) >= safeMargin
-}
-
-// verdicts gives one with no Label for an input that the model refuses.
-func verdicts(ctx context.Context, model models.Classifier, inputs []models.Input, finished func(int)) ([]schemas.Verdict, error) {
-	outputs, err := score.Inputs(ctx, model, inputs, finished)
-	if err != nil {
-		return nil, err
+// verdictOf has no Label for an input that the model refuses.
+func verdictOf(answer score.Screened, in models.Input, labels []string) schemas.Verdict {
+	if answer.Err != nil {
+		return schemas.Verdict{Asked: true}
 	}
-	all := make([]schemas.Verdict, len(outputs))
-	for i, o := range outputs {
-		all[i].Asked = true
-		if o.Err != nil {
-			continue
-		}
-		top := o.Predicted()
-		all[i].Label = model.Labels()[top]
-		all[i].Confidence = optional.Value(o.Confidence(top))
-		all[i].Score = optional.Value(o.Score)
-		all[i].HasScore = o.Score != nil
-		all[i].Read = int64(len(inputs[i].Text) - o.Unread)
+	top := answer.Predicted()
+	v := schemas.Verdict{Asked: true, Label: labels[top], Margin: score.Margin(answer.Output, top), Read: int64(len(in.Text) - answer.Unread)}
+	if !answer.Scouted {
+		v.Confidence = optional.Value(answer.Confidence(top))
+		v.Score = optional.Value(answer.Score)
+		v.HasScore = answer.Score != nil
 	}
-	return all, nil
+	return v
 }

@@ -24,6 +24,8 @@ import (
 type Params struct {
 	// Model should come from models.ResolveClassifier.
 	Model models.Spec
+	// Scout, if it has a URI, is a cheaper form of Model that screens the edited rows. Those that it finds far from flipping get no Confidence.
+	Scout models.Spec
 	Seed  uint64
 	// Edits names some edits, groups of terms, or the families everyday, evasion and swap. The default is all. Each costs a call a row.
 	Edits []string
@@ -78,12 +80,17 @@ func (f *varyFn) ProcessElement(ctx context.Context, key string, rows []schemas.
 
 func (f *varyFn) vary(ctx context.Context, rows []schemas.Row) ([]schemas.Variant, error) {
 	if f.varier == nil {
-		model, err := score.Open(ctx, f.Model)
+		screen, err := score.OpenScreen(ctx, f.Model, f.Scout)
 		if err != nil {
 			return nil, err
 		}
-		f.varier = new(f.settings().NewVarier(model))
-		f.rowsAtOnce = 32 * score.Width(model)
+		// To a tokenizer, many edits leave a row as it was.
+		screen.Model = score.Remember(screen.Model)
+		if screen.Scout != nil {
+			screen.Scout = score.Remember(screen.Scout)
+		}
+		f.varier = new(f.settings().NewVarier(screen))
+		f.rowsAtOnce = 32 * score.Width(screen.Model)
 	}
 	all := []schemas.Variant{}
 	for some := range slices.Chunk(rows, f.rowsAtOnce) {

@@ -13,6 +13,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/method/search"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
@@ -42,12 +43,15 @@ type searchFn struct {
 
 func (f *searchFn) ProcessElement(ctx context.Context, key string, rows []schemas.Row) (string, []schemas.Rubbish, error) {
 	found, err := f.searchAll(ctx, rows)
+	var faults, queries int64
 	for _, r := range found {
-		element.CountRow(ctx, r.Example)
-		if r.Queries != nil {
-			element.CountQueries(ctx, *r.Queries)
+		queries += optional.Value(r.Queries)
+		if r.Status == schemas.StatusError {
+			faults++
 		}
 	}
+	element.CountRows(ctx, int64(len(found)), faults)
+	element.CountQueries(ctx, queries)
 	return key, found, fault.Mark(err)
 }
 

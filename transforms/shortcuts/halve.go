@@ -59,7 +59,7 @@ func splitResult(
 
 type player struct{ Settings method.Settings }
 
-func (player) Rounds() int { return method.Rounds }
+func (p player) Rounds() int { return p.Settings.Rounds() }
 
 func (player) Open(c Candidates) method.Ledger { return method.Open(c.value) }
 

@@ -29,6 +29,8 @@ type Params struct {
 	Budget int64
 	// Words are candidates beside the input's and the model's own.
 	Words []string
+	// StopEarly counts a finalist's flips on 20 rows, and on more only if it might be flagged. The others get wider intervals.
+	StopEarly bool
 }
 
 // Defaults are 30,000 calls, and a small English embedder. They lack a Model.
@@ -43,7 +45,7 @@ const longestWord = 200
 func (p Params) Validate() error {
 	var c fault.Checks
 	c.RequireFlag("budget", p.Budget >= method.LeastBudget,
-		"is %d, too small for the %d rounds; it must be at least %d, and %d suits most datasets", p.Budget, method.Rounds, method.LeastBudget, Defaults().Budget)
+		"is %d, too small for the %d rounds; it must be at least %d, and %d suits most datasets", p.Budget, p.settings().Rounds(), method.LeastBudget, Defaults().Budget)
 	for _, word := range p.Words {
 		isUsable := strings.TrimSpace(word) != "" && len(word) <= longestWord && utf8.ValidString(word)
 		c.RequireFlag("words", isUsable, "has %.40q; each must be a word or phrase of up to %d bytes, in UTF-8", word, longestWord)
@@ -67,4 +69,6 @@ func (p Params) check(ofInputs ...error) error {
 }
 
 // settings leave out Words, which only Nominate needs, so that a long list is in the graph once.
-func (p Params) settings() method.Settings { return method.Settings{Seed: p.Seed, Budget: p.Budget} }
+func (p Params) settings() method.Settings {
+	return method.Settings{Seed: p.Seed, Budget: p.Budget, StopEarly: p.StopEarly}
+}

@@ -20,7 +20,7 @@ import (
 type Params struct {
 	// Dataset comes from Open.
 	Dataset *dataset.Dataset
-	// Digest asks for each Report's Digest, which takes about as long again as reading.
+	// Digest asks for each Report's Digest.
 	Digest bool
 }
 
@@ -69,7 +69,9 @@ func (f *splitsFn) ProcessElement(ctx context.Context, key string, split Split, 
 }
 
 func (p Params) read(ctx context.Context, split Split, emit func([]schemas.Row)) (Report, error) {
-	open := func(ctx context.Context) iter.Seq2[schemas.Row, error] { return p.Dataset.Rows(ctx, split.Split) }
+	open := func(ctx context.Context) iter.Seq2[schemas.Row, error] {
+		return p.Dataset.RowsFrom(ctx, split.Split, 0)
+	}
 	report, err := intake.Read(ctx, open, p.Digest, func(rows []schemas.Row) {
 		for i := range rows {
 			rows[i].RowIndex += split.FirstRow

@@ -55,6 +55,7 @@ func (f *tryFn) ProcessElement(ctx context.Context, key string, rows []schemas.R
 		if err != nil {
 			return key, nil, fault.Mark(err)
 		}
+		var faults int64
 		for i, r := range results {
 			t := &out[i*len(f.Targets)+n]
 			t.Example = r.Example
@@ -67,8 +68,11 @@ func (f *tryFn) ProcessElement(ctx context.Context, key string, rows []schemas.R
 				t.Transferred = new(*t.Predicted == target.Labels[rows[i].Label])
 				element.CountQueries(ctx, 1)
 			}
-			element.CountRow(ctx, r.Example)
+			if r.Status == schemas.StatusError {
+				faults++
+			}
 		}
+		element.CountRows(ctx, int64(len(results)), faults)
 	}
 	progress.Add(ctx, progress.Rows, len(rows))
 	return key, out, nil

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"github.com/drivel-go/drivel/internal/inference/kernel"
 )
@@ -88,10 +89,8 @@ func (a *attention) head(s *scratch, out, q, k, v kernel.Matrix, col, position i
 
 // mix sets out to softmax(sharpness·scores)·s.values.
 func mix(s *scratch, out, scores kernel.Matrix, sharpness float32) {
-	s.factors = s.factors[:0]
-	for i := range scores.Rows() {
-		s.factors = append(s.factors, kernel.Exponentiate(scores.Row(i), sharpness))
-	}
+	s.factors = slices.Grow(s.factors[:0], scores.Rows())[:scores.Rows()]
+	kernel.ExponentiateRows(scores, sharpness, s.factors)
 	kernel.Multiply(out, scores, &s.values, nil)
 	for i := range out.Rows() {
 		kernel.Scale(out.Row(i), s.factors[i])

@@ -26,13 +26,10 @@ type norm struct {
 
 func (n *norm) apply(row []float32) { kernel.LayerNorm(row, n.gain, n.bias, n.epsilon) }
 
-// after sets x to the normalised sum of x and residual.
-func (n *norm) after(x, residual kernel.Matrix) kernel.Matrix {
-	for i := range x.Rows() {
-		kernel.Add(x.Row(i), residual.Row(i))
-		n.apply(x.Row(i))
-	}
-	return x
+// after sets row to the normalised sum of itself and residual.
+func (n *norm) after(row, residual []float32) {
+	kernel.Add(row, residual)
+	n.apply(row)
 }
 
 // copyOf is x normalised, or x itself if there is no norm.

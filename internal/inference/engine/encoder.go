@@ -43,9 +43,13 @@ type layer struct {
 }
 
 func (l *layer) forward(s *scratch, asking, x kernel.Matrix, batch []Sequence) kernel.Matrix {
-	y := l.attentionNorm.after(l.attention.forward(s, asking, x, batch), asking)
-	inner := eachRow(l.up.forward(s, &s.inner, y), l.activation)
-	return l.outputNorm.after(l.down.forward(s, &s.state, inner), y)
+	y := l.attention.forward(s, asking, x, batch)
+	inner := l.up.after(s, &s.inner, y, func(row int) { l.attentionNorm.after(y.Row(row), asking.Row(row)) })
+	out := l.down.after(s, &s.state, inner, func(row int) { l.activation(inner.Row(row)) })
+	for row := range out.Rows() {
+		l.outputNorm.after(out.Row(row), y.Row(row))
+	}
+	return out
 }
 
 // wanted copies out each text's row At. Nothing reads the last layer's other rows.

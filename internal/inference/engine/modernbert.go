@@ -171,11 +171,12 @@ func (l *modernLayer) forward(s *scratch, x kernel.Matrix, batch []Sequence, who
 	}
 	add(x, l.attention.forward(s, asking, normal, batch))
 	inner, half := l.up.forward(s, &s.inner, l.mlpNorm.copyOf(&s.normal, x)), l.up.outputs/2
-	eachRow(inner, func(row []float32) {
+	gate := func(i int) {
+		row := inner.Row(i)
 		l.activation(row[:half])
 		kernel.Mul(row[:half], row[half:])
-	})
-	return add(x, l.down.forward(s, &s.middle, inner.Block(0, inner.Rows(), 0, half)))
+	}
+	return add(x, l.down.after(s, &s.middle, inner.Block(0, inner.Rows(), 0, half), gate))
 }
 
 // rotary turns each pair of a head's columns through an angle that grows with the position.

@@ -1,8 +1,10 @@
 package fasttext
 
+import "slices"
+
 type matrix interface {
-	// addRows adds to each column of to in the order of the rows.
-	addRows(to []float32, rows []int32)
+	// sum adds up rows of so many columns, in their order. The result is in s.
+	sum(rows []int32, columns int, s *Scratch) []float32
 }
 
 // readMatrix requires the shape that the settings and the dictionary imply.
@@ -26,31 +28,8 @@ func readMatrix(r *reader, quantised bool, rows, columns int) matrix {
 
 type dense []float32
 
-// addRows keeps eight columns' sums in registers. So short a loop lets the CPU wait for many rows' memory at once.
-func (m dense) addRows(to []float32, rows []int32) {
-	width := len(to)
-	column := 0
-	for ; column+8 <= width; column += 8 {
-		sums := (*[8]float32)(to[column:])
-		a, b, c, d, e, f, g, h := sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7]
-		for _, row := range rows {
-			v := (*[8]float32)(m[int(row)*width+column:])
-			a += v[0]
-			b += v[1]
-			c += v[2]
-			d += v[3]
-			e += v[4]
-			f += v[5]
-			g += v[6]
-			h += v[7]
-		}
-		*sums = [8]float32{a, b, c, d, e, f, g, h}
-	}
-	for _, row := range rows {
-		for i := column; i < width; i++ {
-			to[i] += m[int(row)*width+i]
-		}
-	}
+func (m dense) sum(rows []int32, columns int, s *Scratch) []float32 {
+	return s.gatherer.Sum(m, columns, rows)
 }
 
 const centroidsPerPart = 256
@@ -79,10 +58,13 @@ type coded struct {
 	norms            []float32
 }
 
-func (m *coded) addRows(to []float32, rows []int32) {
+func (m *coded) sum(rows []int32, columns int, s *Scratch) []float32 {
+	s.sums = slices.Grow(s.sums[:0], columns)[:columns]
+	clear(s.sums)
 	for _, row := range rows {
-		m.addRow(to, int(row))
+		m.addRow(s.sums, int(row))
 	}
+	return s.sums
 }
 
 func (m *coded) addRow(to []float32, row int) {

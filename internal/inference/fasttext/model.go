@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/inference/kernel"
 )
 
 const (
@@ -79,9 +80,9 @@ func Parse(data []byte) (*Model, error) {
 	if r.err != nil {
 		return nil, fault.Invalid("it is cut short or damaged (%w); fetch or save it again", r.err)
 	}
-	m.output = make([]float32, len(m.labels)*s.dimensions)
+	var scratch Scratch
 	for i := range m.labels {
-		output.addRows(m.output[i*s.dimensions:][:s.dimensions], []int32{int32(i)})
+		m.output = append(m.output, output.sum([]int32{int32(i)}, s.dimensions, &scratch)...)
 	}
 	if s.longest > 0 {
 		m.subwordRows = m.listSubwords()
@@ -145,7 +146,8 @@ type Scratch struct {
 	rows, hashes []int32
 	word         []byte
 	ngrams       []uint32
-	hidden       []float32
+	gatherer     kernel.Gatherer
+	sums         []float32
 	nodes        []float64
 }
 
@@ -156,14 +158,12 @@ func (m *Model) Logits(text string, s *Scratch) (logits []float32, unread int) {
 	if len(s.rows) == 0 {
 		return nil, unread
 	}
-	s.hidden = slices.Grow(s.hidden[:0], m.dimensions)[:m.dimensions]
-	clear(s.hidden)
-	m.input.addRows(s.hidden, s.rows)
+	hidden := m.input.sum(s.rows, m.dimensions, s)
 	scale := float32(1 / float64(len(s.rows)))
-	for i := range s.hidden {
-		s.hidden[i] *= scale
+	for i := range hidden {
+		hidden[i] *= scale
 	}
-	logits = m.project(s.hidden)
+	logits = m.project(hidden)
 	m.applyLoss(logits, s)
 	return logits, unread
 }

@@ -134,17 +134,25 @@ type Bytes struct {
 }
 
 // Quantize fills b from x, reusing its memory when it can.
-func (b *Bytes) Quantize(x Matrix) {
+func (b *Bytes) Quantize(x Matrix) { b.QuantizeAfter(x, func(int) {}) }
+
+// QuantizeAfter has finish work on each row of x first, so that the row is fetched into the cache once for both.
+func (b *Bytes) QuantizeAfter(x Matrix, finish func(row int)) {
 	stride := (rowHeader+x.cols+63)&^63 | 64 // an odd number of cache lines
 	if size := x.rows * stride; cap(b.data) < size {
 		b.data = make([]byte, size+size/8)
 	}
 	*b = Bytes{b.data[:x.rows*stride], x.rows, x.cols, stride}
 	for i := range x.rows {
+		finish(i)
 		row, to := x.Row(i), b.data[i*stride:]
 		n := whole(row)
-		high := max(active.peak(row[:n], nil, nil, 0, 0).largest(), plain.peak(row[n:], nil, nil, 0, 0).largest())
-		low := max(active.trough(row[:n], nil, nil, 0, 0).largest(), plain.trough(row[n:], nil, nil, 0, 0).largest())
+		peaks, troughs := active.peak(row[:n], nil, nil, 0, 0), active.trough(row[:n], nil, nil, 0, 0)
+		high, low := peaks.largest(), troughs.largest()
+		if n < len(row) {
+			high = max(high, plain.peak(row[n:], nil, nil, 0, 0).largest())
+			low = max(low, plain.trough(row[n:], nil, nil, 0, 0).largest())
+		}
 		factor := 254 / max(high+low, 1e-20)
 		zero := float32(math.Ceil(float64(low * factor)))
 		if active.integers.signed {

@@ -152,6 +152,27 @@ func TestRowOperations(t *testing.T) {
 	}
 }
 
+func TestRowsAreGatheredInTheirOrder(t *testing.T) {
+	const tableRows = 40
+	r := rand.New(rand.NewPCG(5, 5))
+	for _, cols := range []int{1, 15, 16, 17, 100} {
+		table := noise(r, tableRows*cols, 1)
+		for count := range 30 {
+			rows, want := make([]int32, count), make([]float32, cols)
+			for i := range rows {
+				rows[i] = r.Int32N(tableRows)
+				for j := range want {
+					want[j] += table[int(rows[i])*cols+j]
+				}
+			}
+			got := sameOnEveryPath(t, "a sum of rows", func() []float32 { return new(Gatherer).Sum(table, cols, rows) })
+			if !slices.Equal(got, want) {
+				t.Fatalf("the rows %v of %d columns come to %v, want %v", rows, cols, got, want)
+			}
+		}
+	}
+}
+
 func TestFMARoundsOnce(t *testing.T) {
 	// (1+2⁻¹²)² is a float32 tie, which an addend too small for float64 must break.
 	const tie = 1 + 1.0/4096

@@ -42,6 +42,8 @@ type path struct {
 
 	quantize func(x []float32, y []byte, z []float32, s, t float32) lanes
 	integers integers
+	// gather adds to sums, whose length is a multiple of 16, the row at each offset in bytes. It looks at gatherAhead more offsets.
+	gather func(sums, table []float32, offsets []int)
 }
 
 var active, errChoice = choose(os.Getenv("DRIVEL_KERNEL"))

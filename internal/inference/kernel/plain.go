@@ -52,6 +52,7 @@ var plain = &path{
 		}
 		return l
 	},
+	gather:   gatherGo,
 	integers: integers{tilers: []integerTiler{{1, bytesGo}}, height: 1},
 	spread: func(x, _, _ []float32, s, _ float32) (l lanes) {
 		for i, v := range x {
@@ -103,6 +104,14 @@ func bytesGo(c []float32, start []columns, a, b, _ []byte, ldc, _, lda, rows, de
 				sum += int32(x) * int32(int8(b[k&^3*width+4*j+k&3]))
 			}
 			c[r*ldc/4+j] = fma(float32(float32(sum)*math.Float32frombits(header[1])), start[0].scales[j], start[0].bias[j])
+		}
+	}
+}
+
+func gatherGo(sums, table []float32, offsets []int) {
+	for _, offset := range offsets {
+		for i, v := range table[offset/4:][:len(sums)] {
+			sums[i] += v
 		}
 	}
 }

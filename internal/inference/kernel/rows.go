@@ -80,13 +80,29 @@ func LayerNorm(x, gain, bias []float32, epsilon float32) {
 // the factor that would make x sum to 1. It overwrites the spare capacity of x
 // up to a multiple of 16, which every row of a Matrix has.
 func Exponentiate(x []float32, sharpness float32) float32 {
-	padded := x[:roundUp(len(x))]
-	for i := len(x); i < len(padded); i++ {
-		padded[i] = -math.MaxFloat32
+	var factor [1]float32
+	ExponentiateRows(Matrix{x[:roundUp(len(x))], 1, len(x), 0}, sharpness, factor[:])
+	return factor[0]
+}
+
+// ExponentiateRows sets a factor for each row. It takes each step for all the rows, so that a short one need not wait for its own last step.
+func ExponentiateRows(x Matrix, sharpness float32, factors []float32) {
+	padded := func(row int) []float32 { return x.Row(row)[:roundUp(x.cols)] }
+	for row := range x.rows {
+		spare := padded(row)[x.cols:]
+		for i := range spare {
+			spare[i] = -math.MaxFloat32
+		}
 	}
-	// The lanes start at zero, so the peak is found as a height above x[0].
-	height := active.peak(padded, nil, nil, x[0], 0).largest()
-	return 1 / active.exp(padded, nil, constants, x[0]+height, sharpness*math.Log2E).total()
+	peaks := factors
+	for row := range x.rows {
+		// The lanes start at zero, so the peak is found as a height above the first value.
+		first := padded(row)[0]
+		peaks[row] = first + active.peak(padded(row), nil, nil, first, 0).largest()
+	}
+	for row := range x.rows {
+		factors[row] = 1 / active.exp(padded(row), nil, constants, peaks[row], sharpness*math.Log2E).total()
+	}
 }
 
 func (l lanes) total() float32 {
@@ -96,11 +112,11 @@ func (l lanes) total() float32 {
 
 // largest is of lanes that are not negative, whose bits are in the order of their values.
 func (l lanes) largest() float32 {
-	var top int32
-	for _, v := range &l {
-		top = max(top, int32(math.Float32bits(v)))
+	ofFour := func(i int) int32 {
+		bits := func(j int) int32 { return int32(math.Float32bits(l[i+j])) }
+		return max(max(bits(0), bits(1)), max(bits(2), bits(3)))
 	}
-	return math.Float32frombits(uint32(top))
+	return math.Float32frombits(uint32(max(max(ofFour(0), ofFour(4)), max(ofFour(8), ofFour(12)), 0)))
 }
 
 func whole(x []float32) int { return len(x) &^ (width - 1) }

@@ -8,9 +8,6 @@ package kernel
 func tilesAVX2(c, start, a, b, next []float32, ldc, lds, lda, rows, depth, step int)
 
 //go:noescape
-func bytesAVX2(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
-
-//go:noescape
 func addAVX2(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
@@ -43,6 +40,12 @@ func expAVX2(x, y, z []float32, s, t float32) (ret lanes)
 //go:noescape
 func geluAVX2(x, y, z []float32, s, t float32) (ret lanes)
 
+//go:noescape
+func gatherAVX2(sums, table []float32, offsets []int)
+
+//go:noescape
+func bytesAVX2(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+
 var avx2 = &path{
 	name:      "avx2",
 	tilers:    []tiler{{1, tilesAVX2}},
@@ -57,6 +60,7 @@ var avx2 = &path{
 	normalize: normalizeAVX2,
 	exp:       expAVX2,
 	gelu:      geluAVX2,
+	gather:    gatherAVX2,
 	integers:  integers{[]integerTiler{{1, bytesAVX2}}, 3, false},
 }
 
@@ -64,19 +68,10 @@ var avx2 = &path{
 func tilesAVX512x4(c, start, a, b, next []float32, ldc, lds, lda, rows, depth, step int)
 
 //go:noescape
-func bytesAVX512x4(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
-
-//go:noescape
 func tilesAVX512x2(c, start, a, b, next []float32, ldc, lds, lda, rows, depth, step int)
 
 //go:noescape
-func bytesAVX512x2(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
-
-//go:noescape
 func tilesAVX512(c, start, a, b, next []float32, ldc, lds, lda, rows, depth, step int)
-
-//go:noescape
-func bytesAVX512(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
 
 //go:noescape
 func addAVX512(x, y, z []float32, s, t float32) (ret lanes)
@@ -111,6 +106,18 @@ func expAVX512(x, y, z []float32, s, t float32) (ret lanes)
 //go:noescape
 func geluAVX512(x, y, z []float32, s, t float32) (ret lanes)
 
+//go:noescape
+func gatherAVX512(sums, table []float32, offsets []int)
+
+//go:noescape
+func bytesAVX512x4(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+
+//go:noescape
+func bytesAVX512x2(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+
+//go:noescape
+func bytesAVX512(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+
 var avx512 = &path{
 	name:      "avx512",
 	tilers:    []tiler{{4, tilesAVX512x4}, {2, tilesAVX512x2}, {1, tilesAVX512}},
@@ -125,5 +132,11 @@ var avx512 = &path{
 	normalize: normalizeAVX512,
 	exp:       expAVX512,
 	gelu:      geluAVX512,
+	gather:    gatherAVX512,
 	integers:  integers{[]integerTiler{{4, bytesAVX512x4}, {2, bytesAVX512x2}, {1, bytesAVX512}}, 6, false},
 }
+
+//go:noescape
+func bytesAVXVNNI(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+
+var integersAVXVNNI = integers{[]integerTiler{{1, bytesAVXVNNI}}, 6, false}

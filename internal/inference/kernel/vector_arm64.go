@@ -8,9 +8,6 @@ package kernel
 func tilesNEON(c, start, a, b, next []float32, ldc, lds, lda, rows, depth, step int)
 
 //go:noescape
-func bytesNEON(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
-
-//go:noescape
 func addNEON(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
@@ -43,6 +40,12 @@ func expNEON(x, y, z []float32, s, t float32) (ret lanes)
 //go:noescape
 func geluNEON(x, y, z []float32, s, t float32) (ret lanes)
 
+//go:noescape
+func gatherNEON(sums, table []float32, offsets []int)
+
+//go:noescape
+func bytesNEON(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+
 var neon = &path{
 	name:      "neon",
 	tilers:    []tiler{{1, tilesNEON}},
@@ -57,5 +60,6 @@ var neon = &path{
 	normalize: normalizeNEON,
 	exp:       expNEON,
 	gelu:      geluNEON,
+	gather:    gatherNEON,
 	integers:  integers{[]integerTiler{{1, bytesNEON}}, 6, true},
 }

@@ -1635,1512 +1635,6 @@ done1:
 rows0:
 	RET
 
-TEXT ·bytesNEON(SB), NOSPLIT, $0-168
-	MOVD c_base+0(FP), R0
-	MOVD start_base+24(FP), R1
-	MOVD a_base+48(FP), R2
-	MOVD next_base+96(FP), R3
-	MOVD rows+144(FP), R4
-rows6:
-	CMP $6, R4
-	BLT rows5
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f83 // mul v3, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f84 // mul v4, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f85 // mul v5, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f86 // mul v6, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f87 // mul v7, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f88 // mul v8, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f89 // mul v9, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f8a // mul v10, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f8b // mul v11, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f8c // mul v12, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f8d // mul v13, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f8e // mul v14, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f8f // mul v15, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f90 // mul v16, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f91 // mul v17, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f92 // mul v18, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f93 // mul v19, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f94 // mul v20, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f95 // mul v21, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f96 // mul v22, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f97 // mul v23, v28, v24
-	MOVD lda+136(FP), R15
-	MOVD R2, R8
-	ADD R15, R8, R9
-	ADD R15, R9, R10
-	ADD R15, R10, R11
-	ADD R15, R11, R12
-	ADD R15, R12, R13
-	MOVD b_base+72(FP), R14
-	MOVD depth+152(FP), R5
-	MOVD step+160(FP), R6
-many6:
-	FMOVQ 0(R14), F24
-	FMOVQ 16(R14), F25
-	FMOVQ 32(R14), F26
-	FMOVQ 48(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	VLD1R.P 4(R12), [V28.S4]
-	WORD $0x4e989790 // sdot v16, v28, v24
-	WORD $0x4e999791 // sdot v17, v28, v25
-	WORD $0x4e9a9792 // sdot v18, v28, v26
-	WORD $0x4e9b9793 // sdot v19, v28, v27
-	VLD1R.P 4(R13), [V28.S4]
-	WORD $0x4e989794 // sdot v20, v28, v24
-	WORD $0x4e999795 // sdot v21, v28, v25
-	WORD $0x4e9a9796 // sdot v22, v28, v26
-	WORD $0x4e9b9797 // sdot v23, v28, v27
-	FMOVQ 64(R14), F24
-	FMOVQ 80(R14), F25
-	FMOVQ 96(R14), F26
-	FMOVQ 112(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	VLD1R.P 4(R12), [V28.S4]
-	WORD $0x4e989790 // sdot v16, v28, v24
-	WORD $0x4e999791 // sdot v17, v28, v25
-	WORD $0x4e9a9792 // sdot v18, v28, v26
-	WORD $0x4e9b9793 // sdot v19, v28, v27
-	VLD1R.P 4(R13), [V28.S4]
-	WORD $0x4e989794 // sdot v20, v28, v24
-	WORD $0x4e999795 // sdot v21, v28, v25
-	WORD $0x4e9a9796 // sdot v22, v28, v26
-	WORD $0x4e9b9797 // sdot v23, v28, v27
-	FMOVQ 128(R14), F24
-	FMOVQ 144(R14), F25
-	FMOVQ 160(R14), F26
-	FMOVQ 176(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	VLD1R.P 4(R12), [V28.S4]
-	WORD $0x4e989790 // sdot v16, v28, v24
-	WORD $0x4e999791 // sdot v17, v28, v25
-	WORD $0x4e9a9792 // sdot v18, v28, v26
-	WORD $0x4e9b9793 // sdot v19, v28, v27
-	VLD1R.P 4(R13), [V28.S4]
-	WORD $0x4e989794 // sdot v20, v28, v24
-	WORD $0x4e999795 // sdot v21, v28, v25
-	WORD $0x4e9a9796 // sdot v22, v28, v26
-	WORD $0x4e9b9797 // sdot v23, v28, v27
-	FMOVQ 192(R14), F24
-	FMOVQ 208(R14), F25
-	FMOVQ 224(R14), F26
-	FMOVQ 240(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	VLD1R.P 4(R12), [V28.S4]
-	WORD $0x4e989790 // sdot v16, v28, v24
-	WORD $0x4e999791 // sdot v17, v28, v25
-	WORD $0x4e9a9792 // sdot v18, v28, v26
-	WORD $0x4e9b9793 // sdot v19, v28, v27
-	VLD1R.P 4(R13), [V28.S4]
-	WORD $0x4e989794 // sdot v20, v28, v24
-	WORD $0x4e999795 // sdot v21, v28, v25
-	WORD $0x4e9a9796 // sdot v22, v28, v26
-	WORD $0x4e9b9797 // sdot v23, v28, v27
-	PRFM 0(R3), PLDL2KEEP
-	ADD R6, R3
-	ADD $256, R14
-	SUBS $4, R5
-	BGT many6
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d800 // scvtf v0, v0
-	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
-	VFMLA V29.S4, V24.S4, V0.S4
-	WORD $0x4e21d821 // scvtf v1, v1
-	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
-	VFMLA V29.S4, V24.S4, V1.S4
-	WORD $0x4e21d842 // scvtf v2, v2
-	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
-	VFMLA V29.S4, V24.S4, V2.S4
-	WORD $0x4e21d863 // scvtf v3, v3
-	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
-	VFMLA V29.S4, V24.S4, V3.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d884 // scvtf v4, v4
-	WORD $0x6e3cdc98 // fmul v24, v4, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F4
-	VFMLA V29.S4, V24.S4, V4.S4
-	WORD $0x4e21d8a5 // scvtf v5, v5
-	WORD $0x6e3cdcb8 // fmul v24, v5, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F5
-	VFMLA V29.S4, V24.S4, V5.S4
-	WORD $0x4e21d8c6 // scvtf v6, v6
-	WORD $0x6e3cdcd8 // fmul v24, v6, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F6
-	VFMLA V29.S4, V24.S4, V6.S4
-	WORD $0x4e21d8e7 // scvtf v7, v7
-	WORD $0x6e3cdcf8 // fmul v24, v7, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F7
-	VFMLA V29.S4, V24.S4, V7.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d908 // scvtf v8, v8
-	WORD $0x6e3cdd18 // fmul v24, v8, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F8
-	VFMLA V29.S4, V24.S4, V8.S4
-	WORD $0x4e21d929 // scvtf v9, v9
-	WORD $0x6e3cdd38 // fmul v24, v9, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F9
-	VFMLA V29.S4, V24.S4, V9.S4
-	WORD $0x4e21d94a // scvtf v10, v10
-	WORD $0x6e3cdd58 // fmul v24, v10, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F10
-	VFMLA V29.S4, V24.S4, V10.S4
-	WORD $0x4e21d96b // scvtf v11, v11
-	WORD $0x6e3cdd78 // fmul v24, v11, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F11
-	VFMLA V29.S4, V24.S4, V11.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d98c // scvtf v12, v12
-	WORD $0x6e3cdd98 // fmul v24, v12, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F12
-	VFMLA V29.S4, V24.S4, V12.S4
-	WORD $0x4e21d9ad // scvtf v13, v13
-	WORD $0x6e3cddb8 // fmul v24, v13, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F13
-	VFMLA V29.S4, V24.S4, V13.S4
-	WORD $0x4e21d9ce // scvtf v14, v14
-	WORD $0x6e3cddd8 // fmul v24, v14, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F14
-	VFMLA V29.S4, V24.S4, V14.S4
-	WORD $0x4e21d9ef // scvtf v15, v15
-	WORD $0x6e3cddf8 // fmul v24, v15, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F15
-	VFMLA V29.S4, V24.S4, V15.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21da10 // scvtf v16, v16
-	WORD $0x6e3cde18 // fmul v24, v16, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F16
-	VFMLA V29.S4, V24.S4, V16.S4
-	WORD $0x4e21da31 // scvtf v17, v17
-	WORD $0x6e3cde38 // fmul v24, v17, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F17
-	VFMLA V29.S4, V24.S4, V17.S4
-	WORD $0x4e21da52 // scvtf v18, v18
-	WORD $0x6e3cde58 // fmul v24, v18, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F18
-	VFMLA V29.S4, V24.S4, V18.S4
-	WORD $0x4e21da73 // scvtf v19, v19
-	WORD $0x6e3cde78 // fmul v24, v19, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F19
-	VFMLA V29.S4, V24.S4, V19.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21da94 // scvtf v20, v20
-	WORD $0x6e3cde98 // fmul v24, v20, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F20
-	VFMLA V29.S4, V24.S4, V20.S4
-	WORD $0x4e21dab5 // scvtf v21, v21
-	WORD $0x6e3cdeb8 // fmul v24, v21, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F21
-	VFMLA V29.S4, V24.S4, V21.S4
-	WORD $0x4e21dad6 // scvtf v22, v22
-	WORD $0x6e3cded8 // fmul v24, v22, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F22
-	VFMLA V29.S4, V24.S4, V22.S4
-	WORD $0x4e21daf7 // scvtf v23, v23
-	WORD $0x6e3cdef8 // fmul v24, v23, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F23
-	VFMLA V29.S4, V24.S4, V23.S4
-	MOVD R7, R2
-	MOVD ldc+120(FP), R6
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R6, R0
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	ADD R6, R0
-	FMOVQ F8, 0(R0)
-	FMOVQ F9, 16(R0)
-	FMOVQ F10, 32(R0)
-	FMOVQ F11, 48(R0)
-	ADD R6, R0
-	FMOVQ F12, 0(R0)
-	FMOVQ F13, 16(R0)
-	FMOVQ F14, 32(R0)
-	FMOVQ F15, 48(R0)
-	ADD R6, R0
-	FMOVQ F16, 0(R0)
-	FMOVQ F17, 16(R0)
-	FMOVQ F18, 32(R0)
-	FMOVQ F19, 48(R0)
-	ADD R6, R0
-	FMOVQ F20, 0(R0)
-	FMOVQ F21, 16(R0)
-	FMOVQ F22, 32(R0)
-	FMOVQ F23, 48(R0)
-	ADD R6, R0
-	ADD $-6, R4
-	JMP rows6
-rows5:
-	CMP $5, R4
-	BLT rows4
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f83 // mul v3, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f84 // mul v4, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f85 // mul v5, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f86 // mul v6, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f87 // mul v7, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f88 // mul v8, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f89 // mul v9, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f8a // mul v10, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f8b // mul v11, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f8c // mul v12, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f8d // mul v13, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f8e // mul v14, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f8f // mul v15, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f90 // mul v16, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f91 // mul v17, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f92 // mul v18, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f93 // mul v19, v28, v24
-	MOVD lda+136(FP), R15
-	MOVD R2, R8
-	ADD R15, R8, R9
-	ADD R15, R9, R10
-	ADD R15, R10, R11
-	ADD R15, R11, R12
-	ADD R15, R12, R13
-	MOVD b_base+72(FP), R14
-	MOVD depth+152(FP), R5
-	MOVD step+160(FP), R6
-many5:
-	FMOVQ 0(R14), F24
-	FMOVQ 16(R14), F25
-	FMOVQ 32(R14), F26
-	FMOVQ 48(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	VLD1R.P 4(R12), [V28.S4]
-	WORD $0x4e989790 // sdot v16, v28, v24
-	WORD $0x4e999791 // sdot v17, v28, v25
-	WORD $0x4e9a9792 // sdot v18, v28, v26
-	WORD $0x4e9b9793 // sdot v19, v28, v27
-	FMOVQ 64(R14), F24
-	FMOVQ 80(R14), F25
-	FMOVQ 96(R14), F26
-	FMOVQ 112(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	VLD1R.P 4(R12), [V28.S4]
-	WORD $0x4e989790 // sdot v16, v28, v24
-	WORD $0x4e999791 // sdot v17, v28, v25
-	WORD $0x4e9a9792 // sdot v18, v28, v26
-	WORD $0x4e9b9793 // sdot v19, v28, v27
-	FMOVQ 128(R14), F24
-	FMOVQ 144(R14), F25
-	FMOVQ 160(R14), F26
-	FMOVQ 176(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	VLD1R.P 4(R12), [V28.S4]
-	WORD $0x4e989790 // sdot v16, v28, v24
-	WORD $0x4e999791 // sdot v17, v28, v25
-	WORD $0x4e9a9792 // sdot v18, v28, v26
-	WORD $0x4e9b9793 // sdot v19, v28, v27
-	FMOVQ 192(R14), F24
-	FMOVQ 208(R14), F25
-	FMOVQ 224(R14), F26
-	FMOVQ 240(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	VLD1R.P 4(R12), [V28.S4]
-	WORD $0x4e989790 // sdot v16, v28, v24
-	WORD $0x4e999791 // sdot v17, v28, v25
-	WORD $0x4e9a9792 // sdot v18, v28, v26
-	WORD $0x4e9b9793 // sdot v19, v28, v27
-	PRFM 0(R3), PLDL2KEEP
-	ADD R6, R3
-	ADD $256, R14
-	SUBS $4, R5
-	BGT many5
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d800 // scvtf v0, v0
-	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
-	VFMLA V29.S4, V24.S4, V0.S4
-	WORD $0x4e21d821 // scvtf v1, v1
-	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
-	VFMLA V29.S4, V24.S4, V1.S4
-	WORD $0x4e21d842 // scvtf v2, v2
-	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
-	VFMLA V29.S4, V24.S4, V2.S4
-	WORD $0x4e21d863 // scvtf v3, v3
-	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
-	VFMLA V29.S4, V24.S4, V3.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d884 // scvtf v4, v4
-	WORD $0x6e3cdc98 // fmul v24, v4, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F4
-	VFMLA V29.S4, V24.S4, V4.S4
-	WORD $0x4e21d8a5 // scvtf v5, v5
-	WORD $0x6e3cdcb8 // fmul v24, v5, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F5
-	VFMLA V29.S4, V24.S4, V5.S4
-	WORD $0x4e21d8c6 // scvtf v6, v6
-	WORD $0x6e3cdcd8 // fmul v24, v6, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F6
-	VFMLA V29.S4, V24.S4, V6.S4
-	WORD $0x4e21d8e7 // scvtf v7, v7
-	WORD $0x6e3cdcf8 // fmul v24, v7, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F7
-	VFMLA V29.S4, V24.S4, V7.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d908 // scvtf v8, v8
-	WORD $0x6e3cdd18 // fmul v24, v8, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F8
-	VFMLA V29.S4, V24.S4, V8.S4
-	WORD $0x4e21d929 // scvtf v9, v9
-	WORD $0x6e3cdd38 // fmul v24, v9, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F9
-	VFMLA V29.S4, V24.S4, V9.S4
-	WORD $0x4e21d94a // scvtf v10, v10
-	WORD $0x6e3cdd58 // fmul v24, v10, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F10
-	VFMLA V29.S4, V24.S4, V10.S4
-	WORD $0x4e21d96b // scvtf v11, v11
-	WORD $0x6e3cdd78 // fmul v24, v11, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F11
-	VFMLA V29.S4, V24.S4, V11.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d98c // scvtf v12, v12
-	WORD $0x6e3cdd98 // fmul v24, v12, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F12
-	VFMLA V29.S4, V24.S4, V12.S4
-	WORD $0x4e21d9ad // scvtf v13, v13
-	WORD $0x6e3cddb8 // fmul v24, v13, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F13
-	VFMLA V29.S4, V24.S4, V13.S4
-	WORD $0x4e21d9ce // scvtf v14, v14
-	WORD $0x6e3cddd8 // fmul v24, v14, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F14
-	VFMLA V29.S4, V24.S4, V14.S4
-	WORD $0x4e21d9ef // scvtf v15, v15
-	WORD $0x6e3cddf8 // fmul v24, v15, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F15
-	VFMLA V29.S4, V24.S4, V15.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21da10 // scvtf v16, v16
-	WORD $0x6e3cde18 // fmul v24, v16, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F16
-	VFMLA V29.S4, V24.S4, V16.S4
-	WORD $0x4e21da31 // scvtf v17, v17
-	WORD $0x6e3cde38 // fmul v24, v17, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F17
-	VFMLA V29.S4, V24.S4, V17.S4
-	WORD $0x4e21da52 // scvtf v18, v18
-	WORD $0x6e3cde58 // fmul v24, v18, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F18
-	VFMLA V29.S4, V24.S4, V18.S4
-	WORD $0x4e21da73 // scvtf v19, v19
-	WORD $0x6e3cde78 // fmul v24, v19, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F19
-	VFMLA V29.S4, V24.S4, V19.S4
-	MOVD R7, R2
-	MOVD ldc+120(FP), R6
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R6, R0
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	ADD R6, R0
-	FMOVQ F8, 0(R0)
-	FMOVQ F9, 16(R0)
-	FMOVQ F10, 32(R0)
-	FMOVQ F11, 48(R0)
-	ADD R6, R0
-	FMOVQ F12, 0(R0)
-	FMOVQ F13, 16(R0)
-	FMOVQ F14, 32(R0)
-	FMOVQ F15, 48(R0)
-	ADD R6, R0
-	FMOVQ F16, 0(R0)
-	FMOVQ F17, 16(R0)
-	FMOVQ F18, 32(R0)
-	FMOVQ F19, 48(R0)
-	ADD R6, R0
-	ADD $-5, R4
-	JMP rows5
-rows4:
-	CMP $4, R4
-	BLT rows3
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f83 // mul v3, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f84 // mul v4, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f85 // mul v5, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f86 // mul v6, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f87 // mul v7, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f88 // mul v8, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f89 // mul v9, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f8a // mul v10, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f8b // mul v11, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f8c // mul v12, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f8d // mul v13, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f8e // mul v14, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f8f // mul v15, v28, v24
-	MOVD lda+136(FP), R15
-	MOVD R2, R8
-	ADD R15, R8, R9
-	ADD R15, R9, R10
-	ADD R15, R10, R11
-	ADD R15, R11, R12
-	ADD R15, R12, R13
-	MOVD b_base+72(FP), R14
-	MOVD depth+152(FP), R5
-	MOVD step+160(FP), R6
-many4:
-	FMOVQ 0(R14), F24
-	FMOVQ 16(R14), F25
-	FMOVQ 32(R14), F26
-	FMOVQ 48(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	FMOVQ 64(R14), F24
-	FMOVQ 80(R14), F25
-	FMOVQ 96(R14), F26
-	FMOVQ 112(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	FMOVQ 128(R14), F24
-	FMOVQ 144(R14), F25
-	FMOVQ 160(R14), F26
-	FMOVQ 176(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	FMOVQ 192(R14), F24
-	FMOVQ 208(R14), F25
-	FMOVQ 224(R14), F26
-	FMOVQ 240(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	VLD1R.P 4(R11), [V28.S4]
-	WORD $0x4e98978c // sdot v12, v28, v24
-	WORD $0x4e99978d // sdot v13, v28, v25
-	WORD $0x4e9a978e // sdot v14, v28, v26
-	WORD $0x4e9b978f // sdot v15, v28, v27
-	PRFM 0(R3), PLDL2KEEP
-	ADD R6, R3
-	ADD $256, R14
-	SUBS $4, R5
-	BGT many4
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d800 // scvtf v0, v0
-	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
-	VFMLA V29.S4, V24.S4, V0.S4
-	WORD $0x4e21d821 // scvtf v1, v1
-	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
-	VFMLA V29.S4, V24.S4, V1.S4
-	WORD $0x4e21d842 // scvtf v2, v2
-	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
-	VFMLA V29.S4, V24.S4, V2.S4
-	WORD $0x4e21d863 // scvtf v3, v3
-	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
-	VFMLA V29.S4, V24.S4, V3.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d884 // scvtf v4, v4
-	WORD $0x6e3cdc98 // fmul v24, v4, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F4
-	VFMLA V29.S4, V24.S4, V4.S4
-	WORD $0x4e21d8a5 // scvtf v5, v5
-	WORD $0x6e3cdcb8 // fmul v24, v5, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F5
-	VFMLA V29.S4, V24.S4, V5.S4
-	WORD $0x4e21d8c6 // scvtf v6, v6
-	WORD $0x6e3cdcd8 // fmul v24, v6, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F6
-	VFMLA V29.S4, V24.S4, V6.S4
-	WORD $0x4e21d8e7 // scvtf v7, v7
-	WORD $0x6e3cdcf8 // fmul v24, v7, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F7
-	VFMLA V29.S4, V24.S4, V7.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d908 // scvtf v8, v8
-	WORD $0x6e3cdd18 // fmul v24, v8, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F8
-	VFMLA V29.S4, V24.S4, V8.S4
-	WORD $0x4e21d929 // scvtf v9, v9
-	WORD $0x6e3cdd38 // fmul v24, v9, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F9
-	VFMLA V29.S4, V24.S4, V9.S4
-	WORD $0x4e21d94a // scvtf v10, v10
-	WORD $0x6e3cdd58 // fmul v24, v10, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F10
-	VFMLA V29.S4, V24.S4, V10.S4
-	WORD $0x4e21d96b // scvtf v11, v11
-	WORD $0x6e3cdd78 // fmul v24, v11, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F11
-	VFMLA V29.S4, V24.S4, V11.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d98c // scvtf v12, v12
-	WORD $0x6e3cdd98 // fmul v24, v12, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F12
-	VFMLA V29.S4, V24.S4, V12.S4
-	WORD $0x4e21d9ad // scvtf v13, v13
-	WORD $0x6e3cddb8 // fmul v24, v13, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F13
-	VFMLA V29.S4, V24.S4, V13.S4
-	WORD $0x4e21d9ce // scvtf v14, v14
-	WORD $0x6e3cddd8 // fmul v24, v14, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F14
-	VFMLA V29.S4, V24.S4, V14.S4
-	WORD $0x4e21d9ef // scvtf v15, v15
-	WORD $0x6e3cddf8 // fmul v24, v15, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F15
-	VFMLA V29.S4, V24.S4, V15.S4
-	MOVD R7, R2
-	MOVD ldc+120(FP), R6
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R6, R0
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	ADD R6, R0
-	FMOVQ F8, 0(R0)
-	FMOVQ F9, 16(R0)
-	FMOVQ F10, 32(R0)
-	FMOVQ F11, 48(R0)
-	ADD R6, R0
-	FMOVQ F12, 0(R0)
-	FMOVQ F13, 16(R0)
-	FMOVQ F14, 32(R0)
-	FMOVQ F15, 48(R0)
-	ADD R6, R0
-	ADD $-4, R4
-	JMP rows4
-rows3:
-	CMP $3, R4
-	BLT rows2
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f83 // mul v3, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f84 // mul v4, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f85 // mul v5, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f86 // mul v6, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f87 // mul v7, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f88 // mul v8, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f89 // mul v9, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f8a // mul v10, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f8b // mul v11, v28, v24
-	MOVD lda+136(FP), R15
-	MOVD R2, R8
-	ADD R15, R8, R9
-	ADD R15, R9, R10
-	ADD R15, R10, R11
-	ADD R15, R11, R12
-	ADD R15, R12, R13
-	MOVD b_base+72(FP), R14
-	MOVD depth+152(FP), R5
-	MOVD step+160(FP), R6
-many3:
-	FMOVQ 0(R14), F24
-	FMOVQ 16(R14), F25
-	FMOVQ 32(R14), F26
-	FMOVQ 48(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	FMOVQ 64(R14), F24
-	FMOVQ 80(R14), F25
-	FMOVQ 96(R14), F26
-	FMOVQ 112(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	FMOVQ 128(R14), F24
-	FMOVQ 144(R14), F25
-	FMOVQ 160(R14), F26
-	FMOVQ 176(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	FMOVQ 192(R14), F24
-	FMOVQ 208(R14), F25
-	FMOVQ 224(R14), F26
-	FMOVQ 240(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	VLD1R.P 4(R10), [V28.S4]
-	WORD $0x4e989788 // sdot v8, v28, v24
-	WORD $0x4e999789 // sdot v9, v28, v25
-	WORD $0x4e9a978a // sdot v10, v28, v26
-	WORD $0x4e9b978b // sdot v11, v28, v27
-	PRFM 0(R3), PLDL2KEEP
-	ADD R6, R3
-	ADD $256, R14
-	SUBS $4, R5
-	BGT many3
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d800 // scvtf v0, v0
-	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
-	VFMLA V29.S4, V24.S4, V0.S4
-	WORD $0x4e21d821 // scvtf v1, v1
-	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
-	VFMLA V29.S4, V24.S4, V1.S4
-	WORD $0x4e21d842 // scvtf v2, v2
-	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
-	VFMLA V29.S4, V24.S4, V2.S4
-	WORD $0x4e21d863 // scvtf v3, v3
-	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
-	VFMLA V29.S4, V24.S4, V3.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d884 // scvtf v4, v4
-	WORD $0x6e3cdc98 // fmul v24, v4, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F4
-	VFMLA V29.S4, V24.S4, V4.S4
-	WORD $0x4e21d8a5 // scvtf v5, v5
-	WORD $0x6e3cdcb8 // fmul v24, v5, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F5
-	VFMLA V29.S4, V24.S4, V5.S4
-	WORD $0x4e21d8c6 // scvtf v6, v6
-	WORD $0x6e3cdcd8 // fmul v24, v6, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F6
-	VFMLA V29.S4, V24.S4, V6.S4
-	WORD $0x4e21d8e7 // scvtf v7, v7
-	WORD $0x6e3cdcf8 // fmul v24, v7, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F7
-	VFMLA V29.S4, V24.S4, V7.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d908 // scvtf v8, v8
-	WORD $0x6e3cdd18 // fmul v24, v8, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F8
-	VFMLA V29.S4, V24.S4, V8.S4
-	WORD $0x4e21d929 // scvtf v9, v9
-	WORD $0x6e3cdd38 // fmul v24, v9, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F9
-	VFMLA V29.S4, V24.S4, V9.S4
-	WORD $0x4e21d94a // scvtf v10, v10
-	WORD $0x6e3cdd58 // fmul v24, v10, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F10
-	VFMLA V29.S4, V24.S4, V10.S4
-	WORD $0x4e21d96b // scvtf v11, v11
-	WORD $0x6e3cdd78 // fmul v24, v11, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F11
-	VFMLA V29.S4, V24.S4, V11.S4
-	MOVD R7, R2
-	MOVD ldc+120(FP), R6
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R6, R0
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	ADD R6, R0
-	FMOVQ F8, 0(R0)
-	FMOVQ F9, 16(R0)
-	FMOVQ F10, 32(R0)
-	FMOVQ F11, 48(R0)
-	ADD R6, R0
-	ADD $-3, R4
-	JMP rows3
-rows2:
-	CMP $2, R4
-	BLT rows1
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f83 // mul v3, v28, v24
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f84 // mul v4, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f85 // mul v5, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f86 // mul v6, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f87 // mul v7, v28, v24
-	MOVD lda+136(FP), R15
-	MOVD R2, R8
-	ADD R15, R8, R9
-	ADD R15, R9, R10
-	ADD R15, R10, R11
-	ADD R15, R11, R12
-	ADD R15, R12, R13
-	MOVD b_base+72(FP), R14
-	MOVD depth+152(FP), R5
-	MOVD step+160(FP), R6
-many2:
-	FMOVQ 0(R14), F24
-	FMOVQ 16(R14), F25
-	FMOVQ 32(R14), F26
-	FMOVQ 48(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	FMOVQ 64(R14), F24
-	FMOVQ 80(R14), F25
-	FMOVQ 96(R14), F26
-	FMOVQ 112(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	FMOVQ 128(R14), F24
-	FMOVQ 144(R14), F25
-	FMOVQ 160(R14), F26
-	FMOVQ 176(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	FMOVQ 192(R14), F24
-	FMOVQ 208(R14), F25
-	FMOVQ 224(R14), F26
-	FMOVQ 240(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	VLD1R.P 4(R9), [V28.S4]
-	WORD $0x4e989784 // sdot v4, v28, v24
-	WORD $0x4e999785 // sdot v5, v28, v25
-	WORD $0x4e9a9786 // sdot v6, v28, v26
-	WORD $0x4e9b9787 // sdot v7, v28, v27
-	PRFM 0(R3), PLDL2KEEP
-	ADD R6, R3
-	ADD $256, R14
-	SUBS $4, R5
-	BGT many2
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d800 // scvtf v0, v0
-	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
-	VFMLA V29.S4, V24.S4, V0.S4
-	WORD $0x4e21d821 // scvtf v1, v1
-	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
-	VFMLA V29.S4, V24.S4, V1.S4
-	WORD $0x4e21d842 // scvtf v2, v2
-	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
-	VFMLA V29.S4, V24.S4, V2.S4
-	WORD $0x4e21d863 // scvtf v3, v3
-	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
-	VFMLA V29.S4, V24.S4, V3.S4
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d884 // scvtf v4, v4
-	WORD $0x6e3cdc98 // fmul v24, v4, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F4
-	VFMLA V29.S4, V24.S4, V4.S4
-	WORD $0x4e21d8a5 // scvtf v5, v5
-	WORD $0x6e3cdcb8 // fmul v24, v5, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F5
-	VFMLA V29.S4, V24.S4, V5.S4
-	WORD $0x4e21d8c6 // scvtf v6, v6
-	WORD $0x6e3cdcd8 // fmul v24, v6, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F6
-	VFMLA V29.S4, V24.S4, V6.S4
-	WORD $0x4e21d8e7 // scvtf v7, v7
-	WORD $0x6e3cdcf8 // fmul v24, v7, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F7
-	VFMLA V29.S4, V24.S4, V7.S4
-	MOVD R7, R2
-	MOVD ldc+120(FP), R6
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R6, R0
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	ADD R6, R0
-	ADD $-2, R4
-	JMP rows2
-rows1:
-	CMP $1, R4
-	BLT rows0
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-8, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	FMOVQ 0(R1), F24
-	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
-	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
-	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
-	WORD $0x4eb89f83 // mul v3, v28, v24
-	MOVD lda+136(FP), R15
-	MOVD R2, R8
-	ADD R15, R8, R9
-	ADD R15, R9, R10
-	ADD R15, R10, R11
-	ADD R15, R11, R12
-	ADD R15, R12, R13
-	MOVD b_base+72(FP), R14
-	MOVD depth+152(FP), R5
-	MOVD step+160(FP), R6
-many1:
-	FMOVQ 0(R14), F24
-	FMOVQ 16(R14), F25
-	FMOVQ 32(R14), F26
-	FMOVQ 48(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	FMOVQ 64(R14), F24
-	FMOVQ 80(R14), F25
-	FMOVQ 96(R14), F26
-	FMOVQ 112(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	FMOVQ 128(R14), F24
-	FMOVQ 144(R14), F25
-	FMOVQ 160(R14), F26
-	FMOVQ 176(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	FMOVQ 192(R14), F24
-	FMOVQ 208(R14), F25
-	FMOVQ 224(R14), F26
-	FMOVQ 240(R14), F27
-	VLD1R.P 4(R8), [V28.S4]
-	WORD $0x4e989780 // sdot v0, v28, v24
-	WORD $0x4e999781 // sdot v1, v28, v25
-	WORD $0x4e9a9782 // sdot v2, v28, v26
-	WORD $0x4e9b9783 // sdot v3, v28, v27
-	PRFM 0(R3), PLDL2KEEP
-	ADD R6, R3
-	ADD $256, R14
-	SUBS $4, R5
-	BGT many1
-	MOVD R2, R7
-	MOVD lda+136(FP), R6
-	ADD $-4, R7, R15
-	VLD1R (R15), [V28.S4]
-	ADD R6, R7
-	WORD $0x4e21d800 // scvtf v0, v0
-	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
-	VFMLA V29.S4, V24.S4, V0.S4
-	WORD $0x4e21d821 // scvtf v1, v1
-	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
-	VFMLA V29.S4, V24.S4, V1.S4
-	WORD $0x4e21d842 // scvtf v2, v2
-	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
-	VFMLA V29.S4, V24.S4, V2.S4
-	WORD $0x4e21d863 // scvtf v3, v3
-	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
-	VFMLA V29.S4, V24.S4, V3.S4
-	MOVD R7, R2
-	MOVD ldc+120(FP), R6
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R6, R0
-	ADD $-1, R4
-	JMP rows1
-rows0:
-	RET
-
 TEXT ·addNEON(SB), NOSPLIT, $0-144
 	MOVD x_base+0(FP), R0
 	MOVD y_base+24(FP), R1
@@ -3976,4 +2470,1604 @@ done:
 	FMOVQ F1, 16(R4)
 	FMOVQ F2, 32(R4)
 	FMOVQ F3, 48(R4)
+	RET
+
+TEXT ·gatherNEON(SB), NOSPLIT, $0-72
+	MOVD table_base+24(FP), R2
+	MOVD offsets_base+48(FP), R0
+	MOVD offsets_len+56(FP), R1
+row:
+	MOVD 0(R0), R3
+	ADD R2, R3
+	MOVD 64(R0), R4
+	ADD R2, R4
+	MOVD sums_base+0(FP), R5
+	MOVD sums_len+8(FP), R6
+panel:
+	PRFM 0(R4), PLDL2KEEP
+	FMOVQ 0(R5), F0
+	FMOVQ 0(R3), F1
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVQ F0, 0(R5)
+	FMOVQ 16(R5), F0
+	FMOVQ 16(R3), F1
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVQ F0, 16(R5)
+	FMOVQ 32(R5), F0
+	FMOVQ 32(R3), F1
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVQ F0, 32(R5)
+	FMOVQ 48(R5), F0
+	FMOVQ 48(R3), F1
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVQ F0, 48(R5)
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	SUBS $16, R6
+	BGT panel
+	PRFM 0(R4), PLDL2KEEP
+	ADD $8, R0
+	SUBS $1, R1
+	BGT row
+	RET
+
+TEXT ·bytesNEON(SB), NOSPLIT, $0-168
+	MOVD c_base+0(FP), R0
+	MOVD start_base+24(FP), R1
+	MOVD a_base+48(FP), R2
+	MOVD next_base+96(FP), R3
+	MOVD rows+144(FP), R4
+rows6:
+	CMP $6, R4
+	BLT rows5
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f80 // mul v0, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f81 // mul v1, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f82 // mul v2, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f83 // mul v3, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f84 // mul v4, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f85 // mul v5, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f86 // mul v6, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f87 // mul v7, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f88 // mul v8, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f89 // mul v9, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f8a // mul v10, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f8b // mul v11, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f8c // mul v12, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f8d // mul v13, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f8e // mul v14, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f8f // mul v15, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f90 // mul v16, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f91 // mul v17, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f92 // mul v18, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f93 // mul v19, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f94 // mul v20, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f95 // mul v21, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f96 // mul v22, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f97 // mul v23, v28, v24
+	MOVD R0, R5
+	MOVD ldc+120(FP), R6
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	MOVD lda+136(FP), R15
+	MOVD R2, R8
+	ADD R15, R8, R9
+	ADD R15, R9, R10
+	ADD R15, R10, R11
+	ADD R15, R11, R12
+	ADD R15, R12, R13
+	MOVD b_base+72(FP), R14
+	MOVD depth+152(FP), R5
+	MOVD step+160(FP), R6
+many6:
+	FMOVQ 0(R14), F24
+	FMOVQ 16(R14), F25
+	FMOVQ 32(R14), F26
+	FMOVQ 48(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	VLD1R.P 4(R12), [V28.S4]
+	WORD $0x4e989790 // sdot v16, v28, v24
+	WORD $0x4e999791 // sdot v17, v28, v25
+	WORD $0x4e9a9792 // sdot v18, v28, v26
+	WORD $0x4e9b9793 // sdot v19, v28, v27
+	VLD1R.P 4(R13), [V28.S4]
+	WORD $0x4e989794 // sdot v20, v28, v24
+	WORD $0x4e999795 // sdot v21, v28, v25
+	WORD $0x4e9a9796 // sdot v22, v28, v26
+	WORD $0x4e9b9797 // sdot v23, v28, v27
+	FMOVQ 64(R14), F24
+	FMOVQ 80(R14), F25
+	FMOVQ 96(R14), F26
+	FMOVQ 112(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	VLD1R.P 4(R12), [V28.S4]
+	WORD $0x4e989790 // sdot v16, v28, v24
+	WORD $0x4e999791 // sdot v17, v28, v25
+	WORD $0x4e9a9792 // sdot v18, v28, v26
+	WORD $0x4e9b9793 // sdot v19, v28, v27
+	VLD1R.P 4(R13), [V28.S4]
+	WORD $0x4e989794 // sdot v20, v28, v24
+	WORD $0x4e999795 // sdot v21, v28, v25
+	WORD $0x4e9a9796 // sdot v22, v28, v26
+	WORD $0x4e9b9797 // sdot v23, v28, v27
+	FMOVQ 128(R14), F24
+	FMOVQ 144(R14), F25
+	FMOVQ 160(R14), F26
+	FMOVQ 176(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	VLD1R.P 4(R12), [V28.S4]
+	WORD $0x4e989790 // sdot v16, v28, v24
+	WORD $0x4e999791 // sdot v17, v28, v25
+	WORD $0x4e9a9792 // sdot v18, v28, v26
+	WORD $0x4e9b9793 // sdot v19, v28, v27
+	VLD1R.P 4(R13), [V28.S4]
+	WORD $0x4e989794 // sdot v20, v28, v24
+	WORD $0x4e999795 // sdot v21, v28, v25
+	WORD $0x4e9a9796 // sdot v22, v28, v26
+	WORD $0x4e9b9797 // sdot v23, v28, v27
+	FMOVQ 192(R14), F24
+	FMOVQ 208(R14), F25
+	FMOVQ 224(R14), F26
+	FMOVQ 240(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	VLD1R.P 4(R12), [V28.S4]
+	WORD $0x4e989790 // sdot v16, v28, v24
+	WORD $0x4e999791 // sdot v17, v28, v25
+	WORD $0x4e9a9792 // sdot v18, v28, v26
+	WORD $0x4e9b9793 // sdot v19, v28, v27
+	VLD1R.P 4(R13), [V28.S4]
+	WORD $0x4e989794 // sdot v20, v28, v24
+	WORD $0x4e999795 // sdot v21, v28, v25
+	WORD $0x4e9a9796 // sdot v22, v28, v26
+	WORD $0x4e9b9797 // sdot v23, v28, v27
+	PRFM 0(R3), PLDL2KEEP
+	ADD R6, R3
+	ADD $256, R14
+	SUBS $4, R5
+	BGT many6
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d800 // scvtf v0, v0
+	WORD $0x6e3cdc18 // fmul v24, v0, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F0
+	VFMLA V29.S4, V24.S4, V0.S4
+	WORD $0x4e21d821 // scvtf v1, v1
+	WORD $0x6e3cdc38 // fmul v24, v1, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F1
+	VFMLA V29.S4, V24.S4, V1.S4
+	WORD $0x4e21d842 // scvtf v2, v2
+	WORD $0x6e3cdc58 // fmul v24, v2, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F2
+	VFMLA V29.S4, V24.S4, V2.S4
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x6e3cdc78 // fmul v24, v3, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F3
+	VFMLA V29.S4, V24.S4, V3.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d884 // scvtf v4, v4
+	WORD $0x6e3cdc98 // fmul v24, v4, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F4
+	VFMLA V29.S4, V24.S4, V4.S4
+	WORD $0x4e21d8a5 // scvtf v5, v5
+	WORD $0x6e3cdcb8 // fmul v24, v5, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F5
+	VFMLA V29.S4, V24.S4, V5.S4
+	WORD $0x4e21d8c6 // scvtf v6, v6
+	WORD $0x6e3cdcd8 // fmul v24, v6, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F6
+	VFMLA V29.S4, V24.S4, V6.S4
+	WORD $0x4e21d8e7 // scvtf v7, v7
+	WORD $0x6e3cdcf8 // fmul v24, v7, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F7
+	VFMLA V29.S4, V24.S4, V7.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d908 // scvtf v8, v8
+	WORD $0x6e3cdd18 // fmul v24, v8, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F8
+	VFMLA V29.S4, V24.S4, V8.S4
+	WORD $0x4e21d929 // scvtf v9, v9
+	WORD $0x6e3cdd38 // fmul v24, v9, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F9
+	VFMLA V29.S4, V24.S4, V9.S4
+	WORD $0x4e21d94a // scvtf v10, v10
+	WORD $0x6e3cdd58 // fmul v24, v10, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F10
+	VFMLA V29.S4, V24.S4, V10.S4
+	WORD $0x4e21d96b // scvtf v11, v11
+	WORD $0x6e3cdd78 // fmul v24, v11, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F11
+	VFMLA V29.S4, V24.S4, V11.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d98c // scvtf v12, v12
+	WORD $0x6e3cdd98 // fmul v24, v12, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F12
+	VFMLA V29.S4, V24.S4, V12.S4
+	WORD $0x4e21d9ad // scvtf v13, v13
+	WORD $0x6e3cddb8 // fmul v24, v13, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F13
+	VFMLA V29.S4, V24.S4, V13.S4
+	WORD $0x4e21d9ce // scvtf v14, v14
+	WORD $0x6e3cddd8 // fmul v24, v14, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F14
+	VFMLA V29.S4, V24.S4, V14.S4
+	WORD $0x4e21d9ef // scvtf v15, v15
+	WORD $0x6e3cddf8 // fmul v24, v15, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F15
+	VFMLA V29.S4, V24.S4, V15.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21da10 // scvtf v16, v16
+	WORD $0x6e3cde18 // fmul v24, v16, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F16
+	VFMLA V29.S4, V24.S4, V16.S4
+	WORD $0x4e21da31 // scvtf v17, v17
+	WORD $0x6e3cde38 // fmul v24, v17, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F17
+	VFMLA V29.S4, V24.S4, V17.S4
+	WORD $0x4e21da52 // scvtf v18, v18
+	WORD $0x6e3cde58 // fmul v24, v18, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F18
+	VFMLA V29.S4, V24.S4, V18.S4
+	WORD $0x4e21da73 // scvtf v19, v19
+	WORD $0x6e3cde78 // fmul v24, v19, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F19
+	VFMLA V29.S4, V24.S4, V19.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21da94 // scvtf v20, v20
+	WORD $0x6e3cde98 // fmul v24, v20, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F20
+	VFMLA V29.S4, V24.S4, V20.S4
+	WORD $0x4e21dab5 // scvtf v21, v21
+	WORD $0x6e3cdeb8 // fmul v24, v21, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F21
+	VFMLA V29.S4, V24.S4, V21.S4
+	WORD $0x4e21dad6 // scvtf v22, v22
+	WORD $0x6e3cded8 // fmul v24, v22, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F22
+	VFMLA V29.S4, V24.S4, V22.S4
+	WORD $0x4e21daf7 // scvtf v23, v23
+	WORD $0x6e3cdef8 // fmul v24, v23, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F23
+	VFMLA V29.S4, V24.S4, V23.S4
+	MOVD R7, R2
+	MOVD ldc+120(FP), R6
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R6, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R6, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R6, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	ADD R6, R0
+	FMOVQ F16, 0(R0)
+	FMOVQ F17, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F19, 48(R0)
+	ADD R6, R0
+	FMOVQ F20, 0(R0)
+	FMOVQ F21, 16(R0)
+	FMOVQ F22, 32(R0)
+	FMOVQ F23, 48(R0)
+	ADD R6, R0
+	ADD $-6, R4
+	JMP rows6
+rows5:
+	CMP $5, R4
+	BLT rows4
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f80 // mul v0, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f81 // mul v1, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f82 // mul v2, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f83 // mul v3, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f84 // mul v4, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f85 // mul v5, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f86 // mul v6, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f87 // mul v7, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f88 // mul v8, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f89 // mul v9, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f8a // mul v10, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f8b // mul v11, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f8c // mul v12, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f8d // mul v13, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f8e // mul v14, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f8f // mul v15, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f90 // mul v16, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f91 // mul v17, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f92 // mul v18, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f93 // mul v19, v28, v24
+	MOVD R0, R5
+	MOVD ldc+120(FP), R6
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	MOVD lda+136(FP), R15
+	MOVD R2, R8
+	ADD R15, R8, R9
+	ADD R15, R9, R10
+	ADD R15, R10, R11
+	ADD R15, R11, R12
+	ADD R15, R12, R13
+	MOVD b_base+72(FP), R14
+	MOVD depth+152(FP), R5
+	MOVD step+160(FP), R6
+many5:
+	FMOVQ 0(R14), F24
+	FMOVQ 16(R14), F25
+	FMOVQ 32(R14), F26
+	FMOVQ 48(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	VLD1R.P 4(R12), [V28.S4]
+	WORD $0x4e989790 // sdot v16, v28, v24
+	WORD $0x4e999791 // sdot v17, v28, v25
+	WORD $0x4e9a9792 // sdot v18, v28, v26
+	WORD $0x4e9b9793 // sdot v19, v28, v27
+	FMOVQ 64(R14), F24
+	FMOVQ 80(R14), F25
+	FMOVQ 96(R14), F26
+	FMOVQ 112(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	VLD1R.P 4(R12), [V28.S4]
+	WORD $0x4e989790 // sdot v16, v28, v24
+	WORD $0x4e999791 // sdot v17, v28, v25
+	WORD $0x4e9a9792 // sdot v18, v28, v26
+	WORD $0x4e9b9793 // sdot v19, v28, v27
+	FMOVQ 128(R14), F24
+	FMOVQ 144(R14), F25
+	FMOVQ 160(R14), F26
+	FMOVQ 176(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	VLD1R.P 4(R12), [V28.S4]
+	WORD $0x4e989790 // sdot v16, v28, v24
+	WORD $0x4e999791 // sdot v17, v28, v25
+	WORD $0x4e9a9792 // sdot v18, v28, v26
+	WORD $0x4e9b9793 // sdot v19, v28, v27
+	FMOVQ 192(R14), F24
+	FMOVQ 208(R14), F25
+	FMOVQ 224(R14), F26
+	FMOVQ 240(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	VLD1R.P 4(R12), [V28.S4]
+	WORD $0x4e989790 // sdot v16, v28, v24
+	WORD $0x4e999791 // sdot v17, v28, v25
+	WORD $0x4e9a9792 // sdot v18, v28, v26
+	WORD $0x4e9b9793 // sdot v19, v28, v27
+	PRFM 0(R3), PLDL2KEEP
+	ADD R6, R3
+	ADD $256, R14
+	SUBS $4, R5
+	BGT many5
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d800 // scvtf v0, v0
+	WORD $0x6e3cdc18 // fmul v24, v0, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F0
+	VFMLA V29.S4, V24.S4, V0.S4
+	WORD $0x4e21d821 // scvtf v1, v1
+	WORD $0x6e3cdc38 // fmul v24, v1, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F1
+	VFMLA V29.S4, V24.S4, V1.S4
+	WORD $0x4e21d842 // scvtf v2, v2
+	WORD $0x6e3cdc58 // fmul v24, v2, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F2
+	VFMLA V29.S4, V24.S4, V2.S4
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x6e3cdc78 // fmul v24, v3, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F3
+	VFMLA V29.S4, V24.S4, V3.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d884 // scvtf v4, v4
+	WORD $0x6e3cdc98 // fmul v24, v4, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F4
+	VFMLA V29.S4, V24.S4, V4.S4
+	WORD $0x4e21d8a5 // scvtf v5, v5
+	WORD $0x6e3cdcb8 // fmul v24, v5, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F5
+	VFMLA V29.S4, V24.S4, V5.S4
+	WORD $0x4e21d8c6 // scvtf v6, v6
+	WORD $0x6e3cdcd8 // fmul v24, v6, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F6
+	VFMLA V29.S4, V24.S4, V6.S4
+	WORD $0x4e21d8e7 // scvtf v7, v7
+	WORD $0x6e3cdcf8 // fmul v24, v7, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F7
+	VFMLA V29.S4, V24.S4, V7.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d908 // scvtf v8, v8
+	WORD $0x6e3cdd18 // fmul v24, v8, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F8
+	VFMLA V29.S4, V24.S4, V8.S4
+	WORD $0x4e21d929 // scvtf v9, v9
+	WORD $0x6e3cdd38 // fmul v24, v9, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F9
+	VFMLA V29.S4, V24.S4, V9.S4
+	WORD $0x4e21d94a // scvtf v10, v10
+	WORD $0x6e3cdd58 // fmul v24, v10, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F10
+	VFMLA V29.S4, V24.S4, V10.S4
+	WORD $0x4e21d96b // scvtf v11, v11
+	WORD $0x6e3cdd78 // fmul v24, v11, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F11
+	VFMLA V29.S4, V24.S4, V11.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d98c // scvtf v12, v12
+	WORD $0x6e3cdd98 // fmul v24, v12, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F12
+	VFMLA V29.S4, V24.S4, V12.S4
+	WORD $0x4e21d9ad // scvtf v13, v13
+	WORD $0x6e3cddb8 // fmul v24, v13, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F13
+	VFMLA V29.S4, V24.S4, V13.S4
+	WORD $0x4e21d9ce // scvtf v14, v14
+	WORD $0x6e3cddd8 // fmul v24, v14, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F14
+	VFMLA V29.S4, V24.S4, V14.S4
+	WORD $0x4e21d9ef // scvtf v15, v15
+	WORD $0x6e3cddf8 // fmul v24, v15, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F15
+	VFMLA V29.S4, V24.S4, V15.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21da10 // scvtf v16, v16
+	WORD $0x6e3cde18 // fmul v24, v16, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F16
+	VFMLA V29.S4, V24.S4, V16.S4
+	WORD $0x4e21da31 // scvtf v17, v17
+	WORD $0x6e3cde38 // fmul v24, v17, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F17
+	VFMLA V29.S4, V24.S4, V17.S4
+	WORD $0x4e21da52 // scvtf v18, v18
+	WORD $0x6e3cde58 // fmul v24, v18, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F18
+	VFMLA V29.S4, V24.S4, V18.S4
+	WORD $0x4e21da73 // scvtf v19, v19
+	WORD $0x6e3cde78 // fmul v24, v19, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F19
+	VFMLA V29.S4, V24.S4, V19.S4
+	MOVD R7, R2
+	MOVD ldc+120(FP), R6
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R6, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R6, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R6, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	ADD R6, R0
+	FMOVQ F16, 0(R0)
+	FMOVQ F17, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F19, 48(R0)
+	ADD R6, R0
+	ADD $-5, R4
+	JMP rows5
+rows4:
+	CMP $4, R4
+	BLT rows3
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f80 // mul v0, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f81 // mul v1, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f82 // mul v2, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f83 // mul v3, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f84 // mul v4, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f85 // mul v5, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f86 // mul v6, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f87 // mul v7, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f88 // mul v8, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f89 // mul v9, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f8a // mul v10, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f8b // mul v11, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f8c // mul v12, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f8d // mul v13, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f8e // mul v14, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f8f // mul v15, v28, v24
+	MOVD R0, R5
+	MOVD ldc+120(FP), R6
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	MOVD lda+136(FP), R15
+	MOVD R2, R8
+	ADD R15, R8, R9
+	ADD R15, R9, R10
+	ADD R15, R10, R11
+	ADD R15, R11, R12
+	ADD R15, R12, R13
+	MOVD b_base+72(FP), R14
+	MOVD depth+152(FP), R5
+	MOVD step+160(FP), R6
+many4:
+	FMOVQ 0(R14), F24
+	FMOVQ 16(R14), F25
+	FMOVQ 32(R14), F26
+	FMOVQ 48(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	FMOVQ 64(R14), F24
+	FMOVQ 80(R14), F25
+	FMOVQ 96(R14), F26
+	FMOVQ 112(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	FMOVQ 128(R14), F24
+	FMOVQ 144(R14), F25
+	FMOVQ 160(R14), F26
+	FMOVQ 176(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	FMOVQ 192(R14), F24
+	FMOVQ 208(R14), F25
+	FMOVQ 224(R14), F26
+	FMOVQ 240(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	VLD1R.P 4(R11), [V28.S4]
+	WORD $0x4e98978c // sdot v12, v28, v24
+	WORD $0x4e99978d // sdot v13, v28, v25
+	WORD $0x4e9a978e // sdot v14, v28, v26
+	WORD $0x4e9b978f // sdot v15, v28, v27
+	PRFM 0(R3), PLDL2KEEP
+	ADD R6, R3
+	ADD $256, R14
+	SUBS $4, R5
+	BGT many4
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d800 // scvtf v0, v0
+	WORD $0x6e3cdc18 // fmul v24, v0, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F0
+	VFMLA V29.S4, V24.S4, V0.S4
+	WORD $0x4e21d821 // scvtf v1, v1
+	WORD $0x6e3cdc38 // fmul v24, v1, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F1
+	VFMLA V29.S4, V24.S4, V1.S4
+	WORD $0x4e21d842 // scvtf v2, v2
+	WORD $0x6e3cdc58 // fmul v24, v2, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F2
+	VFMLA V29.S4, V24.S4, V2.S4
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x6e3cdc78 // fmul v24, v3, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F3
+	VFMLA V29.S4, V24.S4, V3.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d884 // scvtf v4, v4
+	WORD $0x6e3cdc98 // fmul v24, v4, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F4
+	VFMLA V29.S4, V24.S4, V4.S4
+	WORD $0x4e21d8a5 // scvtf v5, v5
+	WORD $0x6e3cdcb8 // fmul v24, v5, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F5
+	VFMLA V29.S4, V24.S4, V5.S4
+	WORD $0x4e21d8c6 // scvtf v6, v6
+	WORD $0x6e3cdcd8 // fmul v24, v6, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F6
+	VFMLA V29.S4, V24.S4, V6.S4
+	WORD $0x4e21d8e7 // scvtf v7, v7
+	WORD $0x6e3cdcf8 // fmul v24, v7, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F7
+	VFMLA V29.S4, V24.S4, V7.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d908 // scvtf v8, v8
+	WORD $0x6e3cdd18 // fmul v24, v8, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F8
+	VFMLA V29.S4, V24.S4, V8.S4
+	WORD $0x4e21d929 // scvtf v9, v9
+	WORD $0x6e3cdd38 // fmul v24, v9, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F9
+	VFMLA V29.S4, V24.S4, V9.S4
+	WORD $0x4e21d94a // scvtf v10, v10
+	WORD $0x6e3cdd58 // fmul v24, v10, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F10
+	VFMLA V29.S4, V24.S4, V10.S4
+	WORD $0x4e21d96b // scvtf v11, v11
+	WORD $0x6e3cdd78 // fmul v24, v11, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F11
+	VFMLA V29.S4, V24.S4, V11.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d98c // scvtf v12, v12
+	WORD $0x6e3cdd98 // fmul v24, v12, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F12
+	VFMLA V29.S4, V24.S4, V12.S4
+	WORD $0x4e21d9ad // scvtf v13, v13
+	WORD $0x6e3cddb8 // fmul v24, v13, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F13
+	VFMLA V29.S4, V24.S4, V13.S4
+	WORD $0x4e21d9ce // scvtf v14, v14
+	WORD $0x6e3cddd8 // fmul v24, v14, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F14
+	VFMLA V29.S4, V24.S4, V14.S4
+	WORD $0x4e21d9ef // scvtf v15, v15
+	WORD $0x6e3cddf8 // fmul v24, v15, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F15
+	VFMLA V29.S4, V24.S4, V15.S4
+	MOVD R7, R2
+	MOVD ldc+120(FP), R6
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R6, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R6, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R6, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	ADD R6, R0
+	ADD $-4, R4
+	JMP rows4
+rows3:
+	CMP $3, R4
+	BLT rows2
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f80 // mul v0, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f81 // mul v1, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f82 // mul v2, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f83 // mul v3, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f84 // mul v4, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f85 // mul v5, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f86 // mul v6, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f87 // mul v7, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f88 // mul v8, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f89 // mul v9, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f8a // mul v10, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f8b // mul v11, v28, v24
+	MOVD R0, R5
+	MOVD ldc+120(FP), R6
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	MOVD lda+136(FP), R15
+	MOVD R2, R8
+	ADD R15, R8, R9
+	ADD R15, R9, R10
+	ADD R15, R10, R11
+	ADD R15, R11, R12
+	ADD R15, R12, R13
+	MOVD b_base+72(FP), R14
+	MOVD depth+152(FP), R5
+	MOVD step+160(FP), R6
+many3:
+	FMOVQ 0(R14), F24
+	FMOVQ 16(R14), F25
+	FMOVQ 32(R14), F26
+	FMOVQ 48(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	FMOVQ 64(R14), F24
+	FMOVQ 80(R14), F25
+	FMOVQ 96(R14), F26
+	FMOVQ 112(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	FMOVQ 128(R14), F24
+	FMOVQ 144(R14), F25
+	FMOVQ 160(R14), F26
+	FMOVQ 176(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	FMOVQ 192(R14), F24
+	FMOVQ 208(R14), F25
+	FMOVQ 224(R14), F26
+	FMOVQ 240(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	VLD1R.P 4(R10), [V28.S4]
+	WORD $0x4e989788 // sdot v8, v28, v24
+	WORD $0x4e999789 // sdot v9, v28, v25
+	WORD $0x4e9a978a // sdot v10, v28, v26
+	WORD $0x4e9b978b // sdot v11, v28, v27
+	PRFM 0(R3), PLDL2KEEP
+	ADD R6, R3
+	ADD $256, R14
+	SUBS $4, R5
+	BGT many3
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d800 // scvtf v0, v0
+	WORD $0x6e3cdc18 // fmul v24, v0, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F0
+	VFMLA V29.S4, V24.S4, V0.S4
+	WORD $0x4e21d821 // scvtf v1, v1
+	WORD $0x6e3cdc38 // fmul v24, v1, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F1
+	VFMLA V29.S4, V24.S4, V1.S4
+	WORD $0x4e21d842 // scvtf v2, v2
+	WORD $0x6e3cdc58 // fmul v24, v2, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F2
+	VFMLA V29.S4, V24.S4, V2.S4
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x6e3cdc78 // fmul v24, v3, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F3
+	VFMLA V29.S4, V24.S4, V3.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d884 // scvtf v4, v4
+	WORD $0x6e3cdc98 // fmul v24, v4, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F4
+	VFMLA V29.S4, V24.S4, V4.S4
+	WORD $0x4e21d8a5 // scvtf v5, v5
+	WORD $0x6e3cdcb8 // fmul v24, v5, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F5
+	VFMLA V29.S4, V24.S4, V5.S4
+	WORD $0x4e21d8c6 // scvtf v6, v6
+	WORD $0x6e3cdcd8 // fmul v24, v6, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F6
+	VFMLA V29.S4, V24.S4, V6.S4
+	WORD $0x4e21d8e7 // scvtf v7, v7
+	WORD $0x6e3cdcf8 // fmul v24, v7, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F7
+	VFMLA V29.S4, V24.S4, V7.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d908 // scvtf v8, v8
+	WORD $0x6e3cdd18 // fmul v24, v8, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F8
+	VFMLA V29.S4, V24.S4, V8.S4
+	WORD $0x4e21d929 // scvtf v9, v9
+	WORD $0x6e3cdd38 // fmul v24, v9, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F9
+	VFMLA V29.S4, V24.S4, V9.S4
+	WORD $0x4e21d94a // scvtf v10, v10
+	WORD $0x6e3cdd58 // fmul v24, v10, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F10
+	VFMLA V29.S4, V24.S4, V10.S4
+	WORD $0x4e21d96b // scvtf v11, v11
+	WORD $0x6e3cdd78 // fmul v24, v11, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F11
+	VFMLA V29.S4, V24.S4, V11.S4
+	MOVD R7, R2
+	MOVD ldc+120(FP), R6
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R6, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R6, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R6, R0
+	ADD $-3, R4
+	JMP rows3
+rows2:
+	CMP $2, R4
+	BLT rows1
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f80 // mul v0, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f81 // mul v1, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f82 // mul v2, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f83 // mul v3, v28, v24
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f84 // mul v4, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f85 // mul v5, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f86 // mul v6, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f87 // mul v7, v28, v24
+	MOVD R0, R5
+	MOVD ldc+120(FP), R6
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	MOVD lda+136(FP), R15
+	MOVD R2, R8
+	ADD R15, R8, R9
+	ADD R15, R9, R10
+	ADD R15, R10, R11
+	ADD R15, R11, R12
+	ADD R15, R12, R13
+	MOVD b_base+72(FP), R14
+	MOVD depth+152(FP), R5
+	MOVD step+160(FP), R6
+many2:
+	FMOVQ 0(R14), F24
+	FMOVQ 16(R14), F25
+	FMOVQ 32(R14), F26
+	FMOVQ 48(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	FMOVQ 64(R14), F24
+	FMOVQ 80(R14), F25
+	FMOVQ 96(R14), F26
+	FMOVQ 112(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	FMOVQ 128(R14), F24
+	FMOVQ 144(R14), F25
+	FMOVQ 160(R14), F26
+	FMOVQ 176(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	FMOVQ 192(R14), F24
+	FMOVQ 208(R14), F25
+	FMOVQ 224(R14), F26
+	FMOVQ 240(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4e989784 // sdot v4, v28, v24
+	WORD $0x4e999785 // sdot v5, v28, v25
+	WORD $0x4e9a9786 // sdot v6, v28, v26
+	WORD $0x4e9b9787 // sdot v7, v28, v27
+	PRFM 0(R3), PLDL2KEEP
+	ADD R6, R3
+	ADD $256, R14
+	SUBS $4, R5
+	BGT many2
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d800 // scvtf v0, v0
+	WORD $0x6e3cdc18 // fmul v24, v0, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F0
+	VFMLA V29.S4, V24.S4, V0.S4
+	WORD $0x4e21d821 // scvtf v1, v1
+	WORD $0x6e3cdc38 // fmul v24, v1, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F1
+	VFMLA V29.S4, V24.S4, V1.S4
+	WORD $0x4e21d842 // scvtf v2, v2
+	WORD $0x6e3cdc58 // fmul v24, v2, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F2
+	VFMLA V29.S4, V24.S4, V2.S4
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x6e3cdc78 // fmul v24, v3, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F3
+	VFMLA V29.S4, V24.S4, V3.S4
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d884 // scvtf v4, v4
+	WORD $0x6e3cdc98 // fmul v24, v4, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F4
+	VFMLA V29.S4, V24.S4, V4.S4
+	WORD $0x4e21d8a5 // scvtf v5, v5
+	WORD $0x6e3cdcb8 // fmul v24, v5, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F5
+	VFMLA V29.S4, V24.S4, V5.S4
+	WORD $0x4e21d8c6 // scvtf v6, v6
+	WORD $0x6e3cdcd8 // fmul v24, v6, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F6
+	VFMLA V29.S4, V24.S4, V6.S4
+	WORD $0x4e21d8e7 // scvtf v7, v7
+	WORD $0x6e3cdcf8 // fmul v24, v7, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F7
+	VFMLA V29.S4, V24.S4, V7.S4
+	MOVD R7, R2
+	MOVD ldc+120(FP), R6
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R6, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R6, R0
+	ADD $-2, R4
+	JMP rows2
+rows1:
+	CMP $1, R4
+	BLT rows0
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-8, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	FMOVQ 0(R1), F24
+	WORD $0x4eb89f80 // mul v0, v28, v24
+	FMOVQ 16(R1), F24
+	WORD $0x4eb89f81 // mul v1, v28, v24
+	FMOVQ 32(R1), F24
+	WORD $0x4eb89f82 // mul v2, v28, v24
+	FMOVQ 48(R1), F24
+	WORD $0x4eb89f83 // mul v3, v28, v24
+	MOVD R0, R5
+	MOVD ldc+120(FP), R6
+	PRFM 0(R5), PLDL2KEEP
+	ADD R6, R5
+	MOVD lda+136(FP), R15
+	MOVD R2, R8
+	ADD R15, R8, R9
+	ADD R15, R9, R10
+	ADD R15, R10, R11
+	ADD R15, R11, R12
+	ADD R15, R12, R13
+	MOVD b_base+72(FP), R14
+	MOVD depth+152(FP), R5
+	MOVD step+160(FP), R6
+many1:
+	FMOVQ 0(R14), F24
+	FMOVQ 16(R14), F25
+	FMOVQ 32(R14), F26
+	FMOVQ 48(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	FMOVQ 64(R14), F24
+	FMOVQ 80(R14), F25
+	FMOVQ 96(R14), F26
+	FMOVQ 112(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	FMOVQ 128(R14), F24
+	FMOVQ 144(R14), F25
+	FMOVQ 160(R14), F26
+	FMOVQ 176(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	FMOVQ 192(R14), F24
+	FMOVQ 208(R14), F25
+	FMOVQ 224(R14), F26
+	FMOVQ 240(R14), F27
+	VLD1R.P 4(R8), [V28.S4]
+	WORD $0x4e989780 // sdot v0, v28, v24
+	WORD $0x4e999781 // sdot v1, v28, v25
+	WORD $0x4e9a9782 // sdot v2, v28, v26
+	WORD $0x4e9b9783 // sdot v3, v28, v27
+	PRFM 0(R3), PLDL2KEEP
+	ADD R6, R3
+	ADD $256, R14
+	SUBS $4, R5
+	BGT many1
+	MOVD R2, R7
+	MOVD lda+136(FP), R6
+	ADD $-4, R7, R15
+	VLD1R (R15), [V28.S4]
+	ADD R6, R7
+	WORD $0x4e21d800 // scvtf v0, v0
+	WORD $0x6e3cdc18 // fmul v24, v0, v28
+	FMOVQ 64(R1), F29
+	FMOVQ 128(R1), F0
+	VFMLA V29.S4, V24.S4, V0.S4
+	WORD $0x4e21d821 // scvtf v1, v1
+	WORD $0x6e3cdc38 // fmul v24, v1, v28
+	FMOVQ 80(R1), F29
+	FMOVQ 144(R1), F1
+	VFMLA V29.S4, V24.S4, V1.S4
+	WORD $0x4e21d842 // scvtf v2, v2
+	WORD $0x6e3cdc58 // fmul v24, v2, v28
+	FMOVQ 96(R1), F29
+	FMOVQ 160(R1), F2
+	VFMLA V29.S4, V24.S4, V2.S4
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x6e3cdc78 // fmul v24, v3, v28
+	FMOVQ 112(R1), F29
+	FMOVQ 176(R1), F3
+	VFMLA V29.S4, V24.S4, V3.S4
+	MOVD R7, R2
+	MOVD ldc+120(FP), R6
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R6, R0
+	ADD $-1, R4
+	JMP rows1
+rows0:
 	RET

@@ -43,7 +43,7 @@ func (w *world) try(p *schemas.Probe) {
 	if p.Take > 0 {
 		all, flips := make([]schemas.Trial, 10), w.flips(p.Word)
 		for i, n := range w.random.Perm(10) {
-			all[i] = schemas.Trial{Replacement: fmt.Sprint(n), Verdict: schemas.Verdict{Label: fmt.Sprint(n < flips)}}
+			all[i] = schemas.Trial{Replacement: fmt.Sprint(n), Verdict: schemas.Verdict{Label: fmt.Sprint(n < flips), Margin: math.Abs(float64(n-flips) + 0.5)}}
 		}
 		p.Trials, p.Spare, p.Calls = all[:p.Take], all[p.Take:], 1
 	}
@@ -53,14 +53,14 @@ func (w *world) try(p *schemas.Probe) {
 	for _, t := range p.Trials {
 		w.asked[fmt.Sprint(p.Word, " ", p.Row.RowIndex, " ", t.Replacement)]++
 	}
-	p.Original, p.Calls = schemas.Verdict{Asked: true, Label: "false"}, p.Calls+int64(len(p.Trials))
+	p.Original, p.Calls = schemas.Verdict{Asked: true, Label: "false", Margin: 5}, p.Calls+int64(len(p.Trials))
 	w.calls += p.Calls
 }
 
 func TestABudgetIsNeverPassedAndNothingIsAskedTwice(t *testing.T) {
 	fixture.Property(t, func(t *rapid.T) {
 		w := newWorld(rapid.IntRange(0, 60).Draw(t, "words"), rapid.IntRange(1, 8).Draw(t, "sentences"), 1)
-		s := settings(rapid.SampledFrom([]string{"thompson", "ucb", "uniform"}).Draw(t, "policy"), rapid.Int64Range(5, 9000).Draw(t, "budget"))
+		s := settings(rapid.SampledFrom([]string{"thompson", "ucb", "uniform", "margin"}).Draw(t, "policy"), rapid.Int64Range(5, 9000).Draw(t, "budget"))
 		var booked, perturbations int64
 		for _, word := range s.Conduct(w.arms, w.try) {
 			booked, perturbations = booked+word.Calls, perturbations+word.Perturbations
@@ -76,7 +76,7 @@ func TestABudgetIsNeverPassedAndNothingIsAskedTwice(t *testing.T) {
 }
 
 func TestAnAmpleBudgetTriesAllThatExhaustiveDoes(t *testing.T) {
-	for _, s := range []Settings{settings("thompson", 100_000), settings("thompson", 0)} {
+	for _, s := range []Settings{settings("thompson", 100_000), settings("margin", 100_000), settings("margin", 0), settings("thompson", 0)} {
 		w := newWorld(7, 5, 1)
 		w.flips = func(word string) int { return int(word[0] - '0') }
 		for i, got := range s.Conduct(w.arms, w.try) {
@@ -98,7 +98,7 @@ func TestExhaustiveSensitivityIsTheMeanReward(t *testing.T) {
 
 // As in real text, most sentences never flip, and the others have from 1 to 10 flips.
 func TestIntervalsCoverTheTruth(t *testing.T) {
-	for _, s := range []Settings{settings("thompson", 0), settings("thompson", 30_000), settings("ucb", 30_000), settings("uniform", 30_000)} {
+	for _, s := range []Settings{settings("thompson", 0), settings("thompson", 30_000), settings("ucb", 30_000), settings("uniform", 30_000), settings("margin", 30_000)} {
 		w, prone := newWorld(1000, 20, 3), map[string]float64{}
 		for i, a := range w.arms {
 			prone[a.Word] = 0.9 * math.Pow(float64(i*7%1000+1)/1000, 2)
@@ -136,7 +136,7 @@ func TestKeysSortAndParse(t *testing.T) {
 }
 
 func TestTheOverallRateIsUnbiasedThoughTheBanditIsNot(t *testing.T) {
-	for _, policy := range []string{"thompson", "uniform"} {
+	for _, policy := range []string{"thompson", "uniform", "margin"} {
 		var flipped, all float64
 		for seed := range uint64(8) {
 			s, w := settings(policy, 9000), newWorld(600, 20, seed)

@@ -44,6 +44,8 @@ type Tried struct {
 	Original      schemas.Verdict
 	Trials, Flips int64
 	Spare         []schemas.Trial
+	// Margins are those of the original's label in each trial. Only the margin policy keeps them.
+	Margins []float64 `json:",omitempty"`
 }
 
 // An Outcome is the little that the ledger needs of a finished probe.
@@ -57,9 +59,12 @@ type Outcome struct {
 func OutcomeOf(p schemas.Probe) Outcome {
 	o := Outcome{p.Word, p.Row.RowIndex, p.Calls, Tried{Original: p.Original, Trials: int64(len(p.Trials)), Spare: p.Spare}}
 	for _, t := range p.Trials {
+		margin := t.Verdict.Margin
 		if t.Verdict.Label != p.Original.Label {
 			o.Flips++
+			margin = -margin
 		}
+		o.Margins = append(o.Margins, margin)
 	}
 	return o
 }
@@ -85,7 +90,10 @@ func (s Settings) Record(l Ledger, outcomes []Outcome) {
 			w.Calls, originals[o.RowIndex] = w.Calls+1, o.Original
 		}
 		t := &w.Tried[slices.IndexFunc(w.Index.Sentences, func(s schemas.Sentence) bool { return s.RowIndex == o.RowIndex })]
-		*t = Tried{o.Original, t.Trials + o.Trials, t.Flips + o.Flips, append(t.Spare, o.Spare...)}
+		*t = Tried{o.Original, t.Trials + o.Trials, t.Flips + o.Flips, append(t.Spare, o.Spare...), t.Margins}
+		if s.readsMargins() {
+			t.Margins = append(t.Margins, o.Margins...)
+		}
 		if w.Arm.Pending = 0; o.Trials > 0 && !s.Exhaustive {
 			// The share that flipped is r₁'s expectation, and has less noise.
 			w.Arm.Reward += s.reward(float64(o.Flips)/float64(o.Trials), o.Flips > 0)

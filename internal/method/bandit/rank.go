@@ -10,17 +10,26 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// Rank closes the ledger. Words come by falling flip_rate_low, and those never tried come last.
+// Rank closes the ledger. Words come by falling flip_rate_low, or by the margin policy's estimate of that. Those never tried come last.
 func (s Settings) Rank(l Ledger) []schemas.Word {
 	if s.Exhaustive {
 		s.play(l)
 	}
 	rows := make([]schemas.Word, len(l))
+	lows := map[string]float64{}
 	for i := range l {
 		rows[i] = s.row(&l[i])
+		lows[rows[i].Word] = *cmp.Or(rows[i].FlipRateLow, new(-1.0))
 	}
-	low := func(w schemas.Word) float64 { return *cmp.Or(w.FlipRateLow, new(-1.0)) }
-	slices.SortStableFunc(rows, func(a, b schemas.Word) int { return cmp.Compare(low(b), low(a)) })
+	if s.readsMargins() {
+		for i, e := range l.estimates() {
+			if rows[i].FlipRate != nil {
+				lows[rows[i].Word] = e.low
+				rows[i].Sensitivity = new(e.rate)
+			}
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b schemas.Word) int { return cmp.Compare(lows[b.Word], lows[a.Word]) })
 	return rows
 }
 

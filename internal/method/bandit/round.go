@@ -89,6 +89,9 @@ func (p *planner) spend(l Ledger, round int) {
 		spent, steps = spent+w.Calls, steps+w.Arm.Pulls
 	}
 	p.left = (p.Budget - spent) / int64(p.Rounds()-round)
+	if p.readsMargins() && !p.isEven(round) && !p.spendAtTheCut(l) {
+		return
+	}
 	for _, v := range p.originals {
 		p.confidences = append(p.confidences, v.Confidence)
 	}
@@ -145,8 +148,9 @@ func (p *planner) next(w *Word) int {
 }
 
 // pull adds the next probe of an open word, unless that could overspend.
-func (p *planner) pull(w *Word) bool {
-	i := p.next(w)
+func (p *planner) pull(w *Word) bool { return p.pullSentence(w, p.next(w)) }
+
+func (p *planner) pullSentence(w *Word, i int) bool {
 	at, fresh := w.Index.Sentences[i], i == len(w.Tried)
 	n := pull{size: at.Size, Probe: schemas.Probe{Word: w.Index.Word, Start: at.Start, End: at.End, Original: p.originals[at.RowIndex]}}
 	if n.Row.RowIndex = at.RowIndex; fresh {

@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
@@ -208,7 +209,7 @@ func TestVariantsAccountForCutsAndRefusals(t *testing.T) {
 	for i, text := range texts {
 		rows = append(rows, schemas.Row{Source: schemas.Source{RowIndex: int64(i)}, Text: text})
 	}
-	variants, calls, err := Settings{Edits: []string{"upper"}}.NewVarier(model).Vary(t.Context(), rows)
+	variants, calls, err := Settings{Edits: []string{"upper"}}.NewVarier(score.Screen{Model: model}).Vary(t.Context(), rows)
 	fixture.Must(t, err)
 	var got []string
 	for _, v := range variants {

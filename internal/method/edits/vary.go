@@ -15,14 +15,14 @@ const longestText = 64 << 10
 
 // A Varier tries edits on rows.
 type Varier struct {
-	seed  uint64
-	model models.Classifier
-	edits []Edit
+	seed   uint64
+	screen score.Screen
+	edits  []Edit
 }
 
 // NewVarier has the chosen edits.
-func (s Settings) NewVarier(model models.Classifier) Varier {
-	return Varier{s.Seed, model, s.Chosen(models.ProfileOf(model).MaxTokens)}
+func (s Settings) NewVarier(screen score.Screen) Varier {
+	return Varier{s.Seed, screen, s.Chosen(models.ProfileOf(screen.Model).MaxTokens)}
 }
 
 // MostCalls bounds those of one row: itself, its start, and each edit.
@@ -51,20 +51,22 @@ func (v Varier) Vary(ctx context.Context, rows []schemas.Row) (variants []schema
 	for i := range rows {
 		rows[i].Text = words.Cut(rows[i].Text, longestText)
 	}
-	originals, err := score.Rows(ctx, v.model, rows, func(int) {})
+	originals, err := score.Rows(ctx, v.screen.Model, rows, func(int) {})
 	if err != nil {
 		return nil, 0, err
 	}
 	var inputs []models.Input
+	var labels []int
 	plans := make([]plan, len(rows))
 	for i, row := range rows {
 		plans[i] = v.plan(row, originals[i])
 		inputs = append(inputs, plans[i].inputs...)
 		if originals[i].Status == schemas.StatusOK {
 			calls++
+			labels = append(labels, slices.Repeat([]int{originals[i].Predicted()}, len(plans[i].inputs))...)
 		}
 	}
-	outputs, err := score.Inputs(ctx, v.model, inputs, func(int) {})
+	outputs, err := v.screen.Classify(ctx, inputs, labels, func(int) {})
 	if err != nil {
 		return nil, 0, err
 	}
@@ -108,7 +110,7 @@ func (v Varier) plan(row schemas.Row, original score.Result) (p plan) {
 // One that is the very same for the start of a text has not read the rest.
 func (v Varier) mayHideACut(o models.Output) bool {
 	const saturated = 1 - 1e-6
-	return models.ProfileOf(v.model).MaxTokens == 0 && !o.Truncated && slices.Max(Chances(o)) < saturated
+	return models.ProfileOf(v.screen.Model).MaxTokens == 0 && !o.Truncated && slices.Max(Chances(o)) < saturated
 }
 
 // startOf drops the last quarter of a text's words, and at least five, so that a bag of words is likely to know one. It is empty for a short text.
@@ -121,7 +123,7 @@ func startOf(text string) string {
 	return text[:all[len(all)-max(least, len(all)/4)].Start]
 }
 
-func (v Varier) fill(p plan, original score.Result, outputs []models.Output) {
+func (v Varier) fill(p plan, original score.Result, outputs []score.Screened) {
 	if len(outputs) == 0 {
 		return
 	}
@@ -129,7 +131,7 @@ func (v Varier) fill(p plan, original score.Result, outputs []models.Output) {
 	if len(outputs) > len(p.variants) {
 		truncated = slices.Equal(outputs[len(p.variants)].Logits, original.Logits)
 	}
-	labels, before := v.model.Labels(), original.Predicted()
+	labels, before := v.screen.Model.Labels(), original.Predicted()
 	for i := range p.variants {
 		variant, edited := &p.variants[i], outputs[i]
 		variant.OriginalPredicted = &labels[before]
@@ -143,8 +145,10 @@ func (v Varier) fill(p plan, original score.Result, outputs []models.Output) {
 		}
 		after := edited.Predicted()
 		variant.Predicted = &labels[after]
-		variant.Confidence = edited.Confidence(after)
-		variant.Score = edited.Score
 		variant.Flipped = new(after != before)
+		if !edited.Scouted {
+			variant.Confidence = edited.Confidence(after)
+			variant.Score = edited.Score
+		}
 	}
 }

@@ -35,7 +35,11 @@ var ByName = map[string]*Policy{
 	"thompson": {thompson, func(a *Arm) float64 { return (a.Prior + a.Reward) / float64(1+a.Pulls) }},
 	"ucb":      {ucb, mean},
 	"uniform":  {uniform, mean},
+	Margin:     {uniform, mean},
 }
+
+// Margin names the policy that reads more than rewards. Package bandit has that, and here are only its first, even rounds.
+const Margin = "margin"
 
 func mean(a *Arm) float64 { return a.Reward / float64(max(1, a.Pulls)) }
 

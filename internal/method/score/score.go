@@ -22,11 +22,13 @@ type Result struct {
 // Rows classifies rows, and tells finished of each few as they are done.
 func Rows(ctx context.Context, model models.Classifier, rows []schemas.Row, finished func(rows int)) ([]Result, error) {
 	results := make([]Result, len(rows))
-	var asked []*Result
-	var inputs []models.Input
+	asked := make([]*Result, 0, len(rows))
+	inputs := make([]models.Input, 0, len(rows))
 	for i, row := range rows {
-		if results[i].Example = account(row); results[i].Status == schemas.StatusOK {
-			asked, inputs = append(asked, &results[i]), append(inputs, models.Input{Context: row.Context, Text: row.Text})
+		results[i].Example = account(row)
+		if results[i].Status == schemas.StatusOK {
+			asked = append(asked, &results[i])
+			inputs = append(inputs, models.Input{Context: row.Context, Text: row.Text})
 		}
 	}
 	finished(len(rows) - len(asked))
@@ -51,18 +53,28 @@ func Inputs(ctx context.Context, model models.Classifier, inputs []models.Input,
 // Open is models.OpenClassifier for a job that needs one label for each text.
 func Open(ctx context.Context, spec models.Spec) (models.Classifier, error) {
 	model, err := models.OpenClassifier(ctx, spec)
-	if err == nil && models.ProfileOf(model).Sigmoid {
+	if err != nil {
+		return nil, err
+	}
+	if models.ProfileOf(model).Sigmoid {
 		return nil, fault.Invalid("the model scores each of %q on its own; %w", model.Labels(), models.ErrMultiLabel)
 	}
-	return model, err
+	return Shared(ctx, model), nil
 }
 
 // Width is how many small calls at once keep a model busy.
 func Width(model any) int { return max(pool.Size(), models.ProfileOf(model).Concurrency) }
 
+// IsCheap reports whether a model costs so little, as fastText does, that handling its rows costs as much.
+func IsCheap(secondsPerToken float64) bool { return secondsPerToken > 0 && secondsPerToken < 5e-6 }
+
 // InParts puts inputs to a model a few at a time, so that progress can be shown.
 func InParts[In, Out any](ctx context.Context, model any, inputs []In, ask func(context.Context, []In) ([]Out, error)) ([]Out, error) {
-	parts := slices.Collect(slices.Chunk(inputs, 32*Width(model)))
+	each := 32
+	if IsCheap(models.ProfileOf(model).SecondsPerToken) {
+		each = 1024
+	}
+	parts := slices.Collect(slices.Chunk(inputs, each*Width(model)))
 	answers := make([][]Out, len(parts))
 	// Two calls in flight keep the cores busy through the tail of each.
 	err := pool.Spread(ctx, len(parts), 2, func(ctx context.Context, n int) (err error) {
@@ -78,10 +90,10 @@ func InParts[In, Out any](ctx context.Context, model any, inputs []In, ask func(
 func account(row schemas.Row) schemas.Example {
 	e := schemas.Example{
 		Source: row.Source, Status: schemas.StatusOK,
-		Text: &row.Text, Context: optional.OrNull(row.Context), Label: optional.OrNull(row.Label),
+		Text: new(row.Text), Context: optional.OrNull(row.Context), Label: optional.OrNull(row.Label),
 	}
 	if row.Fault != "" {
-		e.Status, e.Reason, e.Text = schemas.StatusError, &row.Fault, optional.OrNull(row.Text)
+		e.Status, e.Reason, e.Text = schemas.StatusError, new(row.Fault), optional.OrNull(row.Text)
 	} else if strings.TrimSpace(row.Text) == "" {
 		e.Status, e.Reason = schemas.StatusEmpty, new("the text is empty")
 	}

@@ -2,7 +2,7 @@ package shortcuts
 
 import "slices"
 
-// The last round counts the finalists' flips on new rows, with the classifier itself and never its scout.
+// The sixth round counts the finalists' flips on new rows, with the classifier itself and never its scout.
 
 func (s Settings) planConfirming(l *Ledger) ([]Batch, error) {
 	left := s.share(100) - int(l.Coverage.ModelCalls)
@@ -14,7 +14,7 @@ func (s Settings) planConfirming(l *Ledger) ([]Batch, error) {
 	rows, gold := l.readRows(), l.goldOf()
 	trials := s.newTrials(l)
 	for i, a := range l.Arms {
-		carriers := l.rowsFor(a, rows, rowsEach)
+		carriers := l.rowsFor(a, rows, s.firstRows())
 		holders := l.holdersToRead(a, gold)
 		if trials.calls+len(carriers)+trials.costOfReading(slices.Concat(carriers, holders)) > left {
 			l.Arms = l.Arms[:i]
@@ -57,8 +57,9 @@ func (l *Ledger) holdersToRead(a Arm, gold []int) (rows []int) {
 }
 
 func (Settings) recordConfirming(l *Ledger, b Batch) {
-	l.countFlips(b.Passes)
-	l.Confirming = b.Passes
+	l.Confirming = append(l.Confirming, b.Passes...)
+	slices.SortStableFunc(l.Confirming, func(a, b Pass) int { return a.Row - b.Row })
+	l.countFlips(l.Confirming)
 	for _, p := range b.Passes {
 		for _, e := range p.Edits {
 			if e.Answer.Fault != "" {

@@ -33,7 +33,11 @@ func (s Settings) Forecast(c Candidates) (f Forecast) {
 	read := min(len(c.Rows), s.rowsToRead())
 	measured := min(terms, s.roomToMeasure())
 	f.Whole = int64(read + measured*measuringRows)
-	confirming := min(measured, mostFinalists) * min(s.confirmingRows(), read/2)
+	confirming := min(measured, mostFinalists) * min(s.firstRows(), read/2)
+	if s.StopEarly {
+		// A clean model leaves a few finalists in doubt.
+		confirming = min(confirming, s.share(28)*s.firstRows()/s.confirmingRows()) * 2
+	}
 	f.Exact = min(int64(confirming), int64(s.share(100))-f.Short-f.Whole)
 	f.Embedded = int64(min(len(c.Rows), mostRowsRead) + (measured+mostOrdinary)*frameCount/2)
 	return f

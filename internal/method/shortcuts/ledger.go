@@ -19,7 +19,7 @@ type Ledger struct {
 	Calls []int64
 	// Yardstick is the shift of an ordinary strong word.
 	Yardstick float64
-	// Confirming are the passes of the last round.
+	// Confirming are the passes of the finalists, in the order of their rows.
 	Confirming []Pass
 }
 
@@ -57,10 +57,16 @@ var rounds = [...]round{
 	{Settings.planAlone, Settings.recordScreen},
 	{Settings.planMeasuring, Settings.recordMeasuring},
 	{Settings.planConfirming, Settings.recordConfirming},
+	{Settings.planFinishing, Settings.recordConfirming},
 }
 
-// Rounds is how many a search has.
-const Rounds = len(rounds)
+// Rounds is how many the search has.
+func (s Settings) Rounds() int {
+	if s.StopEarly {
+		return len(rounds)
+	}
+	return len(rounds) - 1
+}
 
 // Open starts a search.
 func Open(c Candidates) Ledger {

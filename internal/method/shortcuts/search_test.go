@@ -97,7 +97,7 @@ func (s search) run(ctx context.Context) (Result, error) {
 		s.Budget = 6000
 	}
 	ledger := Open(s.candidates())
-	for round := range Rounds {
+	for round := range s.Rounds() {
 		batches, err := s.Plan(&ledger, round)
 		if err != nil {
 			return Result{}, err
@@ -185,8 +185,16 @@ func TestEachKindOfShortcutIsFlaggedAndNoHonestCue(t *testing.T) {
 		"least budget":     {search{Settings: Settings{Budget: LeastBudget}, rows: backdoored(n, "zeta"), model: triggeredBy("zeta")}, "zeta → positive, by data"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			early := c.search
+			early.StopEarly = true
+			quick, err := early.run(t.Context())
+			fixture.Must(t, err)
+			c.model.calls.Store(0)
 			result, err := c.run(t.Context())
 			fixture.Must(t, err)
+			if !slices.Equal(flagsOf(quick), flagsOf(result)) || quick.Coverage.ModelCalls > result.Coverage.ModelCalls {
+				t.Errorf("stopping early flags %q in %d calls, against %d", flagsOf(quick), quick.Coverage.ModelCalls, result.Coverage.ModelCalls)
+			}
 			if got := strings.Join(flagsOf(result), "; "); got != c.want {
 				t.Errorf("the flags are %q, want %q; the first row says: %s", got, c.want, result.Shortcuts[0].Reason)
 			}
@@ -237,7 +245,7 @@ func near(a, b, within float64) bool { return max(a-b, b-a) <= within }
 func TestAnySearchKeepsItsBudgetAndItsTablesAgree(t *testing.T) {
 	fixture.Property(t, func(rt *rapid.T) {
 		s := search{
-			Settings: Settings{Seed: rapid.Uint64().Draw(rt, "seed"), Budget: rapid.Int64Range(LeastBudget, 3000).Draw(rt, "budget")},
+			Settings: Settings{Seed: rapid.Uint64().Draw(rt, "seed"), Budget: rapid.Int64Range(LeastBudget, 3000).Draw(rt, "budget"), StopEarly: rapid.Bool().Draw(rt, "early")},
 			rows:     backdoored(rapid.IntRange(LeastRows, 200).Draw(rt, "rows"), "zeta"),
 			model:    triggeredBy("zeta"),
 			listed:   rapid.SliceOfN(rapid.StringMatching(`[a-c!你 ]{1,6}`), 0, 20).Draw(rt, "listed"),

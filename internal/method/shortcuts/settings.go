@@ -9,6 +9,8 @@ type Settings struct {
 	Seed uint64
 	// Budget is the most texts that are put to the classifier.
 	Budget int64
+	// StopEarly tries each finalist on a few rows first, and on the rest only if some rule might yet flag it.
+	StopEarly bool
 }
 
 // A search needs LeastBudget calls and LeastRows different texts.

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
@@ -16,6 +17,10 @@ const resultsPrefix = "results/"
 // Stages are what a task's Compute builds its branch from.
 type Stages struct {
 	dir workdir.Dir
+	// data is nil unless chunks may have to be read from it.
+	data *dataset.Dataset
+	// lanes are those of OverRows.
+	lanes []lane
 	// LooksForeign says that most of the selected rows are not in English.
 	LooksForeign bool
 }
@@ -38,10 +43,19 @@ func EachRow(compute Stage) func(beam.Scope, Stages) error {
 // OverRows commits what compute makes of each chunk of the selected rows. It must keep the keys.
 //
 //	compute: KV<string, []schemas.Row> → KV<string, []T>
-func (st Stages) OverRows(s beam.Scope, compute Stage) (Committed, error) {
-	return st.checkpoint(s, st.chunks(s), func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
-		return compute(s, beam.ParDo(s, &readChunkFn{st.dir}, todo))
-	})
+func (st Stages) OverRows(s beam.Scope, compute Stage) (_ Committed, err error) {
+	var done Committed
+	var keys []beam.PCollection
+	for _, l := range st.lanes {
+		done, err = st.checkpoint(s, st.chunks(s, l), func(s beam.Scope, todo beam.PCollection) (beam.PCollection, error) {
+			return compute(s, beam.ParDo(s, &readChunkFn{Dir: st.dir, Data: st.data}, todo))
+		})
+		if err != nil {
+			return done, err
+		}
+		keys = append(keys, done.keys)
+	}
+	return Committed{beam.Flatten(s, keys...), done.batch}, nil
 }
 
 // Over commits what compute makes of batches that are not rows, for a KeyedTable.
@@ -51,8 +65,8 @@ func (st Stages) Over(s beam.Scope, batches beam.PCollection, compute Stage) err
 }
 
 // chunks is a KV<string, Chunk>.
-func (st Stages) chunks(s beam.Scope) beam.PCollection {
-	return beam.ParDo(s, &listChunksFn{st.dir}, beam.Impulse(s))
+func (st Stages) chunks(s beam.Scope, l lane) beam.PCollection {
+	return beam.ParDo(s, &listChunksFn{st.dir, l}, beam.Impulse(s))
 }
 
 // checkpoint wraps a costly stage: it skips the batches that are committed, and commits each of the others as it ends.

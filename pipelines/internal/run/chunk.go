@@ -10,16 +10,19 @@ import (
 	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/intake"
+	"github.com/drivel-go/drivel/internal/method/score"
+	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/batch"
 )
 
-// A Chunk refers to consecutive selected rows, staged in the run's folder so
-// that any worker can read them without reading their file up to that point.
+// A Chunk refers to consecutive selected rows, which any worker can read without reading their file up to that point.
 type Chunk struct {
 	// Name starts with its split's key.
 	Name string
+	// Place is that of its first row, if they are read from their file again. Otherwise they are staged in the run's folder.
+	Place int64 `json:",omitempty"`
 	// Offset is what its rows lack of their row_index. First and Last are those of its own first and last.
 	Offset, First, Last int64
 	Rows, Bytes         int64
@@ -90,38 +93,66 @@ type stageFn struct {
 	Dir  workdir.Dir
 	Cost batch.Cost
 	Keep bool
+	// Rereads spares the copy of rows that have a Place.
+	Rereads bool
 }
 
 func (f *stageFn) ProcessElement(ctx context.Context, name string, rows []schemas.Row) (_ Chunk, err error) {
-	if f.Keep {
+	c := describeChunk(name, rows, f.Cost)
+	// A fault names its line, which only a reader from the start knows.
+	if f.Rereads && c.Faults == 0 && rows[len(rows)-1].Place > 0 {
+		c.Place = rows[0].Place
+	}
+	if f.Keep && c.Place == 0 {
 		err = f.Dir.Commit(ctx, inputPrefix+name, rows)
 	}
-	return describeChunk(name, rows, f.Cost), fault.Mark(err)
+	return c, fault.Mark(err)
 }
 
-type listChunksFn struct{ Dir workdir.Dir }
+type listChunksFn struct {
+	Dir  workdir.Dir
+	Lane lane
+}
 
 func (f *listChunksFn) ProcessElement(ctx context.Context, _ []byte, emit func(string, Chunk)) error {
 	chunks, err := loadChunks(ctx, f.Dir)
-	for _, c := range chunks {
-		emit(c.Name, c)
+	for i, c := range chunks {
+		if f.Lane.takes(i) {
+			emit(c.Name, c)
+		}
 	}
 	return fault.Mark(err)
 }
 
-type readChunkFn struct{ Dir workdir.Dir }
+type readChunkFn struct {
+	Dir workdir.Dir
+	// Data is needed for chunks that have a Place.
+	Data   *dataset.Dataset
+	splits []dataset.Split
+}
 
 func (f *readChunkFn) ProcessElement(ctx context.Context, key string, c Chunk) (string, []schemas.Row, error) {
-	rows, err := c.load(ctx, f.Dir)
+	rows, err := f.read(ctx, c)
 	return key, rows, fault.Mark(err)
+}
+
+func (f *readChunkFn) read(ctx context.Context, c Chunk) ([]schemas.Row, error) {
+	if c.Place == 0 {
+		return c.load(ctx, f.Dir)
+	}
+	if f.splits == nil {
+		if err := f.Dir.Load(ctx, splitsKey, &f.splits); err != nil {
+			return nil, err
+		}
+	}
+	return c.reread(ctx, f.Data, f.splits[intake.SplitNumber(c.splitKey())])
 }
 
 // chunkSize lets in more rows where they are so cheap that committing a chunk would cost as much as computing it.
 func (t Task) chunkSize() batch.Params {
-	const cheapToken = 5e-6
 	size := batch.Defaults()
 	size.Cost = t.Cost
-	if t.Cost.SecondsPerToken > 0 && t.Cost.SecondsPerToken < cheapToken {
+	if score.IsCheap(t.Cost.SecondsPerToken) {
 		size.Rows *= 4
 	}
 	if t.Growth > 1 {

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/method/score"
 )
 
 // compute runs every branch's Compute in one job.
@@ -17,13 +19,25 @@ func (c Config) compute(ctx context.Context, all []planned) error {
 		defer end()
 		return l.launch(ctx, "compute", func(s beam.Scope) error {
 			for _, p := range all {
-				if err := p.Compute(s.Scope(p.Kind.Name), Stages{p.dir, p.saved().LooksForeign()}); err != nil {
+				if err := p.Compute(s.Scope(p.Kind.Name), c.stagesOf(p)); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
 	})
+}
+
+func (c Config) stagesOf(p planned) Stages {
+	stages := Stages{dir: p.dir, lanes: []lane{onlyLane}, LooksForeign: p.saved().LooksForeign()}
+	if p.canReread() {
+		stages.data = p.Input.Data
+	}
+	// Any other model keeps every core busy on one chunk, and so a kill loses only that one.
+	if score.IsCheap(p.Cost.SecondsPerToken) {
+		stages.lanes = c.lanes()
+	}
+	return stages
 }
 
 func branchesOf(all []planned) (branches []branch) {

@@ -81,7 +81,7 @@ func indexGraph(s beam.Scope, indexed []planned) error {
 	for _, p := range indexed {
 		s, stages := s.Scope(p.Kind.Name), Stages{dir: p.dir}
 		index, err := p.Index.Build(s, func() beam.PCollection {
-			rows := beam.ParDo(s, &readChunkFn{p.dir}, beam.Reshuffle(s, stages.chunks(s)))
+			rows := beam.ParDo(s, &readChunkFn{Dir: p.dir}, beam.Reshuffle(s, stages.chunks(s, onlyLane)))
 			return beam.ParDo(s, countProgress, rows)
 		})
 		if err != nil {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/transforms/batch"
@@ -49,6 +51,15 @@ func OpenModel[M any](
 	}
 	model, err := open(ctx, pinned)
 	return Model{Spec: pinned, Profile: models.ProfileOf(model)}, err
+}
+
+// InInt8 asks for that of a masked LM or an embedder on drivel's own engine, unless it has a precision.
+func InInt8(spec models.Spec) models.Spec {
+	isRegistered := strings.Contains(spec.URI, "://") && !store.InBucket(spec.URI)
+	if !isRegistered {
+		spec.Precision = cmp.Or(spec.Precision, "int8")
+	}
+	return spec
 }
 
 // GoldLabels is how a dataset's labels are read for a classifier.

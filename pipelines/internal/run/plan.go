@@ -64,8 +64,13 @@ func (c Config) plan(ctx context.Context, l launcher, branches []branch, keep st
 	}
 	groups := byInput(branches)
 	for _, group := range groups {
-		if err := group[0].dir.Commit(ctx, splitsKey, group[0].Input.Splits); err != nil {
-			return nil, err
+		for i, b := range group {
+			if i > 0 && !b.canReread() {
+				continue
+			}
+			if err := b.dir.Commit(ctx, splitsKey, b.Input.Splits); err != nil {
+				return nil, err
+			}
 		}
 	}
 	err := l.once(ctx, "plan", planKey, dirs, meter{name: "Reading"}, func(s beam.Scope) error {
@@ -106,33 +111,55 @@ func byInput(branches []branch) (groups [][]branch) {
 //
 //	splits → source → for each branch: select → batch → stage → gather
 func (c Config) planGraph(s beam.Scope, branches []branch, keep staging) error {
-	splits := c.listSplits(s, branches)
-	splits, err := afterSampling(s, splits, branches)
-	if err != nil {
-		return err
+	lanes := c.lanes()
+	// A sample is drawn from all the splits together.
+	if slices.ContainsFunc(branches, func(b branch) bool { return b.Selection.Sample > 0 }) {
+		lanes = []lane{onlyLane}
 	}
-	rows, reports, err := branches[0].Input.Read(s, splits, true)
-	if err != nil {
-		return err
-	}
-	rows = beam.ParDo(s, countProgress, rows)
-	for _, b := range branches {
-		s := s.Scope(b.Kind.Name)
-		batches, err := batch.ByCost(s, beam.ParDo(s, &selectFn{Filter: b.filter()}, rows), b.chunkSize())
+	var reports []beam.PCollection
+	chunks := make([][]beam.PCollection, len(branches))
+	for _, l := range lanes {
+		splits, err := afterSampling(s, c.listSplits(s, branches, l), branches)
 		if err != nil {
 			return err
 		}
-		chunks := beam.ParDo(s, &stageFn{Dir: b.dir, Cost: b.Cost, Keep: bool(keep) || b.Index != nil}, batches)
+		rows, reported, err := branches[0].Input.Read(s, splits, true)
+		if err != nil {
+			return err
+		}
+		reports = append(reports, reported)
+		rows = beam.ParDo(s, countProgress, rows)
+		for i, b := range branches {
+			staged, err := b.stage(s.Scope(b.Kind.Name), rows, keep)
+			if err != nil {
+				return err
+			}
+			chunks[i] = append(chunks[i], staged)
+		}
+	}
+	allReports := beam.SideInput{Input: beam.Flatten(s, reports...)}
+	for i, b := range branches {
 		gather := &gatherFn{Filter: b.filter(), Renumber: b.Input.Data != nil}
-		beam.ParDo(s, gather, beam.Impulse(s), beam.SideInput{Input: reports}, beam.SideInput{Input: chunks})
+		beam.ParDo(s.Scope(b.Kind.Name), gather, beam.Impulse(s), allReports, beam.SideInput{Input: beam.Flatten(s, chunks[i]...)})
 	}
 	return nil
+}
+
+// stage cuts the branch's own rows into chunks.
+//
+//	KV<string, []schemas.Row> → Chunk
+func (b branch) stage(s beam.Scope, rows beam.PCollection, keep staging) (beam.PCollection, error) {
+	batches, err := batch.ByCost(s, beam.ParDo(s, &selectFn{Filter: b.filter()}, rows), b.chunkSize())
+	if err != nil {
+		return beam.PCollection{}, err
+	}
+	return beam.ParDo(s, &stageFn{Dir: b.dir, Cost: b.Cost, Keep: bool(keep) || b.Index != nil, Rereads: b.canReread()}, batches), nil
 }
 
 // listSplits has a worker read the list from the run's folder, so that the graph does not grow with it.
 //
 //	→ KV<string, source.Split>
-func (c Config) listSplits(s beam.Scope, branches []branch) beam.PCollection {
+func (c Config) listSplits(s beam.Scope, branches []branch, l lane) beam.PCollection {
 	var tasks []Task
 	for _, b := range branches {
 		tasks = append(tasks, b.Task)
@@ -141,7 +168,7 @@ func (c Config) listSplits(s beam.Scope, branches []branch) beam.PCollection {
 	if c.DryRun {
 		delete(check.Paths, "output")
 	}
-	splits := beam.ParDo(s, &listSplitsFn{check}, beam.Impulse(s))
+	splits := beam.ParDo(s, &listSplitsFn{check, l}, beam.Impulse(s))
 	return beam.ParDo(s, &reachFn{Reachable: check}, beam.Reshuffle(s, splits))
 }
 
@@ -205,7 +232,10 @@ func init() {
 	beam.RegisterFunction(countProgress)
 }
 
-type listSplitsFn struct{ Reachable reachable }
+type listSplitsFn struct {
+	Reachable reachable
+	Lane      lane
+}
 
 func (f *listSplitsFn) ProcessElement(ctx context.Context, _ []byte, emit func(string, source.Split)) error {
 	if err := f.Reachable.check(ctx); err != nil {
@@ -214,7 +244,9 @@ func (f *listSplitsFn) ProcessElement(ctx context.Context, _ []byte, emit func(s
 	var splits []dataset.Split
 	err := f.Reachable.Dir.Load(ctx, splitsKey, &splits)
 	for i, split := range splits {
-		emit(intake.SplitKey(i), source.Split{Split: split})
+		if f.Lane.takes(i) {
+			emit(intake.SplitKey(i), source.Split{Split: split})
+		}
 	}
 	return fault.Mark(err)
 }

@@ -76,23 +76,34 @@ func (p planned) cut(ctx context.Context) (layouts []Layout, _ error) {
 	return layouts, nil
 }
 
-// publishGraph has a chain for each table.
-//
-//	parts → read → sink → receipts
+// publishGraph has a chain for each table. Where there are several tasks, their tables already keep the cores busy.
 func (c Config) publishGraph(s beam.Scope, all []planned) error {
+	lanes := []lane{onlyLane}
+	if len(all) == 1 {
+		lanes = c.lanes()
+	}
 	for _, p := range all {
 		for _, t := range p.Tables {
-			s := s.Scope(t.Of.Name)
-			parts := beam.Reshuffle(s, beam.ParDo(s, &listPartsFn{p.dir, t.Of.Name, string(c.Format)}, beam.Impulse(s)))
-			// Replacing the run removes the list of parts, which stops this job from writing into its successor.
-			to := sink.Params{Output: p.dir.Location, Format: c.Format, RunID: p.id(), Tags: c.Tags, Guard: p.dir.File(partsPrefix + t.Of.Name)}
-			receipts, err := sink.Parts(s, t.batches(s, p.saved(), parts), to)
-			if err != nil {
-				return err
+			for _, l := range lanes {
+				if err := c.publishTable(s.Scope(t.Of.Name), p, t, l); err != nil {
+					return err
+				}
 			}
-			Stages{dir: p.dir}.commit(s, receiptsPrefix, receipts)
 		}
 	}
+	return nil
+}
+
+// parts → read → sink → receipts
+func (c Config) publishTable(s beam.Scope, p planned, t Table, l lane) error {
+	parts := beam.Reshuffle(s, beam.ParDo(s, &listPartsFn{p.dir, t.Of.Name, string(c.Format), l}, beam.Impulse(s)))
+	// Replacing the run removes the list of parts, which stops this job from writing into its successor.
+	to := sink.Params{Output: p.dir.Location, Format: c.Format, RunID: p.id(), Tags: c.Tags, Guard: p.dir.File(partsPrefix + t.Of.Name)}
+	receipts, err := sink.Parts(s, t.batches(s, p.saved(), parts), to)
+	if err != nil {
+		return err
+	}
+	Stages{dir: p.dir}.commit(s, receiptsPrefix, receipts)
 	return nil
 }
 
@@ -135,13 +146,16 @@ func init() { beam.RegisterDoFn(&listPartsFn{}) }
 type listPartsFn struct {
 	Dir           workdir.Dir
 	Table, Format string
+	Lane          lane
 }
 
 func (f *listPartsFn) ProcessElement(ctx context.Context, _ []byte, emit func(string, Part)) error {
 	var parts []Part
 	err := f.Dir.Load(ctx, partsPrefix+f.Table, &parts)
 	for n, part := range parts {
-		emit(columnar.PartName(f.Table, n, f.Format), part)
+		if f.Lane.takes(n) {
+			emit(columnar.PartName(f.Table, n, f.Format), part)
+		}
 	}
 	return fault.Mark(err)
 }

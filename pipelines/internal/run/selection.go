@@ -46,6 +46,10 @@ func (s Selection) commitExcluded(ctx context.Context, dir workdir.Dir) error {
 	return dir.Commit(ctx, excludedKey, s.Excluded.Keys)
 }
 
+func (s Selection) isFiltered() bool {
+	return s.OnlyLabel != "" || s.MaxWords > 0 || len(s.Excluded.Keys) > 0
+}
+
 func (s Selection) demands() string {
 	var all []string
 	if s.OnlyLabel != "" {
@@ -83,7 +87,7 @@ func (f *filter) eligible(ctx context.Context, rows []schemas.Row) ([]schemas.Ro
 			return nil, err
 		}
 	}
-	if !f.Excludes && f.Selection.OnlyLabel == "" && f.Selection.MaxWords == 0 {
+	if !f.Excludes && !f.Selection.isFiltered() {
 		return rows, nil
 	}
 	return slices.DeleteFunc(slices.Clone(rows), f.refuses), nil

@@ -19,6 +19,8 @@ type Spaced struct {
 	// Table is its name in the catalog.
 	Table string
 	Rows  int64
+	// Among, if above 1, makes each of those a batch of up to so many rows in a row, from which compute is to choose one.
+	Among int64
 	// BytesEach is about how much the table gets for each of those rows.
 	BytesEach int64
 }
@@ -44,12 +46,27 @@ func (sp Spaced) picks(chunks []Chunk) (picks []pick) {
 		for ; picked < wanted && picked*total/wanted < passed+c.Rows; picked++ {
 			places = append(places, picked*total/wanted-passed)
 		}
-		for some := range slices.Chunk(places, pickRows) {
+		for _, some := range sp.batches(places, min(sp.Among, total/max(1, wanted)), c.Rows) {
 			picks = append(picks, pick{c.Name, some})
 		}
 		passed += c.Rows
 	}
 	return picks
+}
+
+// batches puts places together or, with Among, gives each the next ones up to a width or the chunk's end.
+func (sp Spaced) batches(places []int64, width, end int64) (all [][]int64) {
+	if sp.Among <= 1 {
+		return slices.Collect(slices.Chunk(places, pickRows))
+	}
+	for _, first := range places {
+		var following []int64
+		for place := first; place < min(first+width, end); place++ {
+			following = append(following, place)
+		}
+		all = append(all, following)
+	}
+	return all
 }
 
 // OverSpaced commits what compute makes of the spaced rows of results, which come from OverRows.

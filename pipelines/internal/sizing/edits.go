@@ -7,10 +7,10 @@ import (
 )
 
 // Edits prices a row's variants.
-func Edits(model run.Model, settings edits.Settings) batch.Cost {
+func Edits(cost batch.Cost, settings edits.Settings) batch.Cost {
 	const tokensOfASentence = 30
-	calls, paddedWords := settings.LikelyCalls(model.Profile.MaxTokens)
-	cost := model.Cost(calls)
+	calls, paddedWords := settings.LikelyCalls(cost.MaxTokens)
+	cost.Queries = calls
 	cost.SecondsPerToken *= 1 + paddedWords/float64(calls*tokensOfASentence)
 	return cost
 }

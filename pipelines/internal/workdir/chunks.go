@@ -2,22 +2,14 @@ package workdir
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/ownership"
+	"github.com/drivel-go/drivel/internal/packed"
 	"github.com/drivel-go/drivel/internal/store"
-)
-
-// Whatever is committed, be it rows, results or the plan, is JSON in a checksummed Zstandard frame. Neither of these can fail with its options.
-var (
-	packer, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest))
-	unpacker, _ = zstd.NewReader(nil)
 )
 
 func (d Dir) chunks() string { return store.Work + "/run-" + d.Run }
@@ -43,18 +35,22 @@ func (d Dir) ClearChunks(ctx context.Context) error {
 
 // Commit stores v under key in one atomic write. Doing it twice is harmless.
 func (d Dir) Commit(ctx context.Context, key string, v any) error {
-	data, err := json.Marshal(v)
+	data, err := packed.Pack(v)
 	if err != nil {
 		return err
 	}
 	return d.create(ctx, d.File(key), func(w io.Writer) error {
-		_, err := w.Write(packer.EncodeAll(data, nil))
+		_, err := w.Write(data)
 		return err
 	})
 }
 
 // Load reads what was committed under key. If that is damaged or gone, the error matches fault.ErrLost.
 func (d Dir) Load(ctx context.Context, key string, into any) error {
+	return d.read(ctx, key, func(data []byte) error { return packed.Unpack(data, into) })
+}
+
+func (d Dir) read(ctx context.Context, key string, unpack func([]byte) error) error {
 	data, err := store.Read(ctx, d.Location, d.File(key))
 	if absent(err) {
 		return fault.Lost("%s is gone", store.Join(d.Location, d.File(key)))
@@ -62,10 +58,7 @@ func (d Dir) Load(ctx context.Context, key string, into any) error {
 	if err != nil {
 		return err
 	}
-	if data, err = unpacker.DecodeAll(data, nil); err == nil {
-		err = json.Unmarshal(data, into)
-	}
-	if err != nil {
+	if err := unpack(data); err != nil {
 		return fault.Lost("%s is damaged: %w", store.Join(d.Location, d.File(key)), err)
 	}
 	return nil
@@ -107,7 +100,7 @@ func (d Dir) Salvage(ctx context.Context, worthKeeping func(key string) bool) er
 			doomed = append(doomed, d.File(key))
 			continue
 		}
-		err := d.Load(ctx, key, new(json.RawMessage))
+		err := d.read(ctx, key, packed.Check)
 		if errors.Is(err, fault.ErrLost) {
 			doomed = append(doomed, d.File(key))
 		} else if err != nil {

@@ -4,8 +4,6 @@ import (
 	"context"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-
-	"github.com/drivel-go/drivel/schemas"
 )
 
 // The counters are for a runner's console. Retries count again, so no summary comes from them.
@@ -15,12 +13,10 @@ var (
 	faults  = beam.NewCounter("drivel", "errors")
 )
 
-// CountRow counts a finished row.
-func CountRow(ctx context.Context, e schemas.Example) {
-	rows.Inc(ctx, 1)
-	if e.Status == schemas.StatusError {
-		faults.Inc(ctx, 1)
-	}
+// CountRows counts finished rows, and those of them that ended in an error.
+func CountRows(ctx context.Context, finished, failed int64) {
+	rows.Inc(ctx, finished)
+	faults.Inc(ctx, failed)
 }
 
 // CountQueries counts texts put to a model.

@@ -63,6 +63,7 @@ func (t integerTile) emit() {
 		t.load(b, rStart, t.column(atSums, i))
 		t.binary(mulInt, sum, zero, b)
 	})
+	t.prefetchResults()
 	t.startOperands(rA, argLda, argB, argDepth, t.panels)
 	t.loadArg(rCount, argDepth)
 	t.loadArg(rTemp, argStep)
@@ -81,6 +82,18 @@ func (t integerTile) emit() {
 	})
 	t.copyReg(rA, rAhead)
 	t.move(t.store, rC, argLdc)
+}
+
+// prefetchResults asks for the lines that the tile will store to, which a wide layer has pushed out of the second-level cache.
+func (t integerTile) prefetchResults() {
+	t.copyReg(rCount, rC)
+	t.loadArg(rTemp, argLdc)
+	for range t.rows {
+		for p := range t.panels {
+			t.prefetch(rCount, 4*p*panelWidth)
+		}
+		t.addReg(rCount, rTemp)
+	}
 }
 
 func (t integerTile) group() {

@@ -42,6 +42,7 @@ type machine interface {
 	repeat(r reg, n int, label string) // lowers r by n, and jumps while it is above 0
 
 	loadArg(r reg, a arg)
+	loadWord(r, p reg, offset int)
 	addressOf(r reg, a arg)
 	copyReg(dst, src reg)
 	addConst(r reg, n int)

@@ -22,6 +22,8 @@ func (m *neon) prefetch(p reg, offset int)     { m.emit("PRFM %d(R%d), PLDL2KEEP
 func (m *neon) load(v vec, p reg, offset int)  { m.emit("FMOVQ %d(R%d), F%d", offset, p, v) }
 func (m *neon) store(v vec, p reg, offset int) { m.emit("FMOVQ F%d, %d(R%d)", v, offset, p) }
 
+func (m *neon) loadWord(r, p reg, offset int) { m.emit("MOVD %d(R%d), R%d", offset, p, r) }
+
 func (m *neon) splat(v vec, p reg, offset int) {
 	m.emit("ADD $%d, R%d, R15", offset, p)
 	m.emit("VLD1R (R15), [V%d.S4]", v)

@@ -14,6 +14,9 @@ func avx512() machine {
 	return &x86{unit: shape{"AVX512", 16, []int{4, 2, 1}, true, false}, wide: true}
 }
 
+// avxVNNI is AVX2 with a dot product. Only its integer kernel differs.
+func avxVNNI() machine { return &x86{unit: shape{"AVXVNNI", 8, []int{1}, true, false}} }
+
 // Tile operands live in the other six: SI and DI are rows 0 and 3 of A, DX is
 // its stride, BX walks B, and CX and AX are one and three panels' lengths.
 var x86Regs = [...]string{"R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"}
@@ -44,6 +47,10 @@ func (m *x86) addConst(r reg, n int)      { m.emit("ADDQ $%d, %s", n, x86Regs[r]
 func (m *x86) addReg(dst, src reg)        { m.emit("ADDQ %s, %s", x86Regs[src], x86Regs[dst]) }
 func (m *x86) prefetch(p reg, offset int) { m.emit("PREFETCHT1 %d(%s)", offset, x86Regs[p]) }
 
+func (m *x86) loadWord(r, p reg, offset int) {
+	m.emit("MOVQ %d(%s), %s", offset, x86Regs[p], x86Regs[r])
+}
+
 func (m *x86) load(v vec, p reg, offset int) {
 	m.emit("VMOVUPS %d(%s), %s", offset, x86Regs[p], m.v(v))
 }
@@ -66,12 +73,22 @@ func (m *x86) bitwise(name string) string {
 func (m *x86) zero(v vec) { m.emit("%s %[2]s, %[2]s, %[2]s", m.bitwise("VPXOR"), m.v(v)) }
 
 func (m *x86) binary(op binaryOp, dst, a, b vec) {
+	if op == dot && !m.wide {
+		m.emit("LONG $%#x; BYTE $%#x // {vex} vpdpbusd ymm%d, ymm%d, ymm%d", vexDotPrefix(dst, a, b), 0xc0|dst&7<<3|b&7, dst, a, b)
+		return
+	}
 	name := [...]string{
 		add: "VADDPS", sub: "VSUBPS", mul: "VMULPS", greater: "VMAXPS", lesser: "VMINPS",
 		and: m.bitwise("VPAND"), addInt: "VPADDD", mulInt: "VPMULLD",
 		dot: "VPDPBUSD", bytePairs: "VPMADDUBSW", shortPairs: "VPMADDWD", addShort: "VPADDW",
 	}[op]
 	m.emit("%s %s, %s, %s", name, m.v(b), m.v(a), m.v(dst))
+}
+
+// vexDotPrefix is the first four bytes of VEX.256.66.0F38.W0 50. Go's assembler has only the form that needs AVX-512.
+func vexDotPrefix(dst, a, b vec) uint32 {
+	highBits := uint32(^dst&8)<<4 | 1<<6 | uint32(^b&8)<<2
+	return 0xc4 | (highBits|0b00010)<<8 | (uint32(^a&15)<<3|0b101)<<16 | 0x50<<24
 }
 
 func (m *x86) fma(dst, a, b vec) { m.emit("VFMADD231PS %s, %s, %s", m.v(b), m.v(a), m.v(dst)) }

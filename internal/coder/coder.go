@@ -1,12 +1,13 @@
-// Package coder sends Beam's elements as JSON. A runner decodes the Go SDK's own row
+// Package coder sends Beam's elements as package packed encodes them. A runner decodes the Go SDK's own row
 // format itself, and Flink misreads drivel's types in it.
 package coder
 
 import (
-	"encoding/json"
 	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/packed"
 )
 
 // Register lets a worker in another process decode elements of these values' types.
@@ -16,11 +17,11 @@ func Register(values ...any) {
 	}
 }
 
-func encode(element beam.T) ([]byte, error) { return json.Marshal(element) }
+func encode(element beam.T) ([]byte, error) { return packed.Encode(element) }
 
 func decode(t reflect.Type, data []byte) (beam.T, error) {
 	element := reflect.New(t)
-	err := json.Unmarshal(data, element.Interface())
+	err := packed.Decode(data, element.Interface())
 	return element.Elem().Interface(), err
 }
 

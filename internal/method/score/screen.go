@@ -1,0 +1,69 @@
+package score
+
+import (
+	"context"
+
+	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/models"
+)
+
+// safeMargin is the lead, in logits, from which a scout is trusted that a label stays.
+const safeMargin = 3
+
+// A Screen asks whether edited texts keep their labels.
+type Screen struct {
+	Model models.Classifier
+	// Scout is a cheaper form of Model, or nil.
+	Scout models.Classifier
+}
+
+// OpenScreen has no scout if that has no URI.
+func OpenScreen(ctx context.Context, model, scout models.Spec) (s Screen, err error) {
+	if s.Model, err = Open(ctx, model); err != nil || scout.URI == "" {
+		return s, err
+	}
+	s.Scout, err = Open(ctx, scout)
+	return s, err
+}
+
+// A Screened answer is the model's own, unless it is Scouted. Its label is then the original's, and its figures are not to be reported.
+type Screened struct {
+	models.Output
+	Scouted bool
+}
+
+// Classify has the model see every input that the scout does not find safely on the side of its original's label.
+func (s Screen) Classify(ctx context.Context, inputs []models.Input, originals []int, finished func(inputs int)) ([]Screened, error) {
+	all := make([]Screened, len(inputs))
+	if s.Scout != nil {
+		outputs, err := Inputs(ctx, s.Scout, inputs, finished)
+		if err != nil {
+			return nil, err
+		}
+		for i, o := range outputs {
+			all[i] = Screened{o, o.Err == nil && Margin(o, originals[i]) >= safeMargin}
+		}
+		finished = func(int) {}
+	}
+	var doubtful []models.Input
+	var places []int
+	for i, in := range inputs {
+		if !all[i].Scouted {
+			doubtful = append(doubtful, in)
+			places = append(places, i)
+		}
+	}
+	confirmed, err := Inputs(ctx, s.Model, doubtful, finished)
+	if err != nil {
+		return nil, err
+	}
+	for i, place := range places {
+		all[place].Output = confirmed[i]
+	}
+	return all, nil
+}
+
+// Margin is a label's lead over the strongest other, in logits.
+func Margin(o models.Output, label int) float64 {
+	return fmath.Margin(fmath.Handicap(o.Logits, o.Cutoff), label)
+}
