@@ -116,7 +116,9 @@ def openvino(model: str, precision: str, scratch: Path, sample: Any) -> list[Set
         # Correcting the biases takes minutes, and changes no timing.
         quickly = nncf.AdvancedQuantizationParameters(disable_bias_correction=True)
         with redirect_stdout(sys.stderr):
-            static = nncf.quantize(graphs[""], calibration, model_type=nncf.ModelType.TRANSFORMER, advanced_parameters=quickly)
+            static = nncf.quantize(
+                graphs[""], calibration, model_type=nncf.ModelType.TRANSFORMER, advanced_parameters=quickly
+            )
             graphs = {"static, ": static, "dynamic, ": nncf.compress_weights(core.read_model(plain))}
     return [setting for name, graph in graphs.items() for setting in settings(name, partial(compiled, graph))]
 

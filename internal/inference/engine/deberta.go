@@ -70,7 +70,7 @@ func distanceEmbeddings(w weights) ([]int, *kernel.Matrix) {
 	table := w.table("encoder.rel_embeddings", 2*span, w.Hidden)
 	if strings.Contains(w.DistanceNorm, "layer_norm") {
 		n := w.norm("encoder.LayerNorm", w.Hidden)
-		w.afterwards(func() { eachRow(*table, n.apply) })
+		w.afterwards(func() { *table = n.copyOf(new(kernel.Matrix), *table) }) // another model may share the table
 	}
 	rows := make([]int, 2*w.Positions+1)
 	for d := range w.Positions + 1 {

@@ -179,7 +179,7 @@ func (w weights) norm(name string, size int) *norm {
 
 func (w weights) table(name string, rows, cols int) *kernel.Matrix {
 	m := new(kernel.Matrix)
-	w.declare(name+".weight", func(v []float32) { *m = kernel.View(v, rows, cols) }, rows, cols)
+	w.declare(name+".weight", func(v []float32) { *m = kernel.View(shareTable(v), rows, cols) }, rows, cols)
 	return m
 }
 

@@ -12,7 +12,7 @@ const mostCommonWords = 1 << 16
 // A dictionary says which rows of the input matrix stand for a word or an n-gram.
 type dictionary struct {
 	// ids are below words for a word, and from there on for a label.
-	ids   map[string]int32
+	ids   vocabulary
 	words int
 	// commonest are the first words, which training saw most often.
 	commonest []string
@@ -37,7 +37,7 @@ func readDictionary(r *reader, buckets int) (d dictionary) {
 	if !r.require(kept >= -1 && buckets >= 0) {
 		return d
 	}
-	d.ids = make(map[string]int32, min(entries, len(r.rest)/smallestEntry, 1<<22))
+	all := make([]string, 0, min(entries, len(r.rest)/smallestEntry, 1<<22))
 	for id := range entries {
 		word := r.word()
 		count := r.int64()
@@ -45,15 +45,14 @@ func readDictionary(r *reader, buckets int) (d dictionary) {
 		if !r.require(isLabel == (id >= d.words)) {
 			return d
 		}
-		d.ids[word] = int32(id)
-		if !isLabel && id < mostCommonWords {
-			d.commonest = append(d.commonest, word)
-		}
+		all = append(all, word)
 		if isLabel {
 			d.labels = append(d.labels, strings.Clone(strings.TrimPrefix(word, labelPrefix)))
 			d.labelCounts = append(d.labelCounts, count)
 		}
 	}
+	d.ids = newVocabulary(all)
+	d.commonest = all[:min(d.words, mostCommonWords)]
 	d.ngramRows = buckets
 	if kept >= 0 {
 		d.ngramRows = kept

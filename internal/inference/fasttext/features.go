@@ -47,7 +47,8 @@ func (m *Model) findRows(text string, s *Scratch) (unread int) {
 }
 
 func (m *Model) addWord(word string, s *Scratch) {
-	id, known := m.ids[word]
+	h := hash(word)
+	id, known := m.ids.find(word, h)
 	switch {
 	case known && int(id) < m.words:
 		s.rows = append(s.rows, id)
@@ -60,7 +61,7 @@ func (m *Model) addWord(word string, s *Scratch) {
 		m.addSubwords(word, s)
 	}
 	if m.wordNgrams > 1 {
-		s.hashes = append(s.hashes, int32(hash(word)))
+		s.hashes = append(s.hashes, int32(h))
 	}
 }
 

@@ -37,11 +37,11 @@ type Chunk struct {
 
 const inputPrefix = "input/"
 
-// What drivel itself spends on one core, reading, staging and writing a row and each of its bytes, and making each query.
+// What drivel itself spends on one core, reading, staging and writing a row and each of its bytes, and making each query of a search.
 // That is most of the time only with a model as cheap as fastText.
 const (
-	secondsPerRow   = 50e-6
-	secondsPerByte  = 0.1e-6
+	secondsPerRow   = 10e-6
+	secondsPerByte  = 0.08e-6
 	secondsPerQuery = 20e-6
 )
 
@@ -53,7 +53,7 @@ func describeChunk(name string, rows []schemas.Row, cost batch.Cost) Chunk {
 		queries, seconds := cost.Of(row)
 		size := intake.SizeOf(row)
 		c.Queries += queries
-		c.Seconds += seconds + secondsPerRow + float64(secondsPerByte*float64(size)) + float64(secondsPerQuery*queries)
+		c.Seconds += seconds + secondsPerRow + float64(secondsPerByte*float64(size)) + float64(secondsPerQuery*max(0, queries-1))
 		c.Bytes += size
 		c.TextBytes += int64(len(row.Text) + len(row.Context))
 		c.Language.add(row.Text)

@@ -102,7 +102,7 @@ func (a *Audit) takeDefaults(r AuditRequest, usual, budget int64) {
 		// Further rows get the same cap each, so the audit still compares with one of fewer.
 		a.Rows[catalog.Rubbish] = max(a.Rows[catalog.Rubbish], leastRows)
 	}
-	a.WordBudget = max(1000, budget/10)
+	a.WordBudget = max(1000, budget/15)
 	// Most triggers are only in the training set, so other rows are worth less of a search.
 	a.ShortcutBudget = scaled(12_000, 3000)
 	if r.HasTraining {
