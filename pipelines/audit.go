@@ -38,7 +38,7 @@ type AuditParams struct {
 	DefaultLabels []string
 }
 
-// AuditDefaults are each job's defaults, but for the quicker ways that it has, and a few attribution paths.
+// AuditDefaults are each job's defaults with three changes: a few short attribution paths, the margin policy, and a search for shortcuts that stops early.
 func AuditDefaults() AuditParams {
 	p := AuditParams{Rubbish: RubbishDefaults(), Sensitivity: SensitivityDefaults(), Shortcuts: ShortcutsDefaults()}
 	p.Rubbish.Paths = 6

@@ -40,7 +40,7 @@ func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, _ error) {
 		return nil, nil, err
 	}
 	if request.FirstDefaults {
-		a.takeFirstWays()
+		a.useReleasedMethods()
 	} else if a.job.Model.Precision != "fp32" {
 		a.Sensitivity.MLM = run.InInt8(a.Sensitivity.MLM)
 	}
@@ -84,8 +84,8 @@ func (a audit) request(ctx context.Context) sizing.AuditRequest {
 	}
 }
 
-// takeFirstWays undoes the defaults that the first release lacked.
-func (a *audit) takeFirstWays() {
+// useReleasedMethods undoes the defaults that the first release lacked.
+func (a *audit) useReleasedMethods() {
 	a.Rubbish.ShortPaths = false
 	if a.Sensitivity.Bandit.Policy == policy.Margin {
 		a.Sensitivity.Bandit.Policy = SensitivityDefaults().Bandit.Policy

@@ -34,13 +34,14 @@ func TestOnlyRowsThatCannotBeReadAgainAreCopied(t *testing.T) {
 		fmt.Fprintf(&lines, "{\"text\": \"good film %d\"}\n", i)
 	}
 	var tables [][]schemas.Prediction
-	// A file has three chunks. A byte-order mark has each copied, and a bad line its own.
-	for start, wantCopies := range map[string]int{"": 1, "\uFEFF": 6} {
-		job := newJob(t, map[string]string{"a.jsonl": start + lines.String(), "b.jsonl": start + lines.String() + "{oops\n"})
+	// A file has three chunks. Another encoding has each copied, and a bad line its own.
+	for encoding, wantCopies := range map[string]int{"": 1, "windows-1252": 6} {
+		job := newJob(t, map[string]string{"a.jsonl": lines.String(), "b.jsonl": lines.String() + "{oops\n"})
+		job.Data.Encoding = encoding
 		job.Model = modeltest.Classifier{Weights: fixture.Cues(), SecondsPerToken: 1e-7}.Spec()
 		fixture.Must(t, predictAround(t, job, func() {
 			if copies, _ := filepath.Glob(filepath.Join(job.Output, "_work/run-*/input/*")); len(copies) != wantCopies {
-				t.Errorf("after %q, the copies are %q", start, copies)
+				t.Errorf("in %q, the copies are %q", encoding, copies)
 			}
 		}))
 		tables = append(tables, rowsOf[schemas.Prediction](t, job, "predictions"))
@@ -49,16 +50,23 @@ func TestOnlyRowsThatCannotBeReadAgainAreCopied(t *testing.T) {
 		t.Errorf("the last row is %+v", last)
 	}
 	for i := 0; i < 40_000; i += 97 {
-		if diff := cmp.Diff(tables[0][i], tables[1][i]); diff != "" {
+		if diff := cmp.Diff(tables[0][i].Example, tables[1][i].Example); diff != "" {
 			t.Fatal(diff)
 		}
 	}
 }
 
-func TestAnInputThatChangesAfterThePlanEndsTheRun(t *testing.T) {
-	job := newJob(t, map[string]string{"a.csv": "text\na good film\na bad film\n"})
-	err := predictAround(t, job, func() {
-		fixture.Must(t, os.WriteFile(filepath.Join(job.Input, "a.csv"), []byte("text\nanother film\n"), 0o644))
-	})
-	fixture.Invalid(t, err, "a.csv", "changed")
+func TestAfterThePlanAnInputMayGrowButNotChange(t *testing.T) {
+	const before = "text\na good film\na bad film\n"
+	for after, isHarmless := range map[string]bool{before: true, before + "a new film\n": true, "text\na bad film\na good film\n": false, "te": false} {
+		job := newJob(t, map[string]string{"a.csv": before})
+		err := predictAround(t, job, func() {
+			fixture.Must(t, os.WriteFile(filepath.Join(job.Input, "a.csv"), []byte(after), 0o644))
+		})
+		if !isHarmless {
+			fixture.Invalid(t, err, "a.csv", "changed")
+		} else if fixture.Must(t, err); len(rowsOf[schemas.Prediction](t, job, "predictions")) != 2 {
+			t.Errorf("%q changed the rows", after)
+		}
+	}
 }

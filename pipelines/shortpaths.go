@@ -10,10 +10,11 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// A short path is of the shortest of shortAmong texts that has tellingEdits, or else the most edits.
+// A short path is of the shortest of shortAmong texts that has tellingEdits, or else the most edits. A text of over shortWords comes last.
 const (
 	shortAmong   = 16
 	tellingEdits = 4
+	shortWords   = 64
 )
 
 func keepShortest(s beam.Scope, rows beam.PCollection) (beam.PCollection, error) {
@@ -22,10 +23,17 @@ func keepShortest(s beam.Scope, rows beam.PCollection) (beam.PCollection, error)
 
 func init() { beam.RegisterFunction(shortest) }
 
+func telling(row schemas.Rubbish) int {
+	if optional.Value(row.WordCount) > shortWords {
+		return 0
+	}
+	return min(len(row.Edits), tellingEdits)
+}
+
 func shortest(key string, rows []schemas.Rubbish) (string, []schemas.Rubbish) {
 	best := slices.MinFunc(rows, func(a, b schemas.Rubbish) int {
 		return cmp.Or(
-			cmp.Compare(min(len(b.Edits), tellingEdits), min(len(a.Edits), tellingEdits)),
+			cmp.Compare(telling(b), telling(a)),
 			cmp.Compare(optional.Value(a.WordCount), optional.Value(b.WordCount)),
 		)
 	})

@@ -67,6 +67,6 @@ type Verdict struct {
 	HasScore bool    `json:",omitempty"`
 	// Read is how many bytes of the text the model saw.
 	Read int64
-	// Margin is Label's lead over the next label, in logits. It may be a scout's.
+	// Margin is the lead in logits of the label that the row has as it stands, so a flip's is negative. It may be a scout's.
 	Margin float64 `json:",omitempty"`
 }

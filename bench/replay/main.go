@@ -63,10 +63,13 @@ func main() {
 	}
 }
 
-// verdict has the margin that the confidence shows. That is exact for two labels, and too low for more.
-func verdict(label string, confidence float64) schemas.Verdict {
-	margin := math.Log(confidence / max(1-confidence, 1e-15))
-	return schemas.Verdict{Asked: true, Label: label, Confidence: confidence, Margin: max(0, margin)}
+// verdict has the margin that the confidence shows. That is exact for two labels, and too near 0 for more.
+func verdict(label, original string, confidence float64) schemas.Verdict {
+	margin := max(0, math.Log(confidence/max(1-confidence, 1e-15)))
+	if label != original {
+		margin = -margin
+	}
+	return schemas.Verdict{Asked: true, Label: label, Confidence: confidence, Margin: margin}
 }
 
 func load(run string) *record {
@@ -88,8 +91,8 @@ func load(run string) *record {
 		if r.trials[at] == nil {
 			r.rows[p.Word] = append(r.rows[p.Word], p.RowIndex)
 		}
-		r.trials[at] = append(r.trials[at], schemas.Trial{Replacement: p.Replacement, Verdict: verdict(p.Predicted, *p.Confidence)})
-		r.originals[p.RowIndex] = verdict(p.OriginalPredicted, p.OriginalConfidence)
+		r.trials[at] = append(r.trials[at], schemas.Trial{Replacement: p.Replacement, Verdict: verdict(p.Predicted, p.OriginalPredicted, *p.Confidence)})
+		r.originals[p.RowIndex] = verdict(p.OriginalPredicted, p.OriginalPredicted, p.OriginalConfidence)
 	}
 	return r
 }

@@ -50,3 +50,12 @@ func TestDamageIsNoticed(t *testing.T) {
 		t.Error("rows were read as predictions")
 	}
 }
+
+func TestBadUTF8IsMended(t *testing.T) {
+	data, err := Encode(schemas.Prediction{Predicted: new("caf\xe9")})
+	fixture.Must(t, err)
+	var got schemas.Prediction
+	if fixture.Must(t, Decode(data, &got)); *got.Predicted != "caf\uFFFD" {
+		t.Errorf("got %q", *got.Predicted)
+	}
+}

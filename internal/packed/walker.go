@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"unicode/utf8"
 )
 
 // A walker writes the values that it is shown or, if it is reading, sets them. So one list of a type's fields serves for both.
@@ -82,12 +83,18 @@ func (w *walker) float(v *float64) {
 }
 
 // text copies what it reads, so that a row which is kept does not keep its whole chunk.
+// It mends bad UTF-8, as JSON does, since a model's labels and errors may have that and a table may not.
 func (w *walker) text(v *string) {
-	n := w.count(len(*v))
 	if !w.reading {
-		w.data = append(w.data, *v...)
+		valid := *v
+		if !utf8.ValidString(valid) {
+			valid = string([]rune(valid))
+		}
+		w.count(len(valid))
+		w.data = append(w.data, valid...)
 		return
 	}
+	n := w.count(0)
 	*v = string(w.data[w.read : w.read+n])
 	w.read += n
 }

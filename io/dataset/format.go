@@ -11,7 +11,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -110,24 +109,31 @@ func decodePlain(r *bufio.Reader, file *io.SectionReader, split Split, o Options
 	return decodeText(r, file, format, split.File, o, use)
 }
 
-// A text is a file's characters, in UTF-8.
-type text struct {
+// A textStream is a file's characters, in UTF-8.
+type textStream struct {
 	*bufio.Reader
 	// stored is the file, if it holds these very bytes and can be read at any of them.
 	stored *io.SectionReader
 }
 
-func textOf(raw *bufio.Reader, stored *io.SectionReader, encodingName string) text {
+// textOf leaves bad UTF-8 as it is, so that it is reported.
+func textOf(raw *bufio.Reader, stored *io.SectionReader, encodingName string) textStream {
+	const utf8Mark = "\xef\xbb\xbf"
+	if begins(raw, utf8Mark) {
+		skipped, _ := raw.Discard(len(utf8Mark)) // it has just been peeked
+		if stored != nil {
+			stored = io.NewSectionReader(stored, int64(skipped), stored.Size()-int64(skipped))
+		}
+		return textStream{bufio.NewReaderSize(raw, headBytes), stored}
+	}
 	charset, _ := htmlindex.Get(encodingName)
-	isUTF8 := charset == nil || charset == unicode.UTF8
-	hasMark := begins(raw, "\xef\xbb\xbf") || begins(raw, "\xff\xfe") || begins(raw, "\xfe\xff")
-	if isUTF8 && !hasMark {
-		return text{bufio.NewReaderSize(raw, headBytes), stored}
+	if charset == nil {
+		charset = unicode.UTF8
 	}
-	if isUTF8 {
-		charset = encoding.Nop // so that a bad byte is reported, not replaced
+	if isUTF16 := begins(raw, "\xff\xfe") || begins(raw, "\xfe\xff"); charset == unicode.UTF8 && !isUTF16 {
+		return textStream{bufio.NewReaderSize(raw, headBytes), stored}
 	}
-	return text{Reader: bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(charset.NewDecoder())), headBytes)}
+	return textStream{Reader: bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(charset.NewDecoder())), headBytes)}
 }
 
 func decodeText(raw *bufio.Reader, stored *io.SectionReader, format, file string, o Options, use func(source) error) error {
@@ -170,7 +176,7 @@ func unfence(text []byte) (inner []byte, isFenced bool) {
 }
 
 // decodeTableOrLines tells delimited text from one text a line, and refuses a file that may be either.
-func decodeTableOrLines(r text, head []byte, format, file string, o Options, use func(source) error) error {
+func decodeTableOrLines(r textStream, head []byte, format, file string, o Options, use func(source) error) error {
 	l := sniff(head, format, sparkPart.MatchString(file), o)
 	isDelimited := l.delimiter != ""
 	namesLabels := len(conventional(l.names, labelNames)) > 0

@@ -31,7 +31,7 @@ const (
 	earlyBytes   = 4 * maxRow
 )
 
-func decodeJSON(r text, head []byte, options Options, use func(source) error) error {
+func decodeJSON(r textStream, head []byte, options Options, use func(source) error) error {
 	texts, lines, err := objectsIn(r, head, options)
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 )
 
 // objectsIn yields the text of each object in a JSON file, as a record's one cell. If each has a line, it also gives the lines.
-func objectsIn(r text, head []byte, o Options) (iter.Seq2[record, error], *lines, error) {
+func objectsIn(r textStream, head []byte, o Options) (iter.Seq2[record, error], *lines, error) {
 	if mayBeOneObject(head) {
 		whole, err := io.ReadAll(io.LimitReader(r, maxLine))
 		if err != nil {

@@ -19,7 +19,7 @@ type line struct {
 
 // lines reads lines in bounded memory, and takes some back.
 type lines struct {
-	r      text
+	r      textStream
 	offset int64
 	ending byte
 	number int
@@ -27,7 +27,7 @@ type lines struct {
 	err    error // what ended the lines, if not the end of the file
 }
 
-func newLines(r text, head []byte) *lines {
+func newLines(r textStream, head []byte) *lines {
 	l := &lines{r: r, ending: '\n'}
 	if bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) { // Excel's "Macintosh" files
 		l.ending = '\r'
@@ -35,7 +35,9 @@ func newLines(r text, head []byte) *lines {
 	return l
 }
 
-func linesOf(head []byte) *lines { return newLines(text{Reader: bufio.NewReader(bytes.NewReader(head))}, head) }
+func linesOf(head []byte) *lines {
+	return newLines(textStream{Reader: bufio.NewReader(bytes.NewReader(head))}, head)
+}
 
 func (l *lines) next() (line, bool) {
 	if len(l.back) > 0 {

@@ -19,8 +19,11 @@ import (
 // splitRows is the size below which row groups are read together.
 const splitRows = 100_000
 
-// seekRows is the size up to which a row group's rows have places. To reach one, those before it in its group are read.
-const seekRows = 10_000
+// To reach a row, the list of all row groups is read, and so are the rows before it in its group. Beyond these, that is too slow and rows have no places.
+const (
+	seekRows   = 10_000
+	seekGroups = 1000
+)
 
 type parquetFile struct {
 	contents *io.SectionReader
@@ -151,7 +154,7 @@ func (p *parquetFile) readGroup(group parquet.RowGroup, first int64, wanted []in
 	}
 	for number := first; number < first+group.NumRows(); number++ {
 		r := record{cells: make([]string, len(wanted))}
-		if group.NumRows() <= seekRows {
+		if group.NumRows() <= seekRows && len(p.file.RowGroups()) <= seekGroups {
 			r.place = number + 1
 		}
 		for i, c := range cursors {

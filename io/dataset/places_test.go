@@ -59,6 +59,7 @@ func TestReadingFromARowsPlaceGivesTheRest(t *testing.T) {
 		"one.jsonl":       `{"text": "a fine film"}`,
 		"year=1999/a.csv": "Exported on Monday\r\n\r\ntext,label\r\n" + numberedLines(n, "\"two\r\nlines %d\",%d\r\n"),
 		"stray.tsv":       "text\tlabel\n\"an odd mark\t1\n" + numberedLines(n, "row %d\t%d\n"),
+		"marked.csv":      "\uFEFFtext,label\n" + numberedLines(n, "row %d,%d\n"),
 		"mac.txt":         numberedLines(n, "line %d of %d\r"),
 		"labelled.txt":    numberedLines(n, "__label__%[2]d line %[1]d\n"),
 		"a.parquet":       inGroups(t, n, 500),
@@ -82,7 +83,7 @@ func TestReadingFromARowsPlaceGivesTheRest(t *testing.T) {
 func TestRowsThatOnlyAReaderFromTheStartReachesHaveNoPlace(t *testing.T) {
 	const table = "text,label\ngood,1\nbad,0\n"
 	for name, content := range map[string]string{
-		"a.csv.gz": gzipped(table), "marked.csv": "\uFEFF" + table, "fenced.csv": "```\n" + table + "```\n",
+		"a.csv.gz": gzipped(table), "wide.csv": "\xff\xfe" + strings.Join(strings.Split(table, ""), "\x00") + "\x00", "fenced.csv": "```\n" + table + "```\n",
 		"array.json": `[{"text": "good"}, {"text": "bad"}]`, "a.parquet": inGroups(t, seekRows+1, seekRows+1),
 	} {
 		d, split := openOne(t, name, content)

@@ -63,7 +63,7 @@ func classifyOriginals(ctx context.Context, model models.Classifier, probes []sc
 	for i, p := range probes {
 		if !p.Original.Asked {
 			at := place[p.Row.RowIndex]
-			probes[i].Original = verdictOf(score.Screened{Output: outputs[at]}, inputs[at], model.Labels())
+			probes[i].Original = verdictOf(score.Screened{Output: outputs[at]}, inputs[at], model.Labels(), ownLabel)
 		}
 	}
 	return nil
@@ -95,7 +95,7 @@ func classifyTrials(ctx context.Context, screen score.Screen, probes []schemas.P
 		p := &probes[i]
 		var kept []schemas.Trial
 		for _, t := range p.Trials {
-			t.Verdict = verdictOf(all[next], inputs[next], labels)
+			t.Verdict = verdictOf(all[next], inputs[next], labels, originals[next])
 			next++
 			wasRead := p.Start+int64(len(t.Replacement)) <= t.Verdict.Read
 			if wasRead {
@@ -112,13 +112,18 @@ func counting(ctx context.Context) func(int) {
 	return func(calls int) { progress.Add(ctx, progress.Calls, calls) }
 }
 
-// verdictOf has no Label for an input that the model refuses.
-func verdictOf(answer score.Screened, in models.Input, labels []string) schemas.Verdict {
+const ownLabel = -1
+
+// verdictOf takes the original's label, or ownLabel for an original. It has no Label for an input that the model refuses.
+func verdictOf(answer score.Screened, in models.Input, labels []string, original int) schemas.Verdict {
 	if answer.Err != nil {
 		return schemas.Verdict{Asked: true}
 	}
 	top := answer.Predicted()
-	v := schemas.Verdict{Asked: true, Label: labels[top], Margin: score.Margin(answer.Output, top), Read: int64(len(in.Text) - answer.Unread)}
+	if original == ownLabel {
+		original = top
+	}
+	v := schemas.Verdict{Asked: true, Label: labels[top], Margin: score.Margin(answer.Output, original), Read: int64(len(in.Text) - answer.Unread)}
 	if !answer.Scouted {
 		v.Confidence = optional.Value(answer.Confidence(top))
 		v.Score = optional.Value(answer.Score)

@@ -26,8 +26,8 @@ type norm struct {
 
 func (n *norm) apply(row []float32) { kernel.LayerNorm(row, n.gain, n.bias, n.epsilon) }
 
-// after sets row to the normalised sum of itself and residual.
-func (n *norm) after(row, residual []float32) {
+// addAndNormalize sets row to the normalised sum of itself and residual.
+func (n *norm) addAndNormalize(row, residual []float32) {
 	kernel.Add(row, residual)
 	n.apply(row)
 }

@@ -44,10 +44,10 @@ type layer struct {
 
 func (l *layer) forward(s *scratch, asking, x kernel.Matrix, batch []Sequence) kernel.Matrix {
 	y := l.attention.forward(s, asking, x, batch)
-	inner := l.up.after(s, &s.inner, y, func(row int) { l.attentionNorm.after(y.Row(row), asking.Row(row)) })
-	out := l.down.after(s, &s.state, inner, func(row int) { l.activation(inner.Row(row)) })
+	inner := l.up.forwardFinishing(s, &s.inner, y, func(row int) { l.attentionNorm.addAndNormalize(y.Row(row), asking.Row(row)) })
+	out := l.down.forwardFinishing(s, &s.state, inner, func(row int) { l.activation(inner.Row(row)) })
 	for row := range out.Rows() {
-		l.outputNorm.after(out.Row(row), y.Row(row))
+		l.outputNorm.addAndNormalize(out.Row(row), y.Row(row))
 	}
 	return out
 }

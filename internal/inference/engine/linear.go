@@ -32,11 +32,11 @@ func (l *linear) setBias(bias []float32) {
 }
 
 func (l *linear) forward(s *scratch, into *kernel.Matrix, x kernel.Matrix) kernel.Matrix {
-	return l.after(s, into, x, func(int) {})
+	return l.forwardFinishing(s, into, x, func(int) {})
 }
 
-// after is forward for an x whose every row is first given to finish.
-func (l *linear) after(s *scratch, into *kernel.Matrix, x kernel.Matrix, finish func(row int)) kernel.Matrix {
+// forwardFinishing is forward for an x whose every row is first given to finish.
+func (l *linear) forwardFinishing(s *scratch, into *kernel.Matrix, x kernel.Matrix, finish func(row int)) kernel.Matrix {
 	if l.quantized != nil {
 		s.bytes.QuantizeAfter(x, finish)
 	} else {

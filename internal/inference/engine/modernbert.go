@@ -176,7 +176,7 @@ func (l *modernLayer) forward(s *scratch, x kernel.Matrix, batch []Sequence, who
 		l.activation(row[:half])
 		kernel.Mul(row[:half], row[half:])
 	}
-	return add(x, l.down.after(s, &s.middle, inner.Block(0, inner.Rows(), 0, half), gate))
+	return add(x, l.down.forwardFinishing(s, &s.middle, inner.Block(0, inner.Rows(), 0, half), gate))
 }
 
 // rotary turns each pair of a head's columns through an angle that grows with the position.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -43,7 +45,7 @@ func (w *world) try(p *schemas.Probe) {
 	if p.Take > 0 {
 		all, flips := make([]schemas.Trial, 10), w.flips(p.Word)
 		for i, n := range w.random.Perm(10) {
-			all[i] = schemas.Trial{Replacement: fmt.Sprint(n), Verdict: schemas.Verdict{Label: fmt.Sprint(n < flips), Margin: math.Abs(float64(n-flips) + 0.5)}}
+			all[i] = schemas.Trial{Replacement: fmt.Sprint(n), Verdict: schemas.Verdict{Label: fmt.Sprint(n < flips), Margin: float64(n-flips) + 0.5}}
 		}
 		p.Trials, p.Spare, p.Calls = all[:p.Take], all[p.Take:], 1
 	}
@@ -122,6 +124,62 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 		if share := covered / tried; share < 0.93 || share > 0.99 {
 			t.Errorf("%s, budget %d: the coverage is %v", s.Policy, s.Budget, share)
 		}
+	}
+}
+
+func TestTheMarginPolicyFindsMoreOfTheTopWords(t *testing.T) {
+	found := map[string]int{}
+	for _, policy := range []string{"thompson", "margin"} {
+		for seed := range uint64(6) {
+			s, w := settings(policy, 7000), newWorld(150, 20, seed)
+			s.Seed = seed
+			// The first twenty words flip twice as often as the others.
+			w.flips = func(word string) int {
+				if number, _ := strconv.Atoi(word); number < topWords {
+					return w.random.IntN(5)
+				}
+				return w.random.IntN(3)
+			}
+			slices.Reverse(w.arms)
+			for _, word := range s.Conduct(w.arms, w.try)[:topWords] {
+				if number, _ := strconv.Atoi(word.Word); number < topWords {
+					found[policy]++
+				}
+			}
+		}
+	}
+	if found["margin"] < found["thompson"]+10 {
+		t.Errorf("of 120, they found %v", found)
+	}
+}
+
+func TestTheTrialsThatCountAreAFairSampleOfTheirSentence(t *testing.T) {
+	var sum, sentences float64
+	for seed := range uint64(8) {
+		s, w := settings("margin", 12_000), newWorld(150, 20, seed)
+		s.Seed = seed
+		w.flips = func(string) int { return 3 }
+		pulls := map[[2]any][]schemas.Probe{}
+		s.Conduct(w.arms, func(p *schemas.Probe) {
+			w.try(p)
+			at := [2]any{p.Word, p.Row.RowIndex}
+			pulls[at] = append(pulls[at], *p)
+		})
+		for _, all := range pulls {
+			var flips, trials int64
+			for _, p := range all {
+				if o := OutcomeOf(p); s.Counts(p, len(all)) {
+					flips += o.Flips
+					trials += o.Trials
+				}
+			}
+			sum += float64(flips) / float64(trials)
+			sentences++
+		}
+	}
+	// Some 10,000 sentences give a standard error of 0.0025.
+	if got := sum / sentences; math.Abs(got-0.3) > 0.008 {
+		t.Errorf("%v sentences have the rate %v", sentences, got)
 	}
 }
 

@@ -94,7 +94,7 @@ func (e estimate) sentenceVariance() float64 { return dispersion * e.usual * (1 
 // untriedVariance is that of the sum of so many untried sentences' rates. They share the error in usual.
 func (e estimate) untriedVariance(untried float64) float64 {
 	known := e.sentences() - untried + priorSentences
-	return untried * e.sentenceVariance() * (1 + untried/known)
+	return float64(untried * e.sentenceVariance() * (1 + untried/known))
 }
 
 // deviation is the standard deviation of the rate.

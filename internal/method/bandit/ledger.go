@@ -59,12 +59,10 @@ type Outcome struct {
 func OutcomeOf(p schemas.Probe) Outcome {
 	o := Outcome{p.Word, p.Row.RowIndex, p.Calls, Tried{Original: p.Original, Trials: int64(len(p.Trials)), Spare: p.Spare}}
 	for _, t := range p.Trials {
-		margin := t.Verdict.Margin
 		if t.Verdict.Label != p.Original.Label {
 			o.Flips++
-			margin = -margin
 		}
-		o.Margins = append(o.Margins, margin)
+		o.Margins = append(o.Margins, t.Verdict.Margin)
 	}
 	return o
 }
@@ -90,7 +88,10 @@ func (s Settings) Record(l Ledger, outcomes []Outcome) {
 			w.Calls, originals[o.RowIndex] = w.Calls+1, o.Original
 		}
 		t := &w.Tried[slices.IndexFunc(w.Index.Sentences, func(s schemas.Sentence) bool { return s.RowIndex == o.RowIndex })]
-		*t = Tried{o.Original, t.Trials + o.Trials, t.Flips + o.Flips, append(t.Spare, o.Spare...), t.Margins}
+		t.Original = o.Original
+		t.Trials += o.Trials
+		t.Flips += o.Flips
+		t.Spare = append(t.Spare, o.Spare...)
 		if s.readsMargins() {
 			t.Margins = append(t.Margins, o.Margins...)
 		}

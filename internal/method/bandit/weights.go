@@ -35,3 +35,9 @@ func (all Weights) Of(word string, row int64) float64 {
 	}
 	return 0
 }
+
+// Counts reports whether a probe's trials have any weight. The margin policy goes back to a sentence
+// by what flipped there, so only its first pull is a fair sample. That probe alone has the spare replacements.
+func (s Settings) Counts(p schemas.Probe, pullsOfItsSentence int) bool {
+	return !s.readsMargins() || pullsOfItsSentence == 1 || len(p.Spare) > 0
+}

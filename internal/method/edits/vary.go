@@ -61,9 +61,9 @@ func (v Varier) Vary(ctx context.Context, rows []schemas.Row) (variants []schema
 	for i, row := range rows {
 		plans[i] = v.plan(row, originals[i])
 		inputs = append(inputs, plans[i].inputs...)
+		labels = append(labels, plans[i].labels...)
 		if originals[i].Status == schemas.StatusOK {
 			calls++
-			labels = append(labels, slices.Repeat([]int{originals[i].Predicted()}, len(plans[i].inputs))...)
 		}
 	}
 	outputs, err := v.screen.Classify(ctx, inputs, labels, func(int) {})
@@ -82,6 +82,8 @@ func (v Varier) Vary(ctx context.Context, rows []schemas.Row) (variants []schema
 type plan struct {
 	variants []schemas.Variant
 	inputs   []models.Input
+	// labels are those that the inputs are screened against.
+	labels []int
 }
 
 func (v Varier) plan(row schemas.Row, original score.Result) (p plan) {
@@ -99,9 +101,11 @@ func (v Varier) plan(row schemas.Row, original score.Result) (p plan) {
 	}
 	for _, variant := range p.variants {
 		p.inputs = append(p.inputs, models.Input{Context: row.Context, Text: variant.EditedText})
+		p.labels = append(p.labels, original.Predicted())
 	}
 	if start := startOf(row.Text); start != "" && v.mayHideACut(original.Output) {
 		p.inputs = append(p.inputs, models.Input{Context: row.Context, Text: start})
+		p.labels = append(p.labels, score.Unscreened)
 	}
 	return p
 }

@@ -37,7 +37,7 @@ type call struct {
 
 // Remember makes a model answer recent inputs from memory, so that a duplicate row costs nothing. A cheap model is quicker to ask again.
 func Remember(model models.Classifier) models.Classifier {
-	if _, remembers := model.(*memo); remembers || IsCheap(models.ProfileOf(model).SecondsPerToken) {
+	if _, remembers := model.(*memo); remembers || IsCheap(models.ProfileOf(model)) {
 		return model
 	}
 	answers, _ := simplelru.NewLRU[digest, *answer](max(1, memoSize/(1+len(model.Labels())/16)), nil) // only a size under 1 fails
@@ -91,12 +91,20 @@ func (m *memo) Classify(ctx context.Context, inputs []models.Input) ([]models.Ou
 	own := &call{done: make(chan struct{})}
 	answers, unknown := m.claim(keys, own)
 	m.ask(ctx, own, inputs, answers, unknown)
+	if own.err != nil {
+		return nil, own.err
+	}
 
 	outputs := make([]models.Output, len(inputs))
 	for i, a := range answers {
-		<-a.call.done
+		select {
+		case <-a.call.done:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		// Another caller's failure may have been its own cancellation.
 		if a.call.err != nil {
-			return nil, a.call.err
+			return m.Classify(ctx, inputs)
 		}
 		outputs[i] = a.Output
 		if cuts[i] != nil && a.Err == nil {

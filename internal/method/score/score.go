@@ -66,12 +66,15 @@ func Open(ctx context.Context, spec models.Spec) (models.Classifier, error) {
 func Width(model any) int { return max(pool.Size(), models.ProfileOf(model).Concurrency) }
 
 // IsCheap reports whether a model costs so little, as fastText does, that handling its rows costs as much.
-func IsCheap(secondsPerToken float64) bool { return secondsPerToken > 0 && secondsPerToken < 5e-6 }
+// One with a Concurrency is fast only through that, and is promised small calls.
+func IsCheap(p models.Profile) bool {
+	return p.SecondsPerToken > 0 && p.SecondsPerToken < 5e-6 && p.Concurrency == 0
+}
 
 // InParts puts inputs to a model a few at a time, so that progress can be shown.
 func InParts[In, Out any](ctx context.Context, model any, inputs []In, ask func(context.Context, []In) ([]Out, error)) ([]Out, error) {
 	each := 32
-	if IsCheap(models.ProfileOf(model).SecondsPerToken) {
+	if IsCheap(models.ProfileOf(model)) {
 		each = 1024
 	}
 	parts := slices.Collect(slices.Chunk(inputs, each*Width(model)))

@@ -32,6 +32,9 @@ type Screened struct {
 	Scouted bool
 }
 
+// Unscreened, in place of an original's label, is for an input whose own figures are needed.
+const Unscreened = -1
+
 // Classify has the model see every input that the scout does not find safely on the side of its original's label.
 func (s Screen) Classify(ctx context.Context, inputs []models.Input, originals []int, finished func(inputs int)) ([]Screened, error) {
 	all := make([]Screened, len(inputs))
@@ -41,7 +44,7 @@ func (s Screen) Classify(ctx context.Context, inputs []models.Input, originals [
 			return nil, err
 		}
 		for i, o := range outputs {
-			all[i] = Screened{o, o.Err == nil && Margin(o, originals[i]) >= safeMargin}
+			all[i] = Screened{o, o.Err == nil && originals[i] != Unscreened && Margin(o, originals[i]) >= safeMargin}
 		}
 		finished = func(int) {}
 	}

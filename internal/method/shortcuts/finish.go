@@ -32,21 +32,21 @@ func (s Settings) planFinishing(l *Ledger) ([]Batch, error) {
 }
 
 // inDoubt gives the places of the user's words and of the arms that so many rows might flag.
-// Those of the strongest honest cues follow, since the rule of strength holds an arm against them.
+// Those of the strongest honest cues follow, where the rule of strength would hold an arm against them.
 func (l *Ledger) inDoubt(rows int) (places []int) {
 	gold := l.goldOf()
-	var rivalled float64
+	weakestRival := math.Inf(1)
 	for i, a := range l.Arms {
-		rule := l.judge(a.atBest(rows), gold).rule
-		if rule != noRule || l.term(a).Listed {
+		best := a.atBest(rows)
+		if l.judge(best, gold).rule != noRule || l.term(a).Listed {
 			places = append(places, i)
 		}
-		if rule == byStrength {
-			rivalled = max(rivalled, l.strongestHonest(a))
+		if l.overridesTexts(best) || l.outdoesHonestCues(best) {
+			weakestRival = min(weakestRival, l.strongestHonest(a))
 		}
 	}
 	for i, a := range l.Arms {
-		isRival := isHonest(a) && rivalled > 0 && a.Shift*shiftDoubt >= rivalled
+		isRival := isHonest(a) && a.Shift*shiftDoubt >= weakestRival
 		if isRival && !slices.Contains(places, i) {
 			places = append(places, i)
 		}

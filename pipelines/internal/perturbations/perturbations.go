@@ -104,7 +104,7 @@ func (f *mergeFn) merge(ctx context.Context, part run.Part, emit func([]schemas.
 			completeBefore = next.FirstRow
 		}
 		complete, _ := slices.BinarySearchFunc(held, completeBefore, func(p schemas.Probe, row int64) int { return cmp.Compare(p.Row.RowIndex, row) })
-		emit(rowsOf(held[:complete], weights))
+		emit(f.rowsOf(held[:complete], weights))
 		held = held[complete:]
 	}
 	return nil
@@ -122,22 +122,48 @@ func (f *mergeFn) weigh(ctx context.Context) (bandit.Weights, error) {
 	return f.Settings.Weigh(arms, words), nil
 }
 
-// rowsOf spreads out sorted probes. A sentence's trials share its weight.
-func rowsOf(probes []schemas.Probe, weights bandit.Weights) (rows []schemas.Perturbation) {
+// The trials that count share their sentence's weight.
+type weighed struct {
+	schemas.Trial
+	counts bool
+}
+
+// trialsOf takes the pulls of one sentence.
+func (f *mergeFn) trialsOf(pulls []schemas.Probe) (all []weighed, counting float64) {
+	for _, p := range pulls {
+		counts := f.Settings.Counts(p, len(pulls))
+		for _, t := range p.Trials {
+			all = append(all, weighed{t, counts})
+			if counts {
+				counting++
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b weighed) int {
+		return cmp.Or(cmp.Compare(b.Probability, a.Probability), cmp.Compare(a.Replacement, b.Replacement))
+	})
+	return all, counting
+}
+
+// rowsOf spreads out sorted probes.
+func (f *mergeFn) rowsOf(probes []schemas.Probe, weights bandit.Weights) (rows []schemas.Perturbation) {
 	for len(probes) > 0 {
 		p := probes[0]
-		var trials []schemas.Trial
-		for ; len(probes) > 0 && probes[0].Row.RowIndex == p.Row.RowIndex && probes[0].Word == p.Word; probes = probes[1:] {
-			trials = append(trials, probes[0].Trials...)
+		pulls := 1
+		for pulls < len(probes) && probes[pulls].Row.RowIndex == p.Row.RowIndex && probes[pulls].Word == p.Word {
+			pulls++
 		}
-		slices.SortFunc(trials, func(a, b schemas.Trial) int {
-			return cmp.Or(cmp.Compare(b.Probability, a.Probability), cmp.Compare(a.Replacement, b.Replacement))
-		})
+		trials, counting := f.trialsOf(probes[:pulls])
+		probes = probes[pulls:]
 		for _, t := range trials {
+			var weight float64
+			if t.counts {
+				weight = weights.Of(p.Word, p.Row.RowIndex) / counting
+			}
 			rows = append(rows, schemas.Perturbation{
 				Word: p.Word, Source: p.Row.Source, Text: p.Row.Text, Context: optional.OrNull(p.Row.Context),
 				Edit:           schemas.Edit{StartByte: p.Start, EndByte: p.End, Original: p.Row.Text[p.Start:p.End], Replacement: t.Replacement},
-				MLMProbability: t.Probability, Weight: weights.Of(p.Word, p.Row.RowIndex) / float64(len(trials)),
+				MLMProbability: t.Probability, Weight: weight,
 
 				OriginalPredicted: p.Original.Label, OriginalConfidence: p.Original.Confidence,
 				Predicted: t.Verdict.Label, Confidence: optional.OrNull(t.Verdict.Confidence),

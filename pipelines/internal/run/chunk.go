@@ -12,6 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/batch"
@@ -23,6 +24,8 @@ type Chunk struct {
 	Name string
 	// Place is that of its first row, if they are read from their file again. Otherwise they are staged in the run's folder.
 	Place int64 `json:",omitempty"`
+	// Digest is then that of its rows.
+	Digest uint64 `json:",omitempty"`
 	// Offset is what its rows lack of their row_index. First and Last are those of its own first and last.
 	Offset, First, Last int64
 	Rows, Bytes         int64
@@ -102,6 +105,7 @@ func (f *stageFn) ProcessElement(ctx context.Context, name string, rows []schema
 	// A fault names its line, which only a reader from the start knows.
 	if f.Rereads && c.Faults == 0 && rows[len(rows)-1].Place > 0 {
 		c.Place = rows[0].Place
+		c.Digest = digestOf(rows)
 	}
 	if f.Keep && c.Place == 0 {
 		err = f.Dir.Commit(ctx, inputPrefix+name, rows)
@@ -152,7 +156,7 @@ func (f *readChunkFn) read(ctx context.Context, c Chunk) ([]schemas.Row, error) 
 func (t Task) chunkSize() batch.Params {
 	size := batch.Defaults()
 	size.Cost = t.Cost
-	if score.IsCheap(t.Cost.SecondsPerToken) {
+	if score.IsCheap(models.Profile{SecondsPerToken: t.Cost.SecondsPerToken}) {
 		size.Rows *= 4
 	}
 	if t.Growth > 1 {

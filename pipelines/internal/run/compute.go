@@ -34,7 +34,7 @@ func (c Config) stagesOf(p planned) Stages {
 		stages.data = p.Input.Data
 	}
 	// Any other model keeps every core busy on one chunk, and so a kill loses only that one.
-	if score.IsCheap(p.Cost.SecondsPerToken) {
+	if score.IsCheap(p.Model.Profile) {
 		stages.lanes = c.lanes()
 	}
 	return stages
