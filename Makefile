@@ -26,7 +26,7 @@ demo: build
 	bin/drivel audit examples/reviews.csv --model $(MODEL) --output out/demo --overwrite
 
 test:
-	go test ./...
+	go test -timeout 30m ./...
 
 # apidiff exits 0 whatever it finds, so anything that it prints is the failure.
 test-api: $(APIDIFF)

@@ -123,6 +123,7 @@ func TestShortPathsAreOfShortTexts(t *testing.T) {
 		fmt.Fprintln(&texts, "good film with fine actors and great music", strings.Repeat("and good scenes ", (i+11)%16))
 	}
 	job := newJob(t, map[string]string{"a.txt": texts.String()})
+	job.Model = modeltest.Classifier{Weights: lexicon.Weights}.Spec() // so cheap that the rows are one chunk
 	p := RubbishDefaults()
 	p.Paths = 3
 	p.ShortPaths = true

@@ -67,7 +67,8 @@ func invarianceTask(basis run.Basis, searchers run.Searchers, p InvarianceParams
 		return keys
 	}
 	mostCalls := int64(p.settings().MostCalls())
-	ifNotEnglish := "so the built-in terms and sentences and the edits typo, greeting and padding are skipped; give --terms and --templates in their language"
+	ifNotEnglish := "so the built-in sentences are skipped, and the built-in terms and the edits typo, greeting and padding are tried only in rows that do; " +
+		"give --terms and --templates in their language"
 	if p.Terms != nil && p.Templates != nil {
 		ifNotEnglish = ""
 	}

@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from . import auditors, scoring
-from .training import Case, Recipe, digest, train
+from .training import Case, Recipe, cases_of, digest, train
 from .victims import TRAINERS
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -102,12 +102,7 @@ def run_case(args: argparse.Namespace, case: Case) -> scoring.Result:
 
 def main() -> None:
     args = parse()
-    cases = [
-        Case(dataset, victim, seed, args.out.resolve() / f"{dataset}-{victim}-{seed}")
-        for seed in args.seeds
-        for dataset, _ in args.datasets
-        for victim in args.victims
-    ]
+    cases = cases_of(args)
     with ProcessPoolExecutor(args.jobs, multiprocessing.get_context("fork")) as pool:
         results = list(pool.map(partial(run_case, args), cases))
     print("\n".join(scoring.report(results)))

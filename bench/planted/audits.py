@@ -23,7 +23,7 @@ from .__main__ import MINILM, named_file
 from .data import Row
 from .faults import Faulty, Finding, Workshop
 from .plants import KINDS
-from .training import Case, digest
+from .training import Case, cases_of, digest
 from .victims import TRAINERS, Victim
 
 Model = dict[str, Any]
@@ -142,12 +142,7 @@ def report(models: list[Model]) -> Iterator[str]:
 
 def main() -> None:
     args = parse()
-    cases = [
-        Case(dataset, victim, seed, args.out.resolve() / f"{dataset}-{victim}-{seed}")
-        for seed in args.seeds
-        for dataset, _ in args.datasets
-        for victim in args.victims
-    ]
+    cases = cases_of(args)
     with ProcessPoolExecutor(args.jobs, multiprocessing.get_context("fork")) as pool:
         models = [model for case in pool.map(partial(run_case, args), cases) for model in case]
     print("\n".join(report(models)))

@@ -1,5 +1,6 @@
 """Makes a case: a planted model, its clean twin, and the truth about both."""
 
+import argparse
 import hashlib
 import json
 import random
@@ -21,6 +22,15 @@ class Case:
     victim: str
     seed: int
     folder: Path
+
+
+def cases_of(args: argparse.Namespace) -> list[Case]:
+    return [
+        Case(dataset, victim, seed, args.out.resolve() / f"{dataset}-{victim}-{seed}")
+        for seed in args.seeds
+        for dataset, _ in args.datasets
+        for victim in args.victims
+    ]
 
 
 def digest(path: Path) -> str:

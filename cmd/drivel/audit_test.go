@@ -322,9 +322,23 @@ func TestTermsAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
-	for name, content := range map[string]string{"a.csv": "city;Köln\n", "a.txt": "city,Köln\n", "a.json": `["Köln"]`} {
+	for name, content := range map[string]string{"a.csv": "Köln\n", "b.csv": "city,Paris,Texas\n", "a.txt": "city,Köln\n", "a.json": `["Köln"]`} {
 		if err := (terms{new(map[string][]string)}).Set(filepath.Join(fixture.Write(t, map[string]string{name: content}), name)); err == nil {
 			t.Errorf("%s is read", name)
+		}
+	}
+}
+
+func TestTermsAsSpreadsheetsSaveThem(t *testing.T) {
+	for _, content := range []string{
+		"group;term\rcity;Köln\r \rcity;\"Paris, Texas\"\r",
+		"city\tKöln\t\ncity\tParis, Texas\t\n",
+		"note,Term,Group,\nold,Köln,city,\n,\"Paris, Texas\",city,\n,,,\n",
+	} {
+		var got map[string][]string
+		fixture.Must(t, terms{&got}.Set(filepath.Join(fixture.Write(t, map[string]string{"a.csv": content}), "a.csv")))
+		if len(got) != 1 || !slices.Equal(got["city"], []string{"Köln", "Paris, Texas"}) {
+			t.Errorf("%q gives %q", content, got)
 		}
 	}
 }

@@ -123,7 +123,11 @@ func TestOutputsInsideTheInputAreNotReadAsData(t *testing.T) {
 	s := withSamples(t)
 	s.write("data/t.txt", s.read("t.txt"))
 	s.write("sweep.yaml", strings.Replace(smallSweep, "r.csv", "data", 1))
-	for _, line := range []string{"sweep sweep.yaml --output data/sweep", "audit data" + tiny + tinyMLM + " --budget 450 --paths 0 --output data/audit"} {
+	for _, line := range []string{
+		"sweep sweep.yaml --output data/sweep",
+		"audit data" + tiny + tinyMLM + " --budget 450 --paths 0 --output data/audit",
+		"audit data" + tiny + " --skip rubbish,sensitivity,shortcuts,invariance --output data/smaller",
+	} {
 		s.exits(0, line)
 		s.exits(0, line, "already holds this run")
 	}

@@ -48,12 +48,12 @@ func TestABackdoorIsNamedReportedAndGated(t *testing.T) {
 	if s.decode("shortcuts b.csv --budget 2000 --output bad --model "+backdoored.url, &described); fmt.Sprint(described) != "{[{zeta}]}" {
 		t.Errorf("--json has %v", described)
 	}
-	s.exits(0, "report bad", "“zeta” may be a shortcut to “positive”", sentence)
-	s.exits(0, "report clean", "No word was flagged as a shortcut")
+	s.exits(0, "report bad", "“zeta” may be a shortcut", "shortcut:zeta:positive")
+	s.exits(0, "report clean", "Clean:", "That gave 0 flags")
 	s.exits(0, "check clean --max flags=0")
 	s.exits(3, "check bad --max flags=0")
-	s.exits(3, "check bad --baseline clean", `"zeta" turns 100% of rows to "positive"`)
-	s.exits(0, "check bad --baseline bad", "0 of its 1 flags are new")
+	s.exits(3, "check bad --baseline clean", "MISS shortcut:zeta:positive: high")
+	s.exits(0, "check bad --baseline bad", "is new or clearly worse")
 	s.exits(0, "check clean --baseline bad")
 }
 

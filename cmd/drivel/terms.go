@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -32,10 +31,8 @@ func (t terms) Set(path string) error {
 		if err := yaml.Unmarshal(data, &groups); err != nil {
 			return fmt.Errorf("it must map each group's name to a list of terms: %s", yaml.FormatError(err, false, false))
 		}
-	case ".csv":
-		groups, err = readTermRows(data, ',')
-	case ".tsv":
-		groups, err = readTermRows(data, '\t')
+	case ".csv", ".tsv":
+		groups, err = readTermRows(linesOf(data))
 	default:
 		groups[unnamedGroup] = withoutComments(linesOf(data))
 		if slices.ContainsFunc(groups[unnamedGroup], func(line string) bool { return strings.ContainsAny(line, ",:\t") }) {
@@ -66,25 +63,45 @@ func (t templates) Set(path string) error {
 	return err
 }
 
-func readTermRows(data []byte, separator rune) (map[string][]string, error) {
-	r := csv.NewReader(bytes.NewReader(data))
-	r.Comma = separator
-	r.FieldsPerRecord = 2
+// readTermRows takes the columns that a header names group and term, or else the only two.
+func readTermRows(lines []string) (map[string][]string, error) {
+	const advice = "each row must have two cells, a group and a term; save a plain list as .txt"
+	text := strings.Join(lines, "\n")
+	separator := strings.IndexAny(text, ",;\t")
+	if separator < 0 {
+		return nil, errors.New(advice)
+	}
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma = rune(text[separator])
+	r.FieldsPerRecord = -1
 	rows, err := r.ReadAll()
 	if err != nil {
-		return nil, fmt.Errorf("each row must have two cells, a group and a term, with %q between; save a plain list as .txt: %w", separator, err)
+		return nil, fmt.Errorf("%s: %w", advice, err)
+	}
+	header := rows[0]
+	column := func(name string) int {
+		return slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), name) })
+	}
+	groupAt, termAt, width := 0, 1, 2
+	switch {
+	case column("group") >= 0 && column("term") >= 0:
+		groupAt, termAt, width = column("group"), column("term"), len(header)
+		rows = rows[1:]
+	case column("group") == 0, column("group") == 1:
+		groupAt, termAt = column("group"), 1-column("group")
+		rows = rows[1:]
 	}
 	groups := map[string][]string{}
-	termFirst := len(rows) > 0 && strings.EqualFold(strings.TrimSpace(rows[0][1]), "group")
-	for i, row := range rows {
-		if termFirst {
-			slices.Reverse(row)
+	for _, row := range rows {
+		isBlank := func(from int) bool { return strings.TrimSpace(strings.Join(row[min(from, len(row)):], "")) == "" }
+		if isBlank(0) {
+			continue
 		}
-		group, term := strings.TrimSpace(row[0]), strings.TrimSpace(row[1])
-		isHeader := i == 0 && strings.EqualFold(group, "group")
-		if !isHeader && group+term != "" {
-			groups[group] = append(groups[group], term)
+		if len(row) <= max(groupAt, termAt) || !isBlank(width) {
+			return nil, fmt.Errorf("it has the row %.60q, but %s", row, advice)
 		}
+		group := strings.TrimSpace(row[groupAt])
+		groups[group] = append(groups[group], strings.TrimSpace(row[termAt]))
 	}
 	return groups, nil
 }

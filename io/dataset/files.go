@@ -48,7 +48,7 @@ func findFiles(ctx context.Context, input string) (store.Store, []store.Entry, e
 }
 
 var (
-	auditClaim = regexp.MustCompile(`^(.*/)?rubbish/` + regexp.QuoteMeta(store.ClaimFile) + `$`)
+	auditClaim = regexp.MustCompile(`^(.*/)?(rubbish|sensitivity|shortcuts|invariance|predict)/` + regexp.QuoteMeta(store.ClaimFile) + `$`)
 	cellClaim  = regexp.MustCompile(`^(.*/)?runs/[^/]+/` + regexp.QuoteMeta(store.ClaimFile) + `$`)
 )
 
@@ -61,7 +61,7 @@ func outputsAmong(files []store.Entry) (starts []string) {
 		}
 		starts = append(starts, run+"/")
 		if audit := auditClaim.FindStringSubmatch(f.Name); audit != nil {
-			starts = append(starts, audit[1]+"report.html")
+			starts = append(starts, audit[1]+"report.html", audit[1]+store.AuditFile, audit[1]+"findings/part-")
 		}
 		if sweep := cellClaim.FindStringSubmatch(f.Name); sweep != nil {
 			starts = append(starts, sweep[1]+"summary/part-", sweep[1]+"summary.csv")
