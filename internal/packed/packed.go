@@ -23,7 +23,7 @@ func Pack(value any) ([]byte, error) {
 	if err := w.encode(value); err != nil {
 		return nil, err
 	}
-	block := s2.Encode(nil, w.data)
+	block := s2.Encode(nil, w.data) //nolint:staticcheck // its successor takes only blocks of up to 8 MiB
 	return binary.LittleEndian.AppendUint32(block, crc32.Checksum(block, castagnoli)), nil
 }
 

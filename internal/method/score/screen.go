@@ -32,7 +32,7 @@ type Screened struct {
 	Scouted bool
 }
 
-// Unscreened, in place of an original's label, is for an input whose own figures are needed.
+// Unscreened stands for the original's label where an input's own figures are needed.
 const Unscreened = -1
 
 // Classify has the model see every input that the scout does not find safely on the side of its original's label.
