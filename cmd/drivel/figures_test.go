@@ -2,10 +2,10 @@ package main
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"sync"
 	"testing"
 
 	"github.com/drivel-go/drivel/internal/catalog"
@@ -113,8 +113,16 @@ func TestWarningsReachTheManifestTheReportAndTheGate(t *testing.T) {
 	warnsEverywhere(s, "rubbish german.txt"+tiny+" --max-queries-per-row 10", "do not look like English")
 	s.exits(0, "transfer warned"+tiny+" --output transfer", "do not look like English")
 
-	random := newMock(t, func(string) (float64, int) { return rand.Float64(), 0 })
-	warnsEverywhere(s, "rubbish r.csv --model "+random.url+" --max-queries-per-row 10", "one text different answers")
+	// It gives each text the two labels in turn.
+	var wasPositive sync.Map
+	fickle := newMock(t, func(text string) (float64, int) {
+		if _, again := wasPositive.LoadOrStore(text, true); again {
+			wasPositive.Delete(text)
+			return 0.1, 0
+		}
+		return 0.9, 0
+	})
+	warnsEverywhere(s, "rubbish r.csv --model "+fickle.url+" --max-queries-per-row 10", "one text different answers")
 
 	warnsEverywhere(s, "sensitivity r.csv"+tiny+tinyMLM+" --sample 4 --cover-labels --min-count 1 --budget 20", "--cover-labels has no effect")
 
