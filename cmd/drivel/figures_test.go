@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/drivel-go/drivel/internal/catalog"
