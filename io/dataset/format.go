@@ -130,7 +130,8 @@ func textOf(raw *bufio.Reader, stored *io.SectionReader, encodingName string) te
 	if charset == nil {
 		charset = unicode.UTF8
 	}
-	if isUTF16 := begins(raw, "\xff\xfe") || begins(raw, "\xfe\xff"); charset == unicode.UTF8 && !isUTF16 {
+	hasUTF16Mark := begins(raw, "\xff\xfe") || begins(raw, "\xfe\xff")
+	if charset == unicode.UTF8 && !hasUTF16Mark {
 		return textStream{bufio.NewReaderSize(raw, headBytes), stored}
 	}
 	return textStream{Reader: bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(charset.NewDecoder())), headBytes)}

@@ -85,10 +85,7 @@ func (f *varyFn) vary(ctx context.Context, rows []schemas.Row) ([]schemas.Varian
 			return nil, err
 		}
 		// To a tokenizer, many edits leave a row as it was.
-		screen.Model = score.Remember(screen.Model)
-		if screen.Scout != nil {
-			screen.Scout = score.Remember(screen.Scout)
-		}
+		screen = screen.Remembering()
 		f.varier = new(f.settings().NewVarier(screen))
 		f.rowsAtOnce = 32 * score.Width(screen.Model)
 	}

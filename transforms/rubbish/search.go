@@ -56,18 +56,13 @@ func (f *searchFn) ProcessElement(ctx context.Context, key string, rows []schema
 }
 
 func (f *searchFn) open(ctx context.Context) error {
-	model, err := score.Open(ctx, f.Model)
+	screen, err := score.OpenScreen(ctx, f.Model, f.Scout)
 	if err != nil {
 		return err
 	}
-	if f.Scout.URI != "" {
-		scout, err := score.Open(ctx, f.Scout)
-		if err != nil {
-			return err
-		}
-		f.scout = score.Remember(scout)
-	}
-	f.model = score.Remember(model)
+	screen = screen.Remembering()
+	f.model = screen.Model
+	f.scout = screen.Scout
 	return nil
 }
 

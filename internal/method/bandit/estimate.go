@@ -109,7 +109,8 @@ func (e estimate) deviation() float64 {
 // estimates are of every word.
 func (l Ledger) estimates() []estimate {
 	// The first sentences were chosen before anything was known.
-	sum, count := 0.05, 1.0
+	const usualRate = 0.05 // it counts as one of them, so that the mean is never 0
+	sum, count := usualRate, 1.0
 	for _, w := range l {
 		if len(w.Tried) > 0 && w.Tried[0].Trials > 0 {
 			sum += guessAt(0, w.Tried[0]).rate

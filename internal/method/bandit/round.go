@@ -89,8 +89,10 @@ func (p *planner) spend(l Ledger, round int) {
 		spent, steps = spent+w.Calls, steps+w.Arm.Pulls
 	}
 	p.left = (p.Budget - spent) / int64(p.Rounds()-round)
-	if p.readsMargins() && !p.isEven(round) && !p.spendAtTheCut(l) {
-		return
+	if p.readsMargins() && !p.isEven(round) {
+		if hasCallsLeft := p.spendAtTheCut(l); !hasCallsLeft {
+			return
+		}
 	}
 	for _, v := range p.originals {
 		p.confidences = append(p.confidences, v.Confidence)

@@ -26,6 +26,15 @@ func OpenScreen(ctx context.Context, model, scout models.Spec) (s Screen, err er
 	return s, err
 }
 
+// Remembering applies Remember to both models.
+func (s Screen) Remembering() Screen {
+	s.Model = Remember(s.Model)
+	if s.Scout != nil {
+		s.Scout = Remember(s.Scout)
+	}
+	return s
+}
+
 // A Screened answer is the model's own, unless it is Scouted. Its label is then the original's, and its figures are not to be reported.
 type Screened struct {
 	models.Output
@@ -44,7 +53,8 @@ func (s Screen) Classify(ctx context.Context, inputs []models.Input, originals [
 			return nil, err
 		}
 		for i, o := range outputs {
-			all[i] = Screened{o, o.Err == nil && originals[i] != Unscreened && Margin(o, originals[i]) >= safeMargin}
+			mayBeTrusted := o.Err == nil && originals[i] != Unscreened
+			all[i] = Screened{Output: o, Scouted: mayBeTrusted && Margin(o, originals[i]) >= safeMargin}
 		}
 		finished = func(int) {}
 	}

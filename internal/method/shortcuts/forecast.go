@@ -35,8 +35,10 @@ func (s Settings) Forecast(c Candidates) (f Forecast) {
 	f.Whole = int64(read + measured*measuringRows)
 	confirming := min(measured, mostFinalists) * min(s.firstRows(), read/2)
 	if s.StopEarly {
-		// A clean model leaves a few finalists in doubt.
-		confirming = min(confirming, s.share(28)*s.firstRows()/s.confirmingRows()) * 2
+		const percentLeft = 28 // of the budget, after the first five rounds
+		firstCalls := min(confirming, s.share(percentLeft)*s.firstRows()/s.confirmingRows())
+		// The few finalists that stay in doubt take about as many again.
+		confirming = 2 * firstCalls
 	}
 	f.Exact = min(int64(confirming), int64(s.share(100))-f.Short-f.Whole)
 	f.Embedded = int64(min(len(c.Rows), mostRowsRead) + (measured+mostOrdinary)*frameCount/2)

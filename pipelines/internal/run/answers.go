@@ -8,11 +8,9 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
@@ -37,8 +35,7 @@ type opaqueClassifier struct {
 }
 
 func (m Model) isOpaque() bool {
-	hasFiles := !strings.Contains(m.Spec.URI, "://") || store.InBucket(m.Spec.URI)
-	return m.Labels != nil && (!hasFiles || m.Spec.PythonFile() != "")
+	return m.Labels != nil && (!hasFiles(m.Spec) || m.Spec.PythonFile() != "")
 }
 
 // An exchange is a text, and the answer that the classifier in some role gave to it.

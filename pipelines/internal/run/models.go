@@ -53,10 +53,14 @@ func OpenModel[M any](
 	return Model{Spec: pinned, Profile: models.ProfileOf(model)}, err
 }
 
-// InInt8 asks for that of a masked LM or an embedder on drivel's own engine, unless it has a precision.
+// hasFiles is false for a model behind a URL, or of a registered back end.
+func hasFiles(spec models.Spec) bool {
+	return !strings.Contains(spec.URI, "://") || store.InBucket(spec.URI)
+}
+
+// InInt8 makes int8 the default precision of a masked LM or an embedder. Only one with files runs on drivel's own engine, and has that.
 func InInt8(spec models.Spec) models.Spec {
-	isRegistered := strings.Contains(spec.URI, "://") && !store.InBucket(spec.URI)
-	if !isRegistered {
+	if hasFiles(spec) {
 		spec.Precision = cmp.Or(spec.Precision, "int8")
 	}
 	return spec
