@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,13 +21,16 @@ import (
 // A snapshot is a folder of testdata/released that records a released commit:
 //
 //	commands.txt   command lines, which read in/ and write out/
-//	promises.json  its flags, and each command's exit code and JSON fields
 //	out/           what the commands wrote
-//	api.export     its Go API, for apidiff
+//
+// That of the last release also has what its manual showed:
+//
+//	promises.json  the flags, and each command's exit code and JSON fields
+//	manual/        the Go and Python names
 type snapshot string
 
 type promises struct {
-	// Flags are lines of command, flag, type and default.
+	// Flags are lines of a command, and any flag with its type.
 	Flags    []string
 	Commands []promise
 }
@@ -51,9 +55,19 @@ func releases(t *testing.T) (all []snapshot) {
 
 func (r snapshot) path(name string) string { return filepath.Join(string(r), name) }
 
+// lastRelease is the one whose manual is kept to.
+func lastRelease() snapshot { return snapshot(fixture.Path("testdata/released/820e5e9")) }
+
 func (r snapshot) promises(t *testing.T) promises {
 	t.Helper()
 	return fixture.Lines[promises](t, r.path("promises.json"))[0]
+}
+
+func (r snapshot) commands(t *testing.T) []string {
+	t.Helper()
+	data, err := os.ReadFile(r.path("commands.txt"))
+	fixture.Must(t, err)
+	return linesOf(data)
 }
 
 // inputTime is when the inputs were last changed. It is part of a run's claim, and git does not keep it.
@@ -71,7 +85,7 @@ func allFlags() (lines []string) {
 	for _, c := range rootCommand().Commands() {
 		lines = append(lines, c.Name())
 		c.Flags().VisitAll(func(f *pflag.Flag) {
-			lines = append(lines, fmt.Sprintf("%s --%s %s=%s", c.Name(), f.Name, f.Value.Type(), f.DefValue))
+			lines = append(lines, fmt.Sprintf("%s --%s %s", c.Name(), f.Name, f.Value.Type()))
 		})
 	}
 	return lines
@@ -109,8 +123,28 @@ func fieldsOf(stdout string) []string {
 	return slices.Sorted(maps.Keys(fields))
 }
 
+// shownWords are the flags and names that the users' pages have as code.
+func shownWords(t *testing.T) map[string]bool {
+	t.Helper()
+	pages, err := filepath.Glob(fixture.Path("docs/*.md"))
+	fixture.Must(t, err)
+	code, word := regexp.MustCompile("(?s)```.*?```|`[^`]+`"), regexp.MustCompile(`--[a-z-]+|\w+`)
+	shown := map[string]bool{}
+	for _, page := range append(pages, fixture.Path("README.md")) {
+		if slices.Contains([]string{"architecture.md", "development.md"}, filepath.Base(page)) {
+			continue
+		}
+		data, err := os.ReadFile(page)
+		fixture.Must(t, err)
+		for _, name := range word.FindAllString(strings.Join(code.FindAllString(string(data), -1), " "), -1) {
+			shown[name] = true
+		}
+	}
+	return shown
+}
+
 var (
-	recordBinary = flag.String("record", "", "record the release that has no promises.json yet, with this drivel binary of the checked-out commit")
+	recordBinary = flag.String("record", "", "record lastRelease, with this drivel binary of the checked-out commit")
 	recordFolder = flag.String("record-in", "/srv/example", "a new folder to record in, whose path goes into the manifests")
 )
 
@@ -118,25 +152,31 @@ func TestRecordARelease(t *testing.T) {
 	if *recordBinary == "" {
 		t.Skip("needs -record")
 	}
-	for _, r := range releases(t) {
-		if _, err := os.Stat(r.path("promises.json")); err == nil {
-			continue
-		}
-		s := shell{t: t, folder: *recordFolder, binary: *recordBinary}
-		fixture.Must(t, os.Mkdir(s.folder, 0o755))
-		fixture.Must(t, os.Symlink(fixture.Model(""), s.path("models")))
-		r.copyInputs(s)
-		commands, err := os.ReadFile(r.path("commands.txt"))
-		fixture.Must(t, err)
-		recorded := promises{Flags: allFlags()}
-		for line := range strings.Lines(string(commands)) {
-			got := s.run(line)
-			recorded.Commands = append(recorded.Commands, promise{strings.TrimSpace(line), got.code, fieldsOf(got.stdout)})
-		}
-		data, err := json.MarshalIndent(recorded, "", " ")
-		fixture.Must(t, err)
-		fixture.Must(t, os.WriteFile(r.path("promises.json"), data, 0o644))
-		fixture.Must(t, os.CopyFS(r.path("out"), os.DirFS(s.path("out"))))
-		fixture.Must(t, os.RemoveAll(s.folder))
+	shown := shownWords(t)
+	isHiddenFlag := func(line string) bool {
+		_, flag, hasFlag := strings.Cut(line, " ")
+		name, _, _ := strings.Cut(flag, " ")
+		return hasFlag && !shown[name]
 	}
+	isHiddenField := func(field string) bool {
+		path, _, _ := strings.Cut(field, " ")
+		name := path[strings.LastIndexAny(path, ".=")+1:]
+		return !shown[strings.TrimSuffix(name, "[]")]
+	}
+
+	r := lastRelease()
+	s := shell{t: t, folder: *recordFolder, binary: *recordBinary}
+	fixture.Must(t, os.Mkdir(s.folder, 0o755))
+	fixture.Must(t, os.Symlink(fixture.Model(""), s.path("models")))
+	r.copyInputs(s)
+	recorded := promises{Flags: slices.DeleteFunc(allFlags(), isHiddenFlag)}
+	for _, line := range r.commands(t) {
+		got := s.run(line)
+		recorded.Commands = append(recorded.Commands, promise{line, got.code, slices.DeleteFunc(fieldsOf(got.stdout), isHiddenField)})
+	}
+	data, err := json.MarshalIndent(recorded, "", " ")
+	fixture.Must(t, err)
+	fixture.Must(t, os.WriteFile(r.path("promises.json"), data, 0o644))
+	fixture.Must(t, os.CopyFS(r.path("out"), os.DirFS(s.path("out"))))
+	fixture.Must(t, os.RemoveAll(s.folder))
 }
