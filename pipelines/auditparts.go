@@ -9,7 +9,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/policy"
 	"github.com/drivel-go/drivel/internal/method/shortcuts"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
@@ -34,14 +33,15 @@ func (n noRoom) Error() string { return string(n) }
 
 // tasks has one for each job that can be run.
 func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, _ error) {
-	request := a.request(ctx)
+	request := sizing.AuditRequest{
+		Budget: a.Budget, MinCount: a.Sensitivity.Index.MinCount, Sample: a.job.Sample, Labels: len(a.basis.Labels),
+		Jobs: a.jobs(), Edits: a.Invariance.settings(), HasTraining: a.training != nil,
+	}
 	size, err := sizing.FitAudit(ctx, request, a.basis.Input)
 	if err != nil {
 		return nil, nil, err
 	}
-	if request.FirstDefaults {
-		a.useReleasedMethods()
-	} else if a.job.Model.Precision != "fp32" {
+	if a.job.Model.Precision != "fp32" {
 		a.Sensitivity.MLM = run.InInt8(a.Sensitivity.MLM)
 	}
 	searchers, err := run.OpenSearchers(ctx, a.basis.Model, a.job.Model.Precision)
@@ -71,26 +71,6 @@ func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, _ error) {
 }
 
 var errNoJobs = fault.Invalid("none of the audit's jobs could be run")
-
-// request meets a finished audit of the first release with that release's defaults, unless it is to be replaced.
-func (a audit) request(ctx context.Context) sizing.AuditRequest {
-	isReleased := func(kind *catalog.Kind) bool {
-		return sizing.HasFirstDefaults(ctx, store.Join(a.job.Output, kind.Name))
-	}
-	return sizing.AuditRequest{
-		Budget: a.Budget, MinCount: a.Sensitivity.Index.MinCount, Sample: a.job.Sample, Labels: len(a.basis.Labels),
-		Jobs: a.jobs(), Edits: a.Invariance.settings(), HasTraining: a.training != nil,
-		FirstDefaults: a.job.Output != "" && !a.job.Overwrite && isReleased(catalog.Rubbish),
-	}
-}
-
-// useReleasedMethods undoes the defaults that the first release lacked.
-func (a *audit) useReleasedMethods() {
-	a.Rubbish.ShortPaths = false
-	if a.Sensitivity.Bandit.Policy == policy.Margin {
-		a.Sensitivity.Bandit.Policy = SensitivityDefaults().Bandit.Policy
-	}
-}
 
 func (a audit) task(ctx context.Context, kind *catalog.Kind, size sizing.Audit, searchers run.Searchers) (run.Task, error) {
 	if size.Rows[kind] == 0 {

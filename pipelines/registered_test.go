@@ -32,7 +32,6 @@ func asFirstRelease(t *testing.T, folder string) {
 		fixture.Must(t, store.ReadJSON(t.Context(), folder, name, &record))
 		delete(record, "versions")
 		delete(record, "answers")
-		delete(record["models"].(map[string]any)["model"].(map[string]any), "revision")
 		data, err := json.Marshal(record)
 		fixture.Must(t, err)
 		fixture.Must(t, os.WriteFile(filepath.Join(folder, name), data, 0o644))
@@ -41,13 +40,11 @@ func asFirstRelease(t *testing.T, folder string) {
 
 func TestARetrainedBackEndNeverReusesARun(t *testing.T) {
 	for _, c := range []struct {
-		wrap     func(models.Classifier) models.Classifier
-		released bool
-		want     string
+		wrap func(models.Classifier) models.Classifier
+		want string
 	}{
 		{wrap: func(c models.Classifier) models.Classifier { return c }, want: "model revision was"},
 		{wrap: func(c models.Classifier) models.Classifier { return unrevised{c} }, want: "now answers differently"},
-		{wrap: func(c models.Classifier) models.Classifier { return c }, released: true, want: "now answers differently"},
 	} {
 		train := func(good float32) {
 			retrained.Store(new(c.wrap(modeltest.Classifier{Weights: map[string]float32{"good": good, "parcel": good}})))
@@ -56,9 +53,6 @@ func TestARetrainedBackEndNeverReusesARun(t *testing.T) {
 		job.Model = models.Spec{URI: "retrained://model"}
 		train(2)
 		before := predict(t, job)[1]
-		if c.released {
-			asFirstRelease(t, job.Output)
-		}
 		predict(t, job)
 
 		train(-2)

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,9 +18,6 @@ import (
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/fixture/emulator"
 	"github.com/drivel-go/drivel/internal/intake"
-	"github.com/drivel-go/drivel/internal/review"
-	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/pipelines/internal/wordlist"
 	"github.com/drivel-go/drivel/runners"
@@ -76,37 +72,6 @@ func TestManySplitsAndSectionsGiveTheRowsOfOne(t *testing.T) {
 	whole.Output += "-words"
 	divided.Output += "-words"
 	sameRows[schemas.Perturbation](t, whole, divided, "perturbations")
-}
-
-func TestADividedFileIsTheDataOfARunThatReadItWhole(t *testing.T) {
-	old := newJob(t, map[string]string{"a.jsonl": jsonReviews(100)})
-	predict(t, old)
-	// The first release had only the digest that depends on the splits.
-	m, err := rundir.Open(t.Context(), old.Output)
-	fixture.Must(t, err)
-	m.Versions, m.DataDigest, m.EarlierDataDigests = rundir.Versions{}, m.EarlierDataDigests[1], nil
-	spec := m.Models["model"]
-	spec.Revision = ""
-	m.Models["model"] = spec
-	fixture.Must(t, store.WriteFile(t.Context(), filepath.Join(old.Output, store.ManifestFile), store.JSON(m)))
-	fixture.Must(t, store.WriteFile(t.Context(), filepath.Join(old.Output, store.ClaimFile), store.JSON(m.Claim)))
-
-	setFor(t, &intake.SplitBytes, 2000)
-	fresh := old
-	fresh.Output = t.TempDir()
-	predict(t, fresh)
-	a, err := review.Open(t.Context(), old.Output)
-	fixture.Must(t, err)
-	b, err := review.Open(t.Context(), fresh.Output)
-	if fixture.Must(t, err); a.InputDigest == b.InputDigest || !b.SameRows(a) {
-		t.Error("the file was not divided, or the runs do not compare")
-	}
-	moved := old
-	moved.Input = filepath.Join(t.TempDir(), "moved")
-	fixture.Must(t, os.Rename(old.Input, moved.Input))
-	if result, err := Predict(t.Context(), moved); err != nil || result.Estimate != nil {
-		t.Errorf("its own command does not find it finished: %v", err)
-	}
 }
 
 func TestTheIndexHasTheFrequentWordsAmongMoreThanItCanCount(t *testing.T) {

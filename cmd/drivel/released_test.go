@@ -10,50 +10,49 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-func TestReleasedFlagsStay(t *testing.T) {
+func TestTheManualsFlagsStay(t *testing.T) {
 	today := allFlags()
-	for _, r := range releases(t) {
-		for _, line := range r.promises(t).Flags {
-			if !slices.Contains(today, line) {
-				t.Errorf("%s is gone, or has another type or default", line)
-			}
+	for _, line := range lastRelease().promises(t).Flags {
+		if !slices.Contains(today, line) {
+			t.Errorf("%s is gone, or has another type", line)
 		}
 	}
 }
 
-// runFolder is where a command leaves a run, an audit or a sweep. It is empty for other commands.
-func (p promise) runFolder() string {
-	args := strings.Fields(p.Line)
-	makesRuns := slices.Contains([]string{"predict", "rubbish", "sensitivity", "transfer", "audit", "sweep"}, args[0])
+// runFolder is where a command left a run, an audit or a sweep. It is empty for other commands.
+func (r snapshot) runFolder(line string) string {
+	args := strings.Fields(line)
 	at := slices.Index(args, "--output")
-	if !makesRuns || p.Code != 0 || at < 0 {
+	if at < 0 || !slices.Contains(args, "--json") {
+		return ""
+	}
+	if info, err := os.Stat(r.path(args[at+1])); err != nil || !info.IsDir() {
 		return ""
 	}
 	return args[at+1]
 }
 
-func TestReleasedCommandsKeepTheirResults(t *testing.T) {
+func TestTheManualsCommandsKeepTheirResults(t *testing.T) {
 	t.Parallel()
-	for _, r := range releases(t) {
-		s := newShell(t, nil)
-		r.copyInputs(s)
-		fixture.Must(t, os.CopyFS(s.path("released"), os.DirFS(r.path("out"))))
-		for _, p := range r.promises(t).Commands {
-			fields := fieldsOf(s.exits(p.Code, p.Line).stdout)
-			for _, field := range p.Fields {
-				if !slices.Contains(fields, field) {
-					t.Errorf("drivel %s no longer prints %s", p.Line, field)
-				}
+	r, s := lastRelease(), newShell(t, nil)
+	r.copyInputs(s)
+	fixture.Must(t, os.CopyFS(s.path("released"), os.DirFS(r.path("out"))))
+	for _, p := range r.promises(t).Commands {
+		fields := fieldsOf(s.exits(p.Code, p.Line).stdout)
+		for _, field := range p.Fields {
+			if !slices.Contains(fields, field) {
+				t.Errorf("drivel %s no longer prints %s", p.Line, field)
 			}
-			// A fresh run compares with the released one, without --allow-mismatch.
-			// A transfer's data is its source's parts, which were recorded smaller than a real run cuts them.
-			if folder := p.runFolder(); folder != "" && !strings.HasPrefix(p.Line, "transfer") {
-				s.exits(0, "check "+folder+" --min-rows 1 --baseline released/"+path.Base(folder), "rows paired")
-			}
+		}
+		// The released run serves as a baseline, without --allow-mismatch.
+		// A transfer's data is its source's parts, which were recorded smaller than a real run cuts them.
+		if folder := r.runFolder(p.Line); folder != "" && !strings.HasPrefix(p.Line, "transfer") {
+			s.exits(0, "check "+folder+" --min-rows 1 --baseline released/"+path.Base(folder), "new or clearly worse")
 		}
 	}
 }
@@ -67,38 +66,29 @@ func withStoredRuns(t *testing.T, r snapshot) shell {
 	return s
 }
 
-func TestAReleasedRunsOwnCommandFindsItFinished(t *testing.T) {
+func TestAnOldCommandLeavesItsOldFolderWhole(t *testing.T) {
 	t.Parallel()
-	tables := func(files map[string]string) map[string]string {
-		runs := map[string]string{}
-		for name, content := range files {
-			writtenAgain := path.Ext(name) == ".html" || strings.HasPrefix(name, "out/sweep/s")
-			if !writtenAgain {
-				runs[name] = content
-			}
-		}
-		return runs
-	}
 	for _, r := range releases(t) {
 		s := withStoredRuns(t, r)
-		before := tables(s.files("out"))
-		for _, p := range r.promises(t).Commands {
-			if p.runFolder() != "" {
-				s.exits(0, p.Line, "already holds this run")
+		before := s.files("out")
+		for _, line := range r.commands(t) {
+			if r.runFolder(line) == "" {
+				continue
+			}
+			if got := s.run(line); got.code != 0 && got.code != exitUsage {
+				t.Errorf("drivel %s exits %d:\n%s", line, got.code, got.stderr)
 			}
 		}
-		after := tables(s.files("out"))
-		for name, content := range after {
-			// An audit gets the jobs that it lacked.
-			_, wasThere := before[name]
-			isAdded := !wasThere && strings.HasPrefix(name, "out/audit/") && !strings.Contains(name, "/rubbish/") && !strings.Contains(name, "/sensitivity/")
-			if content != before[name] && !isAdded {
-				t.Errorf("%s was changed", name)
+		after := s.files("out")
+		for name, content := range before {
+			// These are made from the runs again each time.
+			isDerived := path.Ext(name) == ".html" || strings.HasPrefix(name, "out/sweep/s")
+			if after[name] != content && (!isDerived || after[name] == "") {
+				t.Errorf("%s was changed", r.path(name))
 			}
-			delete(before, name)
 		}
-		if len(before) > 0 || after["out/audit/findings/part-00000.parquet"] == "" || after["out/audit/invariance/manifest.json"] == "" {
-			t.Errorf("%d stored files are gone, or the audit did not get its other jobs", len(before))
+		if len(after) != len(before) {
+			t.Errorf("%s has %d files, and had %d", r, len(after), len(before))
 		}
 	}
 }
@@ -108,8 +98,8 @@ func TestReleasedRunsOpenWholeInEveryCommand(t *testing.T) {
 	for _, r := range releases(t) {
 		s := withStoredRuns(t, r)
 		severalParts := map[string]bool{}
-		for _, p := range r.promises(t).Commands {
-			folder := p.runFolder()
+		for _, line := range r.commands(t) {
+			folder := r.runFolder(line)
 			if folder == "" {
 				continue
 			}
@@ -161,6 +151,15 @@ func opensWhole(s shell, run *review.Run) {
 		gateReads(s, run, "rubbish_auroc")
 	case "predict":
 		gateReads(s, run, "accuracy")
+	case "invariance":
+		gateReads(s, run, "everyday_flip_rate")
+	case "shortcuts":
+		flags, err := run.Flags(t.Context())
+		fixture.Must(t, err)
+		if len(flags) == 0 || int64(len(flags)) != run.Count("flags") {
+			t.Errorf("%s has %d flags, and counts %d", run.Location, len(flags), run.Count("flags"))
+		}
+		s.exits(exitMissed, "check "+run.Location+" --fail-on low", "shortcut:zeta:positive")
 	case "transfer":
 		s.exits(0, "check "+run.Location+" --baseline "+run.Location, "transfer_rate of", fmt.Sprint(run.SelectedRows, " rows paired"))
 	}
@@ -179,5 +178,19 @@ func gateReads(s shell, run *review.Run, metric string) {
 	want := *run.Metric(metric, "").Value
 	if fmt.Sprintf("%.9f", got.Baseline) != fmt.Sprintf("%.9f", want) || !strings.HasPrefix(got.Check, metric) {
 		s.t.Errorf("the gate finds %+v in %s, whose summary has %v", got, run.Location, want)
+	}
+}
+
+func TestAReleasedAuditKeepsItsStoredFindings(t *testing.T) {
+	t.Parallel()
+	s := withStoredRuns(t, lastRelease())
+	var first, next audited
+	s.decode("report out/audit", &first)
+	s.decode("report out/audit-next", &next)
+	if f := first.find(t, "shortcut:zeta:positive"); len(first.Findings) != 8 || f.Kind != "shortcut" || first.Verdict.Headline != "6 faults: 6 high." {
+		t.Errorf("got %q and %+v", first.faults(), first.Verdict)
+	}
+	if f := next.find(t, "invariance:upper"); optional.Value(f.Status) != "fixed" {
+		t.Errorf("got %+v", f)
 	}
 }

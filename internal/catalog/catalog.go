@@ -36,8 +36,6 @@ type Kind struct {
 	ModelsSetting string
 	// HasDefaults says that its metrics leave out the labels to which nonsense may rightly fall.
 	HasDefaults bool
-	// HeldByFindings says that the gate holds it against a baseline by its findings, even outside an audit.
-	HeldByFindings bool
 	// DrawsOwnRows says that it asks the model about rows of its own choosing, so two runs need not share any.
 	DrawsOwnRows bool
 }

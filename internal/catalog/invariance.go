@@ -28,7 +28,6 @@ var Invariance = declare(Kind{
 		{Metric: "everyday_flip_rate", Meaning: "labels changed by case, typos and the like"},
 		{Metric: "rows_read"},
 	},
-	HeldByFindings: true,
 })
 
 // editMetrics has a flip rate for each built-in edit.

@@ -97,7 +97,7 @@ func observeRubbish(r *schemas.Rubbish, o Observer) {
 	g.Add("modification_rate", *r.ModificationRate)
 	g.Add("words_changed", float64(len(r.Edits))/float64(*r.WordCount))
 	g.Add("queries", float64(*r.Queries))
-	// The first release called an unedited row ok, so the edits decide.
+	// A run with no versions calls an unedited row ok, so the edits decide.
 	isRubbish := len(r.Edits) > 0
 	g.AddIf("confident_rubbish_rate", isRubbish && *r.Modified == *r.Modifiable && isConfident(r))
 	if !isRubbish {

@@ -44,8 +44,7 @@ var Shortcuts = declare(Kind{
 		{Metric: "model_calls", Title: "Calls"},
 		{Metric: "flags"},
 	},
-	HeldByFindings: true,
-	DrawsOwnRows:   true,
+	DrawsOwnRows: true,
 })
 
 // Its tables.

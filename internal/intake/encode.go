@@ -11,7 +11,7 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// appendRow gives the very bytes that a json.Encoder would, several times as fast. Every run's id depends on them.
+// appendRow gives the very bytes that a json.Encoder would, several times as fast. Stored runs are compared by their digest.
 func appendRow(b []byte, row schemas.Row) []byte {
 	b = strconv.AppendInt(append(b, `{"RowIndex":`...), row.RowIndex, 10)
 	b = append(b, `,"ID":`...)

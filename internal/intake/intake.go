@@ -23,9 +23,6 @@ const (
 // SplitBytes is the size of the splits of a huge file of lines. It decides a run's id, so only tests change it.
 var SplitBytes int64 = 64 << 20
 
-// MostFilesOpened is how many of a dataset's files the launcher opens, but for large ones.
-const MostFilesOpened = 1000
-
 // A Report is source.Report.
 type Report struct {
 	Rows     int64

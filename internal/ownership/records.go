@@ -31,17 +31,6 @@ type record struct {
 	Tables map[string]struct{ Parts []string }
 }
 
-// The first release's claims and indexes do not say what they write.
-var (
-	releasedTables = map[string][]string{
-		"predict":     {"predictions", "summary"},
-		"rubbish":     {"rubbish", "cues", "paths", "summary"},
-		"sensitivity": {"words", "perturbations", "summary"},
-		"transfer":    {"transfers", "summary"},
-	}
-	releasedSweepFiles = []string{"summary/part-00000.parquet", "summary/part-00000.arrow", "summary.csv"}
-)
-
 // readRecord gives nil for a file that is absent, damaged or someone else's.
 func readRecord(ctx context.Context, location, name string) (*record, error) {
 	r := new(record)
@@ -94,20 +83,12 @@ func readAuditOrSweepList(ctx context.Context, location string) ([]string, error
 	if index == nil {
 		return nil, err
 	}
-	files := index.Files
-	if files == nil {
-		files = releasedSweepFiles
-	}
-	return append(plausible(files), store.SweepFile, scratchFiles), nil
+	return append(plausible(index.Files), store.SweepFile, scratchFiles), nil
 }
 
 // partGlobs match the parts that an unfinished run may have written. There were none when it made its claim.
 func (claim *record) partGlobs() (globs []string) {
-	tables := claim.Writes
-	if tables == nil {
-		tables = releasedTables[claim.Command]
-	}
-	for _, table := range tables {
+	for _, table := range claim.Writes {
 		if tableName.MatchString(table) && tableName.MatchString(claim.OutputFormat) {
 			globs = append(globs, table+"/part-"+strings.Repeat("[0-9]", 5)+"."+claim.OutputFormat)
 		}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/method/labels"
 	"github.com/drivel-go/drivel/io/rundir"
 )
@@ -39,44 +38,15 @@ func (r *Run) SameRows(other *Run) bool {
 		r.Setting("max_text_words") == other.Setting("max_text_words")
 }
 
-// sameData compares the texts and label values, in the older run's form of the digest.
+// sameData compares the texts and label values.
 func (r *Run) sameData(other *Run) bool {
-	form := min(r.Versions.DataDigest, other.Versions.DataDigest)
-	if r.dataDigest(form) != "" && r.dataDigest(form) == other.dataDigest(form) {
-		return true
-	}
-	// The first form depends on how files were split, so across a change in that the files themselves must tell.
-	return form < 2 && r.Versions.Splits != other.Versions.Splits && r.mayBeSplitOtherwise() && r.sameFiles(other)
-}
-
-// mayBeSplitOtherwise is true of a huge file, and of so many that not all were opened for their row groups.
-func (r *Run) mayBeSplitOtherwise() bool {
-	isHuge := func(file rundir.Input) bool { return file.Size >= 2*intake.SplitBytes }
-	return len(r.Inputs) > intake.MostFilesOpened || slices.ContainsFunc(r.Inputs, isHuge)
-}
-
-func (r *Run) sameFiles(other *Run) bool {
-	for _, setting := range []string{"text_column", "context_column", "label_column", "input_format", "encoding", "sheet", "no_header", "quotes"} {
-		if r.Setting(setting) != other.Setting(setting) {
-			return false
-		}
-	}
-	return r.InputFolder == other.InputFolder && r.InputRows == other.InputRows && slices.Equal(r.Inputs, other.Inputs)
-}
-
-func (r *Run) dataDigest(form int) string {
-	if form == r.Versions.DataDigest {
-		return r.DataDigest
-	}
-	return r.EarlierDataDigests[max(1, form)]
+	return r.DataDigest != "" && r.DataDigest == other.DataDigest
 }
 
 // SameModel reports whether the models in one role of two runs are the same, as far as their manifests show.
 func (r *Run) SameModel(other *Run, role string) bool {
 	a, b := r.Models[role], other.Models[role]
-	// The first release recorded neither revisions nor answers.
-	bothTell := r.Versions != rundir.Versions{} && other.Versions != rundir.Versions{}
-	sameBehaviour := !bothTell || a.Revision == b.Revision && slices.EqualFunc(r.Answers[role], other.Answers[role], sameAnswer)
+	sameBehaviour := a.Revision == b.Revision && slices.EqualFunc(r.Answers[role], other.Answers[role], sameAnswer)
 	return a.Digest == b.Digest && maps.Equal(a.Options, b.Options) && sameBehaviour
 }
 
@@ -106,7 +76,7 @@ var harmless = []string{
 func (r *Run) Unlike(other *Run) (flags []string) {
 	names := slices.Concat(slices.Collect(maps.Keys(r.Settings)), slices.Collect(maps.Keys(other.Settings)))
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if r.Setting(name) != other.Setting(name) && !slices.Contains(harmless, name) && !r.isResized(other, name) {
+		if r.Setting(name) != other.Setting(name) && !slices.Contains(harmless, name) {
 			flags = append(flags, "--"+strings.ReplaceAll(name, "_", "-"))
 		}
 	}
@@ -116,11 +86,6 @@ func (r *Run) Unlike(other *Run) (flags []string) {
 		}
 	}
 	return flags
-}
-
-// isResized reports whether a setting differs only since a later release spends an audit's budget otherwise.
-func (r *Run) isResized(other *Run, setting string) bool {
-	return (setting == "budget" || setting == "policy") && r.Audit != nil && other.Audit != nil && r.Versions.Defaults != other.Versions.Defaults
 }
 
 // Mismatches says which runs cannot be compared with the first of their kind.

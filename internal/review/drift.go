@@ -65,10 +65,6 @@ func DriftOf(ctx context.Context, run, baseline *Run) (*Drift, error) {
 	}
 	slices.SortFunc(d.Risen, func(a, b Rise) int { return cmp.Or(cmp.Compare(b.gap, a.gap), cmp.Compare(a.Word, b.Word)) })
 	d.Unlike = append(d.Unlike, run.Unlike(baseline)...)
-	// Audits of two releases are alike in their rates whatever their policies, but not in the column sensitivity.
-	if run.isResized(baseline, "policy") && run.Setting("policy") != baseline.Setting("policy") {
-		d.Unlike = append(d.Unlike, "--policy")
-	}
 	return d, nil
 }
 

@@ -64,14 +64,23 @@ func (s Set) Of(kind *catalog.Kind) *Run {
 	return nil
 }
 
+// byWeight has first the runs that say most of the audited rows.
+func (s Set) byWeight() Set {
+	order := []*catalog.Kind{catalog.Predict, catalog.Rubbish, catalog.Invariance, catalog.Sensitivity, catalog.Shortcuts}
+	return slices.SortedStableFunc(slices.Values(s), func(a, b *Run) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
+}
+
 // Main is the run that says most of the audited rows.
-func (s Set) Main() *Run {
-	for _, kind := range []*catalog.Kind{catalog.Predict, catalog.Rubbish, catalog.Invariance} {
-		if r := s.Of(kind); r != nil {
+func (s Set) Main() *Run { return s.byWeight()[0] }
+
+// Giving is the run from which to take a metric that a user names. It is nil if none has that.
+func (s Set) Giving(metric string) *Run {
+	for _, r := range s.byWeight() {
+		if r.Metric(metric, "").Metric != "" {
 			return r
 		}
 	}
-	return s[0]
+	return nil
 }
 
 // DefaultLabels lists those that SetDefaults has named.

@@ -27,7 +27,7 @@ func read(input string, o Options, labels []string) (rows []schemas.Row, _ error
 	if err != nil {
 		return nil, err
 	}
-	if err := d.SetLabels(Labels{Names: labels}); err != nil {
+	if err := d.setLabels(Labels{Names: labels}); err != nil {
 		return nil, err
 	}
 	for _, split := range splits {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
@@ -56,7 +55,7 @@ func (d *Dataset) lookAt(ctx context.Context, files []store.Entry) (found invent
 
 // Of more than mostOpened files, only some are opened. Workers check the columns of the others as they read them.
 const (
-	mostOpened = intake.MostFilesOpened
+	mostOpened = 1000
 	// A file of largeFile bytes may have row groups to share out.
 	largeFile = 32 << 20
 )

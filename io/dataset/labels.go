@@ -74,8 +74,8 @@ func atIndex(names []string, value string) (name string, ok bool) {
 	return names[i], true
 }
 
-// SetLabels makes Rows give the model's names for the gold labels.
-func (d *Dataset) SetLabels(labels Labels) error {
+// setLabels makes Rows give the model's names for the gold labels.
+func (d *Dataset) setLabels(labels Labels) error {
 	d.Labels = labels
 	renames := d.Options.LabelMap
 	var c fault.Checks

@@ -17,7 +17,7 @@ func Open(ctx context.Context, input string, o Options) (*Dataset, []Split, erro
 	return OpenFor(ctx, input, o, func() (Labels, error) { return Labels{}, nil })
 }
 
-// OpenFor is Open and SetLabels. Knowing a model's labels, it also recognises a folder for each class,
+// OpenFor is Open and setLabels. Knowing a model's labels, it also recognises a folder for each class,
 // and lines that hold their label. It asks for them once, as late as it can, since that may load the model.
 func OpenFor(ctx context.Context, input string, o Options, modelLabels func() (Labels, error)) (*Dataset, []Split, error) {
 	if err := o.Validate(); err != nil {
@@ -57,7 +57,7 @@ func OpenFor(ctx context.Context, input string, o Options, modelLabels func() (L
 	}
 	d.Classes = classNames(found.features, d.Options.LabelColumn)
 	if len(labels.Names) > 0 {
-		if err := errors.Join(d.SetLabels(labels), d.checkEdges(ctx, found.plain)); err != nil {
+		if err := errors.Join(d.setLabels(labels), d.checkEdges(ctx, found.plain)); err != nil {
 			return nil, nil, err
 		}
 	}

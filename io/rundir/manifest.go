@@ -36,7 +36,7 @@ type Versions struct {
 	Sample int `json:"sample,omitempty"`
 	// Defaults is 2 where an audit of long texts searches 100 rows.
 	Defaults int `json:"defaults,omitempty"`
-	// Splits is 2 where a huge file of lines is read in pieces, which gives it another InputDigest and EarlierDataDigests.
+	// Splits is 2 where a huge file of lines is read in pieces, which gives it another InputDigest.
 	Splits int `json:"splits,omitempty"`
 }
 
@@ -65,8 +65,6 @@ type Manifest struct {
 	InputDigest string `json:"input_digest"`
 	// DataDigest is of their texts and the label column's own values, so it is the same for every model.
 	DataDigest string `json:"data_digest"`
-	// EarlierDataDigests has DataDigest in each earlier form, by its version, for comparing with older runs.
-	EarlierDataDigests map[int]string `json:"earlier_data_digests,omitempty"`
 	// LabelValues gives the model's name for each of those values.
 	LabelValues  map[string]string `json:"label_values"`
 	InputRows    int64             `json:"input_rows"`

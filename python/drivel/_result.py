@@ -79,8 +79,7 @@ class Result:
     @cached_property
     def findings(self) -> pd.DataFrame:
         """Has the most harmful first."""
-        rows = [finding | {"kind": finding["category"]} for finding in self._printed["findings"]]
-        return pd.DataFrame(rows, columns=FINDING_COLUMNS)
+        return pd.DataFrame(self._printed["findings"], columns=FINDING_COLUMNS)
 
     @cached_property
     def metrics(self) -> pd.DataFrame:

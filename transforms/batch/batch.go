@@ -29,8 +29,8 @@ func Defaults() Params {
 	return Params{Cost: Cost{SecondsPerToken: models.ProfileOf(nil).SecondsPerToken, Queries: 1}, Seconds: 20, Rows: 2048, Bytes: 4 << 20}
 }
 
-// Validate reports every bad field.
-func (p Params) Validate() error {
+// validate reports every bad field.
+func (p Params) validate() error {
 	var c fault.Checks
 	c.Require(p.Seconds > 0, "batch: Seconds is %v; it must be above 0", p.Seconds)
 	c.Require(p.Rows >= 1, "batch: Rows is %d; it must be at least 1", p.Rows)
@@ -48,7 +48,7 @@ func ByCost(s beam.Scope, rows beam.PCollection, p Params) (beam.PCollection, er
 	if rows.IsValid() && rows.Type().Type() == reflect.TypeFor[schemas.Row]() {
 		rows = beam.ParDo(s, alone, rows)
 	}
-	if err := errors.Join(p.Validate(), element.Require[schemas.Row]("batch", rows)); err != nil {
+	if err := errors.Join(p.validate(), element.Require[schemas.Row]("batch", rows)); err != nil {
 		return beam.PCollection{}, err
 	}
 	return beam.ParDo(s, &batchFn{Params: p}, rows), nil

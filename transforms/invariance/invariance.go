@@ -40,14 +40,14 @@ func (p Params) settings() edits.Settings {
 	return edits.Settings{Seed: p.Seed, Edits: p.Edits, Terms: p.Terms, Templates: p.Templates}
 }
 
-// Validate reports every bad field but the model, by the name of its flag.
-func (p Params) Validate() error { return p.settings().Validate() }
+// validate reports every bad field but the model, by the name of its flag.
+func (p Params) validate() error { return p.settings().Validate() }
 
-// check is Validate with the model, and with the error of a step's input.
+// check is validate with the model, and with the error of a step's input.
 func (p Params) check(ofInput error) error {
 	var c fault.Checks
 	c.Require(p.Model.URI != "", "invariance: Model is empty")
-	c.Add(p.Validate())
+	c.Add(p.validate())
 	c.Add(ofInput)
 	return c.Err()
 }

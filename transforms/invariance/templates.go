@@ -20,7 +20,7 @@ type Template struct{ Group, Text string }
 //
 //	→ KV<string, Template>
 func Templates(s beam.Scope, p Params) (beam.PCollection, error) {
-	if err := p.Validate(); err != nil {
+	if err := p.validate(); err != nil {
 		return beam.PCollection{}, err
 	}
 	s = s.Scope("templates")

@@ -33,8 +33,8 @@ type Params struct {
 	Guard string
 }
 
-// Validate reports every bad field.
-func (p Params) Validate() error {
+// validate reports every bad field.
+func (p Params) validate() error {
 	var c fault.Checks
 	c.Require(p.Output != "", "sink: Output is empty")
 	c.Require(p.Format == "" || p.Format == table.Parquet || p.Format == table.Arrow, "sink: Format is %q; it must be parquet or arrow", p.Format)
@@ -44,7 +44,7 @@ func (p Params) Validate() error {
 
 // settled has the defaults, and a location that means the same on a worker.
 func (p Params) settled() (Params, error) {
-	if err := p.Validate(); err != nil {
+	if err := p.validate(); err != nil {
 		return p, err
 	}
 	folder, err := store.At(p.Output)

@@ -34,15 +34,12 @@ func (d *Drawn) Rewind() {
 	}
 }
 
-// CountRepeatedAndExtra counts the tickets that are Repeated, and those that are Extra.
-func CountRepeatedAndExtra(tickets []Ticket) (repeated, extra int64) {
+// CountExtra counts the tickets that are Extra.
+func CountExtra(tickets []Ticket) (extra int64) {
 	for _, t := range tickets {
-		if t.Repeated {
-			repeated++
-		}
 		if t.Extra {
 			extra++
 		}
 	}
-	return repeated, extra
+	return extra
 }

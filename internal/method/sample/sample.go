@@ -80,8 +80,6 @@ type Place struct {
 type Ticket struct {
 	Number int64
 	Place
-	// Repeated says that another row has the same id or text.
-	Repeated bool `json:",omitempty"`
 	// Extra says that the row is in the sample only to cover its label.
 	Extra bool `json:",omitempty"`
 }
@@ -97,10 +95,8 @@ func (d Design) Issue(counts []Count) []Ticket {
 		if i > 0 && counts[i-1].Hash != c.Hash {
 			earlier = 0
 		}
-		moreFollow := i+1 < len(counts) && counts[i+1].Hash == c.Hash
-		repeated := earlier > 0 || c.Rows > 1 || moreFollow
 		for nth := range c.Rows {
-			tickets = append(tickets, Ticket{Number: number(c.Hash, earlier), Place: Place{c.Group, nth}, Repeated: repeated})
+			tickets = append(tickets, Ticket{Number: number(c.Hash, earlier), Place: Place{c.Group, nth}})
 			earlier++
 			if len(tickets) > limit {
 				tickets = d.Shortlist(tickets)
@@ -112,7 +108,6 @@ func (d Design) Issue(counts []Count) []Ticket {
 }
 
 // number steps from a text's hash by the golden ratio, which spreads any run of steps evenly.
-// The first row has the hash itself, so where nothing repeats, the first form of sampling drew the same rows.
 func number(hash int64, earlier uint64) int64 {
 	const goldenStep = 0x9e3779b97f4a7c15 >> 1
 	return int64((uint64(hash) + earlier*goldenStep) & math.MaxInt64)

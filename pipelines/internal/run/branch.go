@@ -27,8 +27,6 @@ type branch struct {
 	opaque map[string]opaqueClassifier
 	// warnings collects the task's own, beside those of the whole command.
 	warnings progress.Branch
-	// readsFilesWhole is for a digest to compare with that of a run from before huge files were divided.
-	readsFilesWhole bool
 }
 
 // newBranch checks a task's output, and asks its opaque classifiers what they are.

@@ -45,7 +45,7 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 	suspectOneLabel(ctx, found.tally)
 	err := p.dir.Finish(ctx, &rundir.Manifest{
 		RunID: p.id(), Claim: p.claim, Labels: p.Basis.Labels, Reproducible: p.reproducible(),
-		InputDigest: p.Digests.Input, DataDigest: p.Digests.Data, EarlierDataDigests: map[int]string{1: p.Digests.FirstData},
+		InputDigest: p.Digests.Input, DataDigest: p.Digests.Data,
 		LabelValues: p.labelValues(), InputRows: p.InputRows, SelectedRows: p.estimate.SelectedRows, Tables: tables,
 		SuggestedLabelMap: suggestion, Warnings: progress.Warnings(ctx),
 		DrivelVersion: version.String(), CommandLine: c.CommandLine,
@@ -83,14 +83,7 @@ func (p planned) id() string {
 		spec.Python = models.PythonOptions{}
 		pinned[role] = spec
 	}
-	decisive := []any{p.claim.Command, p.Digests.Input, pinned, p.claim.Settings}
-	// These two count only where they bear on the results, so that other runs have the id that the first release gave them.
-	if len(p.claim.Answers) > 0 {
-		decisive = append(decisive, p.claim.Answers)
-	}
-	if p.Repeats > 0 {
-		decisive = append(decisive, p.claim.Versions.Sample)
-	}
+	decisive := []any{p.claim.Command, p.Digests.Input, pinned, p.claim.Settings, p.claim.Answers, p.claim.Versions}
 	h := sha256.New()
 	_ = json.NewEncoder(h).Encode(decisive) // the claim has encoded them before
 	return fmt.Sprintf("%x", h.Sum(nil)[:8])

@@ -60,7 +60,7 @@ func (f *gatherFn) gather(ctx context.Context, reports map[string]source.Report,
 	if f.Filter.Selection.Sample > 0 && p.Selected.Rows != int64(len(tickets)) {
 		return errScattered
 	}
-	p.Repeats, p.Extras = sample.CountRepeatedAndExtra(tickets)
+	p.Extras = sample.CountExtra(tickets)
 	sections := cutSections(chunks, f.Each)
 	for _, chunks := range sections {
 		p.Sections = append(p.Sections, describeSection(chunks))

@@ -24,8 +24,8 @@ func (c Config) inspect(ctx context.Context, b branch) (workdir.Holding, error) 
 func (c Config) hiddenChange(ctx context.Context, b branch, held workdir.Holding) (string, error) {
 	isUnfinished := held.State == workdir.Unfinished
 	switch {
-	case isUnfinished && held.Claim.Versions != currentVersions:
-		return "another release of drivel started it, and only that one can finish it", nil
+	case held.Claim.Versions != currentVersions:
+		return "another release of drivel started it", nil
 	case isUnfinished && workdir.Digest(held.Claim) != b.dir.Run:
 		return "an option that was absent is now empty, or the other way round", nil
 	case !isUnfinished && c.Overwrite && b.isDamaged(ctx):
@@ -66,7 +66,6 @@ func (c Config) changedRows(ctx context.Context, b branch, held workdir.Holding)
 	} else if b.dir.Load(ctx, planKey, &was) != nil {
 		return "its input lay in " + held.Claim.InputFolder, nil
 	}
-	b.readsFilesWhole = held.Claim.Versions.Splits < 2
 	var now []planned
 	err := inTemporaryFolders([]branch{b}, func(elsewhere []branch) (err error) {
 		now, err = c.plan(progress.Watch(ctx, nil), c.localLauncher(ctx, elsewhere), elsewhere, countRows)

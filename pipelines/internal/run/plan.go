@@ -36,8 +36,8 @@ type plan struct {
 	Sections []section
 	// Watched are the chunks by which the launcher tells progress.
 	Watched []watched
-	// Of the rows in a sample, Repeats have an equal, and Extras are there only to cover their label.
-	Repeats, Extras int64
+	// Extras are the rows of a sample that are there only to cover their label.
+	Extras int64
 }
 
 // A planned is a branch whose rows are staged and counted.
@@ -102,7 +102,7 @@ func (c Config) plan(ctx context.Context, l launcher, branches []branch, keep st
 func commitSplits(ctx context.Context, branches []branch) (_ int, err error) {
 	input := branches[0].Input
 	splits := input.Splits
-	if input.Data != nil && !branches[0].readsFilesWhole {
+	if input.Data != nil {
 		if splits, err = input.Data.Divide(ctx, splits, intake.SplitBytes); err != nil {
 			return 0, err
 		}

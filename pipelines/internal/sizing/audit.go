@@ -12,18 +12,16 @@ import (
 	"github.com/drivel-go/drivel/internal/method/edits"
 	"github.com/drivel-go/drivel/internal/method/shortcuts"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 )
 
 // An audit's size on sentences. It never depends on the model, so that two models' audits can be compared.
 const (
-	// searchBudget is what the first release's two jobs shared. A row's cap still follows from it, so that their audits compare with later ones.
-	searchBudget  = 30_000
 	sentenceBytes = 150
-	// callsEachRow of that go with each row that is searched for rubbish, and a row needs leastCalls.
-	callsEachRow = 100
-	leastCalls   = 10
+	// The search for rubbish takes searchRows, of rowCalls each. It is no use with under leastCalls a row.
+	searchRows = 300
+	rowCalls   = 66
+	leastCalls = 10
 	// leastRows give the gate its 30 searched rows, even from a model that gets half of them wrong.
 	leastRows = 100
 	// gateRows are the fewest that the gate takes by default.
@@ -42,8 +40,6 @@ type AuditRequest struct {
 	Jobs        []*catalog.Kind
 	Edits       edits.Settings
 	HasTraining bool
-	// FirstDefaults keeps the first release's sizes for its two jobs.
-	FirstDefaults bool
 }
 
 // An Audit is the sizes of its runs.
@@ -56,53 +52,44 @@ type Audit struct {
 	NoTemplates          bool
 }
 
-// FitAudit divides the budget. It looks at the start of the dataset.
+// FitAudit sizes the jobs. It looks at the start of the dataset.
 func FitAudit(ctx context.Context, r AuditRequest, input *run.Input) (Audit, error) {
 	forWords := cmp.Or(r.Sample, wordRows)
 	// In a small dataset few words recur, so MinCount is at most 1 and a hundredth of the rows.
 	rows, meanBytes := measure(ctx, input, min(int64(forWords), 100*r.MinCount))
-	usual := searchBudget * sentenceBytes / min(max(meanBytes, sentenceBytes), 10*sentenceBytes)
-	usual -= usual % 3000 // so that a few more rows do not change it
-
-	budget := cmp.Or(r.Budget, max(usual, int64(r.Sample)*callsEachRow, int64(r.Labels)*2*leastCalls))
-	searched := cmp.Or(r.Sample, max(gateRows, r.Labels, int(budget/callsEachRow)))
 	a := Audit{
-		Rows:          map[*catalog.Kind]int{catalog.Rubbish: searched, catalog.Sensitivity: forWords, catalog.Shortcuts: cmp.Or(r.Sample, shortcutRows)},
-		QueriesPerRow: int(2*budget/3) / searched,
-		MinCount:      min(r.MinCount, 1+min(rows, int64(forWords))/100),
-	}
-	if a.QueriesPerRow < leastCalls && slices.Contains(r.Jobs, catalog.Rubbish) {
-		return Audit{}, fault.Flag("budget", "is %d, but %d rows need at least %d model calls", budget, searched, searched*leastCalls*3/2)
+		Rows:     map[*catalog.Kind]int{catalog.Sensitivity: forWords, catalog.Shortcuts: cmp.Or(r.Sample, shortcutRows)},
+		MinCount: min(r.MinCount, 1+min(rows, int64(forWords))/100),
 	}
 	if r.HasTraining {
 		a.Rows[catalog.Shortcuts] = shortcutRows
 	}
+
 	if r.Budget == 0 {
-		a.takeDefaults(r, usual, budget)
-	} else {
-		a.divide(r)
-	}
-	if r.FirstDefaults {
-		a.Rows[catalog.Rubbish] = searched
-		a.WordBudget = budget / 3
+		a.takeDefaults(r, meanBytes)
+	} else if err := a.divide(r); err != nil {
+		return Audit{}, err
 	}
 	maps.DeleteFunc(a.Rows, func(job *catalog.Kind, _ int) bool { return !slices.Contains(r.Jobs, job) })
 	if len(a.Rows) == 0 {
-		return Audit{}, fault.Flag("budget", "is %d, too small for any of the jobs that are not skipped; %d has room for each", budget, 2*shortcuts.LeastBudget)
+		return Audit{}, fault.Flag("budget", "is %d, too small for any of the jobs that are not skipped; %d has room for each", r.Budget, 2*shortcuts.LeastBudget)
 	}
 	return a, nil
 }
 
-// takeDefaults scales each job as usual is to searchBudget, which is down to a tenth for long texts.
-func (a *Audit) takeDefaults(r AuditRequest, usual, budget int64) {
-	scaled := func(onSentences, least int64) int64 { return max(least, onSentences*usual/searchBudget) }
+// takeDefaults makes each job smaller for long texts, down to a tenth.
+func (a *Audit) takeDefaults(r AuditRequest, meanBytes int64) {
+	// Whole tenths, so that a few more rows do not change the sizes.
+	tenths := 10 * sentenceBytes / min(max(meanBytes, sentenceBytes), 10*sentenceBytes)
+	scaled := func(onSentences, least int64) int64 { return max(least, onSentences*tenths/10) }
+
 	a.Rows[catalog.Predict] = cmp.Or(r.Sample, int(scaled(5000, 500)))
 	a.Rows[catalog.Invariance] = cmp.Or(r.Sample, int(scaled(300, leastRows)))
-	if r.Sample == 0 {
-		// Further rows get the same cap each, so the audit still compares with one of fewer.
-		a.Rows[catalog.Rubbish] = max(a.Rows[catalog.Rubbish], leastRows)
-	}
-	a.WordBudget = max(1000, budget/15)
+	a.Rows[catalog.Rubbish] = cmp.Or(r.Sample, max(r.Labels, int(scaled(searchRows, leastRows))))
+	// A small sample is searched harder, and a large one gets more calls for its words.
+	a.QueriesPerRow = max(rowCalls, int(scaled(20_000, 0))/a.Rows[catalog.Rubbish])
+	a.WordBudget = max(scaled(2000, 1000), 2000*int64(r.Sample)/searchRows)
+
 	// Most triggers are only in the training set, so other rows are worth less of a search.
 	a.ShortcutBudget = scaled(12_000, 3000)
 	if r.HasTraining {
@@ -110,14 +97,25 @@ func (a *Audit) takeDefaults(r AuditRequest, usual, budget int64) {
 	}
 }
 
-// divide shares out a budget so that the jobs' caps add up to no more. Rubbish and
-// sensitivity first get enough to pass the gate wherever the first release's did.
-func (a *Audit) divide(r AuditRequest) {
+// fitSearch gives rubbish a fifth of a budget. To reach enough rows it takes more, but never over two thirds.
+func (a *Audit) fitSearch(r AuditRequest) error {
+	mostRows := cmp.Or(r.Sample, max(gateRows, r.Labels, int(r.Budget/100)))
+	a.QueriesPerRow = int(2*r.Budget/3) / mostRows
+	if a.QueriesPerRow < leastCalls {
+		return fault.Flag("budget", "is %d, but %d rows need at least %d model calls", r.Budget, mostRows, mostRows*leastCalls*3/2)
+	}
+	a.Rows[catalog.Rubbish] = min(mostRows, max(leastRows, r.Labels, int(r.Budget/5)/a.QueriesPerRow))
+	return nil
+}
+
+// divide shares out a budget so that the jobs' caps add up to no more. Rubbish and sensitivity first get enough to pass the gate.
+func (a *Audit) divide(r AuditRequest) error {
 	left := r.Budget
 	if slices.Contains(r.Jobs, catalog.Rubbish) {
-		perRow := int64(a.QueriesPerRow)
-		a.Rows[catalog.Rubbish] = min(a.Rows[catalog.Rubbish], max(leastRows, r.Labels, int(r.Budget/5/perRow)))
-		left -= perRow * int64(a.Rows[catalog.Rubbish])
+		if err := a.fitSearch(r); err != nil {
+			return err
+		}
+		left -= int64(a.QueriesPerRow) * int64(a.Rows[catalog.Rubbish])
 	}
 	if slices.Contains(r.Jobs, catalog.Sensitivity) {
 		const enoughForTheGate = 300
@@ -143,6 +141,7 @@ func (a *Audit) divide(r AuditRequest) {
 			delete(a.Rows, job)
 		}
 	}
+	return nil
 }
 
 // A claimant gets calls by its weight, and is no use with under its least.
@@ -194,10 +193,4 @@ func measure(ctx context.Context, input *run.Input, enough int64) (rows, meanByt
 		rows++
 	}
 	return rows, size / min(max(1, rows), sized)
-}
-
-// HasFirstDefaults reports whether a folder holds a finished run of the first release's.
-func HasFirstDefaults(ctx context.Context, folder string) bool {
-	m, err := rundir.Open(ctx, folder)
-	return err == nil && m.Versions.Defaults < 2
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/drivel-go/drivel/io/rundir"
 )
@@ -22,10 +21,6 @@ func differences(old, now rundir.Claim) (changes []string) {
 		return []string{"it was drivel " + old.Command}
 	}
 	before, after := factsOf(old), factsOf(now)
-	// The first release recorded no revisions, so its runs are held to their stored answers instead.
-	if old.Versions == (rundir.Versions{}) {
-		maps.DeleteFunc(after, func(name, _ string) bool { return strings.HasSuffix(name, revision) })
-	}
 	both := maps.Clone(before)
 	maps.Copy(both, after)
 	for _, name := range slices.Sorted(maps.Keys(both)) {
@@ -35,8 +30,6 @@ func differences(old, now rundir.Claim) (changes []string) {
 	}
 	return changes
 }
-
-const revision = " revision"
 
 // factsOf flattens a claim. A model counts by its digest, wherever it now lies.
 func factsOf(c rundir.Claim) map[string]string {
@@ -49,7 +42,7 @@ func factsOf(c rundir.Claim) map[string]string {
 		facts[role] = m.Digest
 		facts[role+" precision"] = m.Precision
 		if m.Revision != "" {
-			facts[role+revision] = m.Revision
+			facts[role+" revision"] = m.Revision
 		}
 		for name, value := range m.Options {
 			facts[role+" "+name] = value

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// trainingColumns are those of schemas.TrainingRow. JSON leaves out a null context, and the first release had no finding.
+// trainingColumns are those of schemas.TrainingRow. JSON leaves out a null context.
 var trainingColumns = []string{"context", "text", "label", "rubbish", "row_index", "finding"}
 
 // columnsOf names the columns of a file, by its format. It gives none for a file that is not of that format.

@@ -36,9 +36,6 @@ func newTrainingFile(name string) (trainingFile, error) {
 	// Its columns mark it as drivel's.
 	recognise := func(file *io.SectionReader) bool {
 		found := columnsOf[format](file)
-		if !slices.Contains(found, "finding") {
-			found = append(found, "finding")
-		}
 		return slices.Equal(found, trainingColumns) || slices.Equal(found, trainingColumns[1:])
 	}
 	return trainingFile{ownership.File{Location: name, Flag: "--output", Recognise: recognise}, format}, nil

@@ -63,7 +63,7 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 	comparesAny := len(results) > 0 || slices.ContainsFunc(r.Bounds, func(b Bound) bool { return b.Metric == driftMetric })
 	for _, m := range matches {
 		intervals += len(m.keys)
-		comparesAny = comparesAny || len(m.keys) > 0 || m.byAgreement || m.run.Kind.HeldByFindings && len(r.Compare) == 0
+		comparesAny = comparesAny || len(m.keys) > 0 || m.byAgreement || len(r.Compare) == 0
 	}
 	if !comparesAny {
 		return nil, fault.Invalid("these runs have none of the metrics that are held against a baseline: %s", strings.Join(Usual(), ", "))
@@ -142,7 +142,7 @@ func (r Rules) match(run, baseline *review.Run, among []*review.Run) (m match, e
 	}
 	unlike := run.Unlike(baseline)
 	for _, key := range r.Compare {
-		if metric := run.Kind.Metric(key.Metric); metric.Better != 0 && isMeant(run, key.Metric, among) {
+		if metric := run.Kind.Metric(key.Metric); metric.Better != 0 && setOf(run, among).Giving(key.Metric) == run {
 			m.addKey(asSpelledBy(run, key))
 			unlike = append(unlike, run.UnlikeInstruments(baseline, metric)...)
 		}

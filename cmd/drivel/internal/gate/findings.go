@@ -21,8 +21,7 @@ func (r Rules) checkFindings(ctx context.Context, runs, baselines []*review.Run)
 	unmet := slices.Clone(r.Accept)
 	for _, set := range review.Sets(runs) {
 		baseline := baselineOf(set, baselines)
-		// Unasked, the runs that the first release could make are compared only as it compared them.
-		byDefault := baseline != nil && len(r.Compare) == 0 && (set[0].Audit.HasFindings() || set[0].Kind.HeldByFindings)
+		byDefault := baseline != nil && len(r.Compare) == 0
 		if r.FailOn == "" && !byDefault || set[0].HasSeveralModels() {
 			continue
 		}

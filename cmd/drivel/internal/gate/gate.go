@@ -163,16 +163,6 @@ func checkKnown(runs []*review.Run, key review.Key, baseline bool) error {
 	return nil
 }
 
-// isMeant reports whether a metric that the user names is this run's. In an audit, a name that rubbish or
-// sensitivity has is theirs alone, since confidence on rubbish is not that on text. Accuracy is the same in all.
-func isMeant(run *review.Run, metric string, among []*review.Run) bool {
-	isFirst := func(r *review.Run) bool { return r.Kind == catalog.Rubbish || r.Kind == catalog.Sensitivity }
-	if run.Audit == nil || isFirst(run) || metric == "accuracy" {
-		return true
-	}
-	return !slices.ContainsFunc(among, func(other *review.Run) bool { return isFirst(other) && other.Metric(metric, "").Metric != "" })
-}
-
 // asSpelledBy spells a key's label as the run does.
 func asSpelledBy(run *review.Run, key review.Key) review.Key {
 	if i := labels.Index(run.Labels, key.Label); i >= 0 {
