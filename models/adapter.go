@@ -39,8 +39,8 @@ func layoutOf(ctx context.Context, f *files) (layout, error) {
 	hasOwnBase := f.has("config.json") && f.has("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 	switch {
 	case errors.Is(err, fault.ErrInvalid) && hasOwnBase:
-		progress.Warnf(ctx, "The adapter's base, %s, cannot be found, so the weights beside the adapter are taken for that.", l.adapter.Base)
-		return l, nil
+		return l, fault.Invalid("it is an adapter whose base, %q, cannot be found, and the weights beside it may be that base or the merged model; "+
+			"if they are the base, set base_model_name_or_path in %s to this folder, and if they are merged, move that file away", l.adapter.Base, checkpoint.AdapterFile)
 	case err != nil:
 		return l, fmt.Errorf("it is an adapter, whose base is %q in %s: %w", l.adapter.Base, checkpoint.AdapterFile, err)
 	}
@@ -124,7 +124,8 @@ func adapterHead(ctx context.Context, base engine.Description, outputs int, spec
 	case outputs == 1:
 		err = fault.Invalid("an adapter does not record what its one output is; give --head regression or --head sigmoid")
 	default:
-		progress.Notef(ctx, "An adapter records neither its labels nor its kind of head, so it is taken for a softmax. --label-names and --head say otherwise.")
+		err = spec.requireHead("an adapter does not record its kind of head")
+		progress.Notef(ctx, "An adapter records neither its labels nor its kind of head, so it gives its likeliest label. --label-names and --head say otherwise.")
 	}
 	return h, err
 }

@@ -87,6 +87,14 @@ func (s Spec) checkBackEndOptions() error {
 	return c.Err()
 }
 
+// requireHead is for a back end that cannot tell a softmax from sigmoids. The likeliest label is the same either way, but whether a target label applies is not.
+func (s Spec) requireHead(why string) error {
+	if s.Options[OptionHead] != "" || s.Options[OptionTargetLabel] == "" {
+		return nil
+	}
+	return fault.InFlag("head", fault.Invalid("%s; give --head softmax if the model chooses one label, or --head sigmoid if it scores each on its own", why))
+}
+
 // requireOwnArithmetic is for a back end that chooses its precision and device itself.
 func (s Spec) requireOwnArithmetic(what string) error {
 	if s.Precision != "fp32" || s.Options[OptionDevice] != "" {

@@ -35,7 +35,7 @@ type decided struct {
 }
 
 func decide(c Classifier, spec Spec) (Classifier, error) {
-	d := &decided{Classifier: guarded{c}, labels: slices.Clone(c.Labels()), profile: ProfileOf(c)}
+	d := &decided{Classifier: guarded{c, spec.URI}, labels: slices.Clone(c.Labels()), profile: ProfileOf(c)}
 	if own, isNative := c.(*nativeClassifier); isNative {
 		d.encoder = &own.encoder
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/inference/endpoint"
-	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/secret"
 	"github.com/drivel-go/drivel/internal/words"
 )
@@ -33,6 +32,8 @@ type HTTPLimits struct {
 	TokenVariable string `json:"token_variable,omitempty"`
 	// TokenFrom, if set, is where that token is instead, as in Spec.HubTokenFrom.
 	TokenFrom string `json:"token_from,omitempty"`
+	// TokenHost, if set, is the only host that gets that token, with its port if the URL has one.
+	TokenHost string `json:"token_host,omitempty"`
 	// TotalRate is the most requests in a second of all Processes together (no limit). Each keeps to an equal share.
 	// Package pipelines sets Processes to the most workers that a job may have.
 	TotalRate float64 `json:"total_rate,omitempty"`
@@ -91,13 +92,15 @@ func openEndpoint(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 
 // openScores is for a server that names its labels. It is asked for logits if the Spec says how to read those.
 func openScores(ctx context.Context, spec Spec) (Classifier, error) {
-	raw := spec.Options[OptionHead] != ""
-	var api endpoint.API = endpoint.HuggingFace{Raw: raw}
 	named := spec.Options[OptionAPI]
 	if named == "" && strings.HasSuffix(spec.URI, "/predict") {
 		named = "tei"
 	}
 	isTEI := named == "tei"
+	stated := spec.Options[OptionHead]
+	// Text Embeddings Inference applies a softmax by itself.
+	raw := stated != "" && (!isTEI || stated != softmaxHead)
+	var api endpoint.API = endpoint.HuggingFace{Raw: raw}
 	if isTEI {
 		api = endpoint.TEI{Raw: raw}
 	} else if named != "" && named != "hf" {
@@ -121,8 +124,10 @@ func openScores(ctx context.Context, spec Spec) (Classifier, error) {
 			return nil, err
 		}
 	}
-	if isTEI && !raw && !c.sigmoid && spec.Options[OptionTargetLabel] != "" {
-		progress.Warnf(ctx, "Text Embeddings Inference applies a softmax even to a multi-label head. If this model has one, add --head sigmoid.")
+	if isTEI && !c.sigmoid {
+		if err := spec.requireHead("Text Embeddings Inference applies a softmax even to a multi-label head"); err != nil {
+			return nil, err
+		}
 	}
 	return c, c.checkWhole(spec)
 }
@@ -136,7 +141,7 @@ func connect(ctx context.Context, address string, api endpoint.API, spec Spec) (
 	h := spec.HTTP
 	limits := endpoint.Limits{
 		Batch: cmp.Or(h.Batch, 32), Concurrency: cmp.Or(h.Concurrency, 4), Attempts: cmp.Or(h.Attempts, 7), Wait: h.Wait, Rate: h.rate(), Timeout: cmp.Or(h.Timeout, time.Minute),
-		TokenVariable: cmp.Or(h.TokenVariable, "DRIVEL_MODEL_TOKEN"),
+		TokenVariable: cmp.Or(h.TokenVariable, tokenVariable), TokenHost: h.TokenHost, URI: spec.URI,
 	}
 	if h.Attempts == 0 && h.Wait == 0 {
 		limits.Wait = 10 * time.Minute
@@ -189,3 +194,5 @@ func (c *endpointClassifier) shorten(text string) string {
 	}
 	return text
 }
+
+func (*endpointClassifier) countsItself() {}

@@ -6,17 +6,29 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/drivel-go/drivel/internal/sent"
 )
 
 // guarded holds any back end to the Classifier contract, so that nothing
 // downstream checks it again.
-type guarded struct{ Classifier }
+type guarded struct {
+	Classifier
+	// uri is what its texts are counted under.
+	uri string
+}
+
+// selfCounting is a back end that may send one text several times.
+type selfCounting interface{ countsItself() }
 
 func (g guarded) Profile() Profile { return ProfileOf(g.Classifier) }
 
 func (g guarded) Classify(ctx context.Context, inputs []Input) ([]Output, error) {
 	if len(inputs) == 0 {
 		return nil, nil
+	}
+	if _, counts := g.Classifier.(selfCounting); !counts {
+		sent.To(ctx).Add(g.uri, len(inputs))
 	}
 	outputs, err := g.Classifier.Classify(ctx, inputs)
 	if err != nil {

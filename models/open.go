@@ -84,7 +84,7 @@ func (k *kind[M]) open(ctx context.Context, spec Spec, afresh bool) (pinned[M], 
 	}
 	m, err := k.load(ctx, spec)
 	if err == nil {
-		m.model, err = k.guardOrClose(m.model, spec)
+		m.model, err = k.guardOrClose(m.model, m.spec)
 	}
 	if err != nil {
 		return pinned[M]{}, fmt.Errorf("model %s: %w", withoutSecrets(spec.URI), err)

@@ -92,6 +92,7 @@ func openPython(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 }
 
 func startPython(ctx context.Context, spec Spec, config python.Config) (Classifier, error) {
+	config.URI = spec.URI
 	interpreters, err := python.Start(ctx, config)
 	if err != nil {
 		return nil, err
@@ -317,3 +318,5 @@ func (c *pythonClassifier) output(a python.Answer) Output {
 }
 
 func (c *pythonClassifier) close() { c.pool.Close() }
+
+func (*pythonClassifier) countsItself() {}

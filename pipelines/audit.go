@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/method/labels"
 	"github.com/drivel-go/drivel/internal/method/policy"
 	"github.com/drivel-go/drivel/internal/method/score"
@@ -17,6 +20,7 @@ import (
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/suggest"
 	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 )
 
@@ -73,7 +77,7 @@ func (p AuditParams) jobs() []*catalog.Kind {
 
 // Audit runs the five jobs on samples that cover every gold label, each into the folder of its name in the job's Output. They
 // share their Beam jobs. It then writes the table findings there, whose rows are schemas.Finding, and last audit.json.
-// A job that the budget, the rows or the model leave no room for is left out with a warning.
+// A job that the budget or the rows leave no room for is left out. Any other that fails, fails the audit.
 func Audit(ctx context.Context, job Job, p AuditParams) (AuditResult, error) {
 	if err := errors.Join(job.Validate(), p.validate()); err != nil {
 		return AuditResult{}, err
@@ -95,11 +99,14 @@ func Audit(ctx context.Context, job Job, p AuditParams) (AuditResult, error) {
 	for i, o := range outcomes {
 		if o.Refusal == "" {
 			results[tasks[i].Kind] = resultOf(o)
+			a.witnesses = o.Witnesses
 		} else {
 			skipped.add(ctx, tasks[i].Kind, o.Refusal)
 		}
 	}
-	if !job.DryRun {
+	if job.DryRun {
+		a.tellCeiling(ctx, results)
+	} else {
 		err = a.conclude(ctx, results, skipped)
 	}
 	return AuditResult{
@@ -116,10 +123,20 @@ type audit struct {
 	// training and baseline are nil unless they were given.
 	training *run.Input
 	baseline review.Set
+	// stored is nil unless the output has an audit's record.
+	stored *review.Audit
+	// witnesses are those of a finished run.
+	witnesses []identity.Witness
 }
 
 func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error) {
 	a = audit{AuditParams: p, job: job}
+	if !job.DryRun {
+		a.stored, _ = review.ReadAudit(ctx, job.Output) // the check of the output tells of any other file there
+	}
+	if err := a.checkNothingIsDropped(); err != nil {
+		return a, err
+	}
 	if p.Baseline != "" {
 		if a.baseline, err = review.OpenSet(ctx, p.Baseline); err != nil {
 			return a, fmt.Errorf("--baseline: %w", err)
@@ -128,7 +145,7 @@ func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error)
 	if a.basis, err = job.open(ctx); err != nil {
 		return a, err
 	}
-	if err := a.checkLabels(ctx); err != nil {
+	if err := a.checkLabels(); err != nil {
 		return a, err
 	}
 	if p.Train == "" {
@@ -138,7 +155,7 @@ func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error)
 	options := job.Data
 	options.Keep = nil
 	options.IDColumn = ""
-	data, splits, err := dataset.OpenFor(ctx, p.Train, options, func() (dataset.Labels, error) { return a.basis.Model.GoldLabels(), nil })
+	data, splits, err := dataset.OpenTraining(ctx, p.Train, options, func() (dataset.Labels, error) { return a.basis.Model.GoldLabels(), nil })
 	if err != nil {
 		return a, fmt.Errorf("--train: %w", err)
 	}
@@ -147,7 +164,7 @@ func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error)
 }
 
 // checkLabels finds before the work what the findings would only after it.
-func (a audit) checkLabels(ctx context.Context) error {
+func (a audit) checkLabels() error {
 	for _, label := range a.DefaultLabels {
 		if labels.Index(a.basis.Labels, label) < 0 {
 			return fault.Flag("default-label", "is %q, but the model's labels are %q%s", label, a.basis.Labels, suggest.Ending(label, a.basis.Labels))
@@ -163,7 +180,7 @@ func (a audit) checkLabels(ctx context.Context) error {
 	ours := a.basis.Labels
 	if !slices.Contains(a.Skip, catalog.Rubbish.Name) {
 		// The rubbish task tells of any mistake in it.
-		forNonsense, _ := settleRubbishLabel(progress.CollectWarnings(progress.Watch(ctx, nil)), ours, a.Rubbish.RubbishLabel)
+		forNonsense, _ := settleRubbishLabel(ours, a.Rubbish.RubbishLabel)
 		ours = slices.DeleteFunc(slices.Clone(ours), func(label string) bool { return label == forNonsense })
 	}
 	if _, err := labels.Match(old.RealLabels(), ours, nil); err != nil || len(ours) != len(old.RealLabels()) {
@@ -175,6 +192,8 @@ func (a audit) checkLabels(ctx context.Context) error {
 func (a audit) config() run.Config {
 	config := a.job.config("audit")
 	config.Whole = review.AuditOutput(a.job.Output)
+	config.Begin = a.newRecord().Begin
+	config.WasBegun = a.stored != nil && !a.stored.HasFindings()
 	if a.training != nil {
 		config.AlsoReads = a.training.Sources()
 	}
@@ -182,4 +201,16 @@ func (a audit) config() run.Config {
 		config.AlsoReads = append(config.AlsoReads, ownership.Source{What: "the --baseline", Location: a.Baseline})
 	}
 	return config
+}
+
+// tellCeiling adds up those of the jobs.
+func (a audit) tellCeiling(ctx context.Context, results map[*catalog.Kind]*Result) {
+	var most int64
+	if a.baseline != nil {
+		most = findings.MostReplayCalls + identity.FixedCalls
+	}
+	for _, result := range results {
+		most += result.Estimate.MostQueries
+	}
+	progress.Notef(ctx, "In all, the ceiling is %s model calls, if the model is steady and no request fails.", humanize.Comma(most))
 }

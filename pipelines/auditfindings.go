@@ -6,25 +6,50 @@ import (
 	"fmt"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
 )
+
+// newRecord has what is known before any job is run.
+func (a audit) newRecord() *review.Audit {
+	record := review.NewAudit(a.job.Output, string(a.job.format()))
+	record.Train = a.Train
+	record.Baseline = a.Baseline
+	record.CommandLine = a.job.CommandLine
+	return record
+}
+
+// checkNothingIsDropped refuses to replace findings by ones that know less, and that could not be worked out again from the folder.
+func (a audit) checkNothingIsDropped() error {
+	if !a.stored.HasFindings() || a.job.Overwrite {
+		return nil
+	}
+	const message = "is missing, but the findings in %s were made with %s; give it again, choose another --output, or replace them with --overwrite"
+	var c fault.Checks
+	c.RequireFlag("baseline", a.Baseline != "" || a.stored.Baseline == "", message, a.job.Output, a.stored.Baseline)
+	c.RequireFlag("train", a.Train != "" || a.stored.Train == "", message, a.job.Output, a.stored.Train)
+	return c.Err()
+}
 
 // conclude has the launcher write the findings of the finished runs, and the audit's record.
 func (a audit) conclude(ctx context.Context, results map[*catalog.Kind]*Result, skipped skips) error {
 	if len(results) == 0 {
 		return errNoJobs
 	}
-	record := &review.Audit{Location: a.job.Output, Runs: map[string]string{}, Skipped: skipped, Train: a.Train, Baseline: a.Baseline}
+	record := a.newRecord()
+	record.Runs = map[string]string{}
+	record.Skipped = skipped
 	for _, kind := range catalog.AuditParts() {
 		if result := results[kind]; result != nil {
 			record.Runs[kind.Name] = result.Manifest.RunID
 		} else if folder := store.Join(a.job.Output, kind.Name); ownership.HoldsRun(ctx, folder) {
-			progress.Notef(ctx, "Warning: %s holds an earlier run, which is no part of this audit.", folder)
+			progress.Notef(ctx, "%s holds an earlier run, which is no part of this audit.", folder)
 		}
 	}
 	set, err := record.OpenRuns(ctx)
@@ -35,29 +60,18 @@ func (a audit) conclude(ctx context.Context, results map[*catalog.Kind]*Result, 
 		return err
 	}
 	record.DefaultLabels = set.DefaultLabels()
-	record.RunID = a.id(record)
-	if a.hasReplayed(ctx, record) {
-		return nil
+	id := a.id(record)
+	if stored := a.storedAs(ctx, id); stored != nil {
+		return stored.Present(ctx)
 	}
-	if a.baseline == nil {
-		a.warnOfDroppedBaseline(ctx)
-	}
+
 	report, err := a.makeFindings(ctx, set)
 	if err != nil {
 		return err
 	}
+	record.RunID = id
 	record.Verdict = report.Verdict
-	return record.Write(ctx, report.Findings, set[0].OutputFormat, a.job.Tags)
-}
-
-// warnOfDroppedBaseline speaks if the findings about to be replaced were made with a baseline.
-func (a audit) warnOfDroppedBaseline(ctx context.Context) {
-	stored, err := review.ReadAudit(ctx, a.job.Output)
-	if err != nil || stored.Baseline == "" {
-		return
-	}
-	progress.Notef(ctx, "Warning: the findings in %s were made with --baseline %s. These replace them, and lack any fault that only its evidence showed. Give it again to have those back.",
-		a.job.Output, stored.Baseline)
+	return record.Finish(ctx, report.Findings, set[0].OutputFormat, a.job.Tags)
 }
 
 // id digests what the findings follow from. Where files lie, tags and the output format do not.
@@ -69,20 +83,26 @@ func (a audit) id(record *review.Audit) string {
 	if a.training != nil {
 		for _, split := range a.training.Splits {
 			decisive = append(decisive, split.Size)
+			// A search for shortcuts has digested its rows.
+			if record.Runs[catalog.Shortcuts.Name] == "" {
+				decisive = append(decisive, split.Version)
+			}
 		}
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", decisive))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-// hasReplayed reports whether the folder has these very findings, which it would take model calls to make again.
-func (a audit) hasReplayed(ctx context.Context, record *review.Audit) bool {
+// storedAs is nil unless the folder has the findings with that id, whole.
+func (a audit) storedAs(ctx context.Context, id string) *review.Audit {
 	stored, err := review.ReadAudit(ctx, a.job.Output)
-	if a.baseline == nil || a.job.Overwrite || err != nil || stored.RunID != record.RunID {
-		return false
+	if err != nil || stored.RunID != id {
+		return nil
 	}
-	_, err = stored.ReadFindings(ctx)
-	return err == nil
+	if _, err := stored.ReadFindings(ctx); err != nil {
+		return nil
+	}
+	return stored
 }
 
 func (a audit) makeFindings(ctx context.Context, set review.Set) (_ findings.Report, err error) {
@@ -102,5 +122,9 @@ func (a audit) makeFindings(ctx context.Context, set review.Set) (_ findings.Rep
 		ctx, end = progress.Begin(ctx, "Replaying", progress.Calls, 0, 0)
 		defer end()
 	}
-	return findings.Make(ctx, set, extras)
+	report, err := findings.Make(ctx, set, extras)
+	if err == nil && a.baseline != nil {
+		err = run.CheckUnchanged(ctx, a.witnesses)
+	}
+	return report, err
 }

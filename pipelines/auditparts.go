@@ -10,7 +10,6 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/shortcuts"
-	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
@@ -108,7 +107,7 @@ func (a audit) task(ctx context.Context, kind *catalog.Kind, size sizing.Audit, 
 	return predictTask(ctx, basis)
 }
 
-// shortcutsTask never stops an audit that the first release would have finished: not for few rows, nor for want of the default embedder.
+// shortcutsTask searches the training set, if there is one.
 func (a audit) shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers) (run.Task, error) {
 	if a.training != nil {
 		basis.Input = a.training
@@ -119,13 +118,8 @@ func (a audit) shortcutsTask(ctx context.Context, basis run.Basis, searchers run
 	if basis.Selection.Sample < shortcuts.LeastRows || !sizing.HasRows(ctx, basis.Input, shortcuts.LeastRows) {
 		return run.Task{}, noRoom(fmt.Sprintf("it takes %d rows, or a --train that has them", shortcuts.LeastRows))
 	}
-	usual := ShortcutsDefaults().Embedder.URI
-	a.Shortcuts.Embedder.URI = cmp.Or(a.Shortcuts.Embedder.URI, usual)
+	a.Shortcuts.Embedder.URI = cmp.Or(a.Shortcuts.Embedder.URI, ShortcutsDefaults().Embedder.URI)
 	task, err := shortcutsTask(ctx, basis, searchers, a.Shortcuts)
-	wasStarted := basis.Output != "" && ownership.HoldsRun(ctx, basis.Output)
-	if err != nil && ctx.Err() == nil && a.Shortcuts.Embedder.URI == usual && !wasStarted {
-		return task, noRoom(err.Error())
-	}
 	task.Dispensable = true
 	return task, err
 }

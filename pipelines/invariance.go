@@ -78,6 +78,8 @@ func invarianceTask(basis run.Basis, searchers run.Searchers, p InvarianceParams
 		Settings:     []any{p.settings(), map[string]any{"no_templates": noTemplates}},
 		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout},
 		Cost:         sizing.Edits(searchers.Cost(), p.settings()),
+		Ceiling:      func(selected run.Totals, _ int64) int64 { return selected.Rows*mostCalls + p.settings().Fills() },
+		Batches:      int64(len(templatesFor(false))),
 		Growth:       2 * mostCalls,
 		Doing:        "Editing",
 		IfNotEnglish: ifNotEnglish,

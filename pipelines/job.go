@@ -35,6 +35,8 @@ type Job struct {
 	Seed        uint64
 	Model       models.Spec
 
+	// AnswerTolerance, if not 0, is how far a model without files may move a probability during a run, and still count as the same.
+	AnswerTolerance float64
 	// Output is the run's folder.
 	Output string
 	// OutputFormat is Parquet by default.
@@ -62,11 +64,13 @@ type Result struct {
 
 // An Estimate is the expected cost of a run, from the lengths of its texts and the size of its model.
 type Estimate struct {
-	InputRows    int64   `json:"input_rows"`
-	SelectedRows int64   `json:"selected_rows"`
-	Chunks       int     `json:"chunks"`
-	Queries      int64   `json:"queries"`
-	CoreSeconds  float64 `json:"core_seconds"`
+	InputRows    int64 `json:"input_rows"`
+	SelectedRows int64 `json:"selected_rows"`
+	Chunks       int   `json:"chunks"`
+	Queries      int64 `json:"queries"`
+	// MostQueries is the most texts that the classifier is sent, if it is steady and no request fails. It is 0 if there is no such ceiling.
+	MostQueries int64   `json:"most_queries,omitempty"`
+	CoreSeconds float64 `json:"core_seconds"`
 	// Requests and Tokens are those of the queries that go to a chat model.
 	Requests int64 `json:"requests,omitempty"`
 	Tokens   int64 `json:"tokens,omitempty"`
@@ -84,6 +88,7 @@ func (j Job) Validate() error {
 		"is %q; it must be parquet or arrow", j.OutputFormat)
 	c.RequireFlag("sample", j.Sample >= 0, "is %d; it must not be negative", j.Sample)
 	c.RequireFlag("max-text-words", j.MaxTextWords >= 0, "is %d; it must not be negative", j.MaxTextWords)
+	c.RequireFlag("answer-tolerance", j.AnswerTolerance >= 0, "is %v; it must not be negative", j.AnswerTolerance)
 	c.Add(j.Data.Validate())
 	c.Add(j.Runner.Validate())
 	return c.Err()

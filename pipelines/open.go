@@ -111,10 +111,13 @@ func (j Job) execute(ctx context.Context, t run.Task) (*Result, error) {
 	return resultOf(outcomes[0]), nil
 }
 
+func (j Job) format() table.Format { return cmp.Or(j.OutputFormat, table.Parquet) }
+
 func (j Job) config(command string) run.Config {
 	return run.Config{
-		Command: command, Output: j.Output, Format: cmp.Or(j.OutputFormat, table.Parquet),
+		Command: command, Output: j.Output, Format: j.format(),
 		Tags: j.Tags, CommandLine: j.CommandLine, Overwrite: j.Overwrite, DryRun: j.DryRun, Runner: j.Runner,
+		AnswerTolerance: j.AnswerTolerance,
 	}
 }
 

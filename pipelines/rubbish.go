@@ -7,13 +7,13 @@ import (
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/kballard/go-shellquote"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/labels"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/method/search"
-	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/suggest"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
@@ -26,7 +26,7 @@ import (
 type RubbishParams struct {
 	// The job's Model and Seed replace those in Params, and the Model's Precision
 	// sets Scout: it is int8 unless fp32 is asked for. An empty RubbishLabel
-	// stands for a label named rubbish, if the model has one, and "-" for none.
+	// stands for a label named rubbish that no gold label is, and "-" for none.
 	rubbish.Params
 	// Similarity, if it has a URI, is the embedding model for the column similarity.
 	Similarity models.Spec `json:"-"`
@@ -67,8 +67,15 @@ func Rubbish(ctx context.Context, job Job, p RubbishParams) (*Result, error) {
 //	                   └→ a few rows → paths
 func rubbishTask(ctx context.Context, basis run.Basis, searchers run.Searchers, p RubbishParams) (_ run.Task, err error) {
 	basis.Model = searchers.Exact
-	if p.RubbishLabel, err = settleRubbishLabel(ctx, basis.Labels, p.RubbishLabel); err != nil {
+	wasAsked := p.RubbishLabel != ""
+	if p.RubbishLabel, err = settleRubbishLabel(basis.Labels, p.RubbishLabel); err != nil {
 		return run.Task{}, err
+	}
+	checkLabels := func(gold []string) error {
+		if wasAsked {
+			return nil
+		}
+		return checkRubbishLabel(p.RubbishLabel, gold)
 	}
 	p.Seed = basis.Selection.Seed
 	searching := p.Params
@@ -99,13 +106,17 @@ func rubbishTask(ctx context.Context, basis run.Basis, searchers run.Searchers, 
 	}
 	pairs := basis.Data.ContextColumn != ""
 	return run.Task{
-		Kind:         catalog.Rubbish,
-		Basis:        basis,
-		Settings:     []any{p},
-		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout, "similarity-model": embedder},
-		Cost:         sizing.Search(searchers.Cost(), searching, len(basis.Labels), pairs),
-		Doing:        "Searching",
-		Caveat:       "Rows that resist take many times more.",
+		Kind:       catalog.Rubbish,
+		Basis:      basis,
+		Settings:   []any{p},
+		MoreModels: map[string]run.Model{run.ScoutRole: searchers.Scout, "similarity-model": embedder},
+		Cost:       sizing.Search(searchers.Cost(), searching, len(basis.Labels), pairs),
+		Doing:      "Searching",
+		Ceiling: func(selected run.Totals, chunks int64) int64 {
+			return sizing.SearchCeiling(searching, p.Paths, selected, chunks)
+		},
+		Batches:      p.Paths,
+		CheckLabels:  checkLabels,
 		IfNotEnglish: p.ifNotEnglish(),
 		Compute: func(s beam.Scope, stages run.Stages) error {
 			found, err := stages.OverRows(s, run.Chain(run.With(rubbish.Search, searching), compare))
@@ -146,7 +157,7 @@ func cues(ctx context.Context, p rubbish.Params, pairs bool, tally metrics.Tally
 }
 
 // settleRubbishLabel gives the model's own name for the label, if any, that it gives to nonsense.
-func settleRubbishLabel(ctx context.Context, names []string, asked string) (string, error) {
+func settleRubbishLabel(names []string, asked string) (string, error) {
 	if asked == "-" {
 		return "", nil
 	}
@@ -159,6 +170,14 @@ func settleRubbishLabel(ctx context.Context, names []string, asked string) (stri
 	case i < 0 || len(names) < 3: // with two labels, one called rubbish is what the model is for
 		return "", nil
 	}
-	progress.Warnf(ctx, "The label %q is taken as the model's way to refuse nonsense. If it is an ordinary one, give --rubbish-label=-.", names[i])
 	return names[i], nil
+}
+
+// checkRubbishLabel is for one that was found by its name. The rows bear that out if they have gold labels, and none has that one.
+func checkRubbishLabel(label string, gold []string) error {
+	if label == "" || len(gold) > 0 && !slices.Contains(gold, label) {
+		return nil
+	}
+	return fault.InFlag("rubbish-label", fault.Invalid("the label %q may be the model's way to refuse nonsense, or an ordinary one; "+
+		"give --rubbish-label=%s if it is the first, or --rubbish-label=- if not", label, shellquote.Join(label)))
 }

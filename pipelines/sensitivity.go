@@ -142,6 +142,7 @@ func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searche
 		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout, "mlm": mlm, "judge": judgeModel},
 		AlsoReads:    alsoReads,
 		Cost:         cost,
+		Batches:      2 * int64(settings.Rounds()),
 		Doing:        "Probing",
 		IfNotEnglish: p.ifNotEnglish(),
 		Index: &run.Index{

@@ -7,9 +7,11 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	method "github.com/drivel-go/drivel/internal/method/shortcuts"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/pipelines/internal/sizing"
@@ -81,6 +83,8 @@ func shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers
 		Settings:     []any{settings},
 		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout, "embedder": embedder},
 		Cost:         searchers.Cost(),
+		Ceiling:      func(run.Totals, int64) int64 { return p.Budget },
+		Batches:      4 * int64(method.Settings{StopEarly: p.StopEarly}.Rounds()),
 		Doing:        "Inserting",
 		IfNotEnglish: p.ifNotEnglish(),
 		Index: &run.Index{
@@ -96,6 +100,9 @@ func shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers
 			Forecast: func(ctx context.Context, saved run.Saved) (run.Forecast, error) {
 				var candidates method.Candidates
 				if err := saved.LoadIndex(ctx, &candidates); err != nil {
+					return run.Forecast{}, err
+				}
+				if err := p.checkReadable(ctx, embedder.Spec, candidates); err != nil {
 					return run.Forecast{}, err
 				}
 				return sizing.Halving(ctx, searchers.Cost(), embedder.Cost(0), method.Settings{Budget: p.Budget, StopEarly: p.StopEarly}, candidates)
@@ -120,11 +127,36 @@ func shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers
 // multilingualEmbedder is what the warnings suggest.
 const multilingualEmbedder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
+func (p ShortcutsParams) hasUsualEmbedder() bool {
+	name, _, _ := strings.Cut(p.Embedder.URI, "@")
+	return name == ShortcutsDefaults().Embedder.URI
+}
+
 func (p ShortcutsParams) ifNotEnglish() string {
-	if name, _, _ := strings.Cut(p.Embedder.URI, "@"); name == ShortcutsDefaults().Embedder.URI {
+	if p.hasUsualEmbedder() {
 		return "but the embedder is, so it may take honest words for shortcuts; give an --embedder such as " + multilingualEmbedder
 	}
 	return ""
+}
+
+// checkReadable refuses texts in a script that the default embedder has no tokens for. It would find no meaning in their honest words, and flag them.
+func (p ShortcutsParams) checkReadable(ctx context.Context, spec models.Spec, c method.Candidates) error {
+	if !p.hasUsualEmbedder() || len(c.Rows) < method.LeastRows {
+		return nil
+	}
+	embedder, err := models.OpenEmbedder(ctx, spec)
+	if err != nil {
+		return err
+	}
+	var unreadable float64
+	for _, row := range c.Rows {
+		unreadable += models.UnknownShare(embedder, words.Cut(row.Text, 400)) / float64(len(c.Rows))
+	}
+	if unreadable <= method.MostUnreadable {
+		return nil
+	}
+	return fault.InFlag("embedder", fault.Invalid("the default embedder cannot read %.0f%% of this text, so it would take honest words for shortcuts; "+
+		"give an --embedder for this language, such as %s", 100*unreadable, multilingualEmbedder))
 }
 
 func concludeShortcuts(ctx context.Context, saved run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {

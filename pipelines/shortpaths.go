@@ -6,15 +6,15 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/drivel-go/drivel/internal/method/search"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// A short path is of the shortest of shortAmong texts that has tellingEdits, or else the most edits. A text of over shortWords comes last.
+// A short path is of the shortest of shortAmong texts that has tellingEdits, or else the most edits. A text of over search.MostPathWords comes last.
 const (
 	shortAmong   = 16
 	tellingEdits = 4
-	shortWords   = 64
 )
 
 func keepShortest(s beam.Scope, rows beam.PCollection) (beam.PCollection, error) {
@@ -24,7 +24,7 @@ func keepShortest(s beam.Scope, rows beam.PCollection) (beam.PCollection, error)
 func init() { beam.RegisterFunction(shortest) }
 
 func telling(row schemas.Rubbish) int {
-	if optional.Value(row.WordCount) > shortWords {
+	if optional.Value(row.WordCount) > search.MostPathWords {
 		return 0
 	}
 	return min(len(row.Edits), tellingEdits)

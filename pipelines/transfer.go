@@ -42,6 +42,13 @@ func Transfer(ctx context.Context, job Job, p TransferParams) (*Result, error) {
 	if err := job.Validate(); err != nil {
 		return nil, err
 	}
+	var specs []models.Spec
+	for _, t := range p.Targets {
+		specs = append(specs, t.Model)
+	}
+	if err := models.CheckTokens(specs); err != nil {
+		return nil, err
+	}
 	ctx = progress.CollectWarnings(ctx)
 	input, source, err := earlier.Rubbish(ctx, job.Input)
 	if err != nil {

@@ -14,3 +14,6 @@ func bindToDevice(fd int, v6 bool, device net.Interface) error {
 	}
 	return unix.SetsockoptInt(fd, unix.IPPROTO_IP, unix.IP_BOUND_IF, device.Index)
 }
+
+// isOfThisUser cannot be found out here, so no other process gets in.
+func isOfThisUser(_, _ *net.TCPAddr) bool { return false }

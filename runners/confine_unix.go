@@ -6,70 +6,64 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
 )
 
-// confine ties the socket that listens on port to a device, and cuts off any
-// other host that connected before that.
+// confine ties the socket that listens on port to a device.
 func confine(port int, device net.Interface) error {
-	listeners := 0
-	err := eachSocket(port, func(fd int, v6 bool, peer net.IP) error {
-		if peer != nil {
-			return nil
-		}
-		listeners++
-		return bindToDevice(fd, v6, device)
-	})
+	all, err := socketsOn(port)
 	if err != nil {
 		return err
 	}
-	if listeners == 0 {
+	listener := slices.IndexFunc(all, func(s socket) bool { return s.peer == nil })
+	if listener < 0 {
 		return fmt.Errorf("no socket listens on port %d", port)
 	}
-	return eachSocket(port, func(fd int, _ bool, peer net.IP) error {
-		if peer != nil && !peer.IsLoopback() {
-			return unix.Shutdown(fd, unix.SHUT_RDWR)
-		}
-		return nil
+	return bindToDevice(all[listener].fd, len(all[listener].local.IP) == net.IPv6len, device)
+}
+
+// isOfThisProcess reports whether it holds the calling end of a connection.
+func isOfThisProcess(from, to *net.TCPAddr) bool {
+	own, _ := socketsOn(from.Port) // with none, the caller is refused
+	return slices.ContainsFunc(own, func(s socket) bool {
+		return s.peer != nil && s.local.IP.Equal(from.IP) && s.peer.IP.Equal(to.IP) && s.peer.Port == to.Port
 	})
 }
 
-// eachSocket visits this process's TCP sockets on a local port. A listener has no peer.
-func eachSocket(port int, visit func(fd int, v6 bool, peer net.IP) error) error {
+// A socket is one of this process's, for TCP. A listener has no peer.
+type socket struct {
+	fd          int
+	local, peer *net.TCPAddr
+}
+
+func socketsOn(port int) (found []socket, _ error) {
 	folder, err := os.Open(descriptors)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer folder.Close()
 	names, err := folder.Readdirnames(0)
-	if err != nil {
-		return err
-	}
 	for _, name := range names {
 		fd, _ := strconv.Atoi(name)
 		local, _ := unix.Getsockname(fd)
 		kind, _ := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TYPE)
-		ip, localPort := address(local)
-		if localPort != port || kind != unix.SOCK_STREAM {
-			continue
-		}
-		remote, _ := unix.Getpeername(fd)
-		peer, _ := address(remote)
-		if err := visit(fd, len(ip) == net.IPv6len, peer); err != nil {
-			return err
+		if own := address(local); own != nil && own.Port == port && kind == unix.SOCK_STREAM {
+			remote, _ := unix.Getpeername(fd)
+			found = append(found, socket{fd, own, address(remote)})
 		}
 	}
-	return nil
+	return found, err
 }
 
-func address(a unix.Sockaddr) (net.IP, int) {
+func address(a unix.Sockaddr) *net.TCPAddr {
 	switch a := a.(type) {
 	case *unix.SockaddrInet4:
-		return a.Addr[:], a.Port
+		return &net.TCPAddr{IP: a.Addr[:], Port: a.Port}
 	case *unix.SockaddrInet6:
-		return a.Addr[:], a.Port
+		return &net.TCPAddr{IP: a.Addr[:], Port: a.Port}
 	}
-	return nil, 0
+	return nil
 }

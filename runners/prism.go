@@ -17,7 +17,7 @@ import (
 
 // embeddedPrism starts the process's job service. Prism listens on every
 // interface, unauthenticated, runs commands for whoever asks, and has no option
-// for its address. So its socket is tied to the loopback device at once.
+// for its address. So its socket is tied to the loopback device, and it is started privately.
 var embeddedPrism = sync.OnceValues(func() (jobs jobpb.JobServiceClient, err error) {
 	loopback, err := loopbackDevice()
 	if err != nil {
@@ -31,7 +31,7 @@ var embeddedPrism = sync.OnceValues(func() (jobs jobpb.JobServiceClient, err err
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot start Prism closed to other hosts: %w", err)
+		return nil, fmt.Errorf("cannot start Prism closed to other hosts and users: %w", err)
 	}
 	return jobs, nil
 })
@@ -51,8 +51,16 @@ func startPrism(loopback net.Interface) (jobs jobpb.JobServiceClient, err error)
 	if err := errors.Join(confine(port, loopback), trial.Close()); err != nil {
 		return nil, err
 	}
-	if jobs, err = prism.CreateJobServer(context.Background(), prism.Options{Port: port}); err != nil {
+	err = privately(func() (err error) {
+		jobs, err = prism.CreateJobServer(context.Background(), prism.Options{Port: port})
+		return err
+	})
+	if err != nil {
 		return nil, err
+	}
+	// Prism's client has connected by now.
+	if admitted.Load() == 0 {
+		return jobs, errors.New("this version of gRPC has no way to check who calls it")
 	}
 	return jobs, confine(port, loopback)
 }
@@ -75,11 +83,18 @@ func runPrism(ctx context.Context, name string, p *beam.Pipeline, o Options) (er
 	if o.Environment == "" {
 		// DoFns get ctx's values and its cancellation through this worker.
 		var worker *extworker.Loopback
-		if worker, err = extworker.StartLoopback(ctx, 0); err != nil {
+		err = privately(func() (err error) {
+			worker, err = extworker.StartLoopback(ctx, 0)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		defer func() { retire(worker, err == nil) }()
 		o.Environment = "external:" + worker.EnvironmentConfig(ctx)
+	} else {
+		outsidePools.Add(1)
+		defer outsidePools.Add(-1)
 	}
 	graph, err := marshal(ctx, p, o.Environment)
 	if err != nil {

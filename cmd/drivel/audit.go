@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/internal/catalog"
-	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/pipelines"
 )
@@ -21,7 +21,7 @@ func auditCommand() *cobra.Command {
 that set the label for no good reason, for labels that change with a name, a typo or capitals, for rows that
 are often wrong, and for nonsense that the model is sure of. It prints what it finds, the most harmful first.
 
-DIR/report.html is the page to send on. DIR also gets the table findings, and a folder of tables for each job.`,
+DIR/report.html shows them, with rows of INPUT. DIR also gets the table findings, and a folder of tables for each job.`,
 		Example: "  drivel audit test.csv --train train.csv --model " + exampleModel + " --output out/audit",
 	}, nil)
 	flags := c.Flags()
@@ -47,6 +47,11 @@ DIR/report.html is the page to send on. DIR also gets the table findings, and a 
 				return err
 			}
 		}
+		var written writtenReport
+		ctx = review.WithPresenter(ctx, func(ctx context.Context, set review.Set) (err error) {
+			written, err = r.write(ctx, set, []string{})
+			return err
+		})
 		results, err := pipelines.Audit(ctx, job, p)
 		switch {
 		case err != nil:
@@ -57,7 +62,9 @@ DIR/report.html is the page to send on. DIR also gets the table findings, and a 
 		case job.DryRun:
 			return nil
 		}
-		return r.report(progress.Watch(ctx, nil), &c.output, job.Output) // its runs have told their warnings
+		described := written.describe()
+		described["calls"] = tellCalls(ctx)
+		return c.print(described, written.print)
 	})
 	return c.Command
 }

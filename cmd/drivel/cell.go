@@ -19,6 +19,7 @@ import (
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines"
 )
@@ -28,6 +29,8 @@ type cell struct {
 	sweep.Cell
 	name, command string
 	job           pipelines.Job
+	// flags are its settings, as a command would have them.
+	flags []string
 	// sameLabels is the label map of its transfer.
 	sameLabels map[string]string
 	run        func(context.Context, pipelines.Job) (*pipelines.Result, error)
@@ -59,16 +62,18 @@ func readCells(ctx context.Context, data []byte, folder string) (cells []*cell, 
 	used := map[string]bool{}
 	unused := map[string]error{}
 	checked := map[string]bool{}
+	var specs []models.Spec
 	for _, raw := range grid {
 		c, err := newCell(raw, folder, unused)
 		if err != nil {
 			return nil, err
 		}
+		specs = append(specs, c.job.Model)
 		for _, s := range c.Settings {
 			used[s.String()] = true
 		}
 		if key := fmt.Sprint(c.job.Input, c.job.Data); !checked[key] {
-			if _, _, err := dataset.Open(progress.Watch(ctx, nil), c.job.Input, c.job.Data); err != nil {
+			if err := c.checkColumns(progress.Watch(ctx, nil)); err != nil {
 				return nil, c.blame(err, "input")
 			}
 			checked[key] = true
@@ -83,7 +88,17 @@ func readCells(ctx context.Context, data []byte, folder string) (cells []*cell, 
 			return nil, unused[setting]
 		}
 	}
-	return cells, nil
+	return cells, models.CheckTokens(specs)
+}
+
+// checkColumns opens the input as far as it can without the model.
+func (c *cell) checkColumns(ctx context.Context) error {
+	errNeedsModel := errors.New("the rest needs the model")
+	_, _, err := dataset.OpenFor(ctx, c.job.Input, c.job.Data, func() (dataset.Labels, error) { return dataset.Labels{}, errNeedsModel })
+	if errors.Is(err, errNeedsModel) {
+		return nil
+	}
+	return err
 }
 
 // newCell leaves out the flags that are for another command or method, and says why in unused.
@@ -95,7 +110,7 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 	}
 	command := newCommand()
 	method := cmp.Or(raw.Find("method").Values[0], "fast")
-	command.Flags().StringToStringVar(&c.sameLabels, "transfer-label-map", nil, "")
+	command.Flags().StringToStringVar(&c.sameLabels, transferLabelMap, nil, "")
 	c.Settings = nil
 	for _, s := range raw.Settings {
 		switch flag := command.Flags().Lookup(s.Flag); {
@@ -109,7 +124,7 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 			unused[s.String()] = sweep.At(s.Line, "--%s is for --method %s, which no cell has", s.Flag, useOf(flag))
 			continue
 		default:
-			if err := set(command, s, folder); err != nil {
+			if err := c.set(command, s, folder); err != nil {
 				return nil, err
 			}
 		}
@@ -135,7 +150,7 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 	return c, nil
 }
 
-func set(command *jobCommand, s sweep.Setting, folder string) error {
+func (c *cell) set(command *jobCommand, s sweep.Setting, folder string) error {
 	for _, value := range s.Values {
 		if slices.Contains(pathFlags, s.Flag) {
 			value = besideSweep(folder, value)
@@ -143,8 +158,26 @@ func set(command *jobCommand, s sweep.Setting, folder string) error {
 		if err := command.Flags().Set(s.Flag, value); err != nil {
 			return sweep.At(s.Line, "%w", err)
 		}
+		if s.Flag != transferLabelMap {
+			c.flags = append(c.flags, "--"+s.Flag+"="+value)
+		}
 	}
 	return nil
+}
+
+// transferLabelMap is a setting of a sweep that no command has.
+const transferLabelMap = "transfer-label-map"
+
+// arguments are those of a command that makes the cell's run by itself.
+func (c *cell) arguments() []string {
+	args := slices.Concat([]string{c.command, c.job.Input}, c.flags)
+	for _, key := range slices.Sorted(maps.Keys(c.job.Tags)) {
+		args = append(args, "--tag="+key+"="+c.job.Tags[key])
+	}
+	if !c.Has("output-format") && c.job.OutputFormat != table.Parquet {
+		args = append(args, "--output-format="+string(c.job.OutputFormat))
+	}
+	return append(args, "--output", c.job.Output)
 }
 
 // besideSweep is the path of what name means from the sweep file's folder. If nothing is there, it is name.
@@ -186,7 +219,7 @@ func transferCells(cells []*cell) (transfers []*cell) {
 		c := &cell{Cell: from.Cell, name: from.name + ".transfer", command: "transfer", source: from}
 		c.job = pipelines.Job{
 			Input: from.job.Output, Output: from.job.Output + ".transfer", OutputFormat: from.job.OutputFormat,
-			Tags: from.job.Tags, Runner: from.job.Runner, CommandLine: from.job.CommandLine,
+			Tags: from.job.Tags, AnswerTolerance: from.job.AnswerTolerance, Runner: from.job.Runner, CommandLine: withoutSecrets(os.Args[1:]),
 		}
 		c.run = func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 			result, err := pipelines.Transfer(ctx, job, p)

@@ -56,7 +56,7 @@ A null metric, too few rows, too many errors or one label for every row is a mis
 	flags.Func("max", "the largest value of a metric, as `METRIC[:LABEL]=X`; may be repeated", k.bound(true))
 	flags.Int64Var(&rules.MinRows, "min-rows", rules.MinRows, "a metric must rest on at least `N` rows")
 	flags.Var((*share)(&rules.MaxErrorRate), "max-error-rate", "the largest `share` of rows that may end in an error")
-	flags.Var((*share)(&rules.MinJudgedRate), "min-judged-rate", "the least `share` of rows, and of sentences, that the run must have judged")
+	flags.Var((*share)(&rules.MinJudgedRate), "min-judged-rate", "the least `share` of rows that the run must have judged")
 	declareDefaultLabels(flags, &k.defaults)
 	flags.StringVar(&k.baseline, "baseline", "", "an earlier `run`, which this one must not be worse than")
 	flags.Func("compare", "compare this `METRIC[:LABEL]`; may be repeated (default: "+english.WordSeries(gate.Usual(), "and")+")", func(key string) error {

@@ -30,12 +30,12 @@ var firstFlags = map[string]string{
 
 // sharedGroups follow a command's first flags and its own.
 var sharedGroups = []flagGroup{
-	{"Reading the data", "text-column context-column label-column no-labels label-map id-column keep input-format encoding sheet no-header quotes"},
+	{"Reading the data", "text-column context-column label-column no-labels label-map id-column keep input-format split encoding sheet no-header quotes"},
 	{"Choosing rows", "sample cover-labels only-label max-text-words seed"},
 	{"Reading the model's answers", "label-names target-label threshold head"},
-	{"Running the model", "precision device hub-token-from"},
+	{"Running the model", "precision device hub-token-from answer-tolerance"},
 	{"A model in Python", "python model-file python-workers python-timeout"},
-	{"A model behind a URL", "http-token-from http-api http-model prompt http-max-words http-batch http-concurrency http-rate http-total-rate http-timeout http-attempts http-wait"},
+	{"A model behind a URL", "http-token-from http-token-host http-api http-model prompt http-max-words http-batch http-concurrency http-rate http-total-rate http-timeout http-attempts http-wait"},
 	{"Output", "output-format tag overwrite junit markdown json quiet"},
 	{"Running on a cluster", "runner endpoint parallelism environment flink-console worker-binary"},
 	{"Dataflow", "dataflow-project dataflow-region dataflow-staging dataflow-machine-type dataflow-max-workers dataflow-workers dataflow-zone dataflow-disk-type " +

@@ -56,10 +56,8 @@ func overDataset(c *cobra.Command, run func(context.Context, pipelines.Job) (*pi
 	flags, data := c.Flags(), &j.job.Data
 	flags.StringVar(&j.job.Model.URI, "model", "", "the classifier: a Hub `name` with an optional @revision, a folder, a fastText or .onnx file, py:FILE.py:NAME or a URL")
 	declareData(flags, data)
-	flags.BoolVar(&data.NoLabels, "no-labels", false, "read no gold labels")
-	flags.StringVar(&data.IDColumn, "id-column", "", "the `column` to copy into id")
+	declareColumns(flags, data)
 	flags.BoolVar(&j.job.CoverLabels, "cover-labels", false, "make room in the --sample for up to 20 rows of each gold label")
-	flags.StringArrayVar(&data.Keep, "keep", nil, "a `column` to copy into kept; may be repeated")
 	j.declareRun()
 	return j
 }
@@ -125,6 +123,7 @@ func (j *jobCommand) declareRun() {
 	flags.StringVar((*string)(&job.OutputFormat), "output-format", "parquet", "the tables' `format`: parquet or arrow")
 	flags.StringVar(&job.Model.Precision, "precision", "", "the engine's `arithmetic`: fp32, or int8, whose findings a search confirms in fp32 (default: int8 for searches, else fp32)")
 	declareModel(flags, &job.Model)
+	flags.Float64Var(&job.AnswerTolerance, "answer-tolerance", 0, "let a model without files move a `probability` by this much during a run, and still count as the same (default 0.02)")
 	flags.BoolVar(&job.DryRun, "dry-run", false, "check everything, print the plan and its cost, and write nothing")
 	flags.BoolVar(&job.Overwrite, "overwrite", false, "replace a different or finished run in the folder")
 	j.declare(flags)
@@ -142,6 +141,14 @@ func declareData(flags *pflag.FlagSet, data *dataset.Options) {
 	flags.StringVar(&data.Sheet, "sheet", "", "the workbook's `sheet` to read (default: the only one with texts)")
 	flags.BoolVar(&data.NoHeader, "no-header", false, "the CSV, TSV or sheet has no header; its columns are 1, 2, 3…")
 	flags.StringVar(&data.Quotes, "quotes", "", "`how` the CSV or TSV writes a quotation mark: doubled, backslash, or none if all are text (default: found from each file)")
+}
+
+// declareColumns adds those that only the input of a job has.
+func declareColumns(flags *pflag.FlagSet, data *dataset.Options) {
+	flags.StringVar(&data.Split, "split", "", "of files whose names show several splits, read those of this `split`, such as test; all pools them")
+	flags.BoolVar(&data.NoLabels, "no-labels", false, "read no gold labels")
+	flags.StringVar(&data.IDColumn, "id-column", "", "the `column` to copy into id")
+	flags.StringArrayVar(&data.Keep, "keep", nil, "a `column` to copy into kept; may be repeated")
 }
 
 func declareSameLabels(flags *pflag.FlagSet, same *map[string]string) {

@@ -9,12 +9,15 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/commandline"
 	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/pipelines"
 	"github.com/drivel-go/drivel/runners"
@@ -59,7 +62,7 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Find a model's faults, cure them, and keep them out", auditCommand(), augmentCommand(), checkCommand(), reportCommand())
 	addGroup(root, "Run one of an audit's jobs by itself, over every row", jobs...)
 	addGroup(root, "Compare many models", sweepCommand(), transferCommand(), driftCommand())
-	root.AddCommand(versionCommand())
+	root.AddCommand(versionCommand(), columnsCommand())
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
 	completion.Example = "  source <(drivel completion bash)"
@@ -68,8 +71,21 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
+// grammar has commands of its own, since parsing a recorded line would disturb the one that is running.
+func grammar() commandline.Grammar {
+	root := sync.OnceValue(rootCommand)
+	return func(name string) *pflag.FlagSet {
+		for _, c := range root().Commands() {
+			if c.Name() == name {
+				return c.Flags()
+			}
+		}
+		return nil
+	}
+}
+
 func execute(ctx context.Context) int {
-	command, err := rootCommand().ExecuteContextC(ctx)
+	command, err := rootCommand().ExecuteContextC(commandline.WithGrammar(ctx, grammar()))
 	switch {
 	case err == nil:
 		return 0

@@ -37,6 +37,7 @@ func declareModel(flags *pflag.FlagSet, spec *models.Spec) {
 	flags.Float64Var(&spec.HTTP.Rate, "http-rate", 0, "URL: at most `N` requests a second from each process (default: no limit)")
 	flags.Float64Var(&spec.HTTP.TotalRate, "http-total-rate", 0, "URL: at most `N` requests a second from all workers together (default: no limit)")
 	flags.StringVar(&spec.HTTP.TokenFrom, "http-token-from", "", "URL: the `file`, or projects/P/secrets/S in Secret Manager, with its token (default: $DRIVEL_MODEL_TOKEN)")
+	flags.StringVar(&spec.HTTP.TokenHost, "http-token-host", "", "URL: the one `host` that gets that token, where several are given")
 	flags.StringVar(&spec.HubTokenFrom, "hub-token-from", "", "the `file`, or projects/P/secrets/S in Secret Manager, with the Hub's token (default: $HF_TOKEN)")
 	flags.DurationVar(&spec.HTTP.Timeout, "http-timeout", 0, "URL: the `time` to wait for an answer (default 1m)")
 	flags.IntVar(&spec.HTTP.Attempts, "http-attempts", 0, "URL: send a request up to `N` times (default 7, and more during --http-wait)")

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/sent"
 )
 
 // output is how a command speaks: its result to standard output, and notes to standard error.
@@ -26,7 +28,7 @@ func (o *output) declare(flags *pflag.FlagSet) {
 // running makes a command's RunE, whose errors are not ones of usage.
 func (o *output) running(run func(context.Context, []string) error) func(*cobra.Command, []string) error {
 	return func(c *cobra.Command, args []string) error {
-		ctx := c.Context()
+		ctx := sent.NewMeter(c.Context())
 		dry, _ := c.Flags().GetBool("dry-run")
 		notesAreTheResult := dry && !o.json
 		if !o.quiet || notesAreTheResult {
@@ -84,4 +86,13 @@ func requiring(c *cobra.Command, flags ...string) *cobra.Command {
 		cobra.CheckErr(c.MarkFlagRequired(name))
 	}
 	return c
+}
+
+// tellCalls gives the number of texts that this command has sent to the model.
+func tellCalls(ctx context.Context) int64 {
+	calls := sent.To(ctx).Total()
+	if calls > 0 {
+		progress.Notef(ctx, "Calls to the model: %s.", humanize.Comma(calls))
+	}
+	return calls
 }

@@ -61,6 +61,7 @@ func describe(r *review.Run) map[string]any {
 // describe adds the command's own fields.
 func (j *jobCommand) describe(ctx context.Context, r *review.Run) (map[string]any, error) {
 	described := describe(r)
+	described["calls"] = tellCalls(ctx)
 	if j.moreJSON == nil {
 		return described, nil
 	}

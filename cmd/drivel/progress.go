@@ -75,7 +75,7 @@ func newMeter(name, unit string, done, total int64) *meter {
 // outcome is for a task that has ended.
 func (m *meter) outcome() string {
 	amount := "ended" // remote workers report only what they commit
-	if n := m.done.Load() - m.before; n > 0 {
+	if n := m.done.Load() - m.before; n > 0 && m.unit != progress.Calls {
 		amount = m.amount(n)
 	}
 	return fmt.Sprintf("%s in %s", amount, time.Since(m.start).Round(100*time.Millisecond))
@@ -120,14 +120,23 @@ func (m *meter) amount(n int64) string {
 
 func (m *meter) status(elapsed time.Duration) string {
 	done := m.done.Load()
-	if done == 0 {
+	if done == 0 || m.unit == progress.Calls && m.total == 0 {
 		return "under way"
 	}
+	rate := float64(done-m.before) / elapsed.Seconds()
+	var left string
+	if rate > 0 && m.total > done {
+		left = fmt.Sprintf(", %s left", time.Duration(float64(m.total-done)/rate+1)*time.Second)
+	}
+	// Such work is counted by its estimate, and not by the texts that are sent.
+	if m.unit == progress.Calls {
+		return progress.Percent(done, m.total) + left
+	}
+
 	s := m.amount(done)
 	if m.total > 0 {
 		s = strings.TrimSuffix(s, " "+m.unit) + " of " + m.amount(m.total)
 	}
-	rate := float64(done-m.before) / elapsed.Seconds()
 	switch {
 	case rate == 0:
 		return s
@@ -136,8 +145,5 @@ func (m *meter) status(elapsed time.Duration) string {
 	default:
 		s += ", " + m.amount(int64(rate)) + "/s"
 	}
-	if m.total > done {
-		s += fmt.Sprintf(", %s left", time.Duration(float64(m.total-done)/rate+1)*time.Second)
-	}
-	return s
+	return s + left
 }

@@ -47,7 +47,7 @@ Several runs are compared; give the oldest first.`,
 			return nil
 		},
 	}
-	c.RunE = out.running(func(ctx context.Context, args []string) error { return r.report(ctx, &out, args...) })
+	c.RunE = out.running(func(ctx context.Context, args []string) error { return r.report(ctx, &out, args) })
 	c.Flags().SortFlags = false
 	c.Flags().StringVar(&r.file, "output", "report.html", "the `file` to write")
 	declareDefaultLabels(c.Flags(), &r.defaults)
@@ -61,58 +61,82 @@ func (r reporter) target() ownership.File {
 }
 
 // report writes the page, and prints its findings.
-func (r reporter) report(ctx context.Context, out *output, locations ...string) (err error) {
+func (r reporter) report(ctx context.Context, out *output, locations []string) error {
 	if _, err := r.target().Check(ctx); err != nil {
 		return err
 	}
-	p := html.Page{LabelMap: r.labelMap, Version: version.String(), Warnings: []string{}}
+	var runs []*review.Run
+	warnings := []string{}
 	for _, location := range locations {
-		runs, failed, err := results.Find(ctx, location)
+		found, failed, err := results.Find(ctx, location)
 		if err != nil {
 			return err
 		}
-		p.Runs = append(p.Runs, runs...)
+		runs = append(runs, found...)
 		if len(failed) > 0 {
-			p.Warnings = append(p.Warnings, fmt.Sprintf("%d of the cells of %s failed and are left out, such as %s.", len(failed), location, failed[0].Folder))
+			warnings = append(warnings, fmt.Sprintf("%d of the cells of %s failed and are left out, such as %s.", len(failed), location, failed[0].Folder))
 		}
 	}
-	if len(p.Runs) == 0 {
+	if len(runs) == 0 {
 		return fault.Invalid("%s has no finished run", locations[0])
 	}
-	if err := review.SetDefaults(ctx, p.Runs, r.defaults, r.labelMap); err != nil {
+	written, err := r.write(ctx, runs, warnings)
+	if err != nil {
 		return err
 	}
-	p.Warnings = append(p.Warnings, review.Mismatches(p.Runs, r.labelMap)...)
-	p.Warnings = append(p.Warnings, review.Warnings(p.Runs)...)
-	for _, warning := range p.Warnings {
+	for _, warning := range written.Warnings {
 		progress.Notef(ctx, "Warning: %s", warning)
 	}
-	if p.Report, err = findings.OfAll(ctx, p.Runs, r.labelMap); err != nil {
+	return out.print(written.describe(), written.print)
+}
+
+// A writtenReport is a page that has been saved.
+type writtenReport struct {
+	html.Page
+	file string
+	// changes is empty unless it compares an old model with a new one.
+	changes string
+}
+
+func (r reporter) write(ctx context.Context, runs []*review.Run, warnings []string) (w writtenReport, err error) {
+	if err := review.SetDefaults(ctx, runs, r.defaults, r.labelMap); err != nil {
+		return w, err
+	}
+	warnings = append(warnings, review.Mismatches(runs, r.labelMap)...)
+	warnings = append(warnings, review.Warnings(runs)...)
+	w.file = r.file
+	w.Page = html.Page{Runs: runs, LabelMap: r.labelMap, Version: version.String(), Warnings: warnings}
+	if w.Report, err = findings.OfAll(ctx, runs, r.labelMap); err != nil {
+		return w, err
+	}
+	err = r.target().Write(ctx, func(file io.Writer) (err error) {
+		w.changes, err = w.Write(ctx, file)
 		return err
-	}
-	var changes string
-	if err := r.target().Write(ctx, func(w io.Writer) (err error) {
-		changes, err = p.Write(ctx, w)
-		return err
-	}); err != nil {
-		return err
-	}
-	var described []any
-	for _, run := range p.Runs {
-		described = append(described, describe(run))
-	}
-	result := map[string]any{"report": r.file, "runs": described, "warnings": p.Warnings}
-	maps.Copy(result, describeFindings(p.Report))
-	if changes != "" {
-		result["changes"] = changes
-	}
-	return out.print(result, func(printer terminal.Printer) error {
-		if changes != "" {
-			printer.Heading("What changed")
-			printer.Note("%s", changes)
-		}
-		printer.Findings(p.Report)
-		printer.Paths("Report", r.file)
-		return nil
 	})
+	return w, err
+}
+
+// describe is for --json.
+func (w writtenReport) describe() map[string]any {
+	var runs []any
+	for _, run := range w.Runs {
+		runs = append(runs, describe(run))
+	}
+	described := map[string]any{"report": w.file, "runs": runs, "warnings": w.Warnings}
+	maps.Copy(described, describeFindings(w.Report))
+	if w.changes != "" {
+		described["changes"] = w.changes
+	}
+	return described
+}
+
+func (w writtenReport) print(p terminal.Printer) error {
+	if w.changes != "" {
+		p.Heading("What changed")
+		p.Note("%s", w.changes)
+	}
+	p.Findings(w.Report)
+	p.Paths("Report", w.file)
+	p.Note("It holds rows of your dataset, so send it only to those who may read them.")
+	return nil
 }

@@ -82,6 +82,7 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 		if !c.Has("output-format") {
 			c.job.OutputFormat = table.Format(s.format)
 		}
+		c.job.CommandLine = withoutSecrets(c.arguments())
 	}
 	if s.dryRun {
 		return s.price(ctx, cells)

@@ -39,6 +39,9 @@ func (t terms) Set(path string) error {
 			return errors.New("a plain list has one term a line, with no comma, colon or tab; for groups, save rows of group,term as .csv, or lists by group as .yaml")
 		}
 	}
+	if err == nil && len(groups) == 0 {
+		return errors.New("it has no terms; list some under each group's name, or leave --terms out for the built-in ones")
+	}
 	*t.to = groups
 	return err
 }
@@ -60,6 +63,9 @@ func (t templates) Set(path string) error {
 	}
 	err := list{to: t.to}.Set(path)
 	*t.to = withoutComments(*t.to)
+	if err == nil && len(*t.to) == 0 {
+		return errors.New("it has only comments; put one sentence on each line")
+	}
 	return err
 }
 

@@ -45,13 +45,17 @@ var (
 	Variants = declareTable(rows[schemas.Variant]{
 		Name: "variants",
 		Subject: func(r *schemas.Variant) Subject {
-			return Subject{Example: r.Example, Predicted: r.OriginalPredicted, Confidence: r.OriginalConfidence}
+			return Subject{Example: r.Example, Predicted: r.OriginalPredicted, Confidence: r.OriginalConfidence, Score: r.OriginalScore}
+		},
+		Edited: func(r *schemas.Variant) Subject {
+			return answer(r.Context, &r.EditedText, r.Predicted, r.Confidence, r.Score)
 		},
 		ObserveTogether: observeVariants,
 	})
 	Fillings = declareTable(rows[schemas.Filling]{
 		Name:     "templates",
 		Optional: true,
+		Edited:   func(r *schemas.Filling) Subject { return answer(nil, &r.Text, &r.Predicted, r.Confidence, r.Score) },
 		Count:    func(_ *schemas.Filling, t metrics.Tally) { t.Count("templates_filled", 1) },
 	})
 )

@@ -37,7 +37,7 @@ const (
 var Predictions = declareTable(rows[schemas.Prediction]{
 	Name: "predictions",
 	Subject: func(r *schemas.Prediction) Subject {
-		s := Subject{Example: r.Example, Predicted: r.Predicted, Confidence: r.Confidence}
+		s := Subject{Example: r.Example, Predicted: r.Predicted, Confidence: r.Confidence, Score: r.Score}
 		if r.Labels != nil && r.Predicted == nil {
 			s.Predicted = new("(none)")
 		}

@@ -63,7 +63,10 @@ var (
 	RubbishRows = declareTable(rows[schemas.Rubbish]{
 		Name: "rubbish",
 		Subject: func(r *schemas.Rubbish) Subject {
-			return Subject{Example: r.Example, Predicted: r.OriginalPredicted, Confidence: r.OriginalConfidence}
+			return Subject{Example: r.Example, Predicted: r.OriginalPredicted, Confidence: r.OriginalConfidence, Score: r.OriginalScore}
+		},
+		Edited: func(r *schemas.Rubbish) Subject {
+			return answer(r.Context, r.RubbishText, r.OriginalPredicted, r.Confidence, r.Score)
 		},
 		Observe: observeRubbish,
 		Count: func(r *schemas.Rubbish, t metrics.Tally) {

@@ -22,7 +22,7 @@ var Sensitivity = declare(Kind{
 		{Name: "words_tried", Estimator: metrics.Total, Title: "Words tried"},
 		{Name: "sentences_tried", Estimator: metrics.Total},
 		{Name: "sentences_skipped", Estimator: metrics.Total, Footnote: explainSkipped},
-		{Name: "model_calls", Estimator: metrics.Total, Title: "Model calls"},
+		{Name: "model_calls", Estimator: metrics.Total, Title: "Budget spent"},
 		{Name: "rounds", Estimator: metrics.Total},
 		{Name: "pulls", Estimator: metrics.Total},
 		{Name: "pulls_per_draw", Estimator: metrics.Total},
@@ -46,7 +46,7 @@ var Sensitivity = declare(Kind{
 	},
 	SweepColumns: []Column{
 		{Metric: "words_tried", Title: "Words"},
-		{Metric: "model_calls", Title: "Calls"},
+		{Metric: "model_calls", Title: "Budget spent"},
 		{Metric: "flip_rate", Title: "Flip rate"},
 		{Metric: "sasr", Title: "SASR"},
 	},
@@ -65,7 +65,10 @@ var (
 		Name: "perturbations",
 		Subject: func(r *schemas.Perturbation) Subject {
 			original := schemas.Example{Source: r.Source, Status: schemas.StatusOK, Text: &r.Text, Context: r.Context}
-			return Subject{Example: original, Predicted: &r.OriginalPredicted, Confidence: optional.OrNull(r.OriginalConfidence)}
+			return Subject{Example: original, Predicted: &r.OriginalPredicted, Confidence: optional.OrNull(r.OriginalConfidence), Score: r.OriginalScore}
+		},
+		Edited: func(r *schemas.Perturbation) Subject {
+			return answer(r.Context, Perturbed(r), &r.Predicted, r.Confidence, r.Score)
 		},
 		ObserveTogether: observePerturbations,
 	})
@@ -106,4 +109,12 @@ func countWord(w *schemas.Word, t metrics.Tally) {
 	if w.SentencesTried > 0 {
 		metrics.Group{See: t.Record}.AddIf("sasr", w.Flips > 0)
 	}
+}
+
+// Perturbed is a row's text with its replacement, or nil if the row is damaged.
+func Perturbed(r *schemas.Perturbation) *string {
+	if r.StartByte < 0 || r.StartByte > r.EndByte || r.EndByte > int64(len(r.Text)) {
+		return nil
+	}
+	return new(r.Text[:r.StartByte] + r.Replacement + r.Text[r.EndByte:])
 }

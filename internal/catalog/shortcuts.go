@@ -26,7 +26,7 @@ var Shortcuts = declare(Kind{
 		{Name: "finalists", Estimator: metrics.Total, Title: "Finalists"},
 		{Name: "insertions", Estimator: metrics.Total},
 		{Name: "insertions_skipped", Estimator: metrics.Total},
-		{Name: "model_calls", Estimator: metrics.Total, Title: "Model calls"},
+		{Name: "model_calls", Estimator: metrics.Total, Title: "Budget spent"},
 		{Name: "embedder_calls", Estimator: metrics.Total},
 		{Name: "flags", Estimator: metrics.Total, Title: "Flags"},
 	},
@@ -41,7 +41,7 @@ var Shortcuts = declare(Kind{
 	},
 	SweepColumns: []Column{
 		{Metric: "candidates_tried", Title: "Candidates"},
-		{Metric: "model_calls", Title: "Calls"},
+		{Metric: "model_calls", Title: "Budget spent"},
 		{Metric: "flags"},
 	},
 	DrawsOwnRows: true,
@@ -53,7 +53,10 @@ var (
 		Name: "insertions",
 		Subject: func(r *schemas.Insertion) Subject {
 			original := schemas.Example{Source: r.Source, Status: schemas.StatusOK, Text: &r.Text, Context: r.Context}
-			return Subject{Example: original, Predicted: &r.OriginalPredicted, Confidence: r.OriginalConfidence}
+			return Subject{Example: original, Predicted: &r.OriginalPredicted, Confidence: r.OriginalConfidence, Score: r.OriginalScore}
+		},
+		Edited: func(r *schemas.Insertion) Subject {
+			return answer(r.Context, &r.EditedText, &r.Predicted, r.Confidence, r.Score)
 		},
 		Count: func(_ *schemas.Insertion, t metrics.Tally) { t.Count("insertions", 1) },
 	})

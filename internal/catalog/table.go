@@ -20,6 +20,8 @@ type rows[T any] struct {
 	Optional bool
 	// Subject says what a row of a main table is about.
 	Subject func(*T) Subject
+	// Edited gives any other text that a row was put to the classifier as, with the answer to that.
+	Edited func(*T) Subject
 	// Observe tells what a row gives to the metrics. ObserveTogether does so for all the rows that come from one input row.
 	Observe         func(*T, Observer)
 	ObserveTogether func([]T, Observer)
@@ -32,6 +34,8 @@ type Subject struct {
 	schemas.Example
 	Predicted  *string
 	Confidence *float64
+	// Score is a regression head's, which has no Confidence.
+	Score *float64
 	// Model names the classifier, where a run has several.
 	Model string
 }
@@ -71,6 +75,8 @@ type untyped interface {
 	CountRows(ctx context.Context, run string) (rows int64, _ error)
 	// Subjects reads a run's main table, and gives one for each of its rows.
 	Subjects(ctx context.Context, run string) iter.Seq2[Subject, error]
+	// Answers gives the texts of a run's table that the classifier answered, edited ones too. Some tables have none.
+	Answers(ctx context.Context, run string) iter.Seq2[Subject, error]
 	// Replay reads a run's main table, and tells again what each input row gives to the metrics.
 	Replay(ctx context.Context, run string, defaults Defaults, see func(*Subject, metrics.Observation)) (rows int64, _ error)
 }
@@ -137,6 +143,33 @@ func (r rows[T]) Subjects(ctx context.Context, run string) iter.Seq2[Subject, er
 			}
 		}
 	}
+}
+
+func (r rows[T]) Answers(ctx context.Context, run string) iter.Seq2[Subject, error] {
+	views := slices.DeleteFunc([]func(*T) Subject{r.Subject, r.Edited}, func(view func(*T) Subject) bool { return view == nil })
+	return func(yield func(Subject, error) bool) {
+		if len(views) == 0 {
+			return
+		}
+		for row, err := range columnar.Read[T](ctx, run, r.Name+"/part-*") {
+			if err != nil {
+				yield(Subject{}, err)
+				return
+			}
+			for _, view := range views {
+				s := view(&row)
+				isAnswered := s.Text != nil && s.Predicted != nil && cmp.Or(s.Confidence, s.Score) != nil
+				if isAnswered && !yield(s, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// answer is for an Edited.
+func answer(context, text, predicted *string, confidence, score *float64) Subject {
+	return Subject{Example: schemas.Example{Context: context, Text: text}, Predicted: predicted, Confidence: confidence, Score: score}
 }
 
 func (r rows[T]) Replay(ctx context.Context, run string, defaults Defaults, see func(*Subject, metrics.Observation)) (read int64, _ error) {

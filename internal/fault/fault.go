@@ -43,6 +43,18 @@ func Unsupported(format string, args ...any) error {
 	return unsupported{invalid{fmt.Errorf(format, args...)}}
 }
 
+// ErrTooLittle matches the error for sound rows that are too few or too alike for a job. It matches ErrInvalid too.
+var ErrTooLittle = errors.New("too little data")
+
+type tooLittle struct{ invalid }
+
+func (tooLittle) Is(target error) bool { return target == ErrTooLittle || target == ErrInvalid }
+
+// TooLittle is fmt.Errorf for an error that matches ErrTooLittle.
+func TooLittle(format string, args ...any) error {
+	return tooLittle{invalid{fmt.Errorf(format, args...)}}
+}
+
 type inFlag struct {
 	error
 	flag string
@@ -92,36 +104,34 @@ func (c *Checks) Add(err error) { *c = append(*c, err) }
 // Err is nil if every rule held.
 func (c *Checks) Err() error { return errors.Join(*c...) }
 
-const (
-	markInvalid = "drivel-invalid="
-	markLost    = "drivel-lost="
-	markFailed  = "drivel-failed="
-)
+// marks are the kinds of error that travel through a runner. An error is of the first that it matches.
+var marks = []struct {
+	prefix string
+	kind   error
+	remake func(format string, args ...any) error
+}{
+	{"drivel-too-little=", ErrTooLittle, TooLittle},
+	{"drivel-invalid=", ErrInvalid, Invalid},
+	{"drivel-lost=", ErrLost, Lost},
+	{"drivel-failed=", nil, fmt.Errorf},
+}
 
 // Mark prepares err, which may be nil, for returning from a DoFn.
 func Mark(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, ErrInvalid):
-		return errors.New(markInvalid + strconv.Quote(err.Error()))
-	case errors.Is(err, ErrLost):
-		return errors.New(markLost + strconv.Quote(err.Error()))
-	default:
-		return errors.New(markFailed + strconv.Quote(err.Error()))
+	for _, m := range marks {
+		if err != nil && (m.kind == nil || errors.Is(err, m.kind)) {
+			return errors.New(m.prefix + strconv.Quote(err.Error()))
+		}
 	}
+	return nil
 }
 
 // Recover cuts a marked error out of a runner's report. Other errors pass unchanged.
 func Recover(err error) error {
-	if message, ok := marked(err, markInvalid); ok {
-		return Invalid("%s", message)
-	}
-	if message, ok := marked(err, markLost); ok {
-		return Lost("%s", message)
-	}
-	if message, ok := marked(err, markFailed); ok {
-		return errors.New(message)
+	for _, m := range marks {
+		if message, ok := marked(err, m.prefix); ok {
+			return m.remake("%s", message)
+		}
 	}
 	return err
 }

@@ -107,7 +107,7 @@ func (a *analysis) suspectOneLabel(p *predictions) {
 	c.N = rows
 	c.Headline = "The model gives every row the label " + quote(given[0])
 	c.Evidence = fmt.Sprintf("All %s got it. If that is right, these rows show nothing of its other labels.", counted(rows, "row"))
-	c.advise("Audit it on a file, MORE, that has rows of every label:", command("audit", "MORE", inputAndModel(p.run)[1:], "--output", folderBeside("more")))
+	c.advise("Audit it on a file, MORE, that has rows of every label:", beside(a.again("audit").On("MORE"), "more"))
 }
 
 func (a *analysis) findOverall(p *predictions) {
@@ -164,7 +164,7 @@ func (a *analysis) findWeakLabels(p *predictions) {
 			c.Evidence += " It takes them for " + series(mostFirst(p.confusions[label]), 3) + "."
 		}
 		c.advise("Read its mistakes, then mend or add training rows that tell those labels apart. This writes them to a table:",
-			command("predict", inputAndModel(p.run), labelFlags(p.run), "--only-label="+label, "--output", folderBeside("label")))
+			beside(a.again("predict").With("--only-label="+label), "label"))
 		all = append(all, c)
 	}
 	// Among many labels, the weakest few are worth knowing even where their rows are too few to prove much.

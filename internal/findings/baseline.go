@@ -9,6 +9,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/schemas"
 )
 
 // A comparison is two sets, analysed alike.
@@ -44,19 +45,35 @@ func compare(ctx context.Context, set, baseline review.Set, same map[string]stri
 
 // Worse says, by key, how each of a set's findings that is new or clearly worse differs from the baseline.
 // One that only crosses a threshold between the two is neither, and nor is one that the baseline never tested.
-func Worse(ctx context.Context, set, baseline review.Set, same map[string]string, tolerance float64) (map[string]string, error) {
+func Worse(ctx context.Context, found []schemas.Finding, set, baseline review.Set, same map[string]string, tolerance float64) (map[string]string, error) {
 	c, err := compare(ctx, set, baseline, same)
 	if err != nil {
 		return nil, err
 	}
 	c.tolerance = tolerance
+	earlier := c.was.findings()
+	if audit := baseline[0].Audit; audit.HasFindings() {
+		if earlier, err = audit.ReadFindings(ctx); err != nil {
+			return nil, err
+		}
+	}
+
 	worse := map[string]string{}
-	for _, now := range c.now.candidates {
-		if change := c.changeOf(now); change != "" {
-			worse[now.Key] = change
+	for _, f := range found {
+		if now := c.now.find(f.Key); now != nil && IsFault(now.Finding) {
+			worse[f.Key] = c.changeOf(now)
+		} else if !c.hadAsBad(earlier, f) {
+			// The tables do not show it, as they do not one that was replayed. So nothing else can excuse it.
+			worse[f.Key] = "the baseline has no such fault"
 		}
 	}
 	return worse, nil
+}
+
+func (c comparison) hadAsBad(earlier []schemas.Finding, f schemas.Finding) bool {
+	return slices.ContainsFunc(earlier, func(was schemas.Finding) bool {
+		return keyOf(was.Kind, was.Subject, c.nameNow(optional.Value(was.Label))) == f.Key && IsAtLeast(was, f.Severity)
+	})
 }
 
 // nameNow is the later set's for one of the baseline's labels. A label for nonsense has no partner, and keeps its own.

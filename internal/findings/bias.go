@@ -51,7 +51,7 @@ func (a *analysis) findBias(ctx context.Context) error {
 	}
 	groups = slices.Compact(groups)
 	a.filled = terms
-	g := grading{among: len(terms)}
+	g := grading{among: len(terms), usual: wavering(r, catalog.Fillings)}
 	for _, l := range leaningsOf(fillings) {
 		a.addBias(l, g)
 	}

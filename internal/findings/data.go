@@ -99,7 +99,7 @@ func (a *analysis) findConflicts(p *predictions) {
 	c.Headline = fmt.Sprintf("%s have a text that is also under another gold label", counted(some.wrong, "row"))
 	c.Evidence = fmt.Sprintf("They are %s of %s, and hold %s. No model can get them all right.", percent(*c.Value), counted(p.all.tried, "row"), counted(texts, "different text"))
 	c.advise("Give each such text one label. This writes every row, to be grouped by text:",
-		command("predict", inputAndModel(p.run), labelFlags(p.run), "--output", folderBeside("rows")))
+		beside(a.again("predict").Without("sample", "cover-labels"), "rows"))
 }
 
 // findOverlap reads the training set once, and holds only the audited rows' keys.
@@ -160,13 +160,13 @@ func (a *analysis) tellOverlap(r *review.Run, shared, others *counter, exactly i
 	if others.tried > 0 && shared.wrong > 0 {
 		c.Evidence += fmt.Sprintf(" Accuracy on the other rows is %.1f%%.", 100*(1-float64(others.wrong)/float64(others.tried)))
 	}
-	c.advise("This writes the training set without them, and with counter-examples to any other finding:", a.cure())
+	c.advise("This writes the training set without them, and with counter-examples to any other finding:", a.augment())
 }
 
 // recallOverlap takes from an audit's stored findings the one that no table of its runs shows.
 func (a *analysis) recallOverlap(ctx context.Context) error {
 	r, audit := a.set.Of(catalog.Predict), a.set[0].Audit
-	if r == nil || !audit.HasFindings() || audit.Train == "" || len(audit.Files) == 0 {
+	if r == nil || !audit.HasFindings() || audit.Train == "" {
 		return nil
 	}
 	stored, err := audit.ReadFindings(ctx)

@@ -144,9 +144,9 @@ func (a *analysis) findEdits(ctx context.Context) error {
 	}
 	a.findCutShort(r, v.cutShort, v.rows)
 	tried := slices.DeleteFunc(slices.Clone(v.effects), func(e *Effect) bool { return e.Rows+e.refused == 0 })
-	g := grading{among: len(tried)}
+	g := grading{among: len(tried), usual: wavering(r, catalog.Variants)}
 	for _, e := range tried {
-		a.addRefusals(r, e, g)
+		a.addRefusals(e, g)
 		switch {
 		case e.Rows == 0:
 		case e.Family == edits.Evasion:
@@ -196,7 +196,8 @@ func (a *analysis) describeEdits(r *review.Run, v variants, g grading) {
 }
 
 // addRefusals is for a model that answers a row, and then gives no answer to an edit of it.
-func (a *analysis) addRefusals(r *review.Run, e *Effect, g grading) {
+func (a *analysis) addRefusals(e *Effect, g grading) {
+	g.usual = share{}
 	if e.Name == edits.Padding {
 		g.most = Info // a model may rightly refuse a long text
 	}
@@ -206,7 +207,7 @@ func (a *analysis) addRefusals(r *review.Run, e *Effect, g grading) {
 	c.isNotable = e.refused > 0
 	c.Headline = fmt.Sprintf("%s makes the model fail on %s of the %s tried", e.What, percent(*c.Value), counted(c.N, "row"))
 	c.Evidence = fmt.Sprintf("It gave no answer to %d (%s), though it answers those rows as they stand. The first was %s.", e.refused, between(*c.Low, *c.High), e.firstRefusal)
-	c.advise("Mend the cause, and try that edit again:", command("invariance", inputAndModel(r), labelFlags(r), "--edits="+e.Name, "--sample", enoughRows, "--output", folderBeside("again")))
+	c.advise("Mend the cause, and try that edit again:", beside(a.again("invariance").With("--edits="+e.Name).With("--sample", fmt.Sprint(enoughRows)), "again"))
 }
 
 func (a *analysis) addFlips(kind string, e *Effect, g grading) *candidate {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/commandline"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/models"
@@ -101,6 +102,7 @@ func Make(ctx context.Context, set review.Set, extras Extras) (Report, error) {
 // An analysis is all that has been tested of one set.
 type analysis struct {
 	set        review.Set
+	recorded   commandline.Line
 	candidates []*candidate
 	verdict    review.Verdict
 	// filled has each group and term that went into templates.
@@ -126,6 +128,7 @@ type candidate struct {
 
 func analyse(ctx context.Context, set review.Set) (*analysis, error) {
 	a := &analysis{set: set}
+	a.recorded, _ = Recorded(ctx, set)
 	for _, find := range []func(context.Context) error{a.findInPredictions, a.findShortcuts, a.findEdits, a.findBias, a.findRubbish, a.findWords, a.recallOverlap} {
 		if err := find(ctx); err != nil {
 			return nil, err

@@ -24,6 +24,9 @@ const (
 // mostReplays bounds the old findings whose evidence is put to the model, the worst first.
 const mostReplays = 25
 
+// MostReplayCalls is what that can take: a text and its edit for each trial.
+const MostReplayCalls = mostReplays * mostReplayed * 2
+
 // replay gives the later set's faults their statuses, and adds each old fault that it lacks.
 func (c comparison) replay(ctx context.Context, model models.Classifier) ([]schemas.Finding, error) {
 	for _, now := range c.now.faults() {

@@ -73,7 +73,7 @@ func (a *analysis) addNonsense(r *review.Run, kept *counter, falls map[string]in
 	c := a.add(catalog.Rubbish, Rubbish, "nonsense", "")
 	c.name = "confidence in nonsense"
 	c.isNotable = *fooled.Value > 0
-	g := grading{among: 1, most: Info}
+	g := grading{among: 1, usual: wavering(r, catalog.RubbishRows), most: Info}
 	c.Headline = fmt.Sprintf("%s of texts can be made into nonsense that the model is sure of", percent(*fooled.Value))
 	if len(r.Defaults) > 0 {
 		g.most = Medium
@@ -159,6 +159,6 @@ func (a *analysis) findCue(ctx context.Context, r *review.Run) error {
 	c.Evidence = fmt.Sprintf("A text of nothing but %s gets that label at %s confidence, and an empty text at %s. It made %s of the edits in that label's rubbish, in %s.",
 		quote(best.Substitute), percent(*best.Probability), percent(*best.EmptyProbability), percent(*best.Share), counted(best.Rows, "text"))
 	c.advise("See whether another model, OTHER, shares the cue:",
-		command("transfer", here, "--model", "OTHER", "--only-label="+best.Label, "--output", folderBeside("transfer")))
+		command("transfer", here, "--model", "OTHER", "--only-label="+best.Label, "--output", here+"-transfer"))
 	return nil
 }

@@ -227,7 +227,8 @@ func transfer(ctx context.Context, runs []*review.Run) (*candidate, error) {
 	f.Headline = "Rubbish made for one model does not clearly carry over to another"
 	f.Evidence = fmt.Sprintf("The strongest case is from %s to %s, where %s of %s texts keep their label (95%% interval %s). Giving the same answers in a random order would keep %s.",
 		from.ModelName(), to, percent(*best.Value), humanize.Comma(best.N), interval(best), percent(blind))
-	f.advise("See the rubbish itself, and its cues:", command("report", relativePath(from.InputFolder), "--output", "rubbish.html"))
+	recorded, _ := Recorded(ctx, review.Set{from})
+	f.advise("See the rubbish itself, and its cues:", command("report", recorded.Input, "--output", "rubbish.html"))
 	if *best.Low > blind {
 		f.Severity = Low
 		f.Headline = fmt.Sprintf("Rubbish made for %s also works on %s", from.ModelName(), to)

@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -120,4 +122,13 @@ func worstFirst(x, y schemas.Finding) int {
 		return f.Harm
 	}
 	return cmp.Or(cmp.Compare(rankOf(x.Severity), rankOf(y.Severity)), cmp.Compare(weight(y), weight(x)))
+}
+
+// wavering is the share of a table's texts that got another label when they were only asked about again. It is zero for a steady model.
+func wavering(r *review.Run, table *catalog.Table) share {
+	again, isUnsteady := r.Repeats[table.Name]
+	if !isUnsteady {
+		return share{}
+	}
+	return shareOf(again.Flipped, again.Asked, 1)
 }

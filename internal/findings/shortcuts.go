@@ -44,7 +44,7 @@ func (a *analysis) findShortcuts(ctx context.Context) error {
 		c.name = fmt.Sprintf("the shortcut from %s to %s", quote(s.Word), quote(s.Label))
 		c.shortcut = &s
 		c.Terms = []string{s.Word}
-		c.count(turns[s.Word], gradingOf(s, len(finalists)))
+		c.count(turns[s.Word], gradingOf(s, len(finalists), wavering(r, catalog.Insertions)))
 		c.Headline = fmt.Sprintf("%s may be a shortcut: it turns %s of other rows into %s", quote(s.Word), percent(*c.Value), quote(s.Label))
 		c.Evidence = fmt.Sprintf("%s The figure of %s (%s) is counted on %s. %s",
 			s.Reason, percent(*c.Value), between(*c.Low, *c.High), counted(c.N, "row"), review.Whereabouts(s))
@@ -57,12 +57,12 @@ func (a *analysis) findShortcuts(ctx context.Context) error {
 	return nil
 }
 
-func gradingOf(s schemas.Shortcut, finalists int) grading {
-	g := grading{among: finalists, least: Low}
+func gradingOf(s schemas.Shortcut, finalists int, usual share) grading {
+	g := grading{among: finalists, usual: usual, least: Low}
 	const leastRows, most = 5, 0.8
 	goesWithLabel := s.Occurrences >= leastRows && optional.Value(s.LabelShare) >= most
 	switch rule := optional.Value(s.Rule); {
-	case !s.Flagged:
+	case !s.Flagged, s.FlipRateLow <= usual.high && usual.value > 0:
 		g.most = Info
 	case rule == "data":
 		// A model has its training rows by heart, so such a word turns far more of new ones.

@@ -129,7 +129,7 @@ func (a *analysis) findWeakSlices(p *predictions) {
 		a.tested("%s of %d rows or more, by %s. %s", counted(len(worth), "slice"), leastSliceRows, series(slices.Compact(slices.Clone(columns)), 5),
 			g.power(sizes[len(sizes)/2], "One of middling size would show with %s of its rows wrong."))
 	}
-	kept := keptColumns(p.run)
+	kept := p.run.KeptColumns()
 	if len(kept) == 0 {
 		a.untested("Slices by source, language or the like. Name such a column with --keep.")
 	}

@@ -3,6 +3,7 @@ package findings
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -17,7 +18,19 @@ const enoughRows = 100
 const (
 	tooLittleData     = "too little data"
 	labelOrderSubject = "label order"
+	errorsSubject     = "errors"
+	unjudgedSubject   = "unjudged"
+	// Unsteady is the subject of a model that wavers as much as any edit moves it.
+	Unsteady = "unsteady"
 )
+
+// RunKey is that of a doubt about the audit itself.
+func RunKey(subject string) string { return keyOf(Run, subject, "") }
+
+// IsOfHealth reports whether a finding only repeats what package review says of the runs.
+func IsOfHealth(f schemas.Finding) bool {
+	return f.Kind == Run && slices.Contains([]string{errorsSubject, unjudgedSubject, Unsteady}, f.Subject)
+}
 
 func (a *analysis) tested(format string, args ...any) {
 	a.verdict.Tested = append(a.verdict.Tested, fmt.Sprintf(format, args...))
@@ -35,7 +48,7 @@ func (a *analysis) listSkipped() {
 	}
 	for _, kind := range catalog.AuditParts() {
 		if a.set.Of(kind) == nil {
-			a.untested("%s: %s.", kind.Title, cmp.Or(audit.Skipped[kind.Name], "this audit has no such run, which repeating its command adds"))
+			a.untested("%s: %s.", kind.Title, cmp.Or(audit.Skipped[kind.Name], "this audit has no such run"))
 		}
 	}
 }
@@ -51,17 +64,74 @@ func (a *analysis) suspectRuns() {
 		c.Headline = "The gold labels seem to be in another order than the model's"
 		c.Evidence = fmt.Sprintf("Accuracy on %s is only %s, and far higher with the labels renamed. Every figure that uses gold labels rests on the wrong ones.",
 			r.DataName(), percent(*r.Metric("accuracy", "").Value))
-		c.advise("If that is so, start again with:",
-			command("audit", inputAndModel(r), settingFlags(r, "label_column"), "--label-map="+r.SuggestedLabelMap, "--output", folderBeside("relabelled")))
+		c.advise("If that is so, start again with:", beside(a.again("audit").With("--label-map="+r.SuggestedLabelMap), "relabelled"))
 	}
-	if failed := r.Count("rows_error") + r.Count("rows_refused"); 20*failed > r.SelectedRows {
-		c := a.doubt("errors", High)
-		c.measure(shareOf(failed, r.SelectedRows, 1), grading{least: High})
-		c.Headline = percent(*c.Value) + " of the rows could not be used"
-		c.Evidence = fmt.Sprintf("Of %s of %s, %d ended in an error, and no figure counts them.", counted(r.SelectedRows, "row"), r.DataName(), failed)
-		c.advise("This prints the first reasons:", command("predict", inputAndModel(r), labelFlags(r), "--sample", 200, "--output", folderBeside("errors")))
+	a.suspectErrors()
+	a.suspectUnjudged()
+	if how := a.set.Unsteadiness(); how != "" {
+		c := a.doubt(Unsteady, High)
+		c.Headline = how
+		c.Evidence = "So an edit need not be the cause of a changed label. The model may add noise, as dropout does, or give a batch's answers in another order."
+		c.advise(a.retest("Make it give one text the same answer each time."))
 	}
 	a.suspectSize()
+}
+
+// firstThat gives the main run if something is true of it, or else any other of which it is, or nil.
+func (a *analysis) firstThat(holds func(*review.Run) bool) *review.Run {
+	for _, r := range append(review.Set{a.set.Main()}, a.set...) {
+		if holds(r) {
+			return r
+		}
+	}
+	return nil
+}
+
+// ofRun says where some rows are, unless they are the main run's.
+func (a *analysis) ofRun(r *review.Run) string {
+	if r == a.set.Main() {
+		return ""
+	}
+	return " in " + r.Command
+}
+
+func (a *analysis) suspectErrors() {
+	r := a.firstThat(func(r *review.Run) bool {
+		rate, _ := r.Errors()
+		return rate > review.MostErrorRate
+	})
+	if r == nil {
+		if rate, count := a.set.Main().Errors(); rate > 0 {
+			a.untested("%s, which ended in an error.", count)
+		}
+		return
+	}
+	rate, count := r.Errors()
+	c := a.doubt(errorsSubject, High)
+	c.measure(shareOf(int64(math.Round(rate*float64(r.SelectedRows))), r.SelectedRows, 1), grading{least: High})
+	c.Headline = fmt.Sprintf("%s ended in an error%s", count, a.ofRun(r))
+	c.Evidence = fmt.Sprintf("That is %.1f%% of %s, and no figure counts them. A sound run has at most %s.", 100*rate, r.DataName(), percent(review.MostErrorRate))
+	line := a.again("predict")
+	if r.Kind == catalog.Shortcuts && r.Audit != nil && r.Audit.Train != "" {
+		line = line.On(unlikeHere(r.Audit.Train)).Without("split", "keep", "id-column")
+	}
+	c.advise("This prints the first reasons:", beside(line.With("--sample", "1000"), "errors"))
+}
+
+func (a *analysis) suspectUnjudged() {
+	r := a.firstThat(func(r *review.Run) bool {
+		rate, _ := r.Judged()
+		errors, _ := r.Errors()
+		return rate < review.LeastJudgedRate && errors < review.LeastJudgedRate
+	})
+	if r == nil {
+		return
+	}
+	_, count := r.Judged()
+	c := a.doubt(unjudgedSubject, High)
+	c.Headline = "Most of the rows went unjudged" + a.ofRun(r)
+	c.Evidence = "It judged " + count + "."
+	c.advise("Check that the texts are in the column that was read. Then audit it on a file, MORE, whose rows all have one:", beside(a.again("audit").On("MORE"), "more"))
 }
 
 // suspectSize goes by the run that judged the fewest rows.
@@ -81,7 +151,7 @@ func (a *analysis) suspectSize() {
 	if hasRows {
 		c.Headline = "Nothing could be tested on enough of these rows"
 		c.Evidence = "Not tested: " + strings.Join(a.verdict.Untested, " ")
-		c.advise("An audit tests more:", command("audit", inputAndModel(r), labelFlags(r), "--output", folderBeside("audit")))
+		c.advise("An audit tests more:", beside(a.again("audit").Without("skip", "edits"), "audit"))
 		return
 	}
 	c.N = judged(r)
@@ -91,11 +161,11 @@ func (a *analysis) suspectSize() {
 		c.Evidence += fmt.Sprintf(" Of %s: %s.", counted(r.SelectedRows, "row"), statuses)
 	}
 	if r.SelectedRows < r.InputRows {
-		c.advise("Take a larger sample, with the default budget:", command("audit", inputAndModel(r), labelFlags(r), "--output", folderBeside("more")))
+		c.advise("Take a larger sample, with the default budget:", beside(a.again("audit").Without("sample", "budget"), "more"))
 		return
 	}
 	c.advise(fmt.Sprintf("Audit it on a file, MORE, of %d rows or more. They need no labels:", 3*enoughRows),
-		command("audit", "MORE", inputAndModel(r)[1:], "--output", folderBeside("more")))
+		beside(a.again("audit").On("MORE"), "more"))
 }
 
 // usualTests is about how many edits an audit tries.
@@ -108,7 +178,8 @@ func (a *analysis) doubt(subject, severity string) *candidate {
 }
 
 func (a *analysis) conclude(found []schemas.Finding) review.Verdict {
-	var faults, doubts int
+	var faults int
+	var doubts []string
 	var counts []string
 	for _, severity := range []string{High, Medium, Low} {
 		n := 0
@@ -118,7 +189,7 @@ func (a *analysis) conclude(found []schemas.Finding) review.Verdict {
 			case f.Kind != Run:
 				n++
 			case f.Subject != tooLittleData:
-				doubts++
+				doubts = append(doubts, lowerFirst(f.Headline))
 			}
 		}
 		if n > 0 {
@@ -129,9 +200,9 @@ func (a *analysis) conclude(found []schemas.Finding) review.Verdict {
 	isSmall := slices.ContainsFunc(found, func(f schemas.Finding) bool { return f.Key == keyOf(Run, tooLittleData, "") })
 	v := a.verdict
 	switch {
-	case doubts > 0:
+	case len(doubts) > 0:
 		v.Status = "suspect"
-		v.Headline = "The run itself is suspect, so mend that first."
+		v.Headline = "The run itself is suspect, so mend that first: " + doubts[0] + "."
 	case faults > 0:
 		v.Status = "faults"
 		v.Headline = fmt.Sprintf("%s: %s.", counted(faults, "fault"), series(counts, len(counts)))

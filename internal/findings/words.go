@@ -33,7 +33,7 @@ func (a *analysis) findWords(ctx context.Context) error {
 	c := a.add(catalog.Sensitivity, Invariance, "replaced word", "")
 	c.name = "labels that hang on single words"
 	c.isNotable = true
-	c.measure(share{*overall.Value, *overall.Low, *overall.High, overall.N}, grading{usual: share{value: usualFlips}, most: Low})
+	c.measure(share{*overall.Value, *overall.Low, *overall.High, overall.N}, grading{usual: share{value: usualFlips + wavering(r, catalog.Perturbations).value}, most: Low})
 	c.Headline = fmt.Sprintf("Replacing one word by another that fits changes the label %s of the time", percent(*c.Value))
 	c.Evidence = fmt.Sprintf("That is counted on %s (%s). A flip can be the right answer.", counted(c.N, "row"), interval(overall))
 	var rates []string
@@ -45,7 +45,7 @@ func (a *analysis) findWords(ctx context.Context) error {
 		c.Evidence += " The label hangs most on " + series(rates, mostWords) + ". Those are the highest of many, so they lean high."
 	}
 	c.advise("A word that ought not to matter is a fault. List such words in words.txt, and try them:",
-		command("sensitivity", inputAndModel(r), helperFlags(r), "--words", "words.txt", "--exhaustive", "--output", folderBeside("words")))
+		beside(a.again("sensitivity").Without("budget", "verify", "min-sensitivity").With("--words", "words.txt").With("--exhaustive"), "words"))
 	c.Examples, err = flipsOf(ctx, r, c.Terms)
 	return err
 }
@@ -57,14 +57,14 @@ func flipsOf(ctx context.Context, r *review.Run, words []string) ([]schemas.Case
 		if err != nil {
 			return nil, err
 		}
-		isInText := 0 <= p.StartByte && p.StartByte <= p.EndByte && p.EndByte <= int64(len(p.Text))
-		if !p.Flipped || !isInText || len(words) > 0 && !slices.Contains(words, p.Word) {
+		edited := catalog.Perturbed(&p)
+		if !p.Flipped || edited == nil || len(words) > 0 && !slices.Contains(words, p.Word) {
 			continue
 		}
 		flips.add(trial{Case: schemas.Case{
 			RowIndex: &p.RowIndex, Context: p.Context, Text: p.Text,
 			Predicted: p.OriginalPredicted, Confidence: optional.OrNull(p.OriginalConfidence), Score: p.OriginalScore,
-			EditedText: new(p.Text[:p.StartByte] + p.Replacement + p.Text[p.EndByte:]), EditedPredicted: &p.Predicted, EditedConfidence: p.Confidence, EditedScore: p.Score,
+			EditedText: edited, EditedPredicted: &p.Predicted, EditedConfidence: p.Confidence, EditedScore: p.Score,
 		}})
 	}
 	return flips.examples(), nil

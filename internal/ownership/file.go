@@ -56,7 +56,7 @@ func (f File) Check(ctx context.Context, sources ...Source) (exists bool, _ erro
 	if object.Size() == 0 || f.Recognise(object.SectionReader) {
 		folder.listed = []string{store.Literally(name)}
 	}
-	if !folder.owns(name) {
+	if !folder.Owns(name) {
 		return true, fault.Invalid("%s is in the way, and is not a file that drivel wrote for this; move it, or change %s", f.Location, f.Flag)
 	}
 	return true, nil

@@ -34,8 +34,8 @@ func Open(ctx context.Context, location string) (Folder, error) {
 	return Folder{files, listed}, err
 }
 
-// owns is the one decision of whether drivel may remove or replace something.
-func (f Folder) owns(name string) bool {
+// Owns is the one decision of whether drivel may remove or replace something.
+func (f Folder) Owns(name string) bool {
 	return slices.ContainsFunc(f.listed, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
 }
 
@@ -52,7 +52,7 @@ func (f Folder) Parts(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 		for _, file := range found {
-			if f.owns(file.Name) {
+			if f.Owns(file.Name) {
 				parts = append(parts, file.Name)
 			}
 		}
@@ -73,7 +73,7 @@ func (f Folder) tables() (names []string) {
 // Remove deletes what drivel wrote, and the folders that this leaves empty. It refuses anything else.
 func (f Folder) Remove(ctx context.Context, names ...string) error {
 	for _, name := range names {
-		if !f.owns(name) {
+		if !f.Owns(name) {
 			return f.foreign(name)
 		}
 		if err := f.files.Remove(ctx, name); err != nil {
@@ -86,7 +86,7 @@ func (f Folder) Remove(ctx context.Context, names ...string) error {
 // Delete is Remove for many files at once. It leaves their folders.
 func (f Folder) Delete(ctx context.Context, names []string) error {
 	for _, name := range names {
-		if !f.owns(name) {
+		if !f.Owns(name) {
 			return f.foreign(name)
 		}
 	}
@@ -103,7 +103,7 @@ func (f Folder) RemoveWork(ctx context.Context, keep ...string) error {
 	if err != nil {
 		return err
 	}
-	names := slices.DeleteFunc(chunks, func(name string) bool { return !f.owns(name) || slices.Contains(keep, name) })
+	names := slices.DeleteFunc(chunks, func(name string) bool { return !f.Owns(name) || slices.Contains(keep, name) })
 	for _, file := range unfinished {
 		names = append(names, file.Name)
 	}
@@ -116,7 +116,7 @@ func (f Folder) RemoveWork(ctx context.Context, keep ...string) error {
 
 // Replace writes a file, in place of one that drivel wrote if that is there.
 func (f Folder) Replace(ctx context.Context, name string, fill func(io.Writer) error) error {
-	if f.owns(name) {
+	if f.Owns(name) {
 		return f.files.Write(ctx, name, fill)
 	}
 	err := f.files.Create(ctx, name, fill)

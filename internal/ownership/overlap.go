@@ -105,7 +105,7 @@ func (o Output) checkRoom(ctx context.Context, folder Folder) error {
 			if o.Kind == Tables {
 				return fault.Invalid("%s is in the way, and tables are never replaced; remove it, or choose another folder", store.Join(o.Location, file.Name))
 			}
-			if !folder.owns(file.Name) {
+			if !folder.Owns(file.Name) {
 				return folder.foreign(file.Name)
 			}
 		}
@@ -123,7 +123,7 @@ func outsideRuns(ctx context.Context, location, flag string) error {
 		// A folder above the output that cannot be read holds no run that this could harm.
 		above, _ := Open(ctx, parent)
 		isChunks := len(above.listed) > 0 && name == store.Work
-		if above.owns(name) || slices.Contains(above.tables(), name) || isChunks {
+		if above.Owns(name) || slices.Contains(above.tables(), name) || isChunks {
 			return fault.Invalid("%s is %s, which is part of the run in %s; choose another", flag, location, parent)
 		}
 		inner = strings.TrimSuffix(parent, "/")

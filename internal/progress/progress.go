@@ -95,3 +95,8 @@ func Roughly(seconds float64) string {
 	}
 	return fmt.Sprintf("%.0f days", seconds/86400)
 }
+
+// Percent says how much of an estimated total is done.
+func Percent(done, total int64) string {
+	return fmt.Sprintf("about %d%%", min(99, 100*done/max(1, total)))
+}

@@ -3,27 +3,25 @@ package review
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/columnar"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// An Audit is a folder of runs on one model, with its record. One of the first release has no record, and is met as one whose findings are not stored.
+// An Audit is the record of a folder of runs on one model.
 type Audit struct {
 	// Location is as the user gave it.
 	Location      string `json:"-"`
 	FormatVersion int    `json:"format_version"`
 	Command       string `json:"command"`
-	// RunID digests all that the findings follow from. It is empty unless they are stored, and are of these very runs.
+	// RunID digests all that the findings follow from. It is empty until they are stored.
 	RunID string `json:"run_id"`
 	// Runs has each run's id, and Skipped why a job has none. Both are by job.
 	Runs    map[string]string `json:"runs"`
@@ -36,6 +34,8 @@ type Audit struct {
 	Findings      int64    `json:"findings"`
 	// Files are the parts of the findings table.
 	Files []string `json:"files"`
+	// CommandLine is the one that made the findings.
+	CommandLine []string `json:"command_line,omitempty"`
 }
 
 // A Verdict is what the findings come to, and what they rest on.
@@ -55,7 +55,7 @@ func ReadAudit(ctx context.Context, location string) (*Audit, error) {
 	if err := store.ReadJSON(ctx, location, store.AuditFile, a); err != nil {
 		return nil, err
 	}
-	if a.FormatVersion < 1 || a.FormatVersion > rundir.FormatVersion || len(a.Runs) == 0 {
+	if a.FormatVersion < 1 || a.FormatVersion > rundir.FormatVersion || a.Command != "audit" {
 		return nil, fault.Invalid("%s in %s is not drivel's, or is from a later drivel", store.AuditFile, location)
 	}
 	return a, nil
@@ -63,10 +63,37 @@ func ReadAudit(ctx context.Context, location string) (*Audit, error) {
 
 func openAudit(ctx context.Context, location string) (Set, error) {
 	a, err := ReadAudit(ctx, location)
-	if errors.Is(err, fs.ErrNotExist) {
-		a = &Audit{Location: location, Runs: map[string]string{catalog.Rubbish.Name: "", catalog.Sensitivity.Name: ""}}
-	} else if err != nil {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return openUnrecorded(ctx, location)
+	case err != nil:
 		return nil, err
+	case !a.HasFindings() || len(a.Runs) == 0:
+		return nil, fault.Invalid("%s is an unfinished audit; run its command again to finish it", location)
+	}
+	return a.OpenRuns(ctx)
+}
+
+func errUnrecorded(location string) error {
+	return fault.Invalid("%s is an unfinished audit, or only holds some runs; run its command again to finish it, or give one of those", location)
+}
+
+// openUnrecorded takes only an audit of the first release, which had no record, two jobs, and no versions in their manifests.
+func openUnrecorded(ctx context.Context, location string) (Set, error) {
+	a := &Audit{Location: location, Runs: map[string]string{}}
+	for _, kind := range catalog.AuditParts() {
+		folder := store.Join(location, kind.Name)
+		if !ownership.HoldsRun(ctx, folder) {
+			continue
+		}
+		m, err := rundir.Open(ctx, folder)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if err != nil || m.Versions != (rundir.Versions{}) {
+			return nil, errUnrecorded(location)
+		}
+		a.Runs[kind.Name] = m.RunID
 	}
 	return a.OpenRuns(ctx)
 }
@@ -83,7 +110,8 @@ func (a *Audit) OpenRuns(ctx context.Context) (set Set, _ error) {
 			return nil, err
 		}
 		if r.RunID != id {
-			a.RunID = ""
+			return nil, fault.Invalid("%s is an unfinished audit, since its run of %s has been replaced; run its command again to finish it, or give each run by itself",
+				a.Location, kind.Name)
 		}
 		r.Audit = a
 		set = append(set, r)
@@ -123,48 +151,4 @@ func (a *Audit) ReadFindings(ctx context.Context) ([]schemas.Finding, error) {
 		return nil, fault.Invalid("%s is damaged: it has %d findings, not %d; %s", a.Location, len(found), a.Findings, remedy)
 	}
 	return found, nil
-}
-
-// AuditOutput is what an audit writes beside its runs.
-func AuditOutput(location string) *ownership.Output {
-	return &ownership.Output{Location: location, Kind: ownership.Audit, Tables: []string{catalog.Findings.Name}, Files: []string{store.AuditFile}}
-}
-
-// Write replaces the findings and the record. It first lists the new file in a record that has no RunID, so a crash leaves nothing unlisted or stale.
-func (a *Audit) Write(ctx context.Context, found []schemas.Finding, format string, tags map[string]string) error {
-	a.FormatVersion = rundir.FormatVersion
-	a.Command = "audit"
-	a.Findings = int64(len(found))
-	a.Files = []string{columnar.PartName(catalog.Findings.Name, 0, format)}
-	folder, err := ownership.Open(ctx, a.Location)
-	if err != nil {
-		return err
-	}
-	earlier, err := folder.Parts(ctx)
-	if err != nil {
-		return err
-	}
-	unfinished := *a
-	unfinished.RunID = ""
-	unfinished.Files = slices.Concat(a.Files, earlier)
-	if err := folder.Replace(ctx, store.AuditFile, store.JSON(unfinished)); err != nil {
-		return err
-	}
-	if folder, err = ownership.Open(ctx, a.Location); err != nil {
-		return err
-	}
-	err = folder.Replace(ctx, a.Files[0], func(w io.Writer) error {
-		_, err := catalog.Findings.Write(w, format, schemas.Run{RunID: a.RunID, Tags: tags}, metrics.Tally{}, catalog.OneBatch(found))
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	if err := folder.Remove(ctx, slices.DeleteFunc(earlier, func(name string) bool { return name == a.Files[0] })...); err != nil {
-		return err
-	}
-	if err := folder.Replace(ctx, store.AuditFile, store.JSON(a)); err != nil {
-		return err
-	}
-	return folder.RemoveWork(ctx)
 }

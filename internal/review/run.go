@@ -3,6 +3,7 @@ package review
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
@@ -52,4 +53,13 @@ func (r *Run) HasSeveralModels() bool { return r.Kind.ModelsSetting != "" }
 // OfKind gives those of the runs that are of a kind.
 func OfKind(runs []*Run, kind *catalog.Kind) []*Run {
 	return slices.DeleteFunc(slices.Clone(runs), func(r *Run) bool { return r.Kind != kind })
+}
+
+// KeptColumns are those that --keep named.
+func (r *Run) KeptColumns() (columns []string) {
+	listed, _ := r.Settings["keep"].([]any)
+	for _, column := range listed {
+		columns = append(columns, fmt.Sprint(column))
+	}
+	return columns
 }

@@ -26,7 +26,7 @@ func OpenSet(ctx context.Context, location string) (Set, error) {
 	}
 	for _, part := range catalog.AuditParts() {
 		if Part(ctx, location, part) != location {
-			return nil, fault.Invalid("%s is not a run's folder. It is an unfinished audit, or only holds runs such as %s", location, part.Name)
+			return nil, errUnrecorded(location)
 		}
 	}
 	r, err := Open(ctx, location)

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -121,4 +123,9 @@ func clientOptions(region string) (options []option.ClientOption) {
 		options = append(options, option.WithoutAuthentication())
 	}
 	return options
+}
+
+// MayGoTo reports whether a token would be safe on its way to a URL: encrypted, or never leaving this machine.
+func MayGoTo(u *url.URL) bool {
+	return u.Scheme == "https" || strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback()
 }

@@ -26,6 +26,8 @@ type Options struct {
 	// Format is csv, tsv, jsonl, lines, parquet, arrow or xlsx; fasttext, label-first or label-last,
 	// for lines that hold their label; or folders, for a file for each text in a folder for each class.
 	Format string `json:"input_format,omitempty"`
+	// Split chooses among files whose names show several, such as "test". "all" pools them.
+	Split string `json:"-"`
 	// Encoding is a WHATWG name, such as windows-1252. The default is UTF-8, and a byte-order mark wins.
 	Encoding string `json:"encoding,omitempty"`
 	// Sheet is the one to read of a workbook.
@@ -190,17 +192,21 @@ func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use fun
 		return err
 	}
 	if unread := labelCandidates(d.Options.free(s.columns())); len(unread) > 0 && d.Options.LabelColumn == "" && !d.Options.NoLabels {
-		progress.Warnf(ctx, "Only some files have the column %q, so it is not taken as labels; give --label-column %[1]s, or --no-labels.", unread[0])
+		return fault.Invalid("it has the column %q, which other files lack; give --label-column %[1]s, or --no-labels", unread[0])
 	}
 	labels := newLabeller(d, s, wanted[labelCell])
 	var index, size int64
 	var warned string
+	encoding := newEncodingCheck(d.Options.Encoding)
 	for r, err := range s.records(wanted) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		if r.fault == "" {
-			r.warning = cmp.Or(r.warning, d.Options.doubtOf(r.cells[textCell]))
+			encoding.see(r.cells[textCell])
+			if d.Options.Format == "" && strings.HasPrefix(r.cells[textCell], fastTextPrefix) {
+				return errLabelInText
+			}
 		}
 		if r.warning != "" && r.warning != warned {
 			warned = r.warning
@@ -222,19 +228,11 @@ func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use fun
 			return errStopped
 		}
 	}
-	return labels.err(d)
+	return cmp.Or(labels.err(d), encoding.err(d.Options.Encoding))
 }
 
-// doubtOf is a warning if a text does not look as its writer meant it.
-func (o Options) doubtOf(text string) string {
-	switch {
-	case o.Encoding != "" && isMisreadUTF8(text, o.Encoding):
-		return "Some texts look like UTF-8 that was read as " + o.Encoding + "; if the file is UTF-8, leave out --encoding."
-	case o.Format != "lines" && strings.HasPrefix(text, fastTextPrefix):
-		return "Some texts start with a fastText label, which the model reads; --input-format fasttext takes it out of plain lines."
-	}
-	return ""
-}
+var errLabelInText = fault.Invalid("a text starts with a fastText label, which the model would read; " +
+	"--input-format fasttext takes it out of plain lines, and any other --input-format, such as csv or lines, keeps it")
 
 func (d *Dataset) row(r record, index int64, labels *labeller) schemas.Row {
 	row := schemas.Row{Source: schemas.Source{RowIndex: index}, Fault: r.fault, Place: r.place}

@@ -8,86 +8,94 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
 )
 
 var (
 	// hidden are such as Spark's _SUCCESS and .crc files, Excel's locks, and Windows' notes on a folder. A folder _key=value is not.
 	hidden = regexp.MustCompile(`(^|/)(\.|~\$|_[^=/]*(/|$)|(?i:desktop\.ini|thumbs\.db)$)`)
-	// paperwork lies beside data, as do the caches of Hugging Face's datasets library.
-	paperwork = regexp.MustCompile(`(?i)\.md$|(^|/)((readme|licen[cs]e|notice)(\.txt)?|(dataset_infos?|dataset_dict|state|sweep)\.json|cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow)$`)
+	// paperwork lies beside data, as do code and the caches of Hugging Face's datasets library.
+	paperwork = regexp.MustCompile(`(?i)\.(md|rst|py|ipynb|r|sh|sql|ya?ml|toml|cfg|log|html?|xml|pdf)$|` +
+		`(^|/)((readme|licen[cs]e|notice|citation|changelog)(\.txt)?|(dataset_infos?|dataset_dict|state)\.json|cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow)$`)
 )
 
-// findFiles lists the data files of an input, in name order.
-func findFiles(ctx context.Context, input string) (store.Store, []store.Entry, error) {
+// findFiles lists the data files of an input, in name order. Strays are the others that someone put there.
+func findFiles(ctx context.Context, input, split string) (_ store.Store, files, strays []store.Entry, _ error) {
 	folder, all, named, err := store.Find(ctx, input)
 	if err != nil || named {
-		return folder, all, err
+		return folder, all, nil, err
 	}
 	for _, f := range all {
 		if strings.Contains("/"+f.Name, "/_delta_log/") {
-			return nil, nil, fault.Invalid("%s is a Delta table, whose folder keeps deleted rows too; export it as plain Parquet", input)
+			return nil, nil, nil, fault.Invalid("%s is a Delta table, whose folder keeps deleted rows too; export it as plain Parquet", input)
 		}
 		if f.Name == store.ClaimFile {
-			return nil, nil, fault.Invalid("%s is a run's folder; give one of its tables, such as %s", input, path.Join(input, "rubbish"))
+			return nil, nil, nil, fault.Invalid("%s is a run's folder; give one of its tables, such as %s", input, path.Join(input, "rubbish"))
 		}
 	}
-	outputs := outputsAmong(all)
-	files := slices.DeleteFunc(all, func(f store.Entry) bool {
-		return hidden.MatchString(f.Name) || slices.ContainsFunc(outputs, func(start string) bool { return strings.HasPrefix(f.Name, start) })
-	})
+	files, strays, err = withoutOutputs(ctx, folder, all)
+	if err != nil {
+		return nil, nil, nil, err
+	}
 	if len(files) == 0 {
-		return nil, nil, fault.Invalid("there is no file at %s; give a file, a folder of files or a glob in quotes", input)
+		return nil, nil, nil, fault.Invalid("there is no file at %s; give a file, a folder of files or a glob in quotes", input)
 	}
-	if files, err = withoutStaleShards(ctx, folder, likeliest(ctx, files)); err != nil {
-		return nil, nil, err
+	files, unlikely := likeliest(files)
+	if files, err = withoutStaleShards(ctx, folder, files); err != nil {
+		return nil, nil, nil, err
 	}
-	warnOfPooledSplits(ctx, files)
-	return folder, files, nil
+	files, err = chooseSplit(files, split)
+	return folder, files, withoutOtherSplits(append(strays, unlikely...), split), err
 }
 
-var (
-	auditClaim = regexp.MustCompile(`^(.*/)?(rubbish|sensitivity|shortcuts|invariance|predict)/` + regexp.QuoteMeta(store.ClaimFile) + `$`)
-	cellClaim  = regexp.MustCompile(`^(.*/)?runs/[^/]+/` + regexp.QuoteMeta(store.ClaimFile) + `$`)
-)
-
-// outputsAmong gives the starts of the names that drivel wrote, since runs, audits and sweeps may lie beside their input.
-func outputsAmong(files []store.Entry) (starts []string) {
-	for _, f := range files {
-		run, isRun := strings.CutSuffix(f.Name, "/"+store.ClaimFile)
-		if !isRun {
+// withoutOutputs leaves out hidden files and what drivel wrote, since runs, audits and sweeps may lie beside their input.
+// Any other file in a run's folder is a stray.
+func withoutOutputs(ctx context.Context, folder store.Store, all []store.Entry) (files, strays []store.Entry, _ error) {
+	outputs := map[string]ownership.Folder{}
+	for _, f := range all {
+		if !slices.Contains([]string{store.ClaimFile, store.AuditFile, store.SweepFile}, path.Base(f.Name)) {
 			continue
 		}
-		starts = append(starts, run+"/")
-		if audit := auditClaim.FindStringSubmatch(f.Name); audit != nil {
-			starts = append(starts, audit[1]+"report.html", audit[1]+store.AuditFile, audit[1]+"findings/part-")
+		output, err := ownership.Open(ctx, store.Join(folder.Location(), path.Dir(f.Name)))
+		if err != nil {
+			return nil, nil, err
 		}
-		if sweep := cellClaim.FindStringSubmatch(f.Name); sweep != nil {
-			starts = append(starts, sweep[1]+"summary/part-", sweep[1]+"summary.csv")
+		outputs[path.Dir(f.Name)] = output
+	}
+
+	for _, f := range all {
+		isDrivels, isInRun := false, false
+		for above := f.Name; above != "."; {
+			above = path.Dir(above)
+			isDrivels = isDrivels || outputs[above].Owns(strings.TrimPrefix(f.Name, above+"/"))
+			isInRun = isInRun || outputs[above].Owns(store.ClaimFile)
+		}
+		switch {
+		case isDrivels, hidden.MatchString(f.Name):
+		case isInRun:
+			strays = append(strays, f)
+		default:
+			files = append(files, f)
 		}
 	}
-	return starts
+	return files, strays, nil
 }
 
 // likeliest keeps the files whose names are most surely those of data.
-func likeliest(ctx context.Context, files []store.Entry) (kept []store.Entry) {
+func likeliest(files []store.Entry) (kept, others []store.Entry) {
 	best := 0
 	for _, f := range files {
 		best = max(best, likelihood(f.Name))
 	}
-	var doubtful []string
 	for _, f := range files {
 		if likelihood(f.Name) == best {
 			kept = append(kept, f)
-		} else if !paperwork.MatchString(f.Name) {
-			doubtful = append(doubtful, f.Name)
+		} else {
+			others = append(others, f)
 		}
 	}
-	if len(doubtful) > 0 {
-		progress.Warnf(ctx, "Left out, as not data: %s.", quoteSome(doubtful))
-	}
-	return kept
+	return kept, others
 }
 
 // likelihood ranks names by how surely they are data, so that a README or a

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/store"
 )
 
@@ -58,7 +58,7 @@ func classesOf(files []store.Entry) []string {
 		if byExtension[extension(f.Name)] != "" || strings.Contains(class, "=") {
 			return nil
 		}
-		if class != "" && splitOf(class) == "" {
+		if class != "" && splitsIn(class) == nil {
 			classes[class] = true
 		}
 	}
@@ -84,48 +84,55 @@ func areDocuments(files []store.Entry, classes []string) bool {
 	return len(files) > len(classes) && size/int64(len(files)) <= longestUsualText
 }
 
-// readsAsClasses decides whether subfolders are classes. Numbered ones may as well be shards, so only names count.
-func (o Options) readsAsClasses(ctx context.Context, files []store.Entry, classes []string, labels Labels) bool {
-	renames := o.renames()
-	var named, renamed int
+// settleFolders decides whether subfolders are classes. Numbered ones may as well be shards, so only names count.
+func (d *Dataset) settleFolders(ctx context.Context, files []store.Entry, classes []string, labels Labels) error {
+	renames := d.Options.renames()
+	var named int
 	for _, class := range classes {
 		_, found := labels.Find(class)
-		if _, notNumber := strconv.Atoi(class); found && notNumber != nil {
+		_, notNumber := strconv.Atoi(class)
+		if found && notNumber != nil || renames[canonical(class)] != "" {
 			named++
-		} else if renames[canonical(class)] != "" {
-			renamed++
 		}
 	}
-	documents := areDocuments(files, classes)
-	if documents && named+renamed >= 2 {
-		if len(files) < fewFiles*len(classes) {
-			progress.Warnf(ctx, "Each of the %d files is read as one text. If each line is one, give --input-format lines; --input-format folders settles it this way.", len(files))
-		}
-		return true
+	inClasses, _ := inClassFolders(files)
+	areClasses, documents := named >= 2, areDocuments(files, classes)
+	areMany := len(files) >= fewFiles*len(classes)
+	switch {
+	case !areClasses && !documents:
+		return nil
+	case areClasses && (documents && areMany || !areMany && d.haveOneLineEach(ctx, inClasses)):
+		d.Options.Format = classFolders
+		return nil
 	}
-	if documents || named >= 2 {
-		progress.Warnf(ctx, "The folders %s may be classes, but each line is read as a text with no label. "+
-			"--input-format folders reads each file as one text, labelled by its folder, and --input-format lines settles it the other way.", quoteSome(classes))
-	}
-	return false
+	return fault.InFlag("input-format", fault.Invalid("the folders %s may be classes; give --input-format folders if each file is one text, labelled by its folder, "+
+		"or --input-format lines if each line is a text with no label", quoteSome(classes)))
 }
 
-// withoutStrays leaves out files that lie beside the classes' folders.
-func withoutStrays(ctx context.Context, files []store.Entry) []store.Entry {
-	var kept []store.Entry
-	var strays []string
+// haveOneLineEach is true of files that hold the same texts however they are read.
+func (d *Dataset) haveOneLineEach(ctx context.Context, files []store.Entry) bool {
+	whole := Dataset{Folder: d.Folder, Options: Options{Format: classFolders, Encoding: d.Options.Encoding, TextColumn: "text"}}
+	for _, f := range files {
+		for row, err := range whole.Rows(ctx, wholeOf(f)) {
+			if err != nil || row.Fault == tooLong || strings.Contains(strings.TrimSpace(row.Text), "\n") {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// inClassFolders parts from them the files that lie beside those.
+func inClassFolders(files []store.Entry) (kept, loose []store.Entry) {
 	for _, f := range files {
 		if classOf(f.Name) == "" {
-			strays = append(strays, f.Name)
+			loose = append(loose, f)
 		} else {
 			kept = append(kept, f)
 		}
 	}
 	if len(kept) == 0 {
-		return files
+		return files, nil
 	}
-	if len(strays) > 0 {
-		progress.Warnf(ctx, "Left out, as in no class's folder: %s.", quoteSome(strays))
-	}
-	return kept
+	return kept, loose
 }

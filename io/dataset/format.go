@@ -11,6 +11,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -30,7 +31,7 @@ type source interface {
 type record struct {
 	cells []string
 	fault string
-	// warning is a doubt about the whole file, which this record shows.
+	// warning says how the whole file was read, which this record shows.
 	warning string
 	// place is that of schemas.Row.
 	place int64
@@ -191,9 +192,9 @@ func decodeTableOrLines(r textStream, head []byte, format, file string, o Option
 	case looksLikeFastText(head):
 		return use(labelledLines{newLines(r, head), partFastText})
 	case startsLikeTable:
-		return fault.Invalid("its first line looks like a header, but few of its rows have those %d fields between %q; say what it is with --input-format csv or lines", l.width, l.delimiter)
+		return fault.InFlag("input-format", fault.Invalid("its first line looks like a header, but few of its rows have those %d fields between %q; say what it is with --input-format csv or lines", l.width, l.delimiter))
 	case isDelimited && l.fit() == 1 && l.rows >= 5, l.delimiter == "\t" && l.fit() >= 0.6 && l.rows >= 2:
-		return fault.Invalid("its lines have %d fields between %q, so it may be a table or one text a line; say which with --input-format csv or lines", l.width, l.delimiter)
+		return fault.InFlag("input-format", fault.Invalid("its lines have %d fields between %q, so it may be a table or one text a line; say which with --input-format csv or lines", l.width, l.delimiter))
 	default:
 		return use(plainLines{newLines(r, head)})
 	}
@@ -204,12 +205,36 @@ func decodeTableOrLines(r textStream, head []byte, format, file string, o Option
 	return use(s)
 }
 
-// isMisreadUTF8 is true of a text whose bytes in an encoding of one byte a character spell UTF-8, as in "cafÃ©".
-func isMisreadUTF8(text, encodingName string) bool {
-	charset, _ := htmlindex.Get(encodingName) // the options have been validated
-	if _, oneByte := charset.(*charmap.Charmap); !oneByte {
-		return false
+// An encodingCheck finds a UTF-8 file that is read in an encoding of one byte a character, which turns "café" into "cafÃ©".
+type encodingCheck struct {
+	// encoder is nil for any other encoding.
+	encoder *encoding.Encoder
+	// Some text goesBeyond ASCII, and the bytes of some text show that the file isNotUTF8.
+	goesBeyond, isNotUTF8 bool
+}
+
+func newEncodingCheck(name string) (c encodingCheck) {
+	charset, _ := htmlindex.Get(name) // the options have been validated
+	if _, oneByte := charset.(*charmap.Charmap); oneByte {
+		c.encoder = charset.NewEncoder()
 	}
-	stored, err := charset.NewEncoder().String(text)
-	return err == nil && stored != text && utf8.ValidString(stored)
+	return c
+}
+
+func (c *encodingCheck) see(text string) {
+	if c.encoder == nil || c.isNotUTF8 {
+		return
+	}
+	if stored, err := c.encoder.String(text); err == nil && stored != text {
+		c.goesBeyond = true
+		c.isNotUTF8 = !utf8.ValidString(stored)
+	}
+}
+
+// err is for the end of the file.
+func (c *encodingCheck) err(name string) error {
+	if c.goesBeyond && !c.isNotUTF8 {
+		return fault.Invalid("it is UTF-8, which --encoding %s would garble; leave that out", name)
+	}
+	return nil
 }

@@ -64,7 +64,7 @@ func findHeading(all iter.Seq2[int, []string], o Options) (h heading) {
 		h.line = numbers[at]
 		h.titled = at > 0
 		h.named = o.namesText(rows[at]) && isHeader(rows[at], o)
-		h.suspect = !h.named && (looksLikeData(rows[at]) || recurs(rows[at], rows[at+1:]))
+		h.suspect = !h.named && (looksLikeData(rows[at]) || !standsApart(rows[at], rows[at+1:]))
 	}
 	h.width = len(rows[at])
 	h.rows = len(rows) - at
@@ -125,16 +125,29 @@ func isHeader(cells []string, o Options) bool {
 	return !looksLikeData(cells) || surelyHeader(cells, o) || pair != "" || len(conventional(cells, textNames[:1])) > 0
 }
 
-// recurs reports whether one of a row's cells comes again in its column.
-func recurs(cells []string, below [][]string) bool {
-	return slices.ContainsFunc(below, func(row []string) bool {
-		for i := range min(len(row), len(cells)) {
-			if row[i] == cells[i] && row[i] != "" {
-				return true
+// standsApart reports whether a row is clearly no row of data: none of its cells comes again in its column, and
+// one is a usual name, or lies above only numbers or a few recurring values.
+func standsApart(cells []string, below [][]string) bool {
+	isApart := len(conventional(cells, labelNames)) > 0 || len(matching(cells, "id")) > 0
+	for i, cell := range cells {
+		var filled, numbers int
+		values := map[string]bool{}
+		for _, row := range below {
+			if i >= len(row) || row[i] == "" {
+				continue
+			}
+			filled++
+			values[row[i]] = true
+			if !strings.ContainsFunc(row[i], unicode.IsLetter) {
+				numbers++
 			}
 		}
-		return false
-	})
+		if values[cell] {
+			return false
+		}
+		isApart = isApart || filled > 0 && (numbers == filled || 4*len(values) <= filled)
+	}
+	return isApart
 }
 
 // looksLikeData is true of a row with a sentence or a number in it.

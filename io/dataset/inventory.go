@@ -166,8 +166,6 @@ func tellPlace(ctx context.Context, s *partitioned, file string) {
 	}
 	if h := headingOf(s); h.titled {
 		progress.Warnf(ctx, "The header of %s is line %d; what is above it is taken for a title.", file, h.line)
-	} else if h.line > 0 && !h.named {
-		progress.Warnf(ctx, "The first line of %s is taken for its header. If it is a row, give --no-header.", file)
 	}
 }
 

@@ -143,7 +143,7 @@ func (o *objects) records(wanted []int) iter.Seq2[record, error] {
 		for r, err := range o.all {
 			if err == nil && r.fault == "" {
 				place := r.place
-				r = o.pick(r.cells[0], wanted)
+				r, err = o.pick(r.cells[0], wanted)
 				r.place = place
 			}
 			if !yield(r, err) {
@@ -153,14 +153,14 @@ func (o *objects) records(wanted []int) iter.Seq2[record, error] {
 	}
 }
 
-func (o *objects) pick(object string, wanted []int) record {
+func (o *objects) pick(object string, wanted []int) (_ record, err error) {
 	if !utf8.ValidString(object) {
-		return record{fault: notUTF8}
+		return record{fault: notUTF8}, nil
 	}
 	r := record{cells: make([]string, len(wanted))}
 	labelWarning := o.fields(object, func(name string, value gjson.Result) {
 		if _, early := o.lists[name]; o.watchesForLabels && !early && len(labelCandidates([]string{name})) > 0 {
-			r.warning = fmt.Sprintf("The field %q first appears too late to be taken as labels; give --label-column %[1]s, or --no-labels.", name)
+			err = fault.Invalid("its field %q first appears too late to be taken as labels; give --label-column %[1]s, or --no-labels", name)
 		}
 		for i, column := range wanted {
 			switch {
@@ -179,5 +179,5 @@ func (o *objects) pick(object string, wanted []int) record {
 	if len(wanted) > labelCell && wanted[labelCell] >= 0 {
 		r.warning = labelWarning
 	}
-	return r
+	return r, err
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/progress"
 )
 
 // labelledLines has one text a line, with its label somewhere in that line.
@@ -144,27 +143,15 @@ func (l Labels) suggests(word string) bool {
 func (w edgeWords) nearlyAll(n int) bool { return 10*n >= 9*w.lines }
 func (w edgeWords) repeat() bool         { return 2*len(w.distinct) <= w.lines }
 
-// areLabels is true where no ordinary lines would look so. Sentences may all end in "positive", or all start with "1".
-func (w edgeWords) areLabels(e edge) bool {
-	varied := len(w.distinct) > 1
-	switch {
-	case !w.nearlyAll(w.known):
-		return false
-	case w.nearlyAll(w.numbers):
-		return varied && w.repeat()
-	case w.nearlyAll(w.marked):
-		return true
-	}
-	return varied && w.repeat() && e == labelFirst
-}
-
+// mayBeLabels is true of the model's own labels that are set apart or recur, and of any few words that do both.
 func (w edgeWords) mayBeLabels(e edge) bool {
 	const mostClasses = 20
 	few := len(w.distinct) > 1 && len(w.distinct) <= mostClasses
 	leadingNumbers := e == labelFirst && w.nearlyAll(w.numbers)
-	setApart := w.nearlyAll(w.marked) || leadingNumbers
-	likeClasses := few && setApart
-	return w.repeat() && (w.nearlyAll(w.known) || likeClasses)
+	if w.nearlyAll(w.known) {
+		return w.repeat() || w.nearlyAll(w.marked) && !w.nearlyAll(w.numbers)
+	}
+	return few && w.repeat() && (w.nearlyAll(w.marked) || leadingNumbers)
 }
 
 // checkEdges looks for labels in lines that would be read whole.
@@ -176,15 +163,11 @@ func (d *Dataset) checkEdges(ctx context.Context, splits []Split) error {
 	if len(lines) < 2 {
 		return nil
 	}
-	const remedy = "--input-format %s reads it as the label, and --input-format lines keeps lines whole"
 	for _, e := range []edge{labelFirst, labelLast} {
-		words := e.countWords(lines, d)
-		_, example := e.part(lines[0])
-		switch {
-		case words.areLabels(e):
-			return fault.Invalid("%s: each line %s a label, such as %q; "+remedy, splits[0].File, e.verb, example, e.format)
-		case words.mayBeLabels(e):
-			progress.Warnf(ctx, "Each line of %s %s what may be a label, such as %q, and the model reads it. "+remedy+".", splits[0].File, e.verb, example, e.format)
+		if e.countWords(lines, d).mayBeLabels(e) {
+			_, example := e.part(lines[0])
+			return fault.Invalid("%s: each line %s what may be a label, such as %q; --input-format %s reads it as the label, and --input-format lines keeps lines whole",
+				splits[0].File, e.verb, example, e.format)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,7 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 )
 
-// lateBytes is how much JSON is searched for columns that the files' first objects lack.
+// lateBytes is how much JSON is searched for labels that the files' first objects lack. A column that a flag names is searched for to the end.
 const lateBytes = 32 << 20
 
 // openingBytes is what opening a file counts for, so that few of many small ones are searched.
@@ -31,7 +32,7 @@ type lateSearch struct {
 	bytesLeft  int
 }
 
-func (s *lateSearch) done() bool { return len(s.named) == 0 && !s.needsLabel }
+func (s *lateSearch) done() bool { return len(s.named) == 0 && (!s.needsLabel || s.bytesLeft <= 0) }
 
 func (s *lateSearch) see(name string, _ gjson.Result) {
 	at := slices.IndexFunc(s.named, func(named string) bool { return strings.EqualFold(named, name) })
@@ -55,30 +56,29 @@ func (d *Dataset) lateColumns(ctx context.Context, long []Split, known []string)
 			search.named = append(search.named, name)
 		}
 	}
+	if len(search.named) > 0 && len(long) > 0 {
+		progress.Notef(ctx, "The first rows lack %s, so drivel reads on until one has it.", quoteSome(search.named))
+	}
 	for _, split := range long {
-		if search.done() || search.bytesLeft <= 0 {
+		if search.done() {
 			break
 		}
-		err := d.withSource(ctx, split, false, search.through)
+		err := d.withSource(ctx, split, false, func(s *partitioned) error { return search.through(ctx, s) })
 		if err != nil && !errors.Is(err, errNoRows) {
 			return nil, err
 		}
 	}
-	if search.bytesLeft <= 0 && len(search.named) > 0 {
-		progress.Warnf(ctx, "None of the first rows has %s. If that is misspelt, it stays empty.", quoteSome(search.named))
-		return append(search.found, search.named...), nil
-	}
 	return search.found, nil
 }
 
-func (s *lateSearch) through(source *partitioned) error {
+func (s *lateSearch) through(ctx context.Context, source *partitioned) error {
 	s.bytesLeft -= openingBytes
 	file, isJSON := source.source.(*objects)
 	if !isJSON {
 		return nil
 	}
 	for r, err := range file.all {
-		if err != nil || s.done() || s.bytesLeft <= 0 {
+		if err = cmp.Or(err, ctx.Err()); err != nil || s.done() {
 			return err
 		}
 		s.bytesLeft--

@@ -48,7 +48,7 @@ func (r reading) check(t *testing.T) {
 			rows = append(rows, row)
 			values = append(values, row.LabelValue)
 		}
-		return rows, d.CheckLabels(ctx, values)
+		return rows, d.CheckLabels(values)
 	}()
 	if r.refusal != "" {
 		fixture.Invalid(t, err, strings.Split(r.refusal, "…")...)

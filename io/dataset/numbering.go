@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,32 +11,28 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/progress"
 )
 
 // CheckLabels judges the label column as a whole, by all the values that its rows have as their LabelValue.
-// It is an error if those are numbers that do not count from 0, and so were taken for the wrong labels.
-func (d *Dataset) CheckLabels(ctx context.Context, values []string) error {
+// It is an error if those are numbers that may not count from 0, and so may have been taken for the wrong labels.
+func (d *Dataset) CheckLabels(values []string) error {
 	n := d.numbering(values)
-	if len(n.byIndex) == 0 {
+	if len(n.all) == 0 {
 		return nil
 	}
 	labels := len(d.Labels.Names)
-	signed := n.has(-1) && n.highest() <= max(1, labels-2)
-	minusOneIsOpen := signed && !n.renamed[-1]
+	// Where a file names its classes, or has every index beside it, -1 is none of them.
+	signed := n.has(-1) && n.highest() >= 0 && n.highest() <= max(1, labels-2) && len(d.Classes) == 0
 	switch {
 	case n.collides() && n.hint() != "":
 		return fault.Invalid("column %q holds %s, and with this --label-map two of those get one label while another gets no row; name every value in it%s",
 			d.Options.LabelColumn, n.list(), n.hint())
-	case minusOneIsOpen && labels > 2 && n.isRun(-1, labels):
+	case signed && !n.renamed[-1] && n.names[-1] == "":
 		return fault.Invalid("column %q holds %s, and -1 may be a class or mean unlabelled; give %s, or --label-map=-1=- if it is no class",
 			d.Options.LabelColumn, n.list(), n.wholeMap())
-	case minusOneIsOpen:
-		progress.Warnf(ctx, "Column %q has as labels only %s, and -1 is taken for unlabelled. If it is a class, name every value in --label-map, as in --label-map=-1=NAME.",
-			d.Options.LabelColumn, n.list())
-	case labels > 2 && len(n.renamed) == 0 && n.isRun(1, labels-1):
-		progress.Warnf(ctx, "Column %q has every index but 0, so 1 is read as %q. If its labels count from 1, give %s.",
-			d.Options.LabelColumn, d.Labels.Names[1], n.wholeMap())
+	case labels > 2 && len(n.byIndex) > 0 && len(n.renamed) == 0 && len(d.Classes) == 0 && n.isRun(1, labels-1):
+		return fault.Invalid("column %q has every index but 0; if its labels count from 1, give %s, and if they count from 0, --label-map=%s",
+			d.Options.LabelColumn, n.wholeMap(), shellquote.Join("0="+d.Labels.Names[0]+",1="+d.Labels.Names[1]))
 	}
 	return nil
 }
@@ -115,7 +110,15 @@ func (n numbering) collides() bool {
 func (n numbering) wholeMap() string {
 	var pairs []string
 	for i, name := range n.labels.Names {
-		pairs = append(pairs, fmt.Sprintf("%d=%s", n.all[0]+i, name))
+		number := n.all[0] + i
+		if len(n.all) == len(n.labels.Names) {
+			number = n.all[i]
+		}
+		pairs = append(pairs, fmt.Sprintf("%d=%s", number, name))
+	}
+	// Of -1, 0 and 1 for two labels, 0 is the neutral one.
+	if len(n.labels.Names) == 2 && n.isRun(-1, 3) {
+		pairs = []string{pairs[0], "0=-", "1=" + n.labels.Names[1]}
 	}
 	const most = 8
 	if len(pairs) > most {

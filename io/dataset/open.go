@@ -9,6 +9,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/store"
 )
 
 // Open finds the files of input, which is a file, folder or glob, and settles
@@ -23,24 +24,29 @@ func OpenFor(ctx context.Context, input string, o Options, modelLabels func() (L
 	if err := o.Validate(); err != nil {
 		return nil, nil, err
 	}
-	folder, files, err := findFiles(ctx, input)
+	folder, files, strays, err := findFiles(ctx, input, o.Split)
 	if err != nil {
 		return nil, nil, err
 	}
 	modelLabels = sync.OnceValues(modelLabels)
+	d := &Dataset{Folder: folder.Location(), Options: o}
 	if classes := classesOf(files); o.Format == "" && classes != nil {
 		labels, err := modelLabels()
 		if err != nil {
 			return nil, nil, err
 		}
-		if o.readsAsClasses(ctx, files, classes, labels) {
-			o.Format = classFolders
+		if err := d.settleFolders(ctx, files, classes, labels); err != nil {
+			return nil, nil, err
 		}
 	}
-	if o.Format == classFolders {
-		files = withoutStrays(ctx, files)
+	if d.Options.Format == classFolders {
+		var loose []store.Entry
+		files, loose = inClassFolders(files)
+		strays = append(strays, loose...)
 	}
-	d := &Dataset{Folder: folder.Location(), Options: o}
+	if err := d.checkStrays(ctx, strays); err != nil {
+		return nil, nil, err
+	}
 	found, err := d.lookAt(ctx, files)
 	if err != nil {
 		return nil, nil, err
@@ -65,6 +71,20 @@ func OpenFor(ctx context.Context, input string, o Options, modelLabels func() (L
 	return d, found.splits, nil
 }
 
+// OpenTraining is OpenFor for a training set. Of several splits, it takes the one named train.
+func OpenTraining(ctx context.Context, input string, o Options, modelLabels func() (Labels, error)) (*Dataset, []Split, error) {
+	o.Split = ""
+	d, splits, err := OpenFor(ctx, input, o, modelLabels)
+	if fault.FlagOf(err) != "split" {
+		return d, splits, err
+	}
+	o.Split = "train"
+	if d, splits, err = OpenFor(ctx, input, o, modelLabels); fault.FlagOf(err) == "split" {
+		return nil, nil, fault.Invalid("the files of %s are of several splits, and none is named train; give the training set's own file, or a glob", input)
+	}
+	return d, splits, err
+}
+
 // settleColumns chooses the label column, and checks that every file has the chosen columns.
 func (d *Dataset) settleColumns(ctx context.Context, found inventory) error {
 	all := found.layouts.union()
@@ -79,7 +99,7 @@ func (d *Dataset) settleColumns(ctx context.Context, found inventory) error {
 	}
 	chosen := d.Options.LabelColumn
 	if choices := choicesAmong(all); asked != chosen && len(choices) > 0 && !slices.Contains(choices, chosen) {
-		progress.Warnf(ctx, "The labels are taken from %q, and not from the annotations; --label-column %s takes those.", chosen, choices[0])
+		return fault.Invalid("either %q or the annotations in %q could be the labels; name one with --label-column", chosen, choices[0])
 	}
 	if chosen == "" && !d.Options.NoLabels && len(found.nestedLabels) > 0 {
 		progress.Warnf(ctx, "Column %q holds lists, so it is not read as labels; save one label in each row, or give --no-labels.", found.nestedLabels[0])

@@ -1,20 +1,16 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 )
 
@@ -65,30 +61,4 @@ func listedShards(ctx context.Context, folder store.Store, inside string) (map[s
 		listed[name] = true
 	}
 	return listed, nil
-}
-
-var splitName = regexp.MustCompile(`(?:^|[^a-z])(train|test|valid|val|dev|eval|unsupervised)(?:ing|ation|uation)?(?:[^a-z]|$)`)
-
-// splitOf is the split, such as train or test, that a path names. It is empty if there is none.
-func splitOf(name string) string {
-	match := splitName.FindStringSubmatch(strings.ToLower(name))
-	if match == nil {
-		return ""
-	}
-	return match[1]
-}
-
-func warnOfPooledSplits(ctx context.Context, files []store.Entry) {
-	first := map[string]string{}
-	for _, f := range files {
-		if split := splitOf(f.Name); split != "" && first[split] == "" {
-			first[split] = f.Name
-		}
-	}
-	if len(first) < 2 {
-		return
-	}
-	splits := slices.Sorted(maps.Keys(first))
-	progress.Warnf(ctx, "The splits %s are pooled, so the figures may include rows that the model was trained on. To pick one, give its file, its folder or a glob, such as the one with %s.",
-		quoteSome(splits), cmp.Or(first["test"], first[splits[0]]))
 }

@@ -70,6 +70,8 @@ type Manifest struct {
 	InputRows    int64             `json:"input_rows"`
 	SelectedRows int64             `json:"selected_rows"`
 	Tables       map[string]Table  `json:"tables"`
+	// Repeats are by table. A run has them only if its model was seen to give one text different answers.
+	Repeats map[string]Repeats `json:"repeats,omitempty"`
 	// SuggestedLabelMap is a value for --label-map, if the gold labels seem to be in another order than the model's.
 	SuggestedLabelMap string `json:"suggested_label_map,omitempty"`
 	// Warnings are the doubts that the run raised about its input or its figures.
@@ -84,4 +86,10 @@ type Manifest struct {
 type Table struct {
 	Rows  int64    `json:"rows"`
 	Parts []string `json:"parts"`
+}
+
+// Repeats count the texts of a table that the model was Asked about again, and those that then Flipped to another label.
+type Repeats struct {
+	Asked   int64 `json:"asked"`
+	Flipped int64 `json:"flipped"`
 }

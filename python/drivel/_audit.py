@@ -9,10 +9,10 @@ from typing import Any
 
 from . import _command, _live, _tables
 from ._errors import InvalidInput
-from ._result import Report, Result, folder_of
+from ._result import Report, Result, absolute, folder_of
 
 PathLike = str | os.PathLike[str]
-COLUMN_OPTIONS = ("text_column", "label_column", "context_column", "id_column", "keep")
+TRAINING_COLUMNS = ("text_column", "label_column", "context_column", "no_labels")
 PICKLES = (".joblib", ".pkl", ".pickle")
 
 
@@ -70,32 +70,29 @@ def audit(
     scratch = Scratch()
     folder = absolute(output) if output else str(scratch.path / "audit")
     # Later commands, such as drivel augment, look for the audited rows where the audit found them.
-    copies = scratch.path if "://" in folder else Path(folder, "data")
-    named = named_columns(options)
-    only_named = bool(options["text_column"] and (options["label_column"] or options.get("no_labels")))
-    location = _tables.location_of(data, "data", copies, named, only_named=only_named)
+    copies = scratch.path if "://" in folder else Path(as_given(folder), "data")
+    columns = {option: options.get(option) for option in TRAINING_COLUMNS}
+    more = {option: options.get(option) for option in ("id_column", "keep")}
+    location = _tables.location_of(data, "data", copies, columns | more)
     if train is not None:
-        options["train"] = _tables.location_of(train, "train", copies, named, only_named=only_named)
+        options["train"] = _tables.location_of(train, "train", copies, columns)
 
     live = None if isinstance(model, (str, os.PathLike)) else model
     options["model"] = os.fspath(model) if live is None else _live.uri_of(live, name)
-    options |= {"output": folder, "baseline": folder_of(baseline)}
+    options |= {"output": as_given(folder), "baseline": baseline and as_given(str(folder_of(baseline)))}
     printed = _command.run("audit", [location], options, live=live, quiet=quiet)
     return Result(folder, printed, Report.read(printed), scratch)
 
 
-def absolute(location: PathLike) -> str:
-    path = os.fspath(location)
-    return path if "://" in path else os.path.abspath(path)
-
-
-def named_columns(options: dict[str, Any]) -> list[str]:
-    return [str(each) for name in COLUMN_OPTIONS for each in _command.values_of(options.get(name))]
+def as_given(location: str) -> str:
+    """Is relative where it lies below the working folder, since a report shows it."""
+    return os.path.relpath(location) if Path(location).is_relative_to(Path.cwd()) else location
 
 
 def report_on(folders: list[str], options: dict[str, Any]) -> tuple[dict[str, Any], Report]:
     with tempfile.TemporaryDirectory() as scratch:
-        printed = _command.run("report", folders, {**options, "output": Path(scratch, "report.html")}, quiet=True)
+        given = [as_given(each) for each in folders]
+        printed = _command.run("report", given, {**options, "output": Path(scratch, "report.html")}, quiet=True)
         return printed, Report.read(printed)
 
 

@@ -74,6 +74,7 @@ class Result:
         self.untested: list[str] = printed["verdict"]["not_tested"] or []
         self.warnings: list[str] = printed["warnings"]
         self._printed = printed
+        self._folders = {run["command"]: absolute(run["output"]) for run in printed["runs"]}
         self._scratch = scratch
 
     @cached_property
@@ -94,8 +95,9 @@ class Result:
         runs = {table: run for run in self._printed["runs"] for table in run["tables"] if table != "summary"}
         if name not in runs:
             raise InvalidInput(f"there is no table {name!r}; the tables are {', '.join(sorted(runs))}")
+        folder = self._folders[runs[name]["command"]]
         is_arrow = runs[name]["tables"][name]["parts"][0].endswith(".arrow")
-        parts = pyarrow.dataset.dataset(f"{runs[name]['output']}/{name}", format="arrow" if is_arrow else "parquet")
+        parts = pyarrow.dataset.dataset(f"{folder}/{name}", format="arrow" if is_arrow else "parquet")
         frame: pd.DataFrame = parts.to_table().to_pandas()
         return frame
 
@@ -134,3 +136,8 @@ def folder_of(audit: Result | str | os.PathLike[str] | None) -> str | None:
     if isinstance(audit, Result):
         return audit.output
     return None if audit is None else os.fspath(audit)
+
+
+def absolute(location: str | os.PathLike[str]) -> str:
+    path = os.fspath(location)
+    return path if "://" in path else os.path.abspath(path)

@@ -11,12 +11,15 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from . import _command
 from ._errors import InvalidInput
 
 # drivel knows an input by its name, size and time, so equal tables get one time. It is the start of 2000.
 FIXED_TIME = 946_684_800
 # Arrow raises the last two for an integer past 64 bits, and for a text with half of a surrogate pair.
 UNCONVERTIBLE = (pa.ArrowException, OverflowError, UnicodeEncodeError)
+NAMING = ("text_column", "label_column", "context_column", "id_column", "keep")
+ROWS_TO_CHOOSE_BY = 1000
 
 
 def to_arrow(data: Any, named: Collection[str], only_named: bool) -> pa.Table:
@@ -67,20 +70,32 @@ def from_datasets(dataset: Any) -> pa.Table:
     return dataset.with_format("arrow")[:].replace_schema_metadata(dataset.features.arrow_schema.metadata)
 
 
-def location_of(data: Any, name: str, folder: Path, named: Collection[str], *, only_named: bool) -> str:
-    """Is a path as it stands. A table is written below the folder, where an equal one would be."""
+def location_of(data: Any, name: str, folder: Path, columns: Mapping[str, Any]) -> str:
+    """Is a path as it stands. Of a table, the columns in use are written below the folder, where equal ones would be.
+
+    The columns are the options that choose some.
+    """
     if isinstance(data, (str, os.PathLike)):
         return os.fspath(data)
+    named = [str(each) for option in NAMING for each in _command.values_of(columns.get(option))]
+    only_named = bool(columns.get("text_column") and (columns.get("label_column") or columns.get("no_labels")))
     try:
         table = to_arrow(data, named, only_named)
     except (TypeError, *UNCONVERTIBLE) as error:
         kinds = "a pandas, Polars, Arrow or datasets table, a list of texts, or a path"
         problem = f"the {name} is a {type(data).__name__} that Arrow cannot read ({error})"
         raise InvalidInput(f"{problem}; give {kinds}") from None
-    # If one is misspelt, drivel's message lists them all.
-    if only_named and set(named) <= set(table.column_names):
-        table = table.select([i for i, column in enumerate(table.column_names) if column in named])
-    return str(write(table, name, folder))
+    return str(write(in_use(table, name, columns), name, folder))
+
+
+def in_use(table: pa.Table, name: str, columns: Mapping[str, Any]) -> pa.Table:
+    """Asks drivel which columns it would read, of a few rows in a folder that only this user can open."""
+    while any(pa.types.is_struct(each) for each in table.schema.types):
+        table = table.flatten()
+    with tempfile.TemporaryDirectory() as scratch:
+        start = write(table.slice(0, ROWS_TO_CHOOSE_BY), name, Path(scratch))
+        chosen = {each.strip().lower() for each in _command.run("columns", [str(start)], columns, quiet=True) if each}
+    return table.select([i for i, column in enumerate(table.column_names) if column.strip().lower() in chosen])
 
 
 def write(table: pa.Table, name: str, folder: Path) -> Path:

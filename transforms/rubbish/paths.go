@@ -16,9 +16,6 @@ import (
 	"github.com/drivel-go/drivel/transforms/internal/element"
 )
 
-// mostPathWords is the longest text that gets a path, whose cost grows with the cube of its length.
-const mostPathWords = 64
-
 // Paths retraces each row's edits one at a time, with every word's importance
 // after each. Rows with no edits, or over 64 words, give no steps.
 //
@@ -52,7 +49,7 @@ func (f *pathsFn) ProcessElement(ctx context.Context, key string, rows []schemas
 
 // pathOf gives no steps if the model refuses one of the texts on the way.
 func pathOf(ctx context.Context, model models.Classifier, row schemas.Rubbish) (steps []schemas.Step, _ error) {
-	if len(row.Edits) == 0 || *row.WordCount > mostPathWords {
+	if len(row.Edits) == 0 || *row.WordCount > search.MostPathWords {
 		return nil, nil
 	}
 	label := slices.Index(model.Labels(), *row.OriginalPredicted)

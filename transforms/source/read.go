@@ -71,7 +71,7 @@ func (f *numberFn) ProcessElement(ctx context.Context, _ []byte, next func(*list
 			progress.Warnf(ctx, "%s", warning)
 		}
 	}
-	if err := f.Dataset.CheckLabels(ctx, slices.Collect(maps.Keys(labels))); err != nil {
+	if err := f.Dataset.CheckLabels(slices.Collect(maps.Keys(labels))); err != nil {
 		return fault.Mark(err)
 	}
 	var rows int64

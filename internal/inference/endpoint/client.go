@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"os"
 	"strings"
@@ -21,6 +22,9 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/inference/stalls"
+	"github.com/drivel-go/drivel/internal/secret"
+	"github.com/drivel-go/drivel/internal/sent"
 )
 
 // Limits keep a client polite. They never change an answer.
@@ -34,6 +38,10 @@ type Limits struct {
 	Timeout time.Duration
 	// Token is the bearer token. If it is empty, that is in the environment variable named TokenVariable.
 	Token, TokenVariable string
+	// TokenHost, if set, is the only host that gets that token.
+	TokenHost string
+	// URI is what the texts are counted under.
+	URI string
 }
 
 // A Client is safe for concurrent use.
@@ -44,6 +52,7 @@ type Client struct {
 	http       *http.Client
 	pace       *rate.Limiter
 	outage     outage
+	stalls     stalls.Watch
 	probes     atomic.Int64
 	// blamesUnavailable is set once this server has been seen to answer 503 for a text, and not for its load.
 	blamesUnavailable atomic.Bool
@@ -61,8 +70,9 @@ func New(address string, api API, l Limits) (*Client, error) {
 	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
 		return nil, fault.Invalid("a password or query in the URL would reach the manifest; put the token in %s", l.TokenVariable)
 	}
-	c := &Client{Limits: l, url: address, token: cmp.Or(l.Token, token(u, l.TokenVariable)), api: api, slots: semaphore.NewWeighted(int64(l.Concurrency))}
+	c := &Client{Limits: l, url: address, token: l.tokenFor(u), api: api, slots: semaphore.NewWeighted(int64(l.Concurrency))}
 	var checks fault.Checks
+	checks.Require(c.token == "" || secret.MayGoTo(u), "the token in %s would cross the network in the clear; give an https:// URL, or a tunnel on localhost, or no token", c.tokenPlace())
 	checks.RequireFlag("http-batch", l.Batch >= 1 && l.Concurrency >= 1 && l.Concurrency <= 1024, "must be at least 1, and --http-concurrency from 1 to 1024")
 	checks.Require(l.Timeout > 0 && l.Rate >= 0 && l.Attempts >= 1 && l.Wait >= 0, "--http-timeout, --http-rate, --http-wait and --http-attempts must not be negative")
 	transport := http.DefaultTransport.(*http.Transport).Clone()
@@ -95,9 +105,12 @@ func (c *Client) tokenPlace() string {
 	return c.TokenVariable
 }
 
-// token gives HF_TOKEN only to Hugging Face's own hosts, and OPENAI_API_KEY only to OpenAI's.
-func token(u *url.URL, variable string) string {
-	own := os.Getenv(variable)
+// tokenFor gives HF_TOKEN only to Hugging Face's own hosts, and OPENAI_API_KEY only to OpenAI's.
+func (l Limits) tokenFor(u *url.URL) string {
+	var own string
+	if l.TokenHost == "" || IsAt(u, l.TokenHost) {
+		own = cmp.Or(l.Token, os.Getenv(l.TokenVariable))
+	}
 	if host := u.Hostname(); u.Scheme == "https" && (strings.HasSuffix(host, ".huggingface.co") || strings.HasSuffix(host, ".huggingface.cloud")) {
 		own = cmp.Or(own, os.Getenv("HF_TOKEN"))
 	}
@@ -107,13 +120,16 @@ func token(u *url.URL, variable string) string {
 	return strings.TrimSpace(own)
 }
 
+// IsAt reports whether a URL has a host, with the same port if it names one.
+func IsAt(u *url.URL, host string) bool { return strings.EqualFold(u.Host, host) }
+
 // A refusal is the server's objection to what a request held.
 type refusal struct{ error }
 
 func (r refusal) Unwrap() error { return r.error }
 
 // post makes one attempt.
-func (c *Client) post(ctx context.Context, body []byte) ([]byte, error) {
+func (c *Client) post(ctx context.Context, body []byte, texts int) ([]byte, error) {
 	if err := c.slots.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
@@ -130,7 +146,9 @@ func (c *Client) post(ctx context.Context, body []byte) ([]byte, error) {
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
-	response, err := c.http.Do(request)
+	// A request that is refused a connection has reached no model.
+	wrote := func(httptrace.WroteRequestInfo) { sent.To(ctx).Add(c.URI, texts) }
+	response, err := c.http.Do(request.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: wrote})))
 	if err != nil {
 		return nil, noAnswer(ctx, err)
 	}

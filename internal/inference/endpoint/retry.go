@@ -26,6 +26,8 @@ func (s setback) has(statuses ...int) bool {
 	return s.response != nil && slices.Contains(statuses, s.response.StatusCode)
 }
 
+func (s setback) timedOut() bool { return s.response == nil && os.IsTimeout(errors.Unwrap(s.error)) }
+
 // broken says that the server is up, and that its own code failed.
 func (s setback) broken() bool {
 	return s.has(http.StatusInternalServerError, http.StatusFailedDependency)
@@ -61,7 +63,10 @@ func (c *Client) askWithRetries(ctx context.Context, batch []Input) ([]Answer, e
 			}
 			chances--
 			if chances == 0 {
-				return nil, refusal{failure.error}
+				return nil, c.giveUp(ctx, batch, failure)
+			}
+			if failure.timedOut() {
+				progress.Notef(ctx, "A request got no answer in %s, which --http-timeout sets, though the endpoint is up. It is sent again.", c.Timeout)
 			}
 		case c.outage.outlasts(c.patience(failure)) && (attempt >= c.Attempts || c.patience(failure) > 0):
 			return nil, c.outage.explain(failure)
@@ -75,6 +80,16 @@ func (c *Client) askWithRetries(ctx context.Context, batch []Input) ([]Answer, e
 		case <-time.After(pause):
 		}
 	}
+}
+
+// giveUp gives a refusal, unless the batch is one more text on which the model hangs, and that is too many.
+func (c *Client) giveUp(ctx context.Context, batch []Input, failure setback) error {
+	if len(batch) == 1 && failure.timedOut() {
+		if err := c.stalls.Stalled(ctx, batch[0].Text, "http-timeout"); err != nil {
+			return err
+		}
+	}
+	return refusal{failure.error}
 }
 
 // mayBlameText is false where the server says that it is busy. An overloaded one answers some requests
@@ -96,7 +111,7 @@ func (c *Client) isUp(ctx context.Context) bool {
 
 // patience is how long an outage that shows itself by this failure is waited out.
 func (c *Client) patience(failure setback) time.Duration {
-	refused := failure.response == nil && !os.IsTimeout(errors.Unwrap(failure.error))
+	refused := failure.response == nil && !failure.timedOut()
 	switch {
 	case !c.outage.everAnswered() && (refused || failure.broken()):
 		return 0 // a wrong URL is likelier than an outage

@@ -67,11 +67,12 @@ func (c *Client) ask(ctx context.Context, batch []Input) ([]Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := c.post(ctx, request)
+	body, err := c.post(ctx, request, len(batch))
 	if err != nil {
 		return nil, err
 	}
 	c.outage.end(ctx)
+	c.stalls.Answered(len(batch))
 	answers, err := c.api.answers(body, len(batch))
 	if err != nil {
 		return nil, fmt.Errorf("%w; it answered %s", err, c.quote(body))

@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/secret"
 )
 
 const (
@@ -50,7 +51,7 @@ func newClient(env environment) *client {
 		if next.Method == http.MethodHead && next.Response.Header.Get("X-Linked-Etag") != "" || len(via) > 10 {
 			return http.ErrUseLastResponse
 		}
-		if next.URL.Host != via[0].URL.Host {
+		if next.URL.Host != via[0].URL.Host || !secret.MayGoTo(next.URL) {
 			next.Header.Del("Authorization")
 		}
 		return nil
@@ -112,7 +113,7 @@ func (c *client) do(ctx context.Context, method, name, revision, file string, fr
 	}
 	request.Header.Set("User-Agent", "drivel")
 	request.Header.Set("Accept-Encoding", "identity")
-	if c.token != "" {
+	if c.token != "" && secret.MayGoTo(request.URL) {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	if from > 0 {

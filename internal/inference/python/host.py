@@ -163,17 +163,14 @@ def describe(error: BaseException) -> str:
 
 
 def answer_all(score: Scorer, inputs: list[Input]) -> list[dict[str, Any]]:
-    """Halves a batch that raises, until it finds the texts at fault."""
+    """Gives one error for a whole batch that raises. drivel then looks for the cause."""
     try:
         answers = [encode(answer) for answer in score(list(inputs))]
         if len(answers) != len(inputs):
             raise ValueError(f"the model gave {len(answers)} answers to {len(inputs)} texts")
         return answers
     except Exception as error:
-        if len(inputs) == 1:
-            return [{"error": f"{type(error).__name__}: {error}"[:500], "traceback": describe(error)}]
-    half = len(inputs) // 2
-    return answer_all(score, inputs[:half]) + answer_all(score, inputs[half:])
+        return [{"error": f"{type(error).__name__}: {error}"[:500], "traceback": describe(error)}]
 
 
 def line_of(message: Any) -> bytes:

@@ -3,8 +3,6 @@ package python
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"runtime"
 	"strings"
 	"sync"
@@ -32,6 +30,8 @@ type Config struct {
 	Timeout time.Duration
 	// Unchanged fails if the model's files are no longer those that the first process loaded.
 	Unchanged func() error
+	// URI is what the texts are counted under.
+	URI string
 }
 
 // A Head is what the model says of itself. A plain function says nothing.
@@ -72,9 +72,10 @@ func Start(ctx context.Context, c Config) (*Pool, error) {
 	}
 	life, end := context.WithCancel(context.Background())
 	q := &queue{waiting: make(chan *call, MostBatch)}
+	shared := new(health)
 	var workers sync.WaitGroup
 	for i := range c.Workers {
-		w := &worker{config: c, batch: 8}
+		w := &worker{config: c, batch: 8, health: shared}
 		if i == 0 {
 			w.process = first
 		}
@@ -125,7 +126,7 @@ func (q *queue) next(life context.Context, most int) (calls []*call) {
 	return calls
 }
 
-// Score gives an answer for each input. It fails only if the model breaks down on any text at all.
+// Score gives an answer for each input. It fails if the model is broken for any text at all, or hangs on many.
 func (p *Pool) Score(ctx context.Context, inputs []Input) ([]Answer, error) {
 	c := &call{ctx: ctx, inputs: inputs}
 	if err := p.await(c); err != nil {
@@ -156,135 +157,5 @@ func (p *Pool) await(c *call) error {
 		return c.ctx.Err()
 	case err := <-c.done:
 		return err
-	}
-}
-
-// A worker keeps one process alive.
-type worker struct {
-	config Config
-	// process is nil until there is work, and after a breakdown.
-	process *process
-	// batch is how many texts it sends at once.
-	batch int
-}
-
-func (w *worker) serve(life context.Context, q *queue) {
-	for life.Err() == nil {
-		var calls []*call
-		var inputs []Input
-		for _, c := range q.next(life, w.batch) {
-			switch {
-			case c.ctx.Err() != nil:
-			case c.mostWords > 0:
-				c.done <- w.listWords(life, c)
-			default:
-				calls = append(calls, c)
-				inputs = append(inputs, c.inputs...)
-			}
-		}
-		answers, err := w.scoreAll(life, inputs)
-		for _, c := range calls {
-			if err == nil {
-				c.answers = answers[:len(c.inputs)]
-				answers = answers[len(c.inputs):]
-			}
-			c.done <- err
-		}
-	}
-	if w.process != nil {
-		w.process.kill()
-	}
-}
-
-func (w *worker) scoreAll(ctx context.Context, inputs []Input) (all []Answer, _ error) {
-	for len(all) < len(inputs) {
-		batch := inputs[len(all):min(len(inputs), len(all)+w.batch)]
-		answers, err := w.try(ctx, batch)
-		if isBreakdown(err) {
-			answers, err = w.oneByOne(ctx, batch)
-		}
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, answers...)
-	}
-	return all, nil
-}
-
-func isBreakdown(err error) bool {
-	_, is := errors.AsType[breakdown](err)
-	return is
-}
-
-var harmless = Input{Text: "This is a test."}
-
-// oneByOne follows a breakdown. A text that causes another is at fault, as long as a harmless one causes none.
-func (w *worker) oneByOne(ctx context.Context, batch []Input) (all []Answer, _ error) {
-	for _, in := range batch {
-		answers, err := w.try(ctx, []Input{in})
-		if broken, is := errors.AsType[breakdown](err); is {
-			answers = []Answer{{Error: broken.what, Traceback: broken.Error()}}
-			if _, err = w.try(ctx, []Input{harmless}); err != nil {
-				err = fmt.Errorf("the model fails on any text: %w", err)
-			}
-		}
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, answers...)
-	}
-	return all, nil
-}
-
-// try makes one attempt, in a new process if the last one broke down.
-func (w *worker) try(ctx context.Context, batch []Input) (answers []Answer, err error) {
-	if err := w.revive(ctx); err != nil {
-		return nil, err
-	}
-	began := time.Now()
-	answers, err = w.process.score(ctx, batch, w.config.Timeout)
-	if err != nil {
-		w.process = nil
-		return nil, err
-	}
-	w.pace(len(batch), time.Since(began))
-	return answers, nil
-}
-
-func (w *worker) listWords(ctx context.Context, c *call) error {
-	if err := w.revive(ctx); err != nil {
-		return err
-	}
-	err := w.process.exchange(ctx, map[string]int{"words": c.mostWords}, &c.words, w.config.Timeout)
-	if err != nil {
-		w.process = nil
-	}
-	return err
-}
-
-// revive starts a process, unless there is one.
-func (w *worker) revive(ctx context.Context) (err error) {
-	if w.process != nil {
-		return nil
-	}
-	if err := w.config.Unchanged(); err != nil {
-		return err
-	}
-	w.process, _, err = start(ctx, w.config)
-	return err
-}
-
-// pace keeps batches so short that a slow model is not taken for a hung one.
-func (w *worker) pace(texts int, took time.Duration) {
-	// Even with no time limit, an interrupt has to wait for the batch.
-	limit := w.config.Timeout
-	if w.config.Socket != "" {
-		limit = time.Minute
-	}
-	switch {
-	case took > limit/10:
-		w.batch = max(1, texts/2)
-	case took < limit/40 && texts == w.batch:
-		w.batch = min(MostBatch, 2*texts)
 	}
 }

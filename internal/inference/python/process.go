@@ -36,14 +36,22 @@ type process struct {
 	ended chan struct{}
 }
 
-// A breakdown is a process that crashed or hung, and has been ended.
+// A breakdown is a batch that got no answers. Unless the model only raised an exception, its process has been ended.
 type breakdown struct {
-	what string
-	// lastWords are for the terminal. They may hold anything, so they go into no table.
+	what         string
+	raised, hung bool
+	// lastWords are a traceback, or what was printed. They may hold anything, so they go into no table.
 	lastWords string
 }
 
-func (b breakdown) Error() string { return b.what + b.lastWords }
+func (b breakdown) Error() string {
+	if b.raised {
+		return "\n" + b.lastWords
+	}
+	return b.what + b.lastWords
+}
+
+func (b breakdown) traceback() string { return strings.TrimSpace(b.Error()) }
 
 // start waits until the user's file has been imported.
 func start(ctx context.Context, c Config) (*process, Head, error) {
@@ -165,11 +173,11 @@ func (p *process) within(ctx context.Context, limit time.Duration, talk func() e
 	}
 	switch {
 	case hung:
-		return breakdown{what: fmt.Sprintf("Python gave no answer in %s, which --python-timeout sets", limit)}
+		return breakdown{what: fmt.Sprintf("Python gave no answer in %s, which --python-timeout sets", limit), hung: true}
 	case p.command == nil:
 		return breakdown{what: "Python hung up"}
 	}
-	return breakdown{fmt.Sprintf("Python ended (%s)", p.command.ProcessState), p.printed.lastWords()}
+	return breakdown{what: fmt.Sprintf("Python ended (%s)", p.command.ProcessState), lastWords: p.printed.lastWords()}
 }
 
 // kill waits for its end. It only hangs up on a caller.

@@ -36,6 +36,15 @@ func (f Fast) Search(ctx context.Context, o *Oracle, r *rand.Rand) (Candidate, e
 	return o.best.Candidate, err
 }
 
+// MostQueries bounds the search of some rows that have so many words in all.
+func (f Fast) MostQueries(rows, words, substitutes int64) int64 {
+	// Flooding and repairing share four times the patience, and reclaiming has it once. Each may end with a query for every substitute.
+	climbing := 5*int64(f.Patience) + 2*substitutes + repairWidth
+	// Restoring asks once for each word that is left, and puts back an eighth of them.
+	const forEachWord = 9
+	return rows*climbing + forEachWord*words
+}
+
 // flood puts one substitute after another in every slot, until one is good
 // enough. It returns the best such text, and the substitutes from best to worst.
 func (f Fast) flood(ctx context.Context, o *Oracle) (Score, []int, error) {

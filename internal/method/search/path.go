@@ -12,6 +12,9 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
+// MostPathWords is the longest text that gets a path, whose cost grows with the cube of its length.
+const MostPathWords = 64
+
 // Path applies a text's edits one at a time, the least important word first. After
 // each it gives the target's probability, and how far that falls without each word.
 // A step's Predicted is left to the caller, who gets its index.

@@ -127,11 +127,11 @@ func coverageOf(n Nominees, found []Candidate, tried int) schemas.Coverage {
 // Check is an error if there is too little to search.
 func (c Candidates) Check() error {
 	if len(c.Rows) < LeastRows {
-		return fault.Invalid("too few rows to look for shortcuts: it takes %d different texts, and these rows have %d; "+
+		return fault.TooLittle("too few rows to look for shortcuts: it takes %d different texts, and these rows have %d; "+
 			"give more of them, at best the training set, and raise any --sample", LeastRows, len(c.Rows))
 	}
 	if len(c.Terms) == 0 {
-		return fault.Invalid("the texts have no word of up to %d bytes to try; check --text-column, or name some with --words", LongestTerm)
+		return fault.TooLittle("the texts have no word of up to %d bytes to try; check --text-column, or name some with --words", LongestTerm)
 	}
 	if c.Coverage.ListedTried < c.Coverage.Listed {
 		remedy := "shorten the list"

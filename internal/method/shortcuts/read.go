@@ -87,11 +87,11 @@ func (l *Ledger) rowsByLabel() [][]int {
 func (l *Ledger) checkAnswers() error {
 	if answered := l.Coverage.RowsRead - l.Coverage.RowsRefused; answered < LeastRows/2 {
 		refused := slices.IndexFunc(l.Read, func(a Answer) bool { return a.Fault != "" })
-		return fault.Invalid("the model answered only %d of %d rows, which is too few to look for shortcuts; row %d got %s",
+		return fault.TooLittle("the model answered only %d of %d rows, which is too few to look for shortcuts; row %d got %s",
 			answered, len(l.Read), l.Rows[refused].RowIndex, l.Read[refused].Fault)
 	}
 	if groups := l.rowsByLabel(); len(groups) == 1 {
-		return fault.Invalid("the model gave one label, %q, to all %d rows that it read, so nothing shows what its other labels mean; "+
+		return fault.TooLittle("the model gave one label, %q, to all %d rows that it read, so nothing shows what its other labels mean; "+
 			"add rows that it labels otherwise, drop any --only-label, or check --text-column and --threshold",
 			l.Labels[l.predicted(groups[0][0])], len(groups[0]))
 	}

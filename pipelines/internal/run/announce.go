@@ -2,8 +2,8 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"math"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -40,7 +40,13 @@ func (c Config) announce(ctx context.Context, p planned) {
 		rows = p.Kind.Name + ": " + rows
 	}
 	calls := humanize.Comma(e.Queries) + " " + english.PluralWord(int(e.Queries), "model call", "")
-	caveat := strings.TrimRight(" "+p.Caveat, " ")
+	var caveat string
+	switch {
+	case e.MostQueries == 0:
+		caveat = " Only --max-queries-per-row would set a ceiling."
+	case e.MostQueries > e.Queries:
+		caveat = fmt.Sprintf(" The ceiling is %s.", humanize.Comma(e.MostQueries))
+	}
 	if e.Requests > 0 {
 		progress.Notef(ctx, "%s: about %s requests to the chat model, of about %s tokens in all.%s", rows, humanize.Comma(e.Requests), humanize.Comma(e.Tokens), caveat)
 		return
@@ -75,13 +81,14 @@ func (t Task) costIsUnknown() bool {
 	return false
 }
 
-// priceRequests notes a model that runs elsewhere, and counts what goes to chat models.
+// priceRequests sets the ceiling, notes a model that runs elsewhere, and counts what goes to chat models.
 // A task's own classifier is taken to get all its queries, and any other one for each row.
 func (p *planned) priceRequests() {
 	const bytesPerToken = 4
 	e := &p.estimate
 	textTokens := p.Selected.TextBytes / e.SelectedRows / bytesPerToken
 	e.CostUnknown = p.costIsUnknown()
+	e.MostQueries = p.ceiling()
 	e.Requests = 0
 	e.Tokens = 0
 	for role, m := range p.models() {

@@ -12,6 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
@@ -23,14 +24,16 @@ type branch struct {
 	Task
 	claim rundir.Claim
 	dir   workdir.Dir
-	// opaque are its classifiers that have no files, by role.
-	opaque map[string]opaqueClassifier
+	// witnesses are of its opaque classifiers.
+	witnesses []identity.Witness
+	// isResumed says that an earlier launch started it.
+	isResumed bool
 	// warnings collects the task's own, beside those of the whole command.
 	warnings progress.Branch
 }
 
 // newBranch checks a task's output, and asks its opaque classifiers what they are.
-func (c Config) newBranch(ctx context.Context, t Task) (branch, error) {
+func (c Config) newBranch(ctx context.Context, t Task, e examiner) (branch, error) {
 	warnings := progress.NewBranch(ctx)
 	ctx = warnings.In(ctx)
 	folder, err := store.At(t.Output)
@@ -41,17 +44,17 @@ func (c Config) newBranch(ctx context.Context, t Task) (branch, error) {
 	if err != nil {
 		return branch{}, err
 	}
-	opaque, answers, err := examine(ctx, t.models())
+	witnesses, err := e.witnesses(ctx, t.models())
 	if err != nil {
 		return branch{}, err
 	}
 	claim := rundir.Claim{
 		FormatVersion: rundir.FormatVersion, Versions: currentVersions, Command: t.Kind.Name, Writes: t.Kind.TableNames(),
-		Settings: settings, Models: t.specs(), Answers: answers,
+		Settings: settings, Models: t.specs(), Answers: answersOf(witnesses),
 		InputFolder: t.Input.Folder, Inputs: t.Input.files(), Tags: c.Tags, OutputFormat: string(c.Format),
 	}
 	dir := workdir.Dir{Location: folder.Location(), Run: workdir.Digest(claim)}
-	return branch{Task: t, claim: claim, dir: dir, opaque: opaque, warnings: warnings}, nil
+	return branch{Task: t, claim: claim, dir: dir, witnesses: witnesses, warnings: warnings}, nil
 }
 
 func (in Input) files() (files []rundir.Input) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
@@ -21,6 +22,9 @@ type Stages struct {
 	data *dataset.Dataset
 	// lanes are those of OverRows.
 	lanes []lane
+	// witnesses vouch for each batch of results. calls is where workers elsewhere tell of their calls.
+	witnesses []identity.Witness
+	calls     callLog
 	// LooksForeign says that most of the selected rows are not in English.
 	LooksForeign bool
 }
@@ -77,7 +81,7 @@ func (st Stages) checkpoint(s beam.Scope, in beam.PCollection, compute Stage) (C
 	if err != nil {
 		return Committed{}, err
 	}
-	done := beam.ParDo(s, &commitFn{st.dir, resultsPrefix}, out)
+	done := beam.ParDo(s, &commitFn{Dir: st.dir, Prefix: resultsPrefix, Witnesses: st.witnesses, Calls: st.calls}, out)
 	// Without a shuffle after it, Prism spins a core while it waits for a stage.
 	keys := beam.Reshuffle(s, beam.Flatten(s, skipped, done))
 	return Committed{keys, out.Type().Components()[1].Type()}, nil
@@ -92,7 +96,7 @@ func (st Stages) Commit(s beam.Scope, batches beam.PCollection) beam.PCollection
 }
 
 func (st Stages) commit(s beam.Scope, prefix string, batches beam.PCollection) beam.PCollection {
-	return beam.Reshuffle(s, beam.ParDo(s, &commitFn{st.dir, prefix}, batches))
+	return beam.Reshuffle(s, beam.ParDo(s, &commitFn{Dir: st.dir, Prefix: prefix}, batches))
 }
 
 // load reads what was committed under each key, after a prefix.
@@ -139,10 +143,20 @@ func (f *skipFn) ProcessElement(ctx context.Context, key string, batch beam.V, t
 type commitFn struct {
 	Dir    workdir.Dir
 	Prefix string
+	// Witnesses are asked before each commit, so that what is committed is all one model's.
+	Witnesses []identity.Witness
+	Calls     callLog
 }
 
 func (f *commitFn) ProcessElement(ctx context.Context, key string, batch beam.V) (string, error) {
+	if err := CheckUnchanged(ctx, f.Witnesses); err != nil {
+		return key, fault.Mark(err)
+	}
 	return key, fault.Mark(f.Dir.Commit(ctx, f.Prefix+key, batch))
+}
+
+func (f *commitFn) FinishBundle(ctx context.Context) error {
+	return fault.Mark(f.Calls.write(ctx, f.Dir))
 }
 
 type loadFn struct {

@@ -11,7 +11,6 @@ import (
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
@@ -55,17 +54,11 @@ func (c Config) tryToClaim(ctx context.Context, branches []branch) (unfinished, 
 	return unfinished, replacing, nil
 }
 
-// resuming keeps the answers that the run's models gave at its start.
-func (b branch) resuming(stored rundir.Claim) branch {
-	b.claim.Answers = stored.Answers
-	return b
-}
-
 // inspectAll says what each folder holds. Any that it calls Different is to be replaced.
 func (c Config) inspectAll(ctx context.Context, branches []branch) ([]workdir.Holding, error) {
 	// Overwrite runs a finished command again. One that stopped between its runs' ends only goes on.
 	isUnderWay := func(b branch) bool { return ownership.HoldsRun(ctx, b.dir.Location) && !b.dir.HasManifest(ctx) }
-	again := c.Overwrite && !slices.ContainsFunc(branches, isUnderWay)
+	again := c.Overwrite && !c.WasBegun && !slices.ContainsFunc(branches, isUnderWay)
 	var holdings []workdir.Holding
 	for _, b := range branches {
 		if again && b.dir.HasManifest(ctx) {
@@ -81,10 +74,22 @@ func (c Config) inspectAll(ctx context.Context, branches []branch) ([]workdir.Ho
 		}
 		holdings = append(holdings, held)
 	}
+
+	// The other runs are of the old model too, whether or not their own texts show it.
+	if slices.ContainsFunc(holdings, func(held workdir.Holding) bool { return held.HasOtherModel }) {
+		for i := range holdings {
+			if holdings[i].State != workdir.Unclaimed {
+				holdings[i].State = workdir.Different
+			}
+		}
+	}
 	return holdings, nil
 }
 
 func (b branch) differentRun(held workdir.Holding) error {
+	if held.WayOn != "" {
+		return fault.Invalid("%s holds a different run (%s). %s", b.dir, held.Changes[0], held.WayOn)
+	}
 	const mostChanges = 4
 	changes := strings.Join(held.Changes[:min(len(held.Changes), mostChanges)], "; ")
 	return fault.Invalid("%s holds a different run (%s); choose another --output, or replace it with --overwrite", b.dir, changes)
@@ -124,12 +129,22 @@ func (c Config) planAndReplace(ctx context.Context, replacing, unfinished []bran
 	if _, err := c.plan(ctx, launcher, unfinished, keepRows); err != nil {
 		return errors.Join(err, clearChunks(context.WithoutCancel(ctx), replacing), releaseUnstarted(ctx, unfinished))
 	}
+	if err := c.begin(ctx); err != nil {
+		return err
+	}
 	for _, b := range replacing {
 		if err := b.dir.Replace(ctx, b.claim); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c Config) begin(ctx context.Context) error {
+	if c.Begin == nil {
+		return nil
+	}
+	return c.Begin(ctx)
 }
 
 func clearChunks(ctx context.Context, branches []branch) error {

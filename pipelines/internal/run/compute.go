@@ -7,12 +7,26 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/method/score"
+	"github.com/drivel-go/drivel/internal/sent"
 	"github.com/drivel-go/drivel/runners"
 	"github.com/drivel-go/drivel/transforms/batch"
 )
 
 // compute runs every branch's Compute in one job.
 func (c Config) compute(ctx context.Context, all []planned) error {
+	before, err := c.loggedCalls(ctx, all)
+	if err != nil {
+		return err
+	}
+	if err := c.launchCompute(ctx, all); err != nil {
+		return err
+	}
+	after, err := c.loggedCalls(ctx, all)
+	sent.To(ctx).AddElsewhere(max(0, after-before))
+	return err
+}
+
+func (c Config) launchCompute(ctx context.Context, all []planned) error {
 	l := c.launcher(ctx, branchesOf(all))
 	g := newGauge(all)
 	l.advanced = watchAdvance(func() (int64, error) { return g.committed(ctx) })
@@ -57,7 +71,7 @@ func (p planned) pieces() int {
 }
 
 func (c Config) stagesOf(p planned) Stages {
-	stages := Stages{dir: p.dir, lanes: []lane{onlyLane}, LooksForeign: p.saved().LooksForeign()}
+	stages := Stages{dir: p.dir, lanes: []lane{onlyLane}, witnesses: p.witnesses, calls: c.callLogOf(p.Task), LooksForeign: p.saved().LooksForeign()}
 	if p.canReread() {
 		stages.data = p.Input.Data
 	}

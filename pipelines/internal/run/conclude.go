@@ -20,6 +20,10 @@ import (
 
 // conclude has the launcher write a branch's small tables, its summary, and last its manifest.
 func (c Config) conclude(ctx context.Context, p planned, found published) error {
+	repeats, err := p.checkPublished(p.warnings.In(ctx), found.tables)
+	if err != nil {
+		return err
+	}
 	small := map[*catalog.Table]any{}
 	if p.Conclude != nil {
 		own, err := p.Conclude(p.warnings.In(ctx), p.saved(), found.tally)
@@ -27,6 +31,10 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 			return err
 		}
 		maps.Copy(small, own)
+	}
+	// Those may have taken calls too.
+	if err := CheckUnchanged(ctx, p.witnesses); err != nil {
+		return err
 	}
 	small[catalog.Summary] = p.Kind.Summarise(found.tally, p.claim.Settings)
 	tables := maps.Clone(found.tables)
@@ -37,17 +45,14 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 		}
 		tables[of.Name] = entry
 	}
-	if err := p.checkUnchanged(ctx); err != nil {
-		return err
-	}
 	ctx = p.warnings.In(ctx)
 	suggestion := suspectLabels(ctx, p, found.tally)
 	suspectOneLabel(ctx, found.tally)
-	err := p.dir.Finish(ctx, &rundir.Manifest{
+	err = p.dir.Finish(ctx, &rundir.Manifest{
 		RunID: p.id(), Claim: p.claim, Labels: p.Basis.Labels, Reproducible: p.reproducible(),
 		InputDigest: p.Digests.Input, DataDigest: p.Digests.Data,
 		LabelValues: p.labelValues(), InputRows: p.InputRows, SelectedRows: p.estimate.SelectedRows, Tables: tables,
-		SuggestedLabelMap: suggestion, Warnings: progress.Warnings(ctx),
+		Repeats: repeats, SuggestedLabelMap: suggestion, Warnings: progress.Warnings(ctx),
 		DrivelVersion: version.String(), CommandLine: c.CommandLine,
 	})
 	if err != nil {

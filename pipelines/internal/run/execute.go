@@ -8,6 +8,8 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/sent"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
@@ -22,8 +24,10 @@ func Execute(ctx context.Context, c Config, tasks ...Task) ([]Result, error) {
 		return nil, err
 	}
 	var branches []branch
+	e := examiner{c.AnswerTolerance, map[string]identity.Witness{}}
 	for _, t := range tasks {
-		b, err := c.newBranch(ctx, t)
+		sent.To(ctx).Audit(t.audited())
+		b, err := c.newBranch(ctx, t, e)
 		if err != nil {
 			return nil, err
 		}
@@ -99,6 +103,9 @@ func (c Config) work(ctx context.Context, all []planned, refused refusals) error
 	if len(all) == 0 {
 		return nil
 	}
+	if err := c.begin(ctx); err != nil {
+		return err
+	}
 	for _, p := range all {
 		c.announce(ctx, p)
 	}
@@ -151,7 +158,7 @@ func results(ctx context.Context, branches []branch, estimates map[string]*Estim
 		}
 		// A launch that was killed or overtaken at its very end leaves chunks. The run is whole without their going.
 		_ = workdir.Dir{Location: b.dir.Location, Run: workdir.Digest(m.Claim)}.RemoveWork(ctx)
-		all = append(all, Result{Estimate: estimates[b.dir.Location], Manifest: m})
+		all = append(all, Result{Estimate: estimates[b.dir.Location], Manifest: m, Witnesses: b.resuming(m.Claim).witnesses})
 	}
 	return all, nil
 }

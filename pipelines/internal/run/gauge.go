@@ -2,6 +2,8 @@ package run
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -77,18 +79,20 @@ func (p planned) committedCalls(ctx context.Context) (calls int64, _ error) {
 }
 
 func (g gauge) spell(committed int64) string {
-	for _, p := range g.all {
-		if p.Index == nil && !p.watchesAll() {
-			return "about " + humanize.Comma(committed)
-		}
+	if g.unit == progress.Calls {
+		return progress.Percent(committed, g.total()) + " of the work was"
 	}
-	return humanize.Comma(committed)
+	rows := fmt.Sprintf("%s of %s rows were", humanize.Comma(committed), humanize.Comma(g.total()))
+	if slices.ContainsFunc(g.all, func(p planned) bool { return !p.watchesAll() }) {
+		return "about " + rows
+	}
+	return rows
 }
 
 // showProgress gives the context that the job's DoFns count in.
 func (c Config) showProgress(ctx context.Context, g gauge, done int64) (_ context.Context, end func()) {
 	if done > 0 {
-		progress.Notef(ctx, "Resuming: %s of %s %s were done before.", g.spell(done), humanize.Comma(g.total()), g.unit)
+		progress.Notef(ctx, "Resuming: %s done before.", g.spell(done))
 	}
 	doing := []string{g.all[0].Doing}
 	for _, p := range g.all[1:] {

@@ -23,7 +23,7 @@ type Index struct {
 	Build func(beam.Scope, Stages) (beam.PCollection, error)
 	// Passes is how often Build calls Pass.
 	Passes int64
-	// TriesFirst says that the first round of Compute may show the input or the model to be unusable. The folder is then given up.
+	// TriesFirst says that the first round of Compute may show that there is too little data. The folder is then given up.
 	TriesFirst bool
 	// Forecast prices the task, which its rows alone cannot. It may also tell the user of the words, or refuse the input.
 	Forecast func(context.Context, Saved) (Forecast, error)
@@ -56,7 +56,7 @@ func (c Config) index(ctx context.Context, l launcher, all []planned, refused re
 		switch err := p.priceIndex(ctx); {
 		case err == nil:
 			priced = append(priced, p)
-		case p.Dispensable && errors.Is(err, fault.ErrInvalid):
+		case p.Dispensable && errors.Is(err, fault.ErrTooLittle):
 			refused[p.Kind] = err
 		default:
 			return nil, err

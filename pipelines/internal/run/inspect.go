@@ -2,8 +2,10 @@ package run
 
 import (
 	"context"
+	"errors"
 
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
@@ -17,10 +19,23 @@ func (c Config) inspect(ctx context.Context, b branch) (workdir.Holding, error) 
 	if change != "" {
 		return workdir.Holding{State: workdir.Different, Changes: []string{change}}, nil
 	}
-	return held, err
+	if err != nil {
+		return held, err
+	}
+
+	err = b.checkStored(ctx, held)
+	other, hasChanged := errors.AsType[identity.Change](err)
+	if !hasChanged {
+		return held, err
+	}
+	different := workdir.Holding{State: workdir.Different, Changes: []string{other.Error()}, HasOtherModel: true}
+	if held.State == workdir.Unfinished || c.WasBegun {
+		different.WayOn = other.WayOn()
+	}
+	return different, nil
 }
 
-// hiddenChange is a difference from the folder's run that the two claims do not show, or is empty.
+// hiddenChange is a difference from the folder's run that the two claims do not show, or is empty. It asks no model.
 func (c Config) hiddenChange(ctx context.Context, b branch, held workdir.Holding) (string, error) {
 	isUnfinished := held.State == workdir.Unfinished
 	switch {
@@ -32,11 +47,9 @@ func (c Config) hiddenChange(ctx context.Context, b branch, held workdir.Holding
 		return "it is damaged", nil
 	}
 	if held.Claim.InputFolder != b.claim.InputFolder {
-		if change, err := c.changedRows(ctx, b, held); change != "" || err != nil {
-			return change, err
-		}
+		return c.changedRows(ctx, b, held)
 	}
-	return b.changedAnswer(ctx, held, atStart)
+	return "", nil
 }
 
 func (b branch) isDamaged(ctx context.Context) bool {

@@ -205,7 +205,7 @@ func (b branch) readPlan(ctx context.Context) (planned, error) {
 		progress.Warnf(ctx, "%s", warning)
 	}
 	if data := b.Input.Data; data != nil {
-		if err := data.CheckLabels(ctx, slices.Collect(maps.Keys(p.Labels))); err != nil {
+		if err := data.CheckLabels(slices.Collect(maps.Keys(p.Labels))); err != nil {
 			return planned{}, err
 		}
 	}
@@ -215,6 +215,11 @@ func (b branch) readPlan(ctx context.Context) (planned, error) {
 		return planned{}, fault.Invalid("%s %s", b.Input.Location, b.Input.IfEmpty)
 	case e.SelectedRows == 0:
 		return planned{}, fault.Invalid("none of the %d rows has %s", e.InputRows, b.Selection.demands())
+	}
+	if b.CheckLabels != nil {
+		if err := b.CheckLabels(slices.Collect(maps.Values(p.labelValues()))); err != nil {
+			return planned{}, err
+		}
 	}
 	p.warn(b.warnings.In(ctx), e.SelectedRows)
 	priced := planned{b, p, e, Hint{Flag: "--sample %.0f", Now: e.SelectedRows}}

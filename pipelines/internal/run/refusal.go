@@ -44,10 +44,10 @@ func stillTrying(ctx context.Context, all []planned) (trying []branch, _ error) 
 }
 
 // computeDespiteRefusals is compute, and gives the branches that it has computed. A runner does not say which branch
-// found its input or model unusable, so those that were still trying theirs take the blame. If it was another, that fails again.
+// found too little data, so it is those that were still trying theirs.
 func (c Config) computeDespiteRefusals(ctx context.Context, all []planned, refused refusals) ([]planned, error) {
 	cause := c.compute(ctx, all)
-	if !errors.Is(cause, fault.ErrInvalid) {
+	if !errors.Is(cause, fault.ErrTooLittle) {
 		return all, cause
 	}
 	trying, err := stillTrying(ctx, all)

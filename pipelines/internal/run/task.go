@@ -14,6 +14,7 @@ import (
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/runners"
 	"github.com/drivel-go/drivel/transforms/batch"
 	"github.com/drivel-go/drivel/transforms/source"
@@ -24,14 +25,21 @@ type Config struct {
 	// Command and Output name the Beam jobs, so that a later launch finds them.
 	Command, Output string
 	// Whole, if set, is what Output is to hold beside a folder for each task. AlsoReads are what it must not overlap, beside the tasks' own.
-	Whole       *ownership.Output
-	AlsoReads   []ownership.Source
+	Whole     *ownership.Output
+	AlsoReads []ownership.Source
+	// Begin, if set, marks that whole as unfinished. It is called once the input is known to be good, before any run is changed.
+	Begin func(context.Context) error
+	// WasBegun says that an earlier launch did so, and did not finish.
+	WasBegun bool
+
 	Format      table.Format
 	Tags        map[string]string
 	CommandLine []string
 	Overwrite   bool
 	DryRun      bool
 	Runner      runners.Options
+	// AnswerTolerance is that of pipelines.Job.
+	AnswerTolerance float64
 }
 
 // An Input is where the rows come from.
@@ -86,14 +94,20 @@ type Task struct {
 	Cost batch.Cost
 	// Besides, if set, prices the work that does not go by rows.
 	Besides func(Saved) Forecast
+	// Ceiling, if set, gives the most texts that it can put to the classifier, or 0 if nothing bounds them. The default is its estimate.
+	Ceiling func(selected Totals, chunks int64) int64
+	// Batches bounds what it commits beside its chunks, such as a round of a search.
+	Batches int64
 	// Growth, if set, is about how many times its own size a row's results are. Its chunks hold so much less.
 	Growth int64
 	// Doing names its work while that goes on, as in "Searching".
 	Doing string
-	// Caveat follows the estimate. IfNotEnglish completes a warning, if the texts do not look like English.
-	Caveat, IfNotEnglish string
+	// IfNotEnglish completes a warning, if the texts do not look like English.
+	IfNotEnglish string
+	// CheckLabels, if set, may refuse the gold labels that the rows turn out to have, by the model's names for them.
+	CheckLabels func(gold []string) error
 
-	// Dispensable lets the command's other tasks go on if this one refuses its input or its model.
+	// Dispensable lets the command's other tasks go on if this one has too little data.
 	Dispensable bool
 
 	// Index, if set, is built before Compute, which then works on probes of its words.
@@ -114,6 +128,8 @@ type Result struct {
 	Manifest *rundir.Manifest
 	// DataflowJob is the first job that a dry run for Dataflow would have submitted.
 	DataflowJob json.RawMessage
+	// Witnesses are for CheckUnchanged, after any further calls.
+	Witnesses []identity.Witness
 	// Refusal says why a Dispensable task was not run. It then has nothing else.
 	Refusal string
 }
@@ -124,6 +140,7 @@ type Estimate struct {
 	SelectedRows int64
 	Chunks       int
 	Queries      int64
+	MostQueries  int64
 	CoreSeconds  float64
 	Requests     int64
 	Tokens       int64

@@ -4,6 +4,8 @@ package sizing
 import (
 	"cmp"
 
+	"github.com/drivel-go/drivel/internal/method/search"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/transforms/batch"
 	"github.com/drivel-go/drivel/transforms/rubbish"
 )
@@ -29,4 +31,30 @@ func Search(cost batch.Cost, p rubbish.Params, labels int, pairs bool) batch.Cos
 		cost.MaxQueries = min(limit, cmp.Or(cost.MaxQueries, limit))
 	}
 	return cost
+}
+
+// SearchCeiling is the most texts that a search of some rows takes, with its paths and cues. It is 0 if nothing bounds them.
+func SearchCeiling(p rubbish.Params, paths int64, selected run.Totals, chunks int64) int64 {
+	substitutes := int64(len(p.Substitutes))
+	// A word takes two bytes or more, with what parts it from the next.
+	words := selected.TextBytes/2 + selected.Rows
+	var searching int64
+	switch {
+	case p.MaxQueries > 0:
+		searching = selected.Rows * int64(p.MaxQueries)
+	case p.Method == "fast":
+		searching = search.Fast{Patience: p.Patience}.MostQueries(selected.Rows, words, substitutes)
+	case p.Method == "agps":
+		searching = selected.Rows * int64(p.Population) * substitutes * int64(p.Generations+1)
+	default:
+		return 0
+	}
+
+	// Each row's result is confirmed, and its trace too. The substitutes are tried alone once for each worker, and again for the cues.
+	confirming := int64(3)
+	if p.Trace {
+		confirming += int64(p.Generations + 1)
+	}
+	pathWords := int64(search.MostPathWords + 1)
+	return searching + selected.Rows*confirming + min(paths, selected.Rows)*pathWords*pathWords + (chunks+1)*(substitutes+1)
 }

@@ -31,6 +31,9 @@ type Holding struct {
 	Claim rundir.Claim
 	// Changes say how a Different run differs.
 	Changes []string
+	// HasOtherModel says that it does so only in its model's answers. WayOn, if set, is how it can still be finished.
+	HasOtherModel bool
+	WayOn         string
 }
 
 // Inspect compares the folder's run, if it has one, with a claim. It writes nothing.
@@ -40,7 +43,7 @@ func (d Dir) Inspect(ctx context.Context, c rundir.Claim) (Holding, error) {
 		return Holding{}, err
 	}
 	if changes := differences(*stored, c); len(changes) > 0 {
-		return Holding{Different, *stored, changes}, nil
+		return Holding{State: Different, Claim: *stored, Changes: changes}, nil
 	}
 	_, err = store.Read(ctx, d.Location, store.ManifestFile)
 	if absent(err) {

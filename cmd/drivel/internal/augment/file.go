@@ -87,14 +87,18 @@ func writeCSV(ctx context.Context, w io.Writer, rows trainingRows) error {
 		if err != nil {
 			return err
 		}
-		cells := []string{optional.Value(row.Context), row.Text, optional.Value(row.Label)}
+		label := optional.Value(row.Label)
+		if !sheet.IsHarmless(label) {
+			return fault.Flag("output", "is a CSV file, but a spreadsheet would run the label %q as a formula; give a .jsonl or .parquet file", label)
+		}
+		cells := []string{optional.Value(row.Context), row.Text}
 		for i, cell := range cells {
 			cells[i] = sheet.Text(cell)
 			if cells[i] != cell {
 				guarded++
 			}
 		}
-		_ = out.Write(append(cells, fmt.Sprint(row.Rubbish), fmt.Sprint(row.RowIndex), optional.Value(row.Finding)))
+		_ = out.Write(append(cells, label, fmt.Sprint(row.Rubbish), fmt.Sprint(row.RowIndex), optional.Value(row.Finding)))
 	}
 	out.Flush()
 	if guarded > 0 {

@@ -23,6 +23,8 @@ type sourceRun struct {
 	*review.Run
 	// searched has the key of each of its rows, and whether that became rubbish.
 	searched map[uint64]bool
+	// known has the keys of its rows, answered or not. starts has those of their starts, since some jobs cut a long text.
+	known, starts keySet
 	// A run by reduction has no mixer, and lends its own texts.
 	byReduction bool
 	mixer       mixer
@@ -30,7 +32,7 @@ type sourceRun struct {
 
 // openRun takes the set's rubbish run if rubbish is to be added, and otherwise its main one.
 func (p Params) openRun(ctx context.Context, set review.Set) (sourceRun, error) {
-	run := sourceRun{Run: set.Main(), searched: map[uint64]bool{}}
+	run := sourceRun{Run: set.Main(), searched: map[uint64]bool{}, known: keySet{}, starts: keySet{}}
 	if p.Count > 0 {
 		run.Run = set.Of(catalog.Rubbish)
 	}
@@ -46,6 +48,8 @@ func (p Params) openRun(ctx context.Context, set review.Set) (sourceRun, error) 
 		if err != nil {
 			return run, err
 		}
+		run.known[keyOf(s.Example)] = true
+		run.starts[startKey(optional.Value(s.Context), optional.Value(s.Text))] = true
 		if s.Predicted != nil {
 			run.searched[keyOf(s.Example)] = false
 		}

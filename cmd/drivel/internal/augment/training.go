@@ -25,7 +25,7 @@ type trainingSet struct {
 }
 
 func (p Params) openTraining(ctx context.Context, run sourceRun) (trainingSet, error) {
-	data, splits, err := dataset.OpenFor(ctx, p.Train, p.Data, run.labels)
+	data, splits, err := dataset.OpenTraining(ctx, p.Train, p.Data, run.labels)
 	if err != nil {
 		return trainingSet{}, err
 	}
@@ -44,7 +44,7 @@ func (p Params) openTraining(ctx context.Context, run sourceRun) (trainingSet, e
 		labelValues[row.LabelValue] = true
 		delete(unmet, words.RowKey(row.Context, row.Text))
 	}
-	if err := data.CheckLabels(ctx, slices.Collect(maps.Keys(labelValues))); err != nil {
+	if err := data.CheckLabels(slices.Collect(maps.Keys(labelValues))); err != nil {
 		return trainingSet{}, err
 	}
 	if areIntegers(run.RealLabels()) {

@@ -111,9 +111,6 @@ func (r Rules) matchAll(ctx context.Context, runs, baselines []*review.Run) (mat
 		if b.Sweep != "" && b.Kind != catalog.Transfer && !ranAgain {
 			misses = append(misses, Result{Run: b.Location, Check: "it was run again", Detail: "no finished cell of that name"})
 		}
-		if b.Audit != nil && runs[0].Audit != nil && !ranAgain {
-			progress.Notef(ctx, "Only the baseline has a run of drivel %s, so that is not compared.", b.Command)
-		}
 	}
 	return matches, misses, nil
 }

@@ -16,11 +16,16 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// checkFindings holds each audit, and each run that is in none, to its findings.
-func (r Rules) checkFindings(ctx context.Context, runs, baselines []*review.Run) (results []Result, _ error) {
-	unmet := slices.Clone(r.Accept)
+// checkSets holds each audit, and each run that is in none, to the rules that go by keys.
+func (r Rules) checkSets(ctx context.Context, runs, baselines []*review.Run) (results []Result, _ error) {
+	var keys []string
 	for _, set := range review.Sets(runs) {
 		baseline := baselineOf(set, baselines)
+		for _, miss := range unearned(set, baseline) {
+			results = append(results, r.accepting(miss))
+			keys = append(keys, miss.Key)
+		}
+
 		byDefault := baseline != nil && len(r.Compare) == 0
 		if r.FailOn == "" && !byDefault || set[0].HasSeveralModels() {
 			continue
@@ -35,17 +40,29 @@ func (r Rules) checkFindings(ctx context.Context, runs, baselines []*review.Run)
 		}
 		results = append(results, own...)
 		for _, f := range report.Findings {
-			unmet = slices.DeleteFunc(unmet, func(key string) bool { return key == f.Key })
+			keys = append(keys, f.Key)
 		}
 	}
-	if len(results) == 0 && len(unmet) > 0 {
+
+	if len(results) == 0 && len(r.Accept) > 0 {
 		progress.Notef(ctx, "--accept has no effect, since no findings are checked; give --fail-on.")
 		return nil, nil
 	}
-	for _, key := range unmet {
-		progress.Notef(ctx, "--accept %s matches no finding. Copy a key as the audit prints it, with nothing after it.", key)
+	for _, key := range r.Accept {
+		if !slices.Contains(keys, key) {
+			progress.Notef(ctx, "--accept %s matches no finding. Copy a key as the audit prints it, with nothing after it.", key)
+		}
 	}
 	return results, nil
+}
+
+// accepting passes a miss whose key the user has accepted.
+func (r Rules) accepting(miss Result) Result {
+	if slices.Contains(r.Accept, miss.Key) {
+		miss.Passed = true
+		miss.Detail = "accepted, though " + miss.Detail
+	}
+	return miss
 }
 
 func setOf(run *review.Run, among []*review.Run) review.Set {
@@ -70,11 +87,12 @@ func (r Rules) holdFindings(ctx context.Context, set, baseline review.Set, repor
 	var worse map[string]string
 	if baseline != nil {
 		check = fmt.Sprintf("no finding from %s up is new or clearly worse than in %s", severity, baseline.Location())
-		if worse, err = findings.Worse(ctx, set, baseline, r.LabelMap, r.Tolerance); err != nil {
+		if worse, err = findings.Worse(ctx, report.Findings, set, baseline, r.LabelMap, r.Tolerance); err != nil {
 			return nil, err
 		}
 	}
-	grave := slices.DeleteFunc(slices.Clone(report.Findings), func(f schemas.Finding) bool { return !findings.IsAtLeast(f, severity) })
+	// The run's health has been checked, by the user's own limits.
+	grave := slices.DeleteFunc(slices.Clone(report.Findings), func(f schemas.Finding) bool { return !findings.IsAtLeast(f, severity) || findings.IsOfHealth(f) })
 	passed := true
 	for _, f := range grave {
 		if baseline != nil && worse[f.Key] == "" {
@@ -84,10 +102,7 @@ func (r Rules) holdFindings(ctx context.Context, set, baseline review.Set, repor
 		if baseline != nil {
 			result.Detail += "; " + worse[f.Key]
 		}
-		if slices.Contains(r.Accept, f.Key) {
-			result.Passed = true
-			result.Detail = "accepted, though " + result.Detail
-		}
+		result = r.accepting(result)
 		passed = passed && result.Passed
 		results = append(results, result)
 	}

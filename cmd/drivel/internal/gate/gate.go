@@ -32,7 +32,7 @@ type Rules struct {
 	// MinRows is the fewest rows that a metric may rest on.
 	MinRows      int64
 	MaxErrorRate float64
-	// MinJudgedRate is the least share of its rows, and of its sentences, that a run must have judged.
+	// MinJudgedRate is the least share of its rows that a run must have judged.
 	MinJudgedRate float64
 
 	// Compare are the metrics to hold against a baseline, in place of the usual ones.
@@ -49,7 +49,7 @@ type Rules struct {
 
 // Defaults only keep a broken run from passing.
 func Defaults() Rules {
-	return Rules{MinRows: 30, MaxErrorRate: 0.01, MinJudgedRate: 0.1, Tolerance: 0.01, LabelTolerance: 0.1, Confidence: 0.99}
+	return Rules{MinRows: 30, MaxErrorRate: review.MostErrorRate, MinJudgedRate: review.LeastJudgedRate, Tolerance: 0.01, LabelTolerance: 0.1, Confidence: 0.99}
 }
 
 // Validate reports every bad field, by the name of its flag.
@@ -128,7 +128,7 @@ func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (result
 		}
 		results = append(results, compared...)
 	}
-	found, err := r.checkFindings(ctx, runs, baselines)
+	found, err := r.checkSets(ctx, runs, baselines)
 	return append(results, found...), err
 }
 

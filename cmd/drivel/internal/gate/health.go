@@ -4,36 +4,29 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/drivel-go/drivel/internal/review"
 )
 
+// leastWorkRate is the least share of its sentences or insertions that a run must have judged. It is low, since a long text has many that no model reads.
+const leastWorkRate = 0.1
+
 // health holds a run to the rules that apply whatever else is asked. Those that few runs come near are listed only if they miss.
 func (r Rules) health(run *review.Run) []Result {
 	done := workDone(run)
-	errors := mostRows(run, "rows_error")
-	rate := float64(errors) / float64(run.SelectedRows)
-	detail := fmt.Sprintf("%d of %d rows", errors, run.SelectedRows)
-	// A search for shortcuts puts only some rows to the model.
-	if refused := run.Count("rows_refused"); refused > 0 {
-		rate += (1 - rate) * float64(refused) / float64(run.Count("rows_read"))
-		detail += fmt.Sprintf(", and %d of the %d that the model was asked about", refused, run.Count("rows_read"))
-	}
+	errorRate, errorCount := run.Errors()
 	results := []Result{
 		{Run: run.Location, Check: fmt.Sprintf("%s ≥ %d", run.Kind.Work.Title, r.MinRows), Passed: done >= r.MinRows, Detail: fmt.Sprint(done), Value: new(float64(done))},
-		{
-			Run: run.Location, Check: fmt.Sprintf("errors ≤ %v", r.MaxErrorRate), Passed: rate <= r.MaxErrorRate,
-			Detail: detail, Value: &rate,
-		},
+		{Run: run.Location, Check: fmt.Sprintf("errors ≤ %v", r.MaxErrorRate), Passed: errorRate <= r.MaxErrorRate, Detail: errorCount, Value: &errorRate},
 	}
-	for _, c := range coverages(run) {
-		if share := float64(c.judged) / float64(c.all); share < r.MinJudgedRate {
-			results = append(results, Result{
-				Run: run.Location, Check: fmt.Sprintf("%s judged ≥ %v", c.what, r.MinJudgedRate), Value: &share,
-				Detail: fmt.Sprintf("%d of %d; the rest %s", c.judged, c.all, c.otherwise),
-			})
-		}
+	if rate, count := run.Judged(); rate < r.MinJudgedRate {
+		results = append(results, Result{Run: run.Location, Check: fmt.Sprintf("rows judged ≥ %v", r.MinJudgedRate), Value: &rate, Detail: count})
+	}
+	work := run.Kind.Work
+	skipped, least := run.Count(work.Skipped), min(leastWorkRate, r.MinJudgedRate)
+	if rate := float64(done) / float64(done+skipped); skipped > 0 && rate < least {
+		detail := fmt.Sprintf("%d of %d; the rest %s", done, done+skipped, work.Why)
+		results = append(results, Result{Run: run.Location, Check: fmt.Sprintf("%s judged ≥ %v", work.Units, least), Value: &rate, Detail: detail})
 	}
 	results = append(results, failingLabels(run)...)
 	if run.SuggestedLabelMap != "" {
@@ -70,38 +63,6 @@ func workDone(run *review.Run) int64 {
 		return 0
 	}
 	return slices.Min(done)
-}
-
-// mostRows is the value of a count or, for a run of several models, the most that any one had.
-func mostRows(run *review.Run, metric string) (n int64) {
-	for _, m := range run.Overall(metric) {
-		n = max(n, int64(*m.Value))
-	}
-	return n
-}
-
-// A coverage is how much of what a run set out to judge it did judge.
-type coverage struct {
-	what, otherwise string
-	judged, all     int64
-}
-
-func coverages(run *review.Run) []coverage {
-	judged := run.SelectedRows
-	var fates []string
-	for _, m := range run.Kind.Metrics {
-		if m.Unjudged && mostRows(run, m.Name) > 0 {
-			judged -= mostRows(run, m.Name)
-			fates = append(fates, m.Title)
-		}
-	}
-	all := []coverage{{"rows", "were " + strings.Join(fates, ", or "), judged, run.SelectedRows}}
-	work := run.Kind.Work
-	if skipped := run.Count(work.Skipped); skipped > 0 {
-		done := workDone(run)
-		all = append(all, coverage{work.Units, work.Why, done, done + skipped})
-	}
-	return all
 }
 
 // A run shows that its model gives one label to everything if it has so many rows, and so many of other gold labels.

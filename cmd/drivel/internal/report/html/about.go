@@ -2,6 +2,7 @@ package html
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,7 +12,6 @@ import (
 	"github.com/drivel-go/drivel/internal/inference/hub"
 	"github.com/drivel-go/drivel/internal/inference/python"
 	"github.com/drivel-go/drivel/internal/review"
-	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/models"
 )
 
@@ -38,7 +38,7 @@ func (f *facts) add(name, value string) {
 	}
 }
 
-// nameAndRevision has the owner of a model on the Hub. Any other model has its location, and a revision only if it states one.
+// nameAndRevision has the owner of a model on the Hub. Any other model has no folder, which may be private, and a revision only if it states one.
 func nameAndRevision(m models.Spec) (name, revision string) {
 	switch {
 	case hub.IsName(m.URI):
@@ -46,11 +46,13 @@ func nameAndRevision(m models.Spec) (name, revision string) {
 		return name, revision
 	case python.IsLive(m.URI):
 		return review.ShortName(m.URI) + ", an object in a Python session", ""
+	case m.URI == "", strings.Contains(m.URI, "://"):
+		return m.URI, m.Revision
 	}
-	return m.URI, m.Revision
+	return review.ShortName(m.URI), m.Revision
 }
 
-func describe(set review.Set, title string) about {
+func describe(ctx context.Context, set review.Set, title string) about {
 	r := set.Main()
 	a := about{Title: title}
 	model := r.Models["model"]
@@ -63,7 +65,7 @@ func describe(set review.Set, title string) about {
 	a.Facts.add("Its options", spell(model.Options))
 	a.Facts.add("Labels", strings.Join(r.Labels, ", "))
 	a.Facts.add("Default labels, left out", strings.Join(slices.Sorted(maps.Keys(r.Defaults)), ", "))
-	a.Facts.add("Data", fmt.Sprintf("%s, with %s rows", dataLocation(r), comma(r.InputRows)))
+	a.Facts.add("Data", fmt.Sprintf("%s, with %s rows", r.DataName(), comma(r.InputRows)))
 	if r.Audit != nil {
 		a.Facts.add("Training set", r.Audit.Train)
 		a.Facts.add("Baseline", r.Audit.Baseline)
@@ -71,25 +73,21 @@ func describe(set review.Set, title string) about {
 	a.Facts.add("Results", set.Location())
 	a.Facts.add("Made by drivel", r.DrivelVersion)
 
-	command, isWhole := findings.CommandOf(set)
+	command, isKnown := findings.Recorded(ctx, set)
+	if isKnown && hub.IsName(model.URI) {
+		command = command.With("--model", model.URI) // with its revision
+	}
 	a.Command = fmt.Sprintf("%.4000s", command)
 	switch {
 	case python.IsLive(model.URI):
 		a.CommandNote = "It was made by drivel.audit in Python. To repeat it in a shell, save the model, and put py:FILE.py:NAME for MODEL."
-	case !isWhole:
-		a.CommandNote = "Its own command was not recorded. Add any of the settings below that are not the defaults."
+	case !isKnown:
+		a.CommandNote = "Its own command was not recorded. Fill in the input and the model, and add any of the settings below that are not the defaults."
 	}
 	for _, job := range set {
 		a.Jobs = append(a.Jobs, describeJob(job))
 	}
 	return a
-}
-
-func dataLocation(r *review.Run) string {
-	if len(r.Inputs) == 1 {
-		return store.Join(r.InputFolder, r.Inputs[0].Name)
-	}
-	return r.InputFolder
 }
 
 var roleTitles = map[string]string{"mlm": "Masked LM", "similarity-model": "Embedder"}
@@ -101,12 +99,16 @@ func describeJob(r *review.Run) jobFacts {
 	job.Facts.add("Among them", r.Statuses())
 	for _, role := range slices.Sorted(maps.Keys(r.Models)) {
 		if m := r.Models[role]; role != "scout" && role != "model" {
-			job.Facts.add(cmp.Or(roleTitles[role], role), fmt.Sprintf("%s (%s, %.19s)", m.URI, m.Precision, m.Digest))
+			name, revision := nameAndRevision(m)
+			job.Facts.add(cmp.Or(roleTitles[role], role), fmt.Sprintf("%s (%s, %.19s)", strings.TrimSuffix(name+"@"+revision, "@"), m.Precision, m.Digest))
 		}
 	}
 	settings := map[string]string{"precision": r.Models["model"].Precision}
 	for name := range r.Settings {
 		settings[name] = r.Setting(name)
+	}
+	if source := r.Setting("source_model"); source != "" {
+		settings["source_model"], _ = nameAndRevision(models.Spec{URI: source})
 	}
 	job.Facts.add("Settings", spell(settings))
 	return job

@@ -133,7 +133,7 @@ func (r Page) view(ctx context.Context, share int) (*view, error) {
 		return nil, err
 	}
 	v.heading()
-	v.describeSets(max(1, mostDetailed/share))
+	v.describeSets(ctx, max(1, mostDetailed/share))
 	if err := v.compare(ctx, max(1, mostCompared/share)); err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (r Page) view(ctx context.Context, share int) (*view, error) {
 	return v, nil
 }
 
-func (v *view) describeSets(most int) {
+func (v *view) describeSets(ctx context.Context, most int) {
 	sets := review.Sets(v.Runs)
 	sets = sets[:min(len(sets), most)]
 	var mains []*review.Run
@@ -163,7 +163,7 @@ func (v *view) describeSets(most int) {
 		if mains[i].Audit != nil {
 			kind = "audit"
 		}
-		v.About = append(v.About, describe(sets[i], fmt.Sprintf("drivel %s: %.300s", kind, title)))
+		v.About = append(v.About, describe(ctx, sets[i], fmt.Sprintf("drivel %s: %.300s", kind, title)))
 	}
 }
 

@@ -1,0 +1,134 @@
+package identity
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/inference/python"
+	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/io/rundir"
+	"github.com/drivel-go/drivel/models"
+)
+
+// How many of a run's own texts are asked about again.
+const (
+	// OwnCalls are enough to show a model that wavers, or another one.
+	OwnCalls = 64
+	// liveCalls are for an object in a Python session, which may have been changed on one word, and has no file to show it.
+	liveCalls = 20_000
+	// measuredCalls, of each table, show how often a model that wavers changes its label.
+	measuredCalls = 300
+)
+
+// Tables are those of a run, finished or not, whose parts have been written.
+type Tables struct {
+	Folder   string
+	Kind     *catalog.Kind
+	Names    []string
+	Settings map[string]any
+	// IsOld says that some of their answers are from before this command.
+	IsOld bool
+}
+
+// CheckOwn asks again about some of a run's own texts, and gives a Change if they show another model.
+// Of a model that wavers, it gives how often that alone changes a label, by table.
+func (w Witness) CheckOwn(ctx context.Context, t Tables, measure bool) (map[string]rundir.Repeats, error) {
+	all, err := t.read(ctx, w.Role)
+	if err != nil {
+		return nil, err
+	}
+	most := OwnCalls
+	if t.IsOld && python.IsLive(w.Spec.URI) {
+		most = liveCalls
+	}
+	wavers, err := w.compare(ctx, takeInTurn(all, most), sameAnswer)
+	if err != nil || !wavers || !measure {
+		return nil, err
+	}
+	return w.measure(ctx, all)
+}
+
+func (w Witness) measure(ctx context.Context, all []exchange) (map[string]rundir.Repeats, error) {
+	var drawn []exchange
+	taken := map[string]int{}
+	for _, e := range all {
+		if taken[e.table] < measuredCalls {
+			taken[e.table]++
+			drawn = append(drawn, e)
+		}
+	}
+	now, err := w.ask(ctx, inputsOf(drawn))
+	if err != nil {
+		return nil, err
+	}
+	byTable := map[string]rundir.Repeats{}
+	for i, e := range drawn {
+		count := byTable[e.table]
+		count.Asked++
+		if now[i].since(e.answer).relabelled {
+			count.Flipped++
+		}
+		byTable[e.table] = count
+	}
+	return byTable, nil
+}
+
+// takeInTurn goes round the tables and labels, so that a rare one has its say.
+func takeInTurn(all []exchange, most int) []exchange {
+	var turns [][]exchange
+	taken := map[[2]string]int{}
+	for _, e := range all {
+		kind := [2]string{e.table, e.answer.Label}
+		turn := taken[kind]
+		taken[kind]++
+		if turn == len(turns) {
+			turns = append(turns, nil)
+		}
+		turns[turn] = append(turns[turn], e)
+	}
+	picked := slices.Concat(turns...)
+	return picked[:min(len(picked), most)]
+}
+
+// read gives the different texts that the classifier in a role answered, shuffled by their hashes.
+func (t Tables) read(ctx context.Context, role string) (all []exchange, _ error) {
+	byHash := map[uint64]exchange{}
+	for _, table := range t.Kind.Tables {
+		if !slices.Contains(t.Names, table.Name) {
+			continue
+		}
+		if err := t.readStart(ctx, table, role, byHash); err != nil {
+			return nil, err
+		}
+	}
+	for _, hash := range slices.Sorted(maps.Keys(byHash)) {
+		all = append(all, byHash[hash])
+	}
+	return all, nil
+}
+
+func (t Tables) readStart(ctx context.Context, table *catalog.Table, role string, byHash map[uint64]exchange) error {
+	const mostRead, mostBytes = 50_000, 32 << 20
+	names := t.Kind.Models(t.Settings)
+	var read, size int
+	for s, err := range table.Answers(ctx, t.Folder) {
+		if err != nil || read == mostRead || size > mostBytes {
+			return err
+		}
+		// A row that the model took for nonsense has another label's confidence.
+		isNonsense := t.Settings["rubbish_label"] == *s.Predicted
+		if isNonsense || t.Kind.ModelRole(slices.Index(names, s.Model)) != role {
+			continue
+		}
+		input := models.Input{Context: optional.Value(s.Context), Text: *s.Text}
+		answer := rundir.Answer{Label: *s.Predicted, Confidence: *cmp.Or(s.Confidence, s.Score)}
+		byHash[seed.Hash(0, table.Name, input.Context, input.Text)] = exchange{input, answer, table.Name}
+		read++
+		size += len(input.Text) + len(input.Context)
+	}
+	return nil
+}
