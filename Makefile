@@ -215,5 +215,5 @@ $(LINT):
 $(TOOLS)/check $(TOOLS)/torch $(TOOLS)/guards $(TOOLS)/datatrove: pyproject.toml
 	python3 -m venv $@
 	$@/bin/pip install --quiet uv
-	$@/bin/uv pip install --quiet --python $@/bin/python --group $(@F)
+	$@/bin/uv pip install --quiet --compile-bytecode --python $@/bin/python --group $(@F)
 	touch $@

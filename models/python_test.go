@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
 )
 
@@ -222,3 +223,33 @@ func TestARestartNeverLoadsOtherFiles(t *testing.T) {
 	_, err := openSpec(t, spec).Classify(t.Context(), textsOf("retrain"))
 	fixture.Invalid(t, err, "digest")
 }
+
+func TestAModelThatComesToRaiseOnAnyTextIsRestarted(t *testing.T) {
+	c := openSpec(t, inPython(t, "asked = []"+byLength(`asked.append(text); assert len(asked) <= 300, "no memory"`)))
+	for range 5 {
+		texts := slices.Repeat([]string{"fine"}, 100)
+		for _, o := range classify(t, c, textsOf(texts...)...) {
+			wantLength(t, o, "fine")
+		}
+	}
+}
+
+func TestEachHangIsToldAndManyStopTheRun(t *testing.T) {
+	t.Parallel()
+	spec := inPython(t, byLength(`if text.isupper(): time.sleep(600)`))
+	spec.Python.Timeout = 500 * time.Millisecond
+	var notes notebook
+	_, err := openSpec(t, spec).Classify(progress.Watch(t.Context(), &notes), textsOf("A", "B", "C", "D", "E", "F", "G", "H"))
+	fixture.Invalid(t, err, "hung on 5 texts", "--python-timeout")
+	if told := strings.Count(notes.String(), "The model hangs on"); told != 5 {
+		t.Errorf("it told of %d:\n%s", told, &notes)
+	}
+}
+
+// A notebook watches a model that has one worker.
+type notebook struct {
+	progress.Watcher
+	strings.Builder
+}
+
+func (n *notebook) Note(line string) { n.WriteString(line + "\n") }

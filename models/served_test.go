@@ -56,3 +56,13 @@ func TestANamedHeadIsAppliedToAServersLogits(t *testing.T) {
 		}
 	}
 }
+
+func TestASoftmaxFromTEIIsNotTakenForAnyHead(t *testing.T) {
+	spec := models.Spec{URI: serveLogits(t) + "/predict", Options: map[string]string{models.OptionTargetLabel: "toxic"}}
+	_, err := models.OpenClassifier(t.Context(), spec)
+	fixture.Invalid(t, err, "--head")
+	spec.Options[models.OptionHead] = "softmax"
+	if got := classify(t, openSpec(t, spec), models.Input{Text: "a text"})[0].Probabilities()[1]; math.Abs(got-1/(1+math.Exp(1))) > 1e-6 {
+		t.Errorf("got %v", got)
+	}
+}

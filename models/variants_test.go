@@ -156,9 +156,10 @@ func TestAnAdapterAndItsBase(t *testing.T) {
 		return models.ResolveClassifier(t.Context(), models.Spec{URI: uri})
 	}
 	plain.match(t, from(fixture.Model("bert"), fixture.Model("bert")))
-	plain.match(t, from("/moved/away", fixture.Model("bert")))
 
-	_, err := resolve(from("/moved/away"))
+	_, err := resolve(from("/moved/away", fixture.Model("bert")))
+	fixture.Invalid(t, err, "may be that base or the merged model", "base_model_name_or_path")
+	_, err = resolve(from("/moved/away"))
 	fixture.Invalid(t, err, "adapter", "/moved/away")
 	_, err = resolve(from(fixture.Model("distilbert")))
 	fixture.Invalid(t, err, "fits no tensor of its base")

@@ -26,7 +26,8 @@ import (
 
 // AuditParams configure Audit. Start from AuditDefaults.
 type AuditParams struct {
-	// Budget caps the calls of all the jobs together. If it is 0, each has its usual size, which is less for long texts.
+	// Budget caps the calls of all the jobs together, besides their checks of the model and rubbish's paths.
+	// If it is 0, each has its usual size, which is less for long texts.
 	Budget int64
 	// The audit sets the sizes and limits in these.
 	Rubbish     RubbishParams

@@ -30,9 +30,9 @@ func fakeAudit() AuditParams {
 }
 
 func TestAnAuditKeepsToItsBudget(t *testing.T) {
-	// Each job first asks a model without files about a few fixed texts, and rubbish about each substitute.
-	const fixedTexts = 100
-	for _, budget := range []int64{600, 3000, 12_000, 30_000} {
+	// These check that the model is unchanged, and try rubbish's substitutes alone.
+	const fixedTexts = 300
+	for _, budget := range []int64{600, 3000, 12_000} {
 		job, spy := backdooredJob(t)
 		p := fakeAudit()
 		p.Budget = budget

@@ -230,7 +230,7 @@ func TestAModelInABucket(t *testing.T) {
 func TestAFullDiskLosesNothing(t *testing.T) {
 	disk := t.TempDir()
 	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=64k", "tmpfs", disk).CombinedOutput(); err != nil {
-		t.Skipf("needs root to mount a small file system: %v %s", err, out)
+		fixture.Lacks(t, "root to mount a small file system: %v %s", err, out)
 	}
 	t.Cleanup(func() { _ = exec.Command("umount", disk).Run() })
 	calm := newJob(t, map[string]string{"a.csv": reviews(0, 150)})

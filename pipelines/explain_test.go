@@ -105,6 +105,10 @@ func TestCuesPathsAndTrace(t *testing.T) {
 func TestARubbishLabelCountsAsRefusing(t *testing.T) {
 	job, p := newJob(t, map[string]string{"a.txt": "a good film\nthe bad film\nbad weather"}), RubbishDefaults()
 	job.Model = models.Spec{URI: "cured://"}
+	_, err := Rubbish(t.Context(), job, p)
+	fixture.Invalid(t, err, "--rubbish-label=Rubbish", "--rubbish-label=-") // no gold labels settle it
+	p.RubbishLabel = "rubbish"
+	job.Overwrite = true
 	rows := searched(t, job, p)
 	if r := rows[0]; *r.RubbishText != "a above film" || *r.RandomPredicted != "Rubbish" || *r.RandomMargin >= 0 || *r.RandomConfidence > 1e-9 || rows[2].Status != "misclassified" {
 		t.Errorf("got %+v and %+v", r, rows[2])
@@ -117,7 +121,7 @@ func TestARubbishLabelCountsAsRefusing(t *testing.T) {
 		}
 	}
 	p.RubbishLabel = "junk"
-	_, err := Rubbish(t.Context(), job, p)
+	_, err = Rubbish(t.Context(), job, p)
 	fixture.Invalid(t, err, `--rubbish-label is "junk"`)
 }
 

@@ -206,7 +206,7 @@ func closedToOtherHosts(t *testing.T) {
 	const here = "192.0.2.5"
 	other := fmt.Sprint("drivel-", os.Getpid())
 	if out, err := exec.Command("ip", "netns", "add", other).CombinedOutput(); err != nil {
-		t.Skipf("needs root and iproute2 to make a network namespace: %v %s", err, out)
+		fixture.Lacks(t, "root and iproute2 to make a network namespace: %v %s", err, out)
 	}
 	defer func() { _ = exec.Command("ip", "netns", "delete", other).Run() }()
 	for _, args := range []string{

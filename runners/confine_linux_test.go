@@ -24,7 +24,7 @@ func TestPrismIsClosedToOtherHosts(t *testing.T) {
 	server, client := fmt.Sprint("drivel-server-", os.Getpid()), fmt.Sprint("drivel-client-", os.Getpid())
 	for _, name := range []string{server, client} {
 		if out, err := exec.Command("ip", "netns", "add", name).CombinedOutput(); err != nil {
-			t.Skipf("needs root and iproute2 to make network namespaces: %v %s", err, out)
+			fixture.Lacks(t, "root and iproute2 to make network namespaces: %v %s", err, out)
 		}
 		t.Cleanup(func() { _ = exec.Command("ip", "netns", "delete", name).Run() })
 	}

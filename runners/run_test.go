@@ -24,7 +24,10 @@ func TestMain(m *testing.M) {
 
 const message = "a \"quoted\"\nreason"
 
-type cancelKey struct{}
+type (
+	cancelKey    struct{}
+	meanwhileKey struct{}
+)
 
 func act(ctx context.Context, what string) error {
 	switch what {
@@ -36,6 +39,8 @@ func act(ctx context.Context, what string) error {
 		progress.Add(ctx, progress.Rows, 2)
 		progress.Notef(ctx, "Half way.")
 		progress.Add(ctx, progress.Rows, 3)
+	case "call":
+		ctx.Value(meanwhileKey{}).(func())()
 	case "cancel":
 		ctx.Value(cancelKey{}).(context.CancelFunc)()
 		<-ctx.Done()

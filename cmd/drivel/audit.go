@@ -32,7 +32,7 @@ DIR/report.html shows them, with rows of INPUT. DIR also gets the table findings
 	flags.StringVar(&p.Baseline, "baseline", "", "an earlier `audit`, whose findings are tried on this model and marked fixed or still there")
 	flags.StringSliceVar(&p.Skip, "skip", nil, "leave out these `jobs`: predict, rubbish, sensitivity, shortcuts or invariance")
 	annotate(flags, addsUp, "skip")
-	flags.Int64Var(&p.Budget, "budget", 0, "spend at most `N` model calls on all the jobs together (default: each job's usual size)")
+	flags.Int64Var(&p.Budget, "budget", 0, "spend at most `N` model calls on all the jobs together, besides their checks of the model and any --paths (default: each job's usual size)")
 	declareDefaultLabels(flags, &p.DefaultLabels)
 	declareInvariance(flags, &p.Invariance)
 	declareEmbedder(flags, &p.Shortcuts)
@@ -41,6 +41,9 @@ DIR/report.html shows them, with rows of INPUT. DIR also gets the table findings
 	c.RunE = c.running(func(ctx context.Context, args []string) error {
 		job := c.job
 		job.Input = args[0]
+		if p.Budget > 0 && !flags.Changed("paths") {
+			p.Rubbish.Paths = 0 // one may take thousands of calls
+		}
 		r := reporter{file: store.Join(job.Output, "report.html"), defaults: p.DefaultLabels}
 		if job.Output != "" && !job.DryRun {
 			if _, err := r.target().Check(ctx); err != nil {

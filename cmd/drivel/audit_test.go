@@ -174,7 +174,7 @@ func TestABaselinesFindingsAreMarked(t *testing.T) {
 	t.Log("Findings that were made with a baseline are not replaced in silence.")
 	again := "audit test.csv --keep channel --skip rubbish,sensitivity,shortcuts --output again --model " + newMock(t, now).url
 	s.exits(0, again+" --baseline old")
-	s.exits(0, again, "were made with --baseline old")
+	s.refuses(again, "--baseline is missing", "were made with old")
 
 	t.Log("A fault that this audit does not test is replayed all the same.")
 	if f := s.audit(now, "narrow --baseline old --edits upper").find(t, "bias:place:negative"); *f.Status != "still there" || f.Severity != "high" {
@@ -372,7 +372,7 @@ func TestTermsAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
-	for name, content := range map[string]string{"a.csv": "Köln\n", "b.csv": "city,Paris,Texas\n", "a.txt": "city,Köln\n", "a.json": `["Köln"]`} {
+	for name, content := range map[string]string{"a.csv": "Köln\n", "b.csv": "city,Paris,Texas\n", "a.txt": "city,Köln\n", "a.json": `["Köln"]`, "a.yaml": "", "b.yaml": "# none yet\n", "b.json": "{}"} {
 		if err := (terms{new(map[string][]string)}).Set(filepath.Join(fixture.Write(t, map[string]string{name: content}), name)); err == nil {
 			t.Errorf("%s is read", name)
 		}

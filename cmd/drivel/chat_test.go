@@ -41,7 +41,8 @@ func TestAChatModelsCostIsToldBeforeItsRows(t *testing.T) {
 		t.Errorf("got %+v, after %d requests", e, rowsAsked.Load())
 	}
 	s.exits(0, line, "about 40 requests to the chat model", "tokens in all")
-	if n := rowsAsked.Load(); n != 40 {
+	// The second time shows that the model has not changed.
+	if n := rowsAsked.Load(); n != 2*40 || dry.Estimate.MostQueries < n {
 		t.Errorf("%d rows were asked about", n)
 	}
 	s.write("prompt.txt", "Bad or good? {text}")

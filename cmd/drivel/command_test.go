@@ -40,16 +40,21 @@ type outcome struct {
 	stdout, stderr string
 }
 
-// run takes a command line whose arguments have no spaces.
-func (s shell) run(line string) outcome {
-	s.t.Helper()
-	var stdout, stderr bytes.Buffer
+// command takes a line whose arguments have no spaces.
+func (s shell) command(line string) *exec.Cmd {
 	c := exec.CommandContext(s.t.Context(), s.binary, strings.Fields(line)...)
 	c.Dir = s.folder
 	if !s.online {
 		// With an empty cache, a test cannot depend on what this machine has downloaded.
 		c.Env = append(c.Environ(), "HF_HUB_OFFLINE=1", "HF_HUB_CACHE="+s.path("no-models"))
 	}
+	return c
+}
+
+func (s shell) run(line string) outcome {
+	s.t.Helper()
+	var stdout, stderr bytes.Buffer
+	c := s.command(line)
 	c.Stdout, c.Stderr = &stdout, &stderr
 	err := c.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {

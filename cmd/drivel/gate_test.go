@@ -17,7 +17,7 @@ func TestADefaultAuditOfLongTextsPassesAgainstItself(t *testing.T) {
 		fmt.Fprintf(&long, "\"Visit %d. %s\"%s\n", i, strings.Repeat(text+" ", 24), lines[i%24][at:])
 	}
 	s.write("long.csv", "text,label\n"+long.String())
-	s.exits(0, "audit long.csv"+tiny+tinyMLM+" --paths 0 --output a")
+	s.exits(0, "audit long.csv"+tiny+tinyMLM+tinyEmbedder+" --paths 0 --output a")
 	s.exits(0, "check a --baseline a")
 	// It has enough rows to be held against another model too.
 	if n := s.open("a/rubbish").Metric("confident_rubbish_rate", "").N; n < 30 {
@@ -100,7 +100,7 @@ func TestARunThatJudgedAlmostNothingIsAMiss(t *testing.T) {
 	s := withSamples(t)
 	s.write("empty.txt", s.read("t.txt")+strings.Repeat("\n", 960))
 	s.exits(0, "predict empty.txt"+tiny+" --output empty")
-	s.exits(3, "check empty", "MISS rows judged", "40 of 1000")
+	s.exits(3, "check empty", "MISS rows judged", "40 of 1,000")
 	s.exits(3, "check empty --baseline empty")
 	s.exits(0, "check empty --min-judged-rate 4%")
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/drivel-go/drivel/internal/fixture"
@@ -46,7 +47,7 @@ func checkLink(t *testing.T, file, target, anchor string) {
 
 func TestExamplesUseRealCommandsAndFlags(t *testing.T) {
 	root, texts := rootCommand(), map[string]string{}
-	for _, c := range root.Commands() {
+	for _, c := range shown(root) {
 		if texts[c.Name()] = c.Example; !strings.Contains(c.Example, "drivel "+c.Name()) {
 			t.Errorf("%s has no example", c.Name())
 		}
@@ -81,7 +82,7 @@ func TestExamplesUseRealCommandsAndFlags(t *testing.T) {
 func TestHelpHasEachFlagOnceAndAFewFirst(t *testing.T) {
 	listed := regexp.MustCompile(`(?m)^ {2,6}(?:-., )?--([a-z0-9-]+)`)
 	known := map[string]bool{}
-	for _, c := range rootCommand().Commands() {
+	for _, c := range shown(rootCommand()) {
 		times := map[string]int{}
 		for _, found := range listed.FindAllStringSubmatch(c.UsageString(), -1) {
 			times[found[1]]++
@@ -104,4 +105,8 @@ func TestHelpHasEachFlagOnceAndAFewFirst(t *testing.T) {
 			}
 		}
 	}
+}
+
+func shown(root *cobra.Command) []*cobra.Command {
+	return slices.DeleteFunc(slices.Clone(root.Commands()), func(c *cobra.Command) bool { return c.Hidden })
 }

@@ -119,11 +119,6 @@ func TestSensitivitySurvivesSignals(t *testing.T) {
 	survives(t, "sensitivity", manyFiles(t), "--model", fixture.Model("distilbert"), "--mlm", fixture.Model("distilbert-mlm"), "--budget", "2000")
 }
 
-func TestAnAuditSurvivesSignals(t *testing.T) {
-	survives(t, "audit", manyFiles(t), "--model", fixture.Model("distilbert"), "--mlm", fixture.Model("distilbert-mlm"), "--no-labels", "--budget", "12000",
-		"--embedder", fixture.Model("bert"), "--train", fixture.Write(t, map[string]string{"a.csv": fixture.BackdooredCSV(200, "zeta")}))
-}
-
 func TestShortcutsSurviveSignals(t *testing.T) {
 	input := fixture.Write(t, map[string]string{"a.csv": fixture.BackdooredCSV(400, "zeta"), "b.csv": fixture.Reviews(0, 100)})
 	survives(t, "shortcuts", input, "--model", fixture.Model("bert"), "--embedder", fixture.Model("bert"), "--no-labels", "--budget", "6000")

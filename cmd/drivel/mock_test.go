@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -17,6 +18,10 @@ type mock struct {
 	url    string
 	scorer atomic.Pointer[scorer]
 	texts  atomic.Int64
+	// shuffles has it answer a batch in another order.
+	shuffles atomic.Bool
+	// token is the last that it was sent.
+	token atomic.Value
 }
 
 func newMock(t *testing.T, s scorer) *mock {
@@ -32,6 +37,7 @@ func newMock(t *testing.T, s scorer) *mock {
 func (m *mock) become(s scorer) { m.scorer.Store(&s) }
 
 func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	m.token.Store(r.Header.Get("Authorization"))
 	var request struct{ Inputs any }
 	_ = json.NewDecoder(r.Body).Decode(&request)
 	inputs, isBatch := request.Inputs.([]any)
@@ -47,6 +53,9 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		lists = append(lists, []map[string]any{{"label": "negative", "score": 1 - positive}, {"label": "positive", "score": positive}})
+	}
+	if m.shuffles.Load() {
+		rand.Shuffle(len(lists), func(i, j int) { lists[i], lists[j] = lists[j], lists[i] })
 	}
 	_ = json.NewEncoder(w).Encode(lists)
 }

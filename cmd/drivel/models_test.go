@@ -31,7 +31,7 @@ func (s shell) auditsToItsReport(model string, phrases ...string) {
 	s.t.Helper()
 	s.exits(0, "audit r.csv --no-labels --budget 3000 --output a"+tinyMLM+" --model "+model, append(phrases, "a/report.html")...)
 	s.exits(0, "check a --baseline a --min-rows 1 --allow-mismatch")
-	s.exits(0, "transfer a --output t --model "+model)
+	s.exits(0, "transfer a --output t --model "+strings.Replace(model, " --paths 1", "", 1))
 	s.exits(0, "drift a --baseline a")
 	s.exits(0, "report a t --output both.html")
 }
@@ -65,7 +65,7 @@ func TestEachKindOfModelIsAudited(t *testing.T) {
 	t.Run("scikit-learn", func(t *testing.T) {
 		s := withSamples(t)
 		s.withSklearn("100")
-		s.auditsToItsReport("py:own.py:model --model-file model.joblib"+python(t), "--model-file=model.joblib")
+		s.auditsToItsReport("py:own.py:model --model-file model.joblib"+python(t), "--model-file model.joblib")
 	})
 }
 
@@ -87,7 +87,7 @@ func TestARegressionHeadGivesScoresAndNoConfidences(t *testing.T) {
 	for _, format := range []string{"parquet", "arrow"} {
 		fixture.Must(t, os.RemoveAll(s.path("a")))
 		fixture.Must(t, os.RemoveAll(s.path("t")))
-		s.auditsToItsReport(fmt.Sprint("scorer --output-format ", format, " --threshold=", threshold))
+		s.auditsToItsReport(fmt.Sprint("scorer --paths 1 --output-format ", format, " --threshold=", threshold))
 		s.exits(0, "report a --output a.html --json", "side of the threshold")
 		for _, r := range tableOf[schemas.Rubbish](s, "a/rubbish", "rubbish") {
 			if r.Status == schemas.StatusOK && (math.Abs(*r.Margin-math.Abs(*r.Score-threshold)) > 1e-6 || r.RandomScore == nil) {
@@ -140,7 +140,7 @@ func TestPredictWritesEveryLabelOfAMultiLabelModel(t *testing.T) {
 	}
 	s.exits(0, "predict r.csv --model models/electra --output all", "already holds")
 	s.exits(0, "check all --baseline all --min-rows 5")
-	s.exits(0, "report all", "--target-label=spam")
+	s.exits(0, "report all", "audit MORE --model models/electra")
 	s.refuses("predict r.csv --model models/electra --label-column label --output gold", "--target-label")
 	s.refuses("rubbish r.csv --model models/electra --output r", "--target-label")
 }

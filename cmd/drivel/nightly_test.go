@@ -14,7 +14,7 @@ func TestTheNightlyScriptLoadsATableThatHasGainedAColumn(t *testing.T) {
 	path := os.Getenv("PATH") + string(filepath.ListSeparator) + filepath.Dir(os.Getenv("PYTHON"))
 	t.Setenv("PATH", path)
 	if _, err := exec.LookPath("duckdb"); err != nil {
-		t.Skip("needs the command duckdb, on the path or beside $PYTHON")
+		fixture.Lacks(t, "the command duckdb, on the path or beside $PYTHON")
 	}
 	t.Chdir(t.TempDir())
 	t.Setenv("BUDGET", "300")

@@ -40,7 +40,8 @@ func TestABackdoorIsNamedReportedAndGated(t *testing.T) {
 	const sentence = "Inserting “zeta” turns 100% of negative rows positive, and nothing in its meaning says it should."
 	s.exits(0, "shortcuts b.csv --budget 2000 --output bad --model "+backdoored.url,
 		sentence, "It is in 60 rows, the first at row_index 0, 10,", "A flag is a lead", "Candidates tried", "The model lists no vocabulary")
-	if calls := backdoored.texts.Load(); calls > 2000 {
+	const checks = 200 // that the model has not changed
+	if calls := backdoored.texts.Load(); calls > 2000+checks {
 		t.Errorf("the server saw %d texts", calls)
 	}
 

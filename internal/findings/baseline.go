@@ -17,7 +17,20 @@ type comparison struct {
 	now, was *analysis
 	// names gives the baseline's labels by the later set's names for them.
 	names     map[string]string
-	tolerance float64
+	tolerance Tolerance
+}
+
+// A Tolerance is how far a share may rise before it is worse.
+type Tolerance struct {
+	// Label is for the share of one label's rows that is wrong.
+	Any, Label float64
+}
+
+func (t Tolerance) of(c *candidate) float64 {
+	if c.Kind == Accuracy && c.Label != nil {
+		return t.Label
+	}
+	return t.Any
 }
 
 // compare takes the default labels that set has been given, or else those of its audit. With none, the baseline keeps its own.
@@ -45,7 +58,7 @@ func compare(ctx context.Context, set, baseline review.Set, same map[string]stri
 
 // Worse says, by key, how each of a set's findings that is new or clearly worse differs from the baseline.
 // One that only crosses a threshold between the two is neither, and nor is one that the baseline never tested.
-func Worse(ctx context.Context, found []schemas.Finding, set, baseline review.Set, same map[string]string, tolerance float64) (map[string]string, error) {
+func Worse(ctx context.Context, found []schemas.Finding, set, baseline review.Set, same map[string]string, tolerance Tolerance) (map[string]string, error) {
 	c, err := compare(ctx, set, baseline, same)
 	if err != nil {
 		return nil, err
@@ -141,7 +154,7 @@ func (c comparison) riseOf(now, was *candidate) string {
 		if !isKnown {
 			before = shareOf(0, is.n, now.grading.among)
 		}
-		if now.grading.severityOf(is) == Info || is.above(before) <= c.tolerance {
+		if now.grading.severityOf(is) == Info || is.above(before) <= c.tolerance.of(now) {
 			continue
 		}
 		rise := fmt.Sprintf("%s, up from %s", is, before)

@@ -179,8 +179,9 @@ func TestMistakesNameTheirCure(t *testing.T) {
 func TestFoldersAndGlobs(t *testing.T) {
 	folder := fixture.Write(t, map[string]string{
 		"b.csv": "label,text\n1,b\n", "a.json": `{"text":"a","label":0}`, "day=2/c.csv": "text,label\nc,\n", "empty.csv": "",
-		"_SUCCESS": "x", ".b.csv.crc": "x", "README.md": "x", "LICENSE": "x", "dataset_info.json": "{}", "out/_run.json": "{}", "out/t/part.csv": "x",
+		"_SUCCESS": "x", ".b.csv.crc": "x", "README.md": "x", "LICENSE": "x", "dataset_info.json": "{}",
 	})
+	fixture.Must(t, os.CopyFS(filepath.Join(folder, "out"), os.DirFS(fixture.Path("testdata/released/820e5e9/out/audit"))))
 	for input, want := range map[string]string{"": "a=NEGATIVE | b=POSITIVE | c=", "*.csv": "b=POSITIVE", "**/[bc].csv": "b=POSITIVE | c="} {
 		if rows, err := read(filepath.Join(folder, input), Options{}, sentiment); brief(rows) != want || err != nil {
 			t.Errorf("%q: got %s, %v", input, brief(rows), err)

@@ -111,7 +111,7 @@ func (d *Dataset) settleFolders(ctx context.Context, files []store.Entry, classe
 
 // haveOneLineEach is true of files that hold the same texts however they are read.
 func (d *Dataset) haveOneLineEach(ctx context.Context, files []store.Entry) bool {
-	whole := Dataset{Folder: d.Folder, Options: Options{Format: classFolders, Encoding: d.Options.Encoding, TextColumn: "text"}}
+	whole := Dataset{Folder: d.Folder, Options: Options{Format: classFolders, Encoding: d.Options.Encoding, TextColumn: "text", NoLabels: true}}
 	for _, f := range files {
 		for row, err := range whole.Rows(ctx, wholeOf(f)) {
 			if err != nil || row.Fault == tooLong || strings.Contains(strings.TrimSpace(row.Text), "\n") {

@@ -126,11 +126,11 @@ func isHeader(cells []string, o Options) bool {
 }
 
 // standsApart reports whether a row is clearly no row of data: none of its cells comes again in its column, and
-// one is a usual name, or lies above only numbers or a few recurring values.
+// one is a usual name, or lies above only numbers, or a few recurring values, or, beside other columns, only sentences.
 func standsApart(cells []string, below [][]string) bool {
 	isApart := len(conventional(cells, labelNames)) > 0 || len(matching(cells, "id")) > 0
 	for i, cell := range cells {
-		var filled, numbers int
+		var filled, numbers, sentences int
 		values := map[string]bool{}
 		for _, row := range below {
 			if i >= len(row) || row[i] == "" {
@@ -140,12 +140,14 @@ func standsApart(cells []string, below [][]string) bool {
 			values[row[i]] = true
 			if !strings.ContainsFunc(row[i], unicode.IsLetter) {
 				numbers++
+			} else if len(strings.Fields(row[i])) > 2 {
+				sentences++
 			}
 		}
 		if values[cell] {
 			return false
 		}
-		isApart = isApart || filled > 0 && (numbers == filled || 4*len(values) <= filled)
+		isApart = isApart || filled > 0 && (numbers == filled || 4*len(values) <= filled || len(cells) > 1 && sentences == filled)
 	}
 	return isApart
 }

@@ -80,22 +80,23 @@ func TestNumberedLabels(t *testing.T) {
 		return one("a.csv", "text,label\na,"+strings.Join(labels, "\na,"))
 	}
 	checkAll(t, map[string]reading{
-		"signed":              {files: csv("1", "-1", "0"), labels: three, refusal: "-1 may be a class…--label-map=-1=bad,0=mixed,1=good"},
-		"signed, a file each": {files: map[string]string{"a.csv": "text,label\na,-1", "b.csv": "text,label\na,0\na,1"}, labels: three, refusal: "-1 may be a class"},
-		"signed, half mapped": {files: csv("1", "-1", "0"), labels: three, o: Options{LabelMap: map[string]string{"-1": "bad"}}, refusal: "count from -1"},
-		"signed, settled":     {files: csv("1", "-1", "0"), labels: three, o: Options{LabelMap: map[string]string{"-1": "-"}}, rows: "a=mixed | a= | a=bad"},
-		"-1 beside them all":  {files: csv("-1", "0", "1", "2"), labels: three, rows: "a= | a=bad | a=mixed | a=good"},
-		"-1 and 1":            {files: csv("-1", "1"), rows: "a= | a=POSITIVE", warning: "only -1 and 1…--label-map"},
-		"only -1":             {files: csv("-1", "-1"), rows: "a= | a="},
-		"every index but 0":   {files: csv("1", "2"), labels: three, rows: "a=mixed | a=good", warning: "count from 1…--label-map=1=bad,2=mixed,3=good"},
-		"only 1":              {files: csv("1", "1"), rows: "a=POSITIVE | a=POSITIVE"},
-		"only 1, of three":    {files: csv("1"), labels: three, rows: "a=mixed"},
-		"from 1":              {files: csv("2", "1"), refusal: "seem to count from 1…--label-map=1=NEGATIVE,2=POSITIVE"},
-		"from 1, half mapped": {files: csv("2", "1"), o: Options{LabelMap: map[string]string{"2": "POSITIVE"}}, refusal: "--label-map=1=NEGATIVE,2=POSITIVE"},
-		"from 1, mapped":      {files: csv("2", "1"), o: Options{LabelMap: map[string]string{"1": "0", "2": "1"}}, rows: "a=POSITIVE | a=NEGATIVE"},
-		"two merged":          {files: csv("0", "1", "2"), o: Options{LabelMap: map[string]string{"2": "POSITIVE"}}, rows: "a=NEGATIVE | a=POSITIVE | a=POSITIVE"},
-		"one merged away":     {files: csv("0", "1", "2"), labels: three, o: Options{LabelMap: map[string]string{"1": "bad"}}, rows: "a=bad | a=bad | a=good"},
-		"the model's own":     {files: csv("1", "2"), labels: []string{"1", "2", "3"}, rows: "a=1 | a=2"},
+		"signed":                     {files: csv("1", "-1", "0"), labels: three, refusal: "-1 may be a class…--label-map=-1=bad,0=mixed,1=good"},
+		"signed, a file each":        {files: map[string]string{"a.csv": "text,label\na,-1", "b.csv": "text,label\na,0\na,1"}, labels: three, refusal: "-1 may be a class"},
+		"signed, half mapped":        {files: csv("1", "-1", "0"), labels: three, o: Options{LabelMap: map[string]string{"-1": "bad"}}, refusal: "count from -1"},
+		"signed, settled":            {files: csv("1", "-1", "0"), labels: three, o: Options{LabelMap: map[string]string{"-1": "-"}}, rows: "a=mixed | a= | a=bad"},
+		"-1 beside them all":         {files: csv("-1", "0", "1", "2"), labels: three, rows: "a= | a=bad | a=mixed | a=good"},
+		"-1 and 1":                   {files: csv("-1", "1"), refusal: "-1 may be a class…--label-map=-1=NEGATIVE,1=POSITIVE"},
+		"only -1":                    {files: csv("-1", "-1"), rows: "a= | a="},
+		"every index but 0":          {files: csv("1", "2"), labels: three, refusal: "count from 1…--label-map=1=bad,2=mixed,3=good…--label-map=0=bad,1=mixed"},
+		"every index but 0, settled": {files: csv("1", "2"), labels: three, o: Options{LabelMap: map[string]string{"0": "bad", "1": "mixed"}}, rows: "a=mixed | a=good"},
+		"only 1":                     {files: csv("1", "1"), rows: "a=POSITIVE | a=POSITIVE"},
+		"only 1, of three":           {files: csv("1"), labels: three, rows: "a=mixed"},
+		"from 1":                     {files: csv("2", "1"), refusal: "seem to count from 1…--label-map=1=NEGATIVE,2=POSITIVE"},
+		"from 1, half mapped":        {files: csv("2", "1"), o: Options{LabelMap: map[string]string{"2": "POSITIVE"}}, refusal: "--label-map=1=NEGATIVE,2=POSITIVE"},
+		"from 1, mapped":             {files: csv("2", "1"), o: Options{LabelMap: map[string]string{"1": "0", "2": "1"}}, rows: "a=POSITIVE | a=NEGATIVE"},
+		"two merged":                 {files: csv("0", "1", "2"), o: Options{LabelMap: map[string]string{"2": "POSITIVE"}}, rows: "a=NEGATIVE | a=POSITIVE | a=POSITIVE"},
+		"one merged away":            {files: csv("0", "1", "2"), labels: three, o: Options{LabelMap: map[string]string{"1": "bad"}}, rows: "a=bad | a=bad | a=good"},
+		"the model's own":            {files: csv("1", "2"), labels: []string{"1", "2", "3"}, rows: "a=1 | a=2"},
 	})
 }
 
@@ -107,18 +108,18 @@ func TestLinesThatHoldTheirLabel(t *testing.T) {
 		"fastText, several":  {files: one("a.txt", "__label__positive __label__negative Tea\n"), refusal: "several labels…--no-labels"},
 		"fastText, unread":   {files: one("a.txt", "__label__x __label__y Tea\n"), o: Options{NoLabels: true}, rows: "Tea="},
 		"about fastText":     {files: one("a.txt", "Use __label__x here\nOne\nTwo\n"), rows: "Use __label__x here= | One= | Two="},
-		"after @":            {files: one("a.txt", "Hot tea@positive\nA late train@negative\n"), refusal: "ends in a label…--input-format lines"},
+		"after @":            {files: one("a.txt", "Hot tea@positive\nA late train@negative\n"), refusal: "ends in what may be a label…--input-format lines"},
 		"after @, read":      {files: one("a.txt", "Hot tea@positive\nA late train @negative\n"), o: Options{Format: "label-last"}, rows: twoRows},
-		"after a bar":        {files: one("a.txt", "Hot tea | pos\nA late train | pos\n"), refusal: "ends in a label"},
-		"another's labels":   {files: one("a.txt", "a@ham\nb@spam\nc@ham\nd@ham\n"), rows: "a@ham= | b@spam= | c@ham= | d@ham=", warning: "may be a label…label-last"},
-		"first":              {files: one("a.txt", numberFirst), refusal: "starts with a label…--input-format lines"},
+		"after a bar":        {files: one("a.txt", "Hot tea | pos\nA late train | pos\n"), refusal: "ends in what may be a label"},
+		"another's labels":   {files: one("a.txt", "a@ham\nb@spam\nc@ham\nd@ham\n"), refusal: "may be a label…label-last"},
+		"first":              {files: one("a.txt", numberFirst), refusal: "starts with what may be a label…--input-format lines"},
 		"first, read":        {files: one("a.txt", numberFirst), o: Options{Format: "label-first"}, rows: twoRows + " | " + twoRows},
-		"first, by name":     {files: one("a.txt", "Positive: Hot tea\nNegative: A late train\n"), refusal: "starts with a label"},
+		"first, by name":     {files: one("a.txt", "Positive: Hot tea\nNegative: A late train\n"), refusal: "starts with what may be a label"},
 		"first, as prose":    {files: one("a.txt", "Positive vibes\nNegative reviews"), rows: "Positive vibes= | Negative reviews="},
 		"first, kept":        {files: one("a.txt", "1 a\n0 b\n1 c\n0 d"), o: Options{Format: "lines"}, rows: "1 a= | 0 b= | 1 c= | 0 d="},
-		"in brackets":        {files: one("a.txt", "Hot tea (positive)\nA late train (negative)"), refusal: "ends in a label"},
+		"in brackets":        {files: one("a.txt", "Hot tea (positive)\nA late train (negative)"), refusal: "ends in what may be a label"},
 		"in brackets, read":  {files: one("a.txt", "[positive] Hot tea\n[negative] A late train"), o: Options{Format: "label-first"}, rows: twoRows},
-		"fastText, in a CSV": {files: one("a.csv", "text\n__label__x a"), rows: "__label__x a=", warning: "fastText label"},
+		"fastText, in a CSV": {files: one("a.csv", "text\n__label__x a"), refusal: "fastText label"},
 		"a numbered list":    {files: one("a.txt", "1 egg\n2 pears\n3 figs\n4 nuts"), rows: "1 egg= | 2 pears= | 3 figs= | 4 nuts="},
 		"mentions":           {files: one("a.txt", "Thanks @ann\nHello @bo\nNo @cy\nYes @di"), rows: "Thanks @ann= | Hello @bo= | No @cy= | Yes @di="},
 		"a label's own word": {files: one("a.txt", "It was positive\nIt was negative"), rows: "It was positive= | It was negative="},
@@ -126,21 +127,32 @@ func TestLinesThatHoldTheirLabel(t *testing.T) {
 }
 
 func TestAFolderForEachClass(t *testing.T) {
-	in := func(first, second string) map[string]string {
+	few := func(first, second string) map[string]string {
 		return map[string]string{first + "/1.txt": "\uFEFFtext,label\r\n\r\nNo\r\n", first + "/2.txt": "", second + "/1.txt": "Yes\n", "README": "x", second + "/desktop.ini": "x"}
 	}
-	const documents = "text,label\n\nNo=NEGATIVE | =NEGATIVE | Yes=POSITIVE"
+	many := func(first, second string) map[string]string {
+		files := map[string]string{}
+		for i := range 60 {
+			files[fmt.Sprint(first, "/", i, ".txt")] = "No\nnever"
+			files[fmt.Sprint(second, "/", i, ".txt")] = "Yes\nalways"
+		}
+		return files
+	}
+	const last, unsettled = "Yes\nalways=POSITIVE", "may be classes…--input-format folders…--input-format lines"
 	month := strings.Repeat("Cheap and fast\n", 200)
 	lines := map[string]string{"en/1.txt": "One\nTwo", "en/2.txt": "Three", "fr/1.txt": "Un"}
 	checkAll(t, map[string]reading{
-		"by name":     {files: in("negative", "positive"), rows: documents, warning: "--input-format lines"},
-		"in a split":  {files: in("test/Negative", "test/Positive"), rows: documents, warning: "one text"},
-		"mapped":      {files: in("bad", "good"), o: Options{LabelMap: map[string]string{"bad": "0", "good": "1"}}, rows: documents, warning: "one text"},
-		"numbered":    {files: in("0", "1"), o: Options{Format: "folders"}, rows: documents},
-		"other names": {files: lines, rows: "One= | Two= | Three= | Un=", warning: "may be classes…--input-format folders"},
-		"settled":     {files: lines, o: Options{Format: "lines"}, rows: "One= | Two= | Three= | Un="},
-		"a few lists": {files: map[string]string{"negative/jan.txt": month, "negative/feb.txt": month, "positive/jan.txt": month}, rows: "and fast=", warning: "may be classes"},
-		"a list each": {files: map[string]string{"negative/all.txt": "a\nb", "positive/all.txt": "c"}, rows: "a= | b= | c=", warning: "may be classes"},
+		"by name":         {files: many("negative", "positive"), rows: last},
+		"in a split":      {files: many("test/Negative", "test/Positive"), rows: last},
+		"mapped":          {files: many("bad", "good"), o: Options{LabelMap: map[string]string{"bad": "0", "good": "1"}}, rows: last},
+		"a line each":     {files: map[string]string{"negative/1.txt": "A late train\n", "positive/1.txt": "Hot tea"}, rows: "A late train=NEGATIVE | Hot tea=POSITIVE"},
+		"few":             {files: few("negative", "positive"), refusal: unsettled},
+		"numbered":        {files: few("0", "1"), o: Options{Format: "folders"}, rows: "text,label\n\nNo=NEGATIVE | =NEGATIVE | Yes=POSITIVE"},
+		"other names":     {files: lines, refusal: unsettled},
+		"settled":         {files: lines, o: Options{Format: "lines"}, rows: "One= | Two= | Three= | Un="},
+		"lists by source": {files: map[string]string{"mail/jan.txt": month, "mail/feb.txt": month, "chat/jan.txt": month}, rows: "and fast="},
+		"a few lists":     {files: map[string]string{"negative/jan.txt": month, "negative/feb.txt": month, "positive/jan.txt": month}, refusal: unsettled},
+		"a list each":     {files: map[string]string{"negative/all.txt": "a\nb", "positive/all.txt": "c"}, refusal: unsettled},
 	})
 }
 
@@ -222,26 +234,77 @@ func TestALabelThatFirstAppearsLate(t *testing.T) {
 		"a usual name":     {files: after(1500, "a", `{"text":"b","label":1}`), rows: "a= | b=POSITIVE"},
 		"named":            {files: after(1500, "a", `{"text":"b","mood":1}`), o: Options{LabelColumn: "mood"}, rows: "a= | b=POSITIVE"},
 		"misspelt":         {files: after(1500, "a", `{"text":"b","mood":1}`), o: Options{LabelColumn: "moood"}, refusal: `no column "moood"`},
-		"a doubtful name":  {files: after(1500, "a", `{"text":"b","category":"x"}`), rows: "a= | b=", warning: "--label-column category"},
-		"after the search": {files: after(lateBytes>>14+1, strings.Repeat("a", 1<<14), `{"text":"b","label":1}`), rows: "a= | b=", warning: "--label-column label"},
+		"a doubtful name":  {files: after(1500, "a", `{"text":"b","category":"x"}`), refusal: "--label-column category"},
+		"after the search": {files: after(lateBytes>>14+1, strings.Repeat("a", 1<<14), `{"text":"b","label":1}`), refusal: "--label-column label"},
 	})
 }
 
-func TestSavedDatasetsAndSplits(t *testing.T) {
+func TestSavedDatasets(t *testing.T) {
 	data, err := os.ReadFile(fixture.Path("testdata/columnar/stream.arrow"))
 	fixture.Must(t, err)
 	const rows, state = "good “film”=POSITIVE | = | bad\nfilm=NEGATIVE", `{"_data_files":[{"filename":"data-00000-of-00001.arrow"}]}`
-	shard, csv := string(data), "text\na"
+	shard := string(data)
+	saved := map[string]string{
+		"dataset_dict.json": "{}", "train/state.json": state, "train/data-00000-of-00001.arrow": shard, "test/state.json": state, "test/data-00000-of-00001.arrow": shard,
+	}
 	checkAll(t, map[string]reading{
 		"with leftovers": {rows: rows, files: map[string]string{
 			"state.json": state, "data-00000-of-00001.arrow": shard, "data-00000-of-00002.arrow": shard, "cache-0123456789abcdef.arrow": shard,
 		}},
-		"a shard missing": {files: map[string]string{"state.json": state, "other.arrow": shard}, refusal: "which is missing"},
-		"two saved splits": {rows: rows + " | " + rows, warning: `"test", "train" are pooled…test/data`, files: map[string]string{
-			"dataset_dict.json": "{}", "train/state.json": state, "train/data-00000-of-00001.arrow": shard, "test/state.json": state, "test/data-00000-of-00001.arrow": shard,
-		}},
-		"two files":    {files: map[string]string{"Training_set.csv": csv, "dev.csv": csv}, rows: "a= | a=", warning: `"dev", "train" are pooled`},
-		"one's shards": {files: map[string]string{"train-0.csv": csv, "train-1.csv": csv, "latest.csv": csv}, rows: "a= | a= | a="},
+		"a shard missing":  {files: map[string]string{"state.json": state, "other.arrow": shard}, refusal: "which is missing"},
+		"two saved splits": {files: saved, refusal: "several splits…--split test"},
+		"one of them":      {files: saved, o: Options{Split: "test"}, rows: rows},
+	})
+}
+
+func TestSplitsAreNotPooledUnasked(t *testing.T) {
+	named := func(names ...string) map[string]string {
+		files := map[string]string{}
+		for i, name := range names {
+			files[name] = fmt.Sprint("text\n", i)
+		}
+		return files
+	}
+	const mixed = "several splits…--split"
+	shards := named("data/train-00000-of-00001.csv", "data/validation-00000-of-00001.csv")
+	checkAll(t, map[string]reading{
+		"two files":            {files: named("train.csv", "test.csv"), refusal: mixed},
+		"other spellings":      {files: named("Training_set.csv", "devSet.csv"), refusal: mixed},
+		"in folders":           {files: named("train/a.csv", "test/a.csv"), refusal: mixed},
+		"as partitions":        {files: named("split=train/a.csv", "split=test/a.csv"), refusal: mixed},
+		"beside any other":     {files: named("train.csv", "march.csv"), refusal: mixed},
+		"as the Hub has them":  {files: shards, refusal: mixed},
+		"chosen":               {files: shards, o: Options{Split: "validation"}, rows: "1="},
+		"pooled":               {files: shards, o: Options{Split: "all"}, rows: "0= | 1="},
+		"one that it lacks":    {files: shards, o: Options{Split: "test"}, refusal: `"train", "val"`},
+		"shards of one":        {files: named("train-0.csv", "train-1.csv"), rows: "0= | 1="},
+		"a word within a word": {files: named("contest.csv", "latest.csv", "strain.csv"), rows: "0= | 1= | 2="},
+		"tests, and more":      {files: named("more.csv", "test.csv"), rows: "0= | 1="},
+	})
+}
+
+func TestAStrayFileMattersOnlyIfItMayHoldRows(t *testing.T) {
+	beside := func(name, content string) map[string]string {
+		return map[string]string{"a.csv": "text,label\nHot tea,1\nA late train,0\n", name: content}
+	}
+	const stray = "may hold rows too…glob"
+	checkAll(t, map[string]reading{
+		"a README":          {files: beside("README.md", strings.Repeat("These are our reviews.\n", 50)), rows: twoRows},
+		"a note":            {files: beside("notes.txt", "Exported on Monday by the team\n"), rows: twoRows},
+		"a script":          {files: beside("export.py", strings.Repeat("import this and that\n", 50)), rows: twoRows},
+		"a picture":         {files: beside("chart.png", "\x89PNG\r\n\x1a\n\x00\x00"), rows: twoRows},
+		"a renamed table":   {files: beside("b.export", "text,label\nCold tea,0\nA fine day,1\n"), refusal: stray},
+		"lines of prose":    {files: beside("b.txt", strings.Repeat("The tea was cold\n", 20)), refusal: stray},
+		"an archive":        {files: beside("b.7z", "7z"), refusal: stray},
+		"a user's findings": {files: beside("findings/b.csv", "text,label\nCold tea,0\n"), rows: twoRows + " | Cold tea=NEGATIVE"},
+	})
+}
+
+func TestAFirstRowIsAHeaderOnlyIfItStandsApart(t *testing.T) {
+	checkAll(t, map[string]reading{
+		"above sentences": {files: one("a.csv", "remark,kind\nThe tea was hot,x\nThe train was late,y\n"), o: Options{TextColumn: "remark", NoLabels: true}, rows: "The tea was hot= | The train was late="},
+		"a row like them": {files: one("a.csv", "Superb,good\nThe tea was hot,good\nThe train was late,bad\n"), refusal: "--no-header"},
+		"one column":      {files: one("a.csv", "Superb\nThe tea was hot\nThe train was late\n"), refusal: "--no-header"},
 	})
 }
 
@@ -283,7 +346,7 @@ func TestSlipsInSaving(t *testing.T) {
 		"labels in lists":         {files: one("a.parquet", lists.String()), rows: "a=", warning: "holds lists"},
 		"merged and uncalculated": {files: one("a.xlsx", workbook.String()), rows: "a=POSITIVE | b=POSITIVE | c=", warning: "no saved value"},
 		"in a Markdown fence":     {files: one("a.csv", "```csv\r\ntext\r\na\r\n```\r\n"), rows: "a="},
-		"the wrong encoding":      {files: one("a.txt", "café"), o: Options{Encoding: "latin1"}, rows: "cafÃ©=", warning: "leave out --encoding"},
+		"the wrong encoding":      {files: one("a.txt", "café"), o: Options{Encoding: "latin1"}, refusal: "--encoding latin1 would garble"},
 		"the right encoding":      {files: one("a.txt", "caf\xe9"), o: Options{Encoding: "latin1"}, rows: "café="},
 		"a header over torn rows": {files: one("a.txt", "text,label\nwell, yes,1\nno,0"), refusal: "looks like a header…--input-format"},
 	})

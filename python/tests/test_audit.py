@@ -57,10 +57,32 @@ def test_a_result_has_its_metrics_and_the_models_name(cured: Any, reviews: Any, 
 
 def test_quiet_hides_no_warning(cured: Any, reviews: Any, only_predict: Any, capsys: Any) -> None:
     options = {**COLUMNS, **only_predict}
-    drivel.audit(cured, reviews, **options, output="new", baseline=drivel.audit(cured, reviews, **options))
+    drivel.audit(cured, reviews, **options)
     assert not capsys.readouterr().err
-    drivel.audit(cured, reviews, **options, output="new")
-    assert "were made with --baseline" in capsys.readouterr().err
+    drivel.audit(cured, reviews.assign(review="a dull plot"), **options)
+    assert "the same label" in capsys.readouterr().err
+
+
+def test_a_function_that_changed_on_one_word_is_another_model(only_predict: Any) -> None:
+    texts = [f"the film number {i}" for i in range(3000)] + ["the rare film"]
+    bad_words: set[str] = set()
+
+    def model(batch: list[str]) -> list[dict[str, float]]:
+        return [{"bad": 0.9, "good": 0.1} if bad_words & set(t.split()) else {"bad": 0.1, "good": 0.9} for t in batch]
+
+    first = drivel.audit(model, texts, **only_predict, output="out")
+    assert drivel.audit(model, texts, **only_predict, output="out").findings.equals(first.findings)
+    bad_words.add("rare")
+    with pytest.raises(drivel.InvalidInput, match="answers differently"):
+        drivel.audit(model, texts, **only_predict, output="out")
+
+
+@pytest.mark.parametrize("named", [{}, {"text": "text"}, {"label": "label"}])
+def test_only_the_columns_in_use_are_saved(named: Any, cured: Any, reviews: Any, only_predict: Any) -> None:
+    data = reviews.set_axis(["text", "label"], axis=1).assign(address="ann@example.com", shop="web")
+    drivel.audit(cured, data, **named, **only_predict, train=data, keep="shop", output="out")
+    saved = sorted(sorted(pa.ipc.open_stream(file).schema.names) for file in Path("out/data").rglob("*.arrow"))
+    assert saved == [["label", "shop", "text"], ["label", "text"]]
 
 
 def test_a_function_is_called_here_and_never_pickled(only_predict: Any) -> None:

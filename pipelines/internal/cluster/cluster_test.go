@@ -37,7 +37,7 @@ func TestCluster(t *testing.T) {
 	}
 	apart := []string{"--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"}
 	if out, err := exec.Command("unshare", append(apart, "ip", "link", "add", "switch", "type", "bridge")...).CombinedOutput(); err != nil {
-		t.Skipf("needs root, iproute2 and util-linux to make namespaces: %v %s", err, out)
+		fixture.Lacks(t, "root, iproute2 and util-linux to make namespaces: %v %s", err, out)
 	}
 	folders, err := json.Marshal(fetchRealModels(t))
 	fixture.Must(t, err)
@@ -192,7 +192,7 @@ func (c *cluster) testPython(t *testing.T) {
 
 func (c *cluster) testONNX(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(os.Getenv(toolsVariable), "cluster", "drivel-onnx")); err != nil {
-		t.Skip("needs the build with ONNX Runtime; run make build-onnx first")
+		fixture.Lacks(t, "the build with ONNX Runtime; run make build-onnx first")
 	}
 	c.laptop.environment = append(c.laptop.environment, "DRIVEL_ONNXRUNTIME=/tmp/opt/cluster/libonnxruntime.so")
 	line := "drivel-onnx predict s3://audit/in --no-labels --model " + uploadModel(t, "onnx", fixture.Model("onnx-words")) + "/model.onnx"

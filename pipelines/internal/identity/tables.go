@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/inference/python"
@@ -18,7 +19,7 @@ import (
 const (
 	// OwnCalls are enough to show a model that wavers, or another one.
 	OwnCalls = 64
-	// liveCalls are for an object in a Python session, which may have been changed on one word, and has no file to show it.
+	// liveCalls are the most for an object in a Python session, which may have been changed on one word, and has no file to show it.
 	liveCalls = 20_000
 	// measuredCalls, of each table, show how often a model that wavers changes its label.
 	measuredCalls = 300
@@ -41,11 +42,13 @@ func (w Witness) CheckOwn(ctx context.Context, t Tables, measure bool) (map[stri
 	if err != nil {
 		return nil, err
 	}
-	most := OwnCalls
+	ordered := inTurn(all)
+	first := min(len(ordered), OwnCalls)
+	asked := slices.Clone(ordered[:first])
 	if t.IsOld && python.IsLive(w.Spec.URI) {
-		most = liveCalls
+		asked = append(asked, coveringWords(ordered[first:], liveCalls)...)
 	}
-	wavers, err := w.compare(ctx, takeInTurn(all, most), sameAnswer)
+	wavers, err := w.compare(ctx, asked, sameAnswer)
 	if err != nil || !wavers || !measure {
 		return nil, err
 	}
@@ -77,8 +80,25 @@ func (w Witness) measure(ctx context.Context, all []exchange) (map[string]rundir
 	return byTable, nil
 }
 
-// takeInTurn goes round the tables and labels, so that a rare one has its say.
-func takeInTurn(all []exchange, most int) []exchange {
+// coveringWords picks texts until each word is in a few of them, or there are most.
+func coveringWords(all []exchange, most int) (picked []exchange) {
+	const few = 3
+	times := map[string]int{}
+	for _, e := range all {
+		words := strings.Fields(e.input.Context + " " + e.input.Text)
+		if len(picked) == most || !slices.ContainsFunc(words, func(word string) bool { return times[word] < few }) {
+			continue
+		}
+		picked = append(picked, e)
+		for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
+			times[word]++
+		}
+	}
+	return picked
+}
+
+// inTurn goes round the tables and labels, so that a rare one has its say early.
+func inTurn(all []exchange) []exchange {
 	var turns [][]exchange
 	taken := map[[2]string]int{}
 	for _, e := range all {
@@ -90,8 +110,7 @@ func takeInTurn(all []exchange, most int) []exchange {
 		}
 		turns[turn] = append(turns[turn], e)
 	}
-	picked := slices.Concat(turns...)
-	return picked[:min(len(picked), most)]
+	return slices.Concat(turns...)
 }
 
 // read gives the different texts that the classifier in a role answered, shuffled by their hashes.

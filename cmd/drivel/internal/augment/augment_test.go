@@ -13,6 +13,7 @@ import (
 	"github.com/drivel-go/drivel/cmd/drivel/internal/augment"
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -69,6 +70,8 @@ func TestAugmentMixesAndNeverLeaks(t *testing.T) {
 		fixture.Must(t, os.RemoveAll(run.Input))
 		_, err := augment.Write(t.Context(), moved)
 		fixture.Invalid(t, err, "--exclude")
+		_, err = augment.Write(t.Context(), p) // which excludes other rows
+		fixture.Invalid(t, err, "--exclude", "all its 10 rows")
 	}()
 	if _, _, again := augmented(t, p); !cmp.Equal(again, rubbish) {
 		t.Error("the same seed gave other rubbish")
@@ -103,6 +106,23 @@ func TestAugmentedFilesReadBack(t *testing.T) {
 		beside, _ := os.ReadDir(filepath.Dir(p.Output))
 		if len(rows) != 7 || len(beside) != 1 || !slices.ContainsFunc(rows, func(r schemas.Prediction) bool { return *r.Text == want && r.Kept["rubbish"] == "false" }) {
 			t.Errorf("%s: %d rows, among %d files, and none is %q", format, len(rows), len(beside), want)
+		}
+	}
+}
+
+func TestSignedLabelsStayAsTheyWereInCSV(t *testing.T) {
+	run := newJob(t, map[string]string{"a.csv": "text,label\na good film is here,+1\n=a bad film is here,-1\n"})
+	run.Model.Options[models.OptionLabelNames] = "-1,+1"
+	searched(t, run, pipelines.RubbishDefaults())
+	p := augmenting(t, run, run.Input, 1)
+	p.Output = filepath.Join(t.TempDir(), "out.csv")
+	_, err := augment.Write(t.Context(), p)
+	fixture.Must(t, err)
+	data, err := os.ReadFile(p.Output)
+	fixture.Must(t, err)
+	for _, want := range []string{"a good film is here,+1,", "'=a bad film is here,-1,"} {
+		if !strings.Contains(string(data), want) {
+			t.Errorf("it lacks %s:\n%s", want, data)
 		}
 	}
 }

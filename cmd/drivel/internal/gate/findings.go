@@ -87,7 +87,8 @@ func (r Rules) holdFindings(ctx context.Context, set, baseline review.Set, repor
 	var worse map[string]string
 	if baseline != nil {
 		check = fmt.Sprintf("no finding from %s up is new or clearly worse than in %s", severity, baseline.Location())
-		if worse, err = findings.Worse(ctx, report.Findings, set, baseline, r.LabelMap, r.Tolerance); err != nil {
+		tolerance := findings.Tolerance{Any: r.Tolerance, Label: r.LabelTolerance}
+		if worse, err = findings.Worse(ctx, report.Findings, set, baseline, r.LabelMap, tolerance); err != nil {
 			return nil, err
 		}
 	}

@@ -24,7 +24,7 @@ func browse(t *testing.T, html []byte) tab {
 	t.Helper()
 	browser, err := exec.LookPath("chromium")
 	if err != nil {
-		t.Skip("needs chromium on the PATH")
+		fixture.Lacks(t, "chromium on the PATH")
 	}
 	file := filepath.Join(t.TempDir(), "report.html")
 	fixture.Must(t, os.WriteFile(file, html, 0o644))

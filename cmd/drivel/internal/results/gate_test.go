@@ -13,6 +13,7 @@ import (
 	"github.com/drivel-go/drivel/cmd/drivel/internal/gate"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/models"
@@ -53,7 +54,7 @@ func TestNoiseDoesNotFailAModel(t *testing.T) {
 	baseline, moved := rubbish(t, job), 0.0
 	for job.Seed = 1; job.Seed <= 20; job.Seed++ {
 		for _, r := range wantMisses(t, gate.Defaults(), rubbish(t, job), baseline)[2:] {
-			moved = max(moved, *r.Baseline-*r.Value)
+			moved = max(moved, optional.Value(r.Baseline)-optional.Value(r.Value))
 		}
 	}
 	if moved < 0.03 {

@@ -8,7 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/pflag"
+
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/html"
+	"github.com/drivel-go/drivel/internal/commandline"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/review"
@@ -23,7 +26,12 @@ func render(t *testing.T, runs ...*review.Run) []byte {
 	found, err := findings.OfAll(t.Context(), runs, nil)
 	fixture.Must(t, err)
 	var out bytes.Buffer
-	_, err = html.Page{Runs: runs, Report: found}.Write(t.Context(), &out)
+	ctx := commandline.WithGrammar(t.Context(), func(command string) *pflag.FlagSet {
+		flags := pflag.NewFlagSet(command, pflag.ContinueOnError)
+		flags.String("model", "", "")
+		return flags
+	})
+	_, err = html.Page{Runs: runs, Report: found}.Write(ctx, &out)
 	fixture.Must(t, err)
 	return out.Bytes()
 }

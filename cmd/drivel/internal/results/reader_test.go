@@ -102,7 +102,7 @@ func TestATransferIsNoDataset(t *testing.T) {
 	for _, r := range runs {
 		r.Sweep = "sweep"
 	}
-	browse(t, render(t, runs...)).expect(`texts("header .lead")`, `"On films and books, in 3 runs\."`)
+	browse(t, render(t, runs...)).expect(`texts("header .lead")`, `"On films and books, in 3 runs\. `)
 }
 
 func TestThePageSaysWhatWasAuditedAndHowToRepeatIt(t *testing.T) {
