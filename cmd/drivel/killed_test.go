@@ -75,8 +75,10 @@ func TestAKilledAuditIsNeverTakenForAFinishedOne(t *testing.T) {
 			fixture.Must(t, os.CopyFS(unfinished[len(unfinished)-1], os.DirFS(s.path("out"))))
 		}
 		s.exits(0, line)
-		if !maps.Equal(s.files("out"), calm) {
-			t.Errorf("resuming after %v gives other bytes", last)
+		now := s.files("out")
+		maps.DeleteFunc(now, func(name, content string) bool { return calm[name] == content && content != "" })
+		if len(now) > 0 || len(s.files("out")) != len(calm) {
+			t.Errorf("resuming after %v gives other files: %q", last, slices.Sorted(maps.Keys(now)))
 		}
 	}
 	if len(unfinished) < len(inTheLastSecond) {

@@ -3,6 +3,7 @@ package dataset
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/fixture/emulator"
-	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -95,13 +95,14 @@ func TestOnlySomeOfManyFilesAreOpened(t *testing.T) {
 	if err != nil || opened.Load() > mostOpened+1 || len(splits) != n-2 {
 		t.Fatalf("%d files were opened for %d splits: %v", opened.Load(), len(splits), err)
 	}
-	ctx := progress.CollectWarnings(t.Context())
 	var texts []string
-	for row, err := range d.All(ctx, splits[2501:2505]) {
-		fixture.Must(t, err)
-		texts = append(texts, row.Text)
+	for row, failure := range d.All(t.Context(), splits[2501:2505]) {
+		if err = failure; err == nil {
+			texts = append(texts, row.Text)
+		}
 	}
-	if got := fmt.Sprint(texts, progress.Warnings(ctx)); !strings.HasPrefix(got, `[review 2503 review 2505 review 2506] [Only some files have the column "label"`) {
-		t.Errorf("got %s", got)
+	fixture.Invalid(t, err, "2505.csv", "--label-column label, or --no-labels")
+	if !slices.Equal(texts, []string{"review 2503"}) {
+		t.Errorf("got %q", texts)
 	}
 }

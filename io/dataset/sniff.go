@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"iter"
 	"maps"
 	"regexp"
@@ -43,6 +44,9 @@ func quoting(head []byte, delimiter string, spark bool, asked string) layout {
 	l := layout{delimiter: delimiter, quoted: asked != "none", backslash: asked == "backslash"}
 	if asked != "" {
 		return l
+	}
+	if !bytes.ContainsRune(head, '"') {
+		head = nil // There is nothing to count.
 	}
 	escaped := layout{delimiter: delimiter, quoted: true, backslash: true}
 	gain := escaped.balance(head) - l.balance(head)

@@ -3,6 +3,7 @@ package tokenizer
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -106,6 +107,8 @@ func TestBrokenFiles(t *testing.T) {
 	}
 }
 
+var withReal = flag.Bool("real", false, "also tokenize the public datasets")
+
 func TestRealTokenizersOnEveryDataset(t *testing.T) {
 	sets := fixture.Lines[struct {
 		Path    string
@@ -125,6 +128,9 @@ func TestRealTokenizersOnEveryDataset(t *testing.T) {
 			}, Model{})
 			fixture.Must(t, err)
 			for _, set := range sets {
+				if set.Path != "" && !*withReal {
+					continue
+				}
 				digest := sha256.New()
 				for _, row := range rowsOf(t, set.Path, set.Options) {
 					fmt.Fprintln(digest, tok.ids(row.Context, row.Text, 512))

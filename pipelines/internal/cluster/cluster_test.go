@@ -192,7 +192,7 @@ func (c *cluster) testPython(t *testing.T) {
 
 func (c *cluster) testONNX(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(os.Getenv(toolsVariable), "cluster", "drivel-onnx")); err != nil {
-		fixture.Lacks(t, "the build with ONNX Runtime; run make build-onnx first")
+		fixture.Lacks(t, "the build with ONNX Runtime; make cluster-test makes it")
 	}
 	c.laptop.environment = append(c.laptop.environment, "DRIVEL_ONNXRUNTIME=/tmp/opt/cluster/libonnxruntime.so")
 	line := "drivel-onnx predict s3://audit/in --no-labels --model " + uploadModel(t, "onnx", fixture.Model("onnx-words")) + "/model.onnx"
