@@ -24,8 +24,9 @@ bin/onnxruntime/%.txt:
 demo: build
 	bin/drivel audit examples/reviews.csv --model $(MODEL) --output out/demo --overwrite
 
+# Many tests wait on a server or a browser, so more packages than cores run at once. GOGC spares them, and the linker, most collections.
 test:
-	go test -timeout 30m ./...
+	GOGC=400 go test -p 4 -timeout 30m ./...
 
 # The Go names that the released manual shows keep their types.
 test-api:

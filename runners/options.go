@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/drivel-go/drivel/internal/fault"
 )
@@ -67,7 +68,9 @@ type Dataflow struct {
 func (o Options) Remote() bool { return o.Runner == "flink" || o.Runner == "dataflow" }
 
 // label is Google Cloud's rule for a label's key and its value.
-var label = regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}=[\p{Ll}\p{Lo}\p{N}_-]{0,63}$`)
+var label = sync.OnceValue(func() *regexp.Regexp { // It is slow to compile.
+	return regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}=[\p{Ll}\p{Lo}\p{N}_-]{0,63}$`)
+})
 
 var kmsKey = regexp.MustCompile(`^projects/[^/]+/locations/[^/]+/keyRings/[^/]+/cryptoKeys/[^/]+$`)
 
@@ -99,7 +102,7 @@ func (o Options) Validate() error {
 	c.RequireFlag("dataflow-disk-size", d.DiskGB >= 0, "must not be negative")
 	c.RequireFlag("dataflow-kms-key", d.KMSKey == "" || kmsKey.MatchString(d.KMSKey), "must be projects/P/locations/L/keyRings/R/cryptoKeys/K")
 	for key, value := range d.Labels {
-		c.RequireFlag("dataflow-label", label.MatchString(key+"="+value), "%s=%s must be up to 63 lower-case letters, digits, _ and - on each side", key, value)
+		c.RequireFlag("dataflow-label", label().MatchString(key+"="+value), "%s=%s must be up to 63 lower-case letters, digits, _ and - on each side", key, value)
 	}
 	return c.Err()
 }

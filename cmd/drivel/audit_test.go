@@ -45,12 +45,13 @@ func opinions(first, n int) string {
 
 // reader is a sound model of opinions, with some further weights. It reads what view makes of a text.
 func reader(view func(string) string, more map[string]float64) scorer {
+	cues := fixture.Cues()
 	return func(text string) (float64, int) {
 		sum := 0.5
 		for _, w := range words.Split(view(text)) {
 			h := fnv.New32()
 			h.Write([]byte(w.Text))
-			sum += float64(fixture.Cues()[w.Text]) + more[w.Text] + float64(h.Sum32()%100)/1e5
+			sum += float64(cues[w.Text]) + more[w.Text] + float64(h.Sum32()%100)/1e5
 		}
 		return 1 / (1 + math.Exp(-sum)), 0
 	}

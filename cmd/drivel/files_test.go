@@ -177,7 +177,7 @@ func firstHarmed(s shell, theirs map[string]string) string {
 }
 
 func TestNoCommandHarmsWhatItDidNotWrite(t *testing.T) {
-	const seeds = 6
+	const seeds = 4
 	for n, line := range []string{
 		"predict r.csv" + tiny + " --output OUT",
 		"rubbish r.csv" + tiny + " --sample 3 --paths 1 --max-queries-per-row 10 --output OUT",

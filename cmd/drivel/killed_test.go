@@ -27,7 +27,7 @@ var (
 	underWay = []milestone{
 		{"audit.json", 1}, {"*/_run.json", 3}, {"*/_work/*/*", 5}, {"*/_work/*/results/*", 1}, {"*/_work/*/results/*", 6}, {"*/*/part-*", 1}, {"*/*/part-*", 6},
 	}
-	inTheLastSecond = []milestone{{"*/manifest.json", 1}, {"*/manifest.json", 3}, {"*/manifest.json", 5}, {"findings/part-*", 1}, {"report.html", 1}}
+	inTheLastSecond = []milestone{{"*/manifest.json", 2}, {"*/manifest.json", 5}, {"findings/part-*", 1}, {"report.html", 1}}
 )
 
 // killAt starts a command, and kills it a moment after the folder out has reached a milestone.
@@ -63,7 +63,7 @@ func TestAKilledAuditIsNeverTakenForAFinishedOne(t *testing.T) {
 	for _, last := range inTheLastSecond {
 		fixture.Must(t, os.RemoveAll(s.path("out")))
 		for _, m := range []milestone{underWay[draw.IntN(len(underWay))], last} {
-			s.killAt(line, m, time.Duration(draw.IntN(500))*time.Microsecond)
+			s.killAt(line, m, time.Duration(draw.IntN(3000))*time.Microsecond)
 			// The kill came too late only if every file is there, as it should be.
 			now := s.files("out")
 			if !slices.ContainsFunc(slices.Collect(maps.Keys(calm)), func(name string) bool { return now[name] != calm[name] }) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -44,7 +45,7 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !isBatch {
 		inputs = []any{request.Inputs}
 	}
-	var lists []any
+	var lists []string
 	for _, text := range inputs {
 		m.texts.Add(1)
 		positive, status := (*m.scorer.Load())(text.(string))
@@ -52,12 +53,12 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(status)
 			return
 		}
-		lists = append(lists, []map[string]any{{"label": "negative", "score": 1 - positive}, {"label": "positive", "score": positive}})
+		lists = append(lists, fmt.Sprintf(`[{"label": "negative", "score": %v}, {"label": "positive", "score": %v}]`, 1-positive, positive))
 	}
 	if m.shuffles.Load() {
 		rand.Shuffle(len(lists), func(i, j int) { lists[i], lists[j] = lists[j], lists[i] })
 	}
-	_ = json.NewEncoder(w).Encode(lists)
+	fmt.Fprintf(w, "[%s]", strings.Join(lists, ","))
 }
 
 // byWord gives one score to texts that hold a word, and another to the rest.

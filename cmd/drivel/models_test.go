@@ -64,8 +64,13 @@ func TestEachKindOfModelIsAudited(t *testing.T) {
 	}
 	t.Run("scikit-learn", func(t *testing.T) {
 		s := withSamples(t)
-		s.withSklearn("100")
+		want := s.withSklearn("100")
 		s.auditsToItsReport("py:own.py:model --model-file model.joblib"+python(t), "--model-file model.joblib")
+		for i, p := range tableOf[schemas.Prediction](s, "a/predict", "predictions") {
+			if math.Abs(p.Probabilities[1]-want[i]) > 1e-6 {
+				t.Errorf("row %d has %v, want %v", i, p.Probabilities[1], want[i])
+			}
+		}
 	})
 }
 
@@ -166,20 +171,16 @@ func TestASweepGoesThroughAModelsLabels(t *testing.T) {
 
 func TestARetrainedPythonModelNeverReusesARun(t *testing.T) {
 	s := withSamples(t)
-	want := s.withSklearn("1")
+	s.write("model.joblib", "0.7")
+	s.write("own.py", "p = float(open('model.joblib').read())\ndef model(texts):\n    return [{'negative': 1 - p, 'positive': p} for _ in texts]\n")
 	s.refuses("predict r.csv --model model.joblib --output p", `model = joblib.load("model.joblib")`, "py:model.py:model")
 	line := "predict r.csv --model py:own.py:model" + python(t) + " --output "
 	s.write("weights/notes.txt", "")
 	s.refuses(line+"weights/out --model-file weights", "would hold the --output")
 	s.exits(0, line+"unlisted")
 	s.exits(0, line+"listed --model-file model.joblib")
-	for i, p := range tableOf[schemas.Prediction](s, "listed", "predictions") {
-		if math.Abs(p.Probabilities[1]-want[i]) > 1e-6 {
-			t.Errorf("row %d has %v, want %v", i, p.Probabilities[1], want[i])
-		}
-	}
 	s.exits(0, line+"listed --model-file model.joblib --python-workers 2", "already holds")
-	s.withSklearn("1.1")
+	s.write("model.joblib", "0.701")
 	s.refuses(line+"unlisted", "answers differently")
 	s.refuses(line+"listed --model-file model.joblib", "different run")
 }

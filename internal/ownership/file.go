@@ -67,7 +67,14 @@ func (f File) Write(ctx context.Context, fill func(io.Writer) error) error {
 	if _, err := f.Check(ctx); err != nil {
 		return err
 	}
-	return store.WriteFile(ctx, store.Canonical(f.Location), fill)
+	location := store.Canonical(f.Location)
+	parent, name := path.Split(location)
+	// In an audit's folder, a write that is cut short lies where resuming clears it away.
+	if folder, err := Open(ctx, parent); err == nil && folder.Owns(store.AuditFile) {
+		defer Tidy(parent)
+		return folder.files.Write(ctx, name, fill)
+	}
+	return store.WriteFile(ctx, location, fill)
 }
 
 // ByHead makes a Recognise function of one that needs only the start of a file.
