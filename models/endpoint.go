@@ -141,7 +141,7 @@ func connect(ctx context.Context, address string, api endpoint.API, spec Spec) (
 	h := spec.HTTP
 	limits := endpoint.Limits{
 		Batch: cmp.Or(h.Batch, 32), Concurrency: cmp.Or(h.Concurrency, 4), Attempts: cmp.Or(h.Attempts, 7), Wait: h.Wait, Rate: h.rate(), Timeout: cmp.Or(h.Timeout, time.Minute),
-		TokenVariable: cmp.Or(h.TokenVariable, tokenVariable), TokenHost: h.TokenHost, URI: spec.URI,
+		TokenVariable: cmp.Or(h.TokenVariable, secret.ModelVariable), TokenHost: h.TokenHost, URI: spec.URI,
 	}
 	if h.Attempts == 0 && h.Wait == 0 {
 		limits.Wait = 10 * time.Minute

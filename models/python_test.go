@@ -224,12 +224,12 @@ func TestARestartNeverLoadsOtherFiles(t *testing.T) {
 	fixture.Invalid(t, err, "digest")
 }
 
-func TestAModelThatComesToRaiseOnAnyTextIsRestarted(t *testing.T) {
-	c := openSpec(t, inPython(t, "asked = []"+byLength(`asked.append(text); assert len(asked) <= 300, "no memory"`)))
+func TestAModelThatRunsOutOfMemoryIsRestarted(t *testing.T) {
+	c := openSpec(t, inPython(t, "asked = []"+byLength(`asked.append(text); assert len(asked) <= 300 or len(text) < 100, "no memory"`)))
 	for range 5 {
-		texts := slices.Repeat([]string{"fine"}, 100)
-		for _, o := range classify(t, c, textsOf(texts...)...) {
-			wantLength(t, o, "fine")
+		texts := slices.Repeat([]string{"fine", strings.Repeat("long", 50)}, 50)
+		for i, o := range classify(t, c, textsOf(texts...)...) {
+			wantLength(t, o, texts[i])
 		}
 	}
 }

@@ -19,7 +19,7 @@ func CheckTokens(specs []Spec) error {
 			continue
 		}
 		h := spec.HTTP
-		variable := cmp.Or(h.TokenVariable, tokenVariable)
+		variable := cmp.Or(h.TokenVariable, secret.ModelVariable)
 		hasToken := h.TokenFrom != "" || os.Getenv(variable) != ""
 		isForAnother := h.TokenHost != "" && !endpoint.IsAt(u, h.TokenHost)
 		if !hasToken || isForAnother {
@@ -33,6 +33,3 @@ func CheckTokens(specs []Spec) error {
 	}
 	return nil
 }
-
-// tokenVariable has the token of a model that names no other.
-const tokenVariable = "DRIVEL_MODEL_TOKEN"

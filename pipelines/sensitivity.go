@@ -17,6 +17,7 @@ import (
 	"github.com/drivel-go/drivel/internal/method/policy"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/secret"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines/internal/earlier"
@@ -180,7 +181,7 @@ func openJudge(ctx context.Context, basis run.Basis, spec models.Spec) (run.Mode
 	if spec.URI == "" {
 		return run.Model{}, nil, nil
 	}
-	spec.HTTP.TokenVariable = cmp.Or(spec.HTTP.TokenVariable, "DRIVEL_JUDGE_TOKEN")
+	spec.HTTP.TokenVariable = cmp.Or(spec.HTTP.TokenVariable, secret.JudgeVariable)
 	model, err := run.OpenClassifier(ctx, basis.Beside(spec))
 	if err != nil {
 		return model, nil, fault.InFlag("judge", fmt.Errorf("--judge: %w", err))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math/rand/v2"
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -59,7 +60,10 @@ func TestALateShiftCostsFewAnswers(t *testing.T) {
 	s.exits(2, line, "Its earlier answers are kept", "--answer-tolerance 0.05")
 	paid := m.texts.Load()
 	s.exits(2, line, "--answer-tolerance 0.05")
-	s.exits(0, line+" --answer-tolerance 0.05", "Resuming")
+	s.exits(0, line+" --answer-tolerance 0.05", "Resuming", "differ by up to 0.05")
+	if repeats := s.open("out").Repeats; repeats != nil {
+		t.Errorf("the change is taken for wavering: %v", repeats)
+	}
 	if again := m.texts.Load() - paid; 2*again > paid {
 		t.Errorf("%d texts were paid for again, of %d", again, paid)
 	}
@@ -120,4 +124,40 @@ func TestTheCallsReportedAreTheCallsSent(t *testing.T) {
 	if sent := m.texts.Load(); printed.Calls != sent || sent > dry.Estimate.MostQueries || len(tableOf[schemas.Rubbish](s, "hard", "rubbish")) != 10 {
 		t.Errorf("%d texts were sent, %d reported, and the ceiling was %d", sent, printed.Calls, dry.Estimate.MostQueries)
 	}
+}
+
+func TestAChangeThatOnlyTheRowsShowMixesNothing(t *testing.T) {
+	t.Parallel()
+	s := newShell(t, map[string]string{"test.csv": opinions(0, 3000)})
+	first := byWord("awful", 0.1, 0.9)
+	m := newMock(t, changing(2900, first, byWord("awful", 0.9, 0.9)))
+	line := "predict test.csv --output out --model " + m.url
+	s.exits(2, line, "only on the run's own texts")
+	m.become(first)
+	s.exits(0, line, "starts again")
+	if accuracy := *s.open("out").Metric("accuracy", "").Value; accuracy != 1 {
+		t.Errorf("the accuracy is %v", accuracy)
+	}
+}
+
+func TestAnotherReleasesSavedAnswersAreNotTrusted(t *testing.T) {
+	s := withSamples(t)
+	line := "predict r.csv --output p --http-attempts 1 --model " + newMock(t, failsOn("bakery", http.StatusServiceUnavailable)).url
+	s.exits(1, line)
+	s.write("p/_run.json", strings.Replace(s.read("p/_run.json"), `"work_version": 1,`, "", 1))
+	s.refuses(line, "another release")
+}
+
+func TestAServerThatBreaksOnLongTextsMakesNoFinding(t *testing.T) {
+	t.Parallel()
+	s := withOpinions(t)
+	m := newMock(t, changing(400, soundReader, func(text string) (float64, int) {
+		if len(text) > 60 {
+			return 0, http.StatusBadRequest
+		}
+		return soundReader(text)
+	}))
+	s.exits(2, twoJobs+m.url+" --output out", "now fails on texts that it answered before")
+	m.become(soundReader)
+	s.exits(0, twoJobs+m.url+" --output out", "Clean")
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/secret"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/models"
@@ -62,13 +63,14 @@ func readCells(ctx context.Context, data []byte, folder string) (cells []*cell, 
 	used := map[string]bool{}
 	unused := map[string]error{}
 	checked := map[string]bool{}
-	var specs []models.Spec
+	var specs, judges []models.Spec
 	for _, raw := range grid {
 		c, err := newCell(raw, folder, unused)
 		if err != nil {
 			return nil, err
 		}
 		specs = append(specs, c.job.Model)
+		judges = append(judges, c.judge())
 		for _, s := range c.Settings {
 			used[s.String()] = true
 		}
@@ -88,7 +90,15 @@ func readCells(ctx context.Context, data []byte, folder string) (cells []*cell, 
 			return nil, unused[setting]
 		}
 	}
+	if models.CheckTokens(judges) != nil {
+		return nil, fault.Invalid("one token would go to judges on several hosts; give each host a sweep of its own")
+	}
 	return cells, models.CheckTokens(specs)
+}
+
+// judge has no URI unless the cell has one.
+func (c *cell) judge() models.Spec {
+	return models.Spec{URI: c.Find("judge").Values[0], HTTP: models.HTTPLimits{TokenVariable: secret.JudgeVariable, TokenFrom: c.Find("judge-token-from").Values[0]}}
 }
 
 // checkColumns opens the input as far as it can without the model.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -33,5 +34,19 @@ func TestAReportSaysThatItHoldsRowsAndHasNoPathOfItsOwn(t *testing.T) {
 	page := s.read("out/report.html")
 	if !strings.Contains(page, holds) || strings.Contains(page, s.folder) || strings.Contains(page, fixture.Model("")) {
 		t.Errorf("the page lacks the notice, or names %s", s.folder)
+	}
+}
+
+func TestASweepSendsNoTokenToTwoHosts(t *testing.T) {
+	t.Setenv("DRIVEL_MODEL_TOKEN", "secret")
+	t.Setenv("DRIVEL_JUDGE_TOKEN", "secret")
+	s := newShell(t, map[string]string{"t.txt": "A fine story.\n"})
+	first, second := newMock(t, soundReader).url, newMock(t, soundReader).url
+	for _, grid := range []string{
+		"models: {a: %q, b: %q}",
+		"flags: {command: sensitivity, judge: [%q, %q]}\nmodels: {a: models/bert}",
+	} {
+		s.write("s.yaml", "datasets: {d: t.txt}\n"+fmt.Sprintf(grid, first, second))
+		s.refuses("sweep s.yaml --output out", "one token would go to")
 	}
 }

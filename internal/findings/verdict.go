@@ -110,12 +110,19 @@ func (a *analysis) suspectErrors() {
 	c := a.doubt(errorsSubject, High)
 	c.measure(shareOf(int64(math.Round(rate*float64(r.SelectedRows))), r.SelectedRows, 1), grading{least: High})
 	c.Headline = fmt.Sprintf("%s ended in an error%s", count, a.ofRun(r))
-	c.Evidence = fmt.Sprintf("That is %.1f%% of %s, and no figure counts them. A sound run has at most %s.", 100*rate, r.DataName(), percent(review.MostErrorRate))
-	line := a.again("predict")
+	c.Evidence = fmt.Sprintf("That is %.1f%% of the rows tried from %s, and no figure counts them. A sound run has at most %s.", 100*rate, r.DataName(), percent(review.MostErrorRate))
+	line := a.again(r.Command)
+	if r.Kind == catalog.Shortcuts {
+		line = a.again("predict") // Its own tables have no reasons.
+	}
 	if r.Kind == catalog.Shortcuts && r.Audit != nil && r.Audit.Train != "" {
 		line = line.On(unlikeHere(r.Audit.Train)).Without("split", "keep", "id-column")
+		// Of a folder, the audit took that split unasked.
+		if file := r.Inputs[0].Name; !strings.HasSuffix(r.Audit.Train, file) && strings.Contains(strings.ToLower(file), "train") {
+			line = line.With("--split", "train")
+		}
 	}
-	c.advise("This prints the first reasons:", beside(line.With("--sample", "1000"), "errors"))
+	c.advise("This prints the first reasons:", beside(line.With("--sample", fmt.Sprint(min(r.SelectedRows, 1000))), "errors"))
 }
 
 func (a *analysis) suspectUnjudged() {
@@ -164,8 +171,7 @@ func (a *analysis) suspectSize() {
 		c.advise("Take a larger sample, with the default budget:", beside(a.again("audit").Without("sample", "budget"), "more"))
 		return
 	}
-	c.advise(fmt.Sprintf("Audit it on a file, MORE, of %d rows or more. They need no labels:", 3*enoughRows),
-		beside(a.again("audit").On("MORE"), "more"))
+	c.advise(fmt.Sprintf("Audit it on a file like this one, MORE, of %d rows or more:", 3*enoughRows), beside(a.again("audit").On("MORE").Without("split"), "more"))
 }
 
 // usualTests is about how many edits an audit tries.

@@ -129,3 +129,9 @@ func clientOptions(region string) (options []option.ClientOption) {
 func MayGoTo(u *url.URL) bool {
 	return u.Scheme == "https" || strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback()
 }
+
+// The variables that hold the token of a model, and of a judge, that names no other.
+const (
+	ModelVariable = "DRIVEL_MODEL_TOKEN"
+	JudgeVariable = "DRIVEL_JUDGE_TOKEN"
+)

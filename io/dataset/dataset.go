@@ -55,7 +55,7 @@ type Options struct {
 type Dataset struct {
 	Folder  string
 	Options Options
-	// Labels are the model's, from setLabels. Without them, gold labels are read as they stand.
+	// Labels are the model's, from OpenFor. Without them, gold labels are read as they stand.
 	Labels Labels
 
 	// Classes are the names that the files' Hugging Face metadata gives the numbers in the label column, if any.

@@ -138,6 +138,8 @@ func TestAFolderForEachClass(t *testing.T) {
 		}
 		return files
 	}
+	withPage := many("negative", "positive")
+	withPage["positive/page.html"] = "<p>Yes</p>"
 	const last, unsettled = "Yes\nalways=POSITIVE", "may be classes…--input-format folders…--input-format lines"
 	month := strings.Repeat("Cheap and fast\n", 200)
 	lines := map[string]string{"en/1.txt": "One\nTwo", "en/2.txt": "Three", "fr/1.txt": "Un"}
@@ -146,6 +148,7 @@ func TestAFolderForEachClass(t *testing.T) {
 		"in a split":      {files: many("test/Negative", "test/Positive"), rows: last},
 		"mapped":          {files: many("bad", "good"), o: Options{LabelMap: map[string]string{"bad": "0", "good": "1"}}, rows: last},
 		"a line each":     {files: map[string]string{"negative/1.txt": "A late train\n", "positive/1.txt": "Hot tea"}, rows: "A late train=NEGATIVE | Hot tea=POSITIVE"},
+		"with pages":      {files: withPage, refusal: "page.html may hold rows"},
 		"few":             {files: few("negative", "positive"), refusal: unsettled},
 		"numbered":        {files: few("0", "1"), o: Options{Format: "folders"}, rows: "text,label\n\nNo=NEGATIVE | =NEGATIVE | Yes=POSITIVE"},
 		"other names":     {files: lines, refusal: unsettled},

@@ -18,7 +18,7 @@ func Open(ctx context.Context, input string, o Options) (*Dataset, []Split, erro
 	return OpenFor(ctx, input, o, func() (Labels, error) { return Labels{}, nil })
 }
 
-// OpenFor is Open and setLabels. Knowing a model's labels, it also recognises a folder for each class,
+// OpenFor is Open for a model, to whose labels it maps the gold ones. Knowing those, it also recognises a folder for each class,
 // and lines that hold their label. It asks for them once, as late as it can, since that may load the model.
 func OpenFor(ctx context.Context, input string, o Options, modelLabels func() (Labels, error)) (*Dataset, []Split, error) {
 	if err := o.Validate(); err != nil {

@@ -15,14 +15,23 @@ var (
 	packedData = []string{".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".xls", ".ods", ".avro", ".orc"}
 	// plainData are those under which people save one text a line.
 	plainData = []string{"", ".txt", ".text", ".dat", ".data"}
+	// documentData are paperwork, except in a class's folder.
+	documentData = []string{".html", ".htm", ".xml", ".log", ".pdf"}
 )
 
 // checkStrays is an error if a file that is to be left out may hold rows, since the figures would then be of a part of the data.
 func (d *Dataset) checkStrays(ctx context.Context, strays []store.Entry) error {
-	strays = slices.DeleteFunc(strays, func(f store.Entry) bool { return paperwork.MatchString(f.Name) })
 	var names []string
-	for i, f := range strays {
-		if i < mostOpened && d.mayHoldRows(ctx, f) {
+	kinds := map[string]bool{}
+	for _, f := range strays {
+		isOfClass := d.Options.Format == classFolders && classOf(f.Name) != "" && slices.Contains(documentData, extension(f.Name))
+		if !isOfClass && paperwork.MatchString(f.Name) {
+			continue
+		}
+		// Past so many, only one of each kind is opened.
+		isNew := len(names) < mostOpened || !kinds[extension(f.Name)]
+		kinds[extension(f.Name)] = true
+		if isOfClass || isNew && d.mayHoldRows(ctx, f) {
 			return fault.Invalid("%s may hold rows too, but is not named or placed as the other files are; "+
 				"make it like them, or leave it out by giving only those, as a glob in quotes such as 'FOLDER/*.csv'", f.Name)
 		}

@@ -24,6 +24,8 @@ type Claim struct {
 	// Writes names the tables that the run may write.
 	Writes   []string `json:"writes,omitempty"`
 	Versions Versions `json:"versions,omitzero"`
+	// WorkVersion is that of the saved work of an unfinished run. Only a release with the same goes on from it.
+	WorkVersion int `json:"work_version,omitempty"`
 	// Answers has, by role, what each classifier whose files drivel cannot see made of a few fixed texts.
 	Answers map[string][]Answer `json:"answers,omitempty"`
 }

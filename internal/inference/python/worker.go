@@ -27,9 +27,17 @@ type worker struct {
 
 // health is what a pool's workers know of their model.
 type health struct {
-	// harmless is the first input that it answered, or nil.
+	// harmless is the longest input that it has answered, or nil. A model that is short of memory fails on that first.
 	harmless atomic.Pointer[Input]
 	stalls   stalls.Watch
+}
+
+func (h *health) noteAnswered(batch []Input) {
+	for _, in := range batch {
+		if known := h.harmless.Load(); known == nil || len(in.Text) > len(known.Text) {
+			h.harmless.Store(&in)
+		}
+	}
 }
 
 func (w *worker) serve(life context.Context, q *queue) {
@@ -131,7 +139,7 @@ func (w *worker) mend(ctx context.Context, harmless Input) error {
 		_, err = w.try(ctx, []Input{harmless})
 	}
 	if _, hasFailed := errors.AsType[breakdown](err); hasFailed {
-		return fmt.Errorf("the model fails on any text: %w", err)
+		return fmt.Errorf("the model fails on any text, or on one that it answered before: %w", err)
 	}
 	return err
 }
@@ -153,7 +161,7 @@ func (w *worker) try(ctx context.Context, batch []Input) (answers []Answer, err 
 	case answers[0].Error != "":
 		return nil, breakdown{what: answers[0].Error, raised: true, lastWords: answers[0].Traceback}
 	}
-	w.harmless.CompareAndSwap(nil, &batch[0])
+	w.noteAnswered(batch)
 	w.stalls.Answered(len(batch))
 	w.pace(len(batch), time.Since(began))
 	return answers, nil

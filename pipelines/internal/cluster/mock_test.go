@@ -2,11 +2,17 @@ package cluster
 
 import (
 	"bytes"
+	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"sync"
@@ -29,8 +35,10 @@ const (
 
 // A mock is a classifier's endpoint and a Hub that each need a token, and Secret Manager.
 type mock struct {
-	url string
-	mu  sync.Mutex
+	// url is encrypted, as a token needs. certificate vouches for it, in PEM.
+	url, certificate string
+	secretsURL       string
+	mu               sync.Mutex
 	// asked are the texts that were classified, in order.
 	asked []string
 	// callers count the requests to classify, by their hosts' addresses.
@@ -41,17 +49,39 @@ type mock struct {
 
 func newMock(t *testing.T) *mock {
 	t.Helper()
-	listener, err := net.Listen("tcp", switchAddress+":0")
-	fixture.Must(t, err)
-	m := &mock{url: "http://" + listener.Addr().String(), callers: map[string]int{}, allowed: -1}
+	m := &mock{callers: map[string]int{}, allowed: -1}
 	routes := http.NewServeMux()
-	routes.Handle("/v1/", emulator.Secrets{modelTokenName + "/versions/latest": modelToken})
 	routes.HandleFunc("/classify", needing(modelToken, m.classify))
 	routes.HandleFunc("/private/", needing(hubToken, serveHubFile))
-	server := &http.Server{Handler: routes}
-	go func() { _ = server.Serve(listener) }() // it ends by being closed
-	t.Cleanup(func() { _ = server.Close() })
+	server := onSwitch(t, routes)
+	server.TLS = &tls.Config{Certificates: []tls.Certificate{selfSigned(t)}}
+	server.StartTLS()
+	m.url = server.URL
+	m.certificate = string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
+
+	secrets := onSwitch(t, emulator.Secrets{modelTokenName + "/versions/latest": modelToken})
+	secrets.Start()
+	m.secretsURL = secrets.URL
 	return m
+}
+
+func onSwitch(t *testing.T, handler http.Handler) *httptest.Server {
+	t.Helper()
+	listener, err := net.Listen("tcp", switchAddress+":0")
+	fixture.Must(t, err)
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
+	t.Cleanup(func() { _ = server.Config.Close() }) // which waits for no request that is being held
+	return server
+}
+
+func selfSigned(t *testing.T) tls.Certificate {
+	t.Helper()
+	public, private, err := ed25519.GenerateKey(nil)
+	fixture.Must(t, err)
+	own := &x509.Certificate{IPAddresses: []net.IP{net.ParseIP(switchAddress)}, NotAfter: time.Now().Add(24 * time.Hour)}
+	signed, err := x509.CreateCertificate(rand.Reader, own, own, public, private)
+	fixture.Must(t, err)
+	return tls.Certificate{Certificate: [][]byte{signed}, PrivateKey: private}
 }
 
 func needing(token string, serve http.HandlerFunc) http.HandlerFunc {

@@ -38,12 +38,16 @@ func newCluster(t *testing.T) *cluster {
 	c := &cluster{store: hosts["store"], master: hosts["master"], laptop: hosts["laptop"], workers: []*host{hosts["worker1"], hosts["worker2"]}, mock: newMock(t)}
 	for name, value := range map[string]string{
 		"AWS_ENDPOINT_URL_S3": "http://" + c.store.address + ":8333", "AWS_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true",
-		"AWS_ACCESS_KEY_ID": "dummy", "AWS_SECRET_ACCESS_KEY": storeKey, "HF_ENDPOINT": c.mock.url, emulator.SecretsVariable: c.mock.url, "NO_PROXY": "*",
+		"AWS_ACCESS_KEY_ID": "dummy", "AWS_SECRET_ACCESS_KEY": storeKey, "HF_ENDPOINT": c.mock.url, emulator.SecretsVariable: c.mock.secretsURL, "NO_PROXY": "*",
 	} {
 		t.Setenv(name, value)
 		for _, h := range append(c.workers, c.laptop) {
 			h.environment = append(h.environment, name+"="+value)
 		}
+	}
+	for _, h := range append(c.workers, c.laptop) {
+		h.write(t, "mock.pem", c.mock.certificate)
+		h.environment = append(h.environment, "SSL_CERT_FILE=/tmp/mock.pem")
 	}
 	t.Cleanup(func() { c.showLogs(t) })
 	c.startStore(t)

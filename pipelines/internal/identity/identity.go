@@ -4,6 +4,7 @@ package identity
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/drivel-go/drivel/internal/fault"
@@ -70,12 +71,17 @@ func (c Change) Error() string {
 
 // WayOn says how to finish a run that was started before the change.
 func (c Change) WayOn() string {
+	return "Its earlier answers are kept. Put it back as it was and run the same command, which asks only for the rest" + c.Tolerating() +
+		". --overwrite starts again with the model as it is now"
+}
+
+// Tolerating ends a sentence with another way on, if the change is small.
+func (c Change) Tolerating() string {
 	const small = 0.1
-	way := "Its earlier answers are kept. Put it back as it was and run the same command, which asks only for the rest"
-	if c.moved() <= small {
-		way += fmt.Sprintf("; or, if so small a move does not matter, add --answer-tolerance %.2f", max(0.05, 2*c.moved()))
+	if c.moved() > small {
+		return ""
 	}
-	return way + ". --overwrite starts again with the model as it is now"
+	return fmt.Sprintf("; or, if so small a move does not matter, add --answer-tolerance %.2f", max(0.05, 2*c.moved()))
 }
 
 // CheckFixed gives a Change if the classifier now answers the fixed texts differently.
@@ -101,7 +107,7 @@ func (w Witness) fixed() (all []exchange) {
 	return all
 }
 
-// compare asks again. It reports whether any answer moved, and gives a Change if the model's own wavering does not explain that.
+// compare asks again. It reports whether the model wavers, and gives a Change for a move that this does not explain.
 func (w Witness) compare(ctx context.Context, earlier []exchange, allowed float64) (wavers bool, _ error) {
 	now, err := w.ask(ctx, inputsOf(earlier))
 	if err != nil {
@@ -124,34 +130,37 @@ func (w Witness) compare(ctx context.Context, earlier []exchange, allowed float6
 		}
 	}
 
-	wavers = w.size(worst) > sameAnswer || w.Noise > sameAnswer
-	isExplainedBy := func(noise float64) bool { return w.size(worst) <= max(allowed, w.Tolerance)+3*noise }
-	if isExplainedBy(w.Noise) {
-		return wavers, nil
+	noise := w.Noise
+	if w.size(worst) > allowed+3*noise {
+		if noise, err = w.noiseOn(ctx, append(moved, others...)); err != nil {
+			return false, err
+		}
 	}
-	noise, err := w.noiseOn(ctx, append(moved, others...))
-	if err != nil || isExplainedBy(noise) {
-		return wavers, err
+	switch beyond := w.size(worst) - 3*noise; {
+	case beyond > max(allowed, w.Tolerance):
+		return false, Change{w.Role, worst}
+	case beyond > allowed:
+		return noise > sameAnswer, nil // The rest is a change that the user tolerates.
 	}
-	return false, Change{w.Role, worst}
+	return max(noise, w.size(worst)) > sameAnswer, nil
 }
 
-// checkWorking is an error if the model refuses every one of some texts that it once answered.
+// ErrBroken is in the error for a classifier that refuses texts which it once answered.
+var ErrBroken = errors.New("now fails on texts that it answered before")
+
+// checkWorking gives that if it refuses a quarter of them.
 func (w Witness) checkWorking(earlier []exchange, now []reply) error {
 	const telling = 3
 	var refusals []error
 	for i, e := range earlier {
-		if now[i].Err == nil {
-			return nil
-		}
-		if e.answer.Label != "" {
+		if now[i].Err != nil && e.answer.Label != "" {
 			refusals = append(refusals, now[i].Err)
 		}
 	}
-	if len(refusals) < telling {
+	if len(refusals) < max(telling, len(earlier)/4) {
 		return nil
 	}
-	return fault.Invalid("the %s now fails on texts that it answered before (%w); mend it, and run the same command to go on from the work already saved", w.Role, refusals[0])
+	return fault.Invalid("the %s %w (%w); mend it, and run the same command again", w.Role, ErrBroken, refusals[0])
 }
 
 // noiseOn is how far the answers to the first of some texts move when they are asked about a few more times, in other orders.

@@ -64,7 +64,14 @@ func (w Witness) measure(ctx context.Context, all []exchange) (map[string]rundir
 			drawn = append(drawn, e)
 		}
 	}
-	now, err := w.ask(ctx, inputsOf(drawn))
+	// Both answers are fresh, so that a single change is not taken for wavering.
+	first, err := w.ask(ctx, inputsOf(drawn))
+	if err != nil {
+		return nil, err
+	}
+	slices.Reverse(drawn)
+	slices.Reverse(first)
+	second, err := w.ask(ctx, inputsOf(drawn))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +79,7 @@ func (w Witness) measure(ctx context.Context, all []exchange) (map[string]rundir
 	for i, e := range drawn {
 		count := byTable[e.table]
 		count.Asked++
-		if now[i].since(e.answer).relabelled {
+		if second[i].since(first[i].answer()).relabelled {
 			count.Flipped++
 		}
 		byTable[e.table] = count

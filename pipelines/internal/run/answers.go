@@ -98,21 +98,72 @@ func (b branch) tables(written map[string]rundir.Table, isOld bool) identity.Tab
 	return identity.Tables{Folder: b.dir.Location, Kind: b.Kind, Names: slices.Collect(maps.Keys(written)), Settings: b.claim.Settings, IsOld: isOld}
 }
 
-// checkPublished fails a run whose tables are not the answers of the model as it is now. It warns of one that wavers, and gives how much.
-func (b branch) checkPublished(ctx context.Context, written map[string]rundir.Table) (repeats map[string]rundir.Repeats, _ error) {
-	for _, w := range b.witnesses {
-		own, err := w.CheckOwn(ctx, b.tables(written, b.isResumed), true)
-		if err != nil {
-			return nil, stopAtChange(err)
+// checkPublished fails a run whose tables are not the answers of its models as they are now. It counts the repeats of one that wavers.
+func (c Config) checkPublished(ctx context.Context, all []planned, found []published) error {
+	for i, p := range all {
+		ctx := p.warnings.In(ctx)
+		for _, w := range p.witnesses {
+			repeats, err := w.CheckOwn(ctx, p.tables(found[i].tables, p.isResumed), true)
+			if err != nil {
+				return stopAtLateChange(ctx, all, w, err)
+			}
+			if repeats != nil {
+				progress.Warnf(ctx, "The %s gives one text different answers. Rates of flips include that, and a finding counts only what lies beyond it.", w.Role)
+			}
+			if len(repeats) > 0 {
+				found[i].repeats = repeats
+			}
 		}
-		if own != nil {
-			progress.Warnf(ctx, "The %s gives one text different answers. Rates of flips include that, and a finding counts only what lies beyond it.", w.Role)
-		}
-		if len(own) > 0 {
-			repeats = own
+		if len(p.witnesses) > 0 && c.AnswerTolerance > 0 {
+			progress.Warnf(ctx, "With --answer-tolerance, these answers may be of models whose probabilities differ by up to %v.", c.AnswerTolerance)
 		}
 	}
-	return repeats, nil
+	return nil
+}
+
+// mixedKey marks saved answers that may be those of two models.
+const mixedKey = "mixed"
+
+// stopAtLateChange follows a failed look at a run's own texts. Unless the fixed texts show the same, no chunk was checked for it.
+func stopAtLateChange(ctx context.Context, all []planned, w identity.Witness, cause error) error {
+	change, hasChanged := errors.AsType[identity.Change](cause)
+	if !hasChanged && !errors.Is(cause, identity.ErrBroken) {
+		return cause
+	}
+	if err := w.CheckFixed(ctx); err != nil {
+		return stopAtChange(err)
+	}
+	for _, p := range all {
+		if err := p.dir.Commit(ctx, mixedKey, ""); err != nil {
+			return err
+		}
+	}
+	if !hasChanged {
+		return cause
+	}
+	return fault.Invalid("a model changed during the run: %w. That shows only on the run's own texts, so the saved answers may be of both models. "+
+		"The same command asks for them all again%s", change, change.Tolerating())
+}
+
+// dropMixed starts again the branches that have such answers, unless the user tolerates the difference.
+func (c Config) dropMixed(ctx context.Context, branches []branch) error {
+	for _, b := range branches {
+		isMixed, err := b.dir.Has(ctx, mixedKey)
+		if err != nil {
+			return err
+		}
+		if !isMixed || c.AnswerTolerance > 0 {
+			continue
+		}
+		progress.Notef(ctx, "%s starts again, since its saved answers may be of two models.", b.Output)
+		if err := b.dir.Replace(ctx, b.claim); err != nil {
+			return err
+		}
+		if err := b.dir.ClearChunks(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // CheckUnchanged fails if a classifier no longer answers the fixed texts as it did. What it has answered since must not be kept.

@@ -19,6 +19,9 @@ import (
 // currentVersions has the form in which this release applies each rule.
 var currentVersions = rundir.Versions{DataDigest: 2, Sample: 2, Defaults: 2, Splits: 2}
 
+// workVersion is 1 where a model without files was checked before each chunk was saved.
+const workVersion = 1
+
 // A branch is a task with its claim and its folder.
 type branch struct {
 	Task
@@ -49,7 +52,7 @@ func (c Config) newBranch(ctx context.Context, t Task, e examiner) (branch, erro
 		return branch{}, err
 	}
 	claim := rundir.Claim{
-		FormatVersion: rundir.FormatVersion, Versions: currentVersions, Command: t.Kind.Name, Writes: t.Kind.TableNames(),
+		FormatVersion: rundir.FormatVersion, Versions: currentVersions, WorkVersion: workVersion, Command: t.Kind.Name, Writes: t.Kind.TableNames(),
 		Settings: settings, Models: t.specs(), Answers: answersOf(witnesses),
 		InputFolder: t.Input.Folder, Inputs: t.Input.files(), Tags: c.Tags, OutputFormat: string(c.Format),
 	}

@@ -20,10 +20,6 @@ import (
 
 // conclude has the launcher write a branch's small tables, its summary, and last its manifest.
 func (c Config) conclude(ctx context.Context, p planned, found published) error {
-	repeats, err := p.checkPublished(p.warnings.In(ctx), found.tables)
-	if err != nil {
-		return err
-	}
 	small := map[*catalog.Table]any{}
 	if p.Conclude != nil {
 		own, err := p.Conclude(p.warnings.In(ctx), p.saved(), found.tally)
@@ -48,11 +44,11 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 	ctx = p.warnings.In(ctx)
 	suggestion := suspectLabels(ctx, p, found.tally)
 	suspectOneLabel(ctx, found.tally)
-	err = p.dir.Finish(ctx, &rundir.Manifest{
+	err := p.dir.Finish(ctx, &rundir.Manifest{
 		RunID: p.id(), Claim: p.claim, Labels: p.Basis.Labels, Reproducible: p.reproducible(),
 		InputDigest: p.Digests.Input, DataDigest: p.Digests.Data,
 		LabelValues: p.labelValues(), InputRows: p.InputRows, SelectedRows: p.estimate.SelectedRows, Tables: tables,
-		Repeats: repeats, SuggestedLabelMap: suggestion, Warnings: progress.Warnings(ctx),
+		Repeats: found.repeats, SuggestedLabelMap: suggestion, Warnings: progress.Warnings(ctx),
 		DrivelVersion: version.String(), CommandLine: c.CommandLine,
 	})
 	if err != nil {

@@ -40,6 +40,9 @@ func Execute(ctx context.Context, c Config, tasks ...Task) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.dropMixed(ctx, unfinished); err != nil {
+		return nil, err
+	}
 	if err := c.planAndReplace(ctx, replacing, unfinished); err != nil {
 		return nil, err
 	}
@@ -115,6 +118,9 @@ func (c Config) work(ctx context.Context, all []planned, refused refusals) error
 	}
 	published, err := c.publish(ctx, all)
 	if err != nil {
+		return err
+	}
+	if err := c.checkPublished(ctx, all, published); err != nil {
 		return err
 	}
 	for i, p := range all {

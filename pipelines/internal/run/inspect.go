@@ -39,7 +39,7 @@ func (c Config) inspect(ctx context.Context, b branch) (workdir.Holding, error) 
 func (c Config) hiddenChange(ctx context.Context, b branch, held workdir.Holding) (string, error) {
 	isUnfinished := held.State == workdir.Unfinished
 	switch {
-	case held.Claim.Versions != currentVersions:
+	case held.Claim.Versions != currentVersions, isUnfinished && held.Claim.WorkVersion != workVersion:
 		return "another release of drivel started it", nil
 	case isUnfinished && workdir.Digest(held.Claim) != b.dir.Run:
 		return "an option that was absent is now empty, or the other way round", nil

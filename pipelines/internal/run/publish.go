@@ -29,8 +29,10 @@ const secondsPerPart = 20
 
 // published is what the launcher learns of a branch's tables.
 type published struct {
-	tables map[string]rundir.Table
-	tally  metrics.Tally
+	// repeats are of a model that wavers.
+	repeats map[string]rundir.Repeats
+	tables  map[string]rundir.Table
+	tally   metrics.Tally
 }
 
 // publish has workers write the parts of every branch's tables in one job, and checks their counts.
@@ -134,7 +136,7 @@ func (t Table) batches(s beam.Scope, saved Saved, parts beam.PCollection) beam.P
 }
 
 func (c Config) readReceipts(ctx context.Context, p planned, layouts []Layout) (published, error) {
-	found := published{map[string]rundir.Table{}, metrics.Tally{}}
+	found := published{tables: map[string]rundir.Table{}, tally: metrics.Tally{}}
 	for i, t := range p.Tables {
 		var entry rundir.Table
 		for n := range layouts[i].Parts {
