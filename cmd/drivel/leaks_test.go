@@ -15,6 +15,7 @@ func TestATokenGoesToOneHost(t *testing.T) {
 	s.exits(0, "rubbish t.txt --max-queries-per-row 10 --output run"+tiny)
 	line := "transfer run --output t --model " + ours.url + " --model " + theirs.url
 	s.refuses(line, "one token would go to both", "--http-token-host")
+	s.refuses(line+" --http-token-host "+ours.url, "no model's URL has")
 	if sent := ours.texts.Load() + theirs.texts.Load(); sent > 0 {
 		t.Errorf("%d texts were sent first", sent)
 	}

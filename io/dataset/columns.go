@@ -3,6 +3,7 @@ package dataset
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
@@ -115,7 +116,7 @@ func chooseText(o Options, s *partitioned) (Options, error) {
 		case len(texts) == 0 && slices.Contains(free, userMessage):
 			texts = []string{userMessage}
 		case len(texts) == 0 && !headingOf(s).suspect:
-			texts = prose(s, free)
+			texts = slices.DeleteFunc(prose(s, free), func(column string) bool { return len(conventional([]string{column}, labelNames)) > 0 })
 		}
 		if len(texts) > 1 && !headingOf(s).suspect {
 			return o, fault.Invalid("no one column is clearly the text, since any of %s could be; name it with --text-column. Its columns are %s", quoteSome(texts), quoteSome(columns))
@@ -126,6 +127,10 @@ func chooseText(o Options, s *partitioned) (Options, error) {
 				quoteSome(columns), headerHint(s))
 		}
 		o.TextColumn = texts[0]
+	}
+	// pandas numbers the columns in a header, but that has no sentence.
+	if _, err := strconv.Atoi(o.TextColumn); err == nil && headingOf(s).line > 0 && slices.ContainsFunc(columns, isSentence) {
+		return o, fault.Flag("text-column", "is a number, and the header would be %s; if that is a row of data, give --no-header too", quoteSome(columns))
 	}
 	if json, ok := s.source.(*objects); ok && json.lists[o.TextColumn] {
 		return o, fault.Invalid("its field %q is a list, not a text; give one object for each row, on its own line or in one outer array", o.TextColumn)

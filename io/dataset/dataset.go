@@ -170,11 +170,14 @@ func (d *Dataset) checkUnchanged(ctx context.Context, split Split) error {
 		return err
 	}
 	now, err := store.Stat(ctx, folder, split.File)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault.Invalid("%s: it changed, and is now missing", split.File)
+	}
+	if err != nil {
 		return err
 	}
 	rewritten := split.Version != "" && now.Version != split.Version
-	if err != nil || now.Size != split.Size || rewritten {
+	if now.Size != split.Size || rewritten {
 		return fmt.Errorf("%s: %w", split.File, errChanged)
 	}
 	return nil

@@ -16,15 +16,20 @@ var (
 	// hidden are such as Spark's _SUCCESS and .crc files, Excel's locks, and Windows' notes on a folder. A folder _key=value is not.
 	hidden = regexp.MustCompile(`(^|/)(\.|~\$|_[^=/]*(/|$)|(?i:desktop\.ini|thumbs\.db)$)`)
 	// paperwork lies beside data, as do code and the caches of Hugging Face's datasets library.
-	paperwork = regexp.MustCompile(`(?i)\.(md|rst|py|ipynb|r|sh|sql|ya?ml|toml|cfg|log|html?|xml|pdf)$|` +
-		`(^|/)((readme|licen[cs]e|notice|citation|changelog)(\.txt)?|(dataset_infos?|dataset_dict|state)\.json|cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow)$`)
+	paperwork = regexp.MustCompile(`(?i)\.(md|rst|py|ipynb|r|sh|sql|js|ts|css|go|java|scala|c|cpp|bib|tex|ya?ml|toml|cfg|ini|lock|log|html?|xml|pdf)$|` +
+		`(^|[/._-])(readme|licen[cs]e|copying|notice|citation|changelog)([._-][^/]*\.txt|\.txt)?$|` +
+		`(^|/)((makefile|dockerfile|authors|requirements[^/]*|classes|labels|vocab)(\.txt)?|` +
+		`(dataset_infos?|dataset_dict|state|(dataset-)?metadata)\.json|cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow)$`)
 )
 
 // findFiles lists the data files of an input, in name order. Strays are the others that someone put there.
 func findFiles(ctx context.Context, input, split string) (_ store.Store, files, strays []store.Entry, _ error) {
 	folder, all, named, err := store.Find(ctx, input)
-	if err != nil || named {
-		return folder, all, nil, err
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	if named {
+		return folder, all, nil, checkOneFile(all[0], split)
 	}
 	for _, f := range all {
 		if strings.Contains("/"+f.Name, "/_delta_log/") {
@@ -45,8 +50,12 @@ func findFiles(ctx context.Context, input, split string) (_ store.Store, files, 
 	if files, err = withoutStaleShards(ctx, folder, files); err != nil {
 		return nil, nil, nil, err
 	}
+	strays = ofSplit(append(strays, unlikely...), split)
 	files, err = chooseSplit(files, split)
-	return folder, files, withoutOtherSplits(append(strays, unlikely...), split), err
+	if err != nil && split != "" && len(strays) > 0 {
+		err = fault.Flag("split", "is %q, but %s is not named as the other files are; give it by itself", split, strays[0].Name)
+	}
+	return folder, files, strays, err
 }
 
 // withoutOutputs leaves out hidden files and what drivel wrote, since runs, audits and sweeps may lie beside their input.

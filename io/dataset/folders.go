@@ -124,8 +124,12 @@ func (d *Dataset) haveOneLineEach(ctx context.Context, files []store.Entry) bool
 
 // inClassFolders parts from them the files that lie beside those.
 func inClassFolders(files []store.Entry) (kept, loose []store.Entry) {
+	hasFolders := map[string]bool{}
 	for _, f := range files {
-		if classOf(f.Name) == "" {
+		hasFolders[path.Dir(path.Dir(f.Name))] = true
+	}
+	for _, f := range files {
+		if hasFolders[path.Dir(f.Name)] {
 			loose = append(loose, f)
 		} else {
 			kept = append(kept, f)

@@ -140,7 +140,7 @@ func standsApart(cells []string, below [][]string) bool {
 			values[row[i]] = true
 			if !strings.ContainsFunc(row[i], unicode.IsLetter) {
 				numbers++
-			} else if len(strings.Fields(row[i])) > 2 {
+			} else if isSentence(row[i]) {
 				sentences++
 			}
 		}
@@ -152,10 +152,12 @@ func standsApart(cells []string, below [][]string) bool {
 	return isApart
 }
 
+func isSentence(cell string) bool { return len(strings.Fields(cell)) > 2 }
+
 // looksLikeData is true of a row with a sentence or a number in it.
 func looksLikeData(cells []string) bool {
 	return slices.ContainsFunc(cells, func(cell string) bool {
-		return len(strings.Fields(cell)) > 2 || cell != "" && !strings.ContainsFunc(cell, unicode.IsLetter)
+		return isSentence(cell) || cell != "" && !strings.ContainsFunc(cell, unicode.IsLetter)
 	})
 }
 

@@ -140,6 +140,8 @@ func TestAFolderForEachClass(t *testing.T) {
 	}
 	withPage := many("negative", "positive")
 	withPage["positive/page.html"] = "<p>Yes</p>"
+	withLinks := many("test/negative", "test/positive")
+	withLinks["test/urls.txt"] = "https://example.org/a"
 	const last, unsettled = "Yes\nalways=POSITIVE", "may be classes…--input-format folders…--input-format lines"
 	month := strings.Repeat("Cheap and fast\n", 200)
 	lines := map[string]string{"en/1.txt": "One\nTwo", "en/2.txt": "Three", "fr/1.txt": "Un"}
@@ -148,6 +150,7 @@ func TestAFolderForEachClass(t *testing.T) {
 		"in a split":      {files: many("test/Negative", "test/Positive"), rows: last},
 		"mapped":          {files: many("bad", "good"), o: Options{LabelMap: map[string]string{"bad": "0", "good": "1"}}, rows: last},
 		"a line each":     {files: map[string]string{"negative/1.txt": "A late train\n", "positive/1.txt": "Hot tea"}, rows: "A late train=NEGATIVE | Hot tea=POSITIVE"},
+		"beside links":    {files: withLinks, rows: last},
 		"with pages":      {files: withPage, refusal: "page.html may hold rows"},
 		"few":             {files: few("negative", "positive"), refusal: unsettled},
 		"numbered":        {files: few("0", "1"), o: Options{Format: "folders"}, rows: "text,label\n\nNo=NEGATIVE | =NEGATIVE | Yes=POSITIVE"},
@@ -271,18 +274,25 @@ func TestSplitsAreNotPooledUnasked(t *testing.T) {
 	const mixed = "several splits…--split"
 	shards := named("data/train-00000-of-00001.csv", "data/validation-00000-of-00001.csv")
 	checkAll(t, map[string]reading{
-		"two files":            {files: named("train.csv", "test.csv"), refusal: mixed},
-		"other spellings":      {files: named("Training_set.csv", "devSet.csv"), refusal: mixed},
-		"in folders":           {files: named("train/a.csv", "test/a.csv"), refusal: mixed},
-		"as partitions":        {files: named("split=train/a.csv", "split=test/a.csv"), refusal: mixed},
-		"beside any other":     {files: named("train.csv", "march.csv"), refusal: mixed},
-		"as the Hub has them":  {files: shards, refusal: mixed},
-		"chosen":               {files: shards, o: Options{Split: "validation"}, rows: "1="},
-		"pooled":               {files: shards, o: Options{Split: "all"}, rows: "0= | 1="},
-		"one that it lacks":    {files: shards, o: Options{Split: "test"}, refusal: `"train", "val"`},
-		"shards of one":        {files: named("train-0.csv", "train-1.csv"), rows: "0= | 1="},
-		"a word within a word": {files: named("contest.csv", "latest.csv", "strain.csv"), rows: "0= | 1= | 2="},
-		"tests, and more":      {files: named("more.csv", "test.csv"), rows: "0= | 1="},
+		"two files":                  {files: named("train.csv", "test.csv"), refusal: mixed},
+		"other spellings":            {files: named("Training_set.csv", "devSet.csv"), refusal: mixed},
+		"in folders":                 {files: named("train/a.csv", "test/a.csv"), refusal: mixed},
+		"as partitions":              {files: named("split=train/a.csv", "split=test/a.csv"), refusal: mixed},
+		"beside any other":           {files: named("train.csv", "march.csv"), refusal: mixed},
+		"as the Hub has them":        {files: shards, refusal: mixed},
+		"chosen":                     {files: shards, o: Options{Split: "validation"}, rows: "1="},
+		"pooled":                     {files: shards, o: Options{Split: "all"}, rows: "0= | 1="},
+		"one that it lacks":          {files: shards, o: Options{Split: "test"}, refusal: `"train", "val"`},
+		"in a folder named for both": {files: named("train_test_split/test.csv", "train_test_split/train.csv"), o: Options{Split: "test"}, rows: "0="},
+		"under a common name":        {files: named("train/eval-1.csv", "test/eval-1.csv"), refusal: mixed},
+		"glued":                      {files: named("mrtrain.csv", "mrtest.csv"), refusal: mixed},
+		"glued, chosen":              {files: named("SSTTrain.csv", "SSTTest.csv"), o: Options{Split: "test"}, rows: "1="},
+		"abbreviated":                {files: named("trn.csv", "tst.csv"), refusal: mixed},
+		"by its own name":            {files: named("test_matched.csv", "test_mismatched.csv", "train.csv"), o: Options{Split: "test_matched"}, rows: "0="},
+		"another partition":          {files: named("dept=dev/a.csv", "dept=training/a.csv"), rows: "0= | 1="},
+		"shards of one":              {files: named("train-0.csv", "train-1.csv"), rows: "0= | 1="},
+		"a word within a word":       {files: named("contest.csv", "latest.csv", "strain.csv"), rows: "0= | 1= | 2="},
+		"tests, and more":            {files: named("more.csv", "test.csv"), rows: "0= | 1="},
 	})
 }
 
@@ -298,6 +308,12 @@ func TestAStrayFileMattersOnlyIfItMayHoldRows(t *testing.T) {
 		"a picture":         {files: beside("chart.png", "\x89PNG\r\n\x1a\n\x00\x00"), rows: twoRows},
 		"a renamed table":   {files: beside("b.export", "text,label\nCold tea,0\nA fine day,1\n"), refusal: stray},
 		"lines of prose":    {files: beside("b.txt", strings.Repeat("The tea was cold\n", 20)), refusal: stray},
+		"prose by any name": {files: beside("b.neg", strings.Repeat("The tea was cold\n", 20)), refusal: stray},
+		"short texts":       {files: beside("b.txt", strings.Repeat("Cold tea\n", 150)), refusal: stray},
+		"a licence":         {files: beside("LICENSE-CC-BY.txt", strings.Repeat("You may copy this.\n", 50)), rows: twoRows},
+		"links":             {files: beside("urls.txt", strings.Repeat("https://example.org/a\n", 150)), rows: twoRows},
+		"Kaggle's notes":    {files: beside("dataset-metadata.json", `{"title": "Reviews"}`), rows: twoRows},
+		"augment's output":  {files: beside("b.csv", "text,label,rubbish,row_index\nCold tea,0,false,0\n"), refusal: "drivel augment wrote"},
 		"an archive":        {files: beside("b.7z", "7z"), refusal: stray},
 		"a user's findings": {files: beside("findings/b.csv", "text,label\nCold tea,0\n"), rows: twoRows + " | Cold tea=NEGATIVE"},
 	})
@@ -305,9 +321,12 @@ func TestAStrayFileMattersOnlyIfItMayHoldRows(t *testing.T) {
 
 func TestAFirstRowIsAHeaderOnlyIfItStandsApart(t *testing.T) {
 	checkAll(t, map[string]reading{
-		"above sentences": {files: one("a.csv", "remark,kind\nThe tea was hot,x\nThe train was late,y\n"), o: Options{TextColumn: "remark", NoLabels: true}, rows: "The tea was hot= | The train was late="},
-		"a row like them": {files: one("a.csv", "Superb,good\nThe tea was hot,good\nThe train was late,bad\n"), refusal: "--no-header"},
-		"one column":      {files: one("a.csv", "Superb\nThe tea was hot\nThe train was late\n"), refusal: "--no-header"},
+		"above sentences":    {files: one("a.csv", "remark,kind\nThe tea was hot,x\nThe train was late,y\n"), o: Options{TextColumn: "remark", NoLabels: true}, rows: "The tea was hot= | The train was late="},
+		"a row like them":    {files: one("a.csv", "Superb,good\nThe tea was hot,good\nThe train was late,bad\n"), refusal: "--no-header"},
+		"by a number":        {files: one("a.csv", "1,The tea was hot\n0,The train was late\n"), o: Options{TextColumn: "1"}, refusal: "--no-header"},
+		"numbered by pandas": {files: one("a.csv", "0,1\n1,The tea was hot\n"), o: Options{TextColumn: "1"}, rows: "The tea was hot="},
+		"only labels":        {files: one("a.csv", "label\npositive\nnegative\n"), refusal: "--text-column"},
+		"one column":         {files: one("a.csv", "Superb\nThe tea was hot\nThe train was late\n"), refusal: "--no-header"},
 	})
 }
 

@@ -105,6 +105,9 @@ func (d *Dataset) settleColumns(ctx context.Context, found inventory) error {
 		progress.Warnf(ctx, "Column %q holds lists, so it is not read as labels; save one label in each row, or give --no-labels.", found.nestedLabels[0])
 	}
 	for _, set := range found.layouts {
+		if isAugmented(set.columns) && len(found.layouts) > 1 {
+			return fault.Invalid("%s is a training set that drivel augment wrote; give it by itself, or leave it out by giving a glob of the others", set.file)
+		}
 		// A file that lacks even the text is some other table.
 		if set.sparse && len(matching(set.columns, d.Options.TextColumn)) > 0 {
 			set.columns = all
@@ -114,4 +117,8 @@ func (d *Dataset) settleColumns(ctx context.Context, found inventory) error {
 		}
 	}
 	return nil
+}
+
+func isAugmented(columns []string) bool {
+	return slices.Contains(columns, "rubbish") && slices.Contains(columns, "row_index")
 }

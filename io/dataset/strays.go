@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,10 +14,8 @@ import (
 var (
 	// packedData are the extensions of what may be rows in a form that drivel does not read.
 	packedData = []string{".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".xls", ".ods", ".avro", ".orc"}
-	// plainData are those under which people save one text a line.
-	plainData = []string{"", ".txt", ".text", ".dat", ".data"}
 	// documentData are paperwork, except in a class's folder.
-	documentData = []string{".html", ".htm", ".xml", ".log", ".pdf"}
+	documentData = []string{".md", ".rst", ".html", ".htm", ".xml", ".log", ".pdf"}
 )
 
 // checkStrays is an error if a file that is to be left out may hold rows, since the figures would then be of a part of the data.
@@ -24,7 +23,8 @@ func (d *Dataset) checkStrays(ctx context.Context, strays []store.Entry) error {
 	var names []string
 	kinds := map[string]bool{}
 	for _, f := range strays {
-		isOfClass := d.Options.Format == classFolders && classOf(f.Name) != "" && slices.Contains(documentData, extension(f.Name))
+		isOfClass := d.Options.Format == classFolders && classOf(f.Name) != "" && slices.Contains(documentData, extension(f.Name)) &&
+			!strings.Contains(strings.ToLower(f.Name), "readme")
 		if !isOfClass && paperwork.MatchString(f.Name) {
 			continue
 		}
@@ -43,7 +43,7 @@ func (d *Dataset) checkStrays(ctx context.Context, strays []store.Entry) error {
 	return nil
 }
 
-// mayHoldRows is true of a table that has texts, and of more lines of prose than a note has.
+// mayHoldRows is true of a table that has texts, and of more lines of words than a note or a list of labels has.
 func (d *Dataset) mayHoldRows(ctx context.Context, f store.Entry) bool {
 	if slices.Contains(packedData, extension(f.Name)) {
 		return true
@@ -52,8 +52,9 @@ func (d *Dataset) mayHoldRows(ctx context.Context, f store.Entry) bool {
 	unaided := Dataset{Folder: d.Folder, Options: Options{Encoding: d.Options.Encoding}}
 	err := unaided.withSource(ctx, wholeOf(f), false, func(s *partitioned) error {
 		if _, isPlain := s.source.(plainLines); isPlain {
-			const aNote = 4
-			holds = slices.Contains(plainData, extension(f.Name)) && linesOfProse(s.source) > aNote
+			const aNote, aList = 4, 100
+			sentences, phrases := linesOfWords(s.source)
+			holds = sentences > aNote || phrases > aList && extension(f.Name) == ".txt"
 		} else {
 			holds = d.Options.namesText(s.columns()) || len(prose(s, s.columns())) > 0
 		}
@@ -62,17 +63,23 @@ func (d *Dataset) mayHoldRows(ctx context.Context, f store.Entry) bool {
 	return holds || fault.FlagOf(err) == "input-format"
 }
 
-// linesOfProse counts those of three words or more, among the first.
-func linesOfProse(lines source) (n int) {
+var plainWord = regexp.MustCompile(`^\pP*[\pL\pM]+\pP*$`)
+
+// linesOfWords counts, among the first, those that have three words or more, and those that have any.
+func linesOfWords(lines source) (sentences, phrases int) {
 	read := 0
 	for r, err := range lines.records([]int{0}) {
 		if err != nil || read == headingRows {
 			break
 		}
 		read++
-		if len(r.cells) > 0 && len(strings.Fields(r.cells[0])) >= 3 {
-			n++
+		words := len(slices.DeleteFunc(strings.Fields(strings.Join(r.cells, " ")), func(field string) bool { return !plainWord.MatchString(field) }))
+		if words >= 3 {
+			sentences++
+		}
+		if words > 0 {
+			phrases++
 		}
 	}
-	return n
+	return sentences, phrases
 }

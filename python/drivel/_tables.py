@@ -94,8 +94,12 @@ def in_use(table: pa.Table, name: str, columns: Mapping[str, Any]) -> pa.Table:
         table = table.flatten()
     with tempfile.TemporaryDirectory() as scratch:
         start = write(table.slice(0, ROWS_TO_CHOOSE_BY), name, Path(scratch))
-        chosen = {each.strip().lower() for each in _command.run("columns", [str(start)], columns, quiet=True) if each}
-    return table.select([i for i, column in enumerate(table.column_names) if column.strip().lower() in chosen])
+        chosen = {each for each in _command.run("columns", [str(start)], columns, quiet=True) if each}
+    # A name matches in any case, unless some column has it exactly.
+    loose = {each.strip().lower() for each in chosen - set(table.column_names)}
+    return table.select(
+        [i for i, each in enumerate(table.column_names) if each in chosen or each.strip().lower() in loose]
+    )
 
 
 def write(table: pa.Table, name: str, folder: Path) -> Path:
