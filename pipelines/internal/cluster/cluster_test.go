@@ -113,7 +113,7 @@ func (c *cluster) exits(t *testing.T, code int, line string) string {
 	return string(out)
 }
 
-// sameTables holds a run in the bucket to one of that name on the laptop. Findings are left out, since their advice names their folder.
+// sameTables holds a run in the bucket to one of that name on the laptop. Findings are compared apart, since their advice names the runner.
 func (c *cluster) sameTables(t *testing.T, name string) {
 	t.Helper()
 	want := files(t, filepath.Join(c.laptop.folder, "home", name), "**/part-*")

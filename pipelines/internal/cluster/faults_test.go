@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/io/table"
@@ -24,10 +23,14 @@ func (c *cluster) sameFindings(t *testing.T, name string) {
 	for i, location := range []string{filepath.Join(c.laptop.folder, "home", name), bucket + "/" + name} {
 		for f, err := range table.Read[schemas.Finding](t.Context(), location, "findings") {
 			fixture.Must(t, err)
+			// Advice keeps the flags of the command that was run.
+			withoutRunner := strings.NewReplacer(inProcess, "", inPool, "")
+			f.Command = withoutRunner.Replace(f.Command)
+			f.Advice = withoutRunner.Replace(f.Advice)
 			both[i] = append(both[i], f)
 		}
 	}
-	if diff := cmp.Diff(both[0], both[1], cmpopts.IgnoreFields(schemas.Finding{}, "Advice")); diff != "" {
+	if diff := cmp.Diff(both[0], both[1]); diff != "" {
 		t.Errorf("the findings differ: %s", diff)
 	}
 }
