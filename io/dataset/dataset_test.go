@@ -253,3 +253,14 @@ func TestPublicDatasetsReadAsInPython(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyWhatDrivelWroteIsLeftOutOfAnInput(t *testing.T) {
+	folder := fixture.Write(t, map[string]string{"a.csv": "text\na\n", "out/audit.json": `[{"text":"b"}]`, "out/findings/c.csv": "text\nc\n"})
+	fixture.Must(t, os.CopyFS(filepath.Join(folder, "out/predict"), os.DirFS(fixture.Path("testdata/released/820e5e9/out/audit/predict"))))
+	if rows, err := read(folder, Options{}, sentiment); brief(rows) != "a= | b= | c=" || err != nil {
+		t.Errorf("got %s, %v", brief(rows), err)
+	}
+	fixture.Must(t, os.WriteFile(filepath.Join(folder, "out/predict/d.csv"), []byte("text\nd\n"), 0o644))
+	_, err := read(folder, Options{}, sentiment)
+	fixture.Invalid(t, err, "d.csv may hold rows")
+}
