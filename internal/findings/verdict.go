@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/commandline"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -111,18 +112,27 @@ func (a *analysis) suspectErrors() {
 	c.measure(shareOf(int64(math.Round(rate*float64(r.SelectedRows))), r.SelectedRows, 1), grading{least: High})
 	c.Headline = fmt.Sprintf("%s ended in an error%s", count, a.ofRun(r))
 	c.Evidence = fmt.Sprintf("That is %.1f%% of the rows tried from %s, and no figure counts them. A sound run has at most %s.", 100*rate, r.DataName(), percent(review.MostErrorRate))
-	line := a.again(r.Command)
-	if r.Kind == catalog.Shortcuts {
-		line = a.again("predict") // Its own tables have no reasons.
+	line := a.showingReasons(r).With("--sample", fmt.Sprint(min(r.SelectedRows, 1000)))
+	c.advise("This prints the first reasons:", beside(line, "errors"))
+}
+
+// showingReasons is a command that prints why a run's rows failed. The tables of shortcuts have no reasons, so predict reads its rows.
+func (a *analysis) showingReasons(r *review.Run) commandline.Line {
+	if r.Kind != catalog.Shortcuts {
+		return a.again(r.Command)
 	}
-	if r.Kind == catalog.Shortcuts && r.Audit != nil && r.Audit.Train != "" {
-		line = line.On(unlikeHere(r.Audit.Train)).Without("split", "keep", "id-column")
-		// Of a folder, the audit took that split unasked.
-		if file := r.Inputs[0].Name; !strings.HasSuffix(r.Audit.Train, file) && strings.Contains(strings.ToLower(file), "train") {
-			line = line.With("--split", "train")
-		}
+	line := a.again("predict")
+	if r.Audit == nil || r.Audit.Train == "" {
+		return line
 	}
-	c.advise("This prints the first reasons:", beside(line.With("--sample", fmt.Sprint(min(r.SelectedRows, 1000))), "errors"))
+	line = line.On(unlikeHere(r.Audit.Train)).Without("split", "keep", "id-column")
+	// From a folder, the audit took the split train unasked. predict has to be told.
+	file := r.Inputs[0].Name
+	isFolder := !strings.HasSuffix(r.Audit.Train, file)
+	if isFolder && strings.Contains(strings.ToLower(file), "train") {
+		return line.With("--split", "train")
+	}
+	return line
 }
 
 func (a *analysis) suspectUnjudged() {

@@ -27,13 +27,19 @@ func NewAudit(location, format string) *Audit {
 	}
 }
 
-// Begin marks the folder as an unfinished audit's, until Finish. Any earlier findings stay listed, so a crash leaves no file unlisted.
-func (a *Audit) Begin(ctx context.Context) error {
+// storedParts are those of any findings that the folder already has.
+func (a *Audit) storedParts(ctx context.Context) (ownership.Folder, []string, error) {
 	folder, err := ownership.Open(ctx, a.Location)
 	if err != nil {
-		return err
+		return folder, nil, err
 	}
-	earlier, err := folder.Parts(ctx)
+	parts, err := folder.Parts(ctx)
+	return folder, parts, err
+}
+
+// Begin marks the folder as an unfinished audit's, until Finish. Any earlier findings stay listed, so a crash leaves no file unlisted.
+func (a *Audit) Begin(ctx context.Context) error {
+	folder, earlier, err := a.storedParts(ctx)
 	if err != nil {
 		return err
 	}
@@ -48,11 +54,7 @@ func (a *Audit) Finish(ctx context.Context, found []schemas.Finding, format stri
 	if err := a.Begin(ctx); err != nil {
 		return err
 	}
-	folder, err := ownership.Open(ctx, a.Location)
-	if err != nil {
-		return err
-	}
-	earlier, err := folder.Parts(ctx)
+	folder, earlier, err := a.storedParts(ctx)
 	if err != nil {
 		return err
 	}

@@ -125,8 +125,8 @@ func isHeader(cells []string, o Options) bool {
 	return !looksLikeData(cells) || surelyHeader(cells, o) || pair != "" || len(conventional(cells, textNames[:1])) > 0
 }
 
-// standsApart reports whether a row is clearly no row of data: none of its cells comes again in its column, and
-// one is a usual name, or lies above only numbers, or a few recurring values, or, beside other columns, only sentences.
+// standsApart reports whether a row is clearly a header. None of its cells may come again in its column.
+// One must have a usual name, or be unlike the column below it.
 func standsApart(cells []string, below [][]string) bool {
 	isApart := len(conventional(cells, labelNames)) > 0 || len(matching(cells, "id")) > 0
 	for i, cell := range cells {
@@ -147,7 +147,13 @@ func standsApart(cells []string, below [][]string) bool {
 		if values[cell] {
 			return false
 		}
-		isApart = isApart || filled > 0 && (numbers == filled || 4*len(values) <= filled || len(cells) > 1 && sentences == filled)
+		aboveNumbers := numbers == filled
+		aboveFewValues := 4*len(values) <= filled
+		// In a file of one column, a short text above sentences is as likely a row.
+		aboveSentences := len(cells) > 1 && sentences == filled
+		if filled > 0 && (aboveNumbers || aboveFewValues || aboveSentences) {
+			isApart = true
+		}
 	}
 	return isApart
 }

@@ -17,10 +17,11 @@ const allSplits = "all"
 var (
 	letters   = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
 	splitName = regexp.MustCompile(`^(train|test|val|dev|eval|holdout|heldout|unsupervised)(?:ing|id|idation|uation|elopment)?(?:set|data|split)?$`)
-	// gluedSplit is one anywhere in a name, and otherKey a partition such as dept=training.
+	// gluedSplit finds a split's name with no word break around it.
 	gluedSplit = regexp.MustCompile(`train|trn|test|tst|valid|val|dev|eval`)
-	otherKey   = regexp.MustCompile(`([^/=]*)=[^/]*/`)
-	splitKey   = regexp.MustCompile(`(?i)split|set|fold|part|stage`)
+	// partitionFolder is such as dept=training/. Its value names a split only if its key matches splitKey.
+	partitionFolder = regexp.MustCompile(`([^/=]*)=[^/]*/`)
+	splitKey        = regexp.MustCompile(`(?i)split|set|fold|part|stage`)
 )
 
 // splitsIn lists the splits, such as train or test, that a path names.
@@ -40,21 +41,14 @@ func splitsOfFiles(files []store.Entry) []string {
 	for i, name := range names {
 		named[i] = splitsIn(name)
 	}
-	common := map[string]int{}
-	for _, split := range named[0] {
-		common[split]++
-	}
-	for _, splits := range named {
-		for split := range common {
-			common[split] = min(common[split], len(slices.DeleteFunc(slices.Clone(splits), func(s string) bool { return s != split })))
-		}
-	}
+	common := timesNamedByAll(named)
 
 	own := twinSplits(names)
 	for i := range files {
 		times := map[string]int{}
 		for _, split := range named[i] {
-			if times[split]++; times[split] > common[split] || own[i] == "" {
+			times[split]++
+			if times[split] > common[split] || own[i] == "" {
 				own[i] = split
 			}
 		}
@@ -62,12 +56,31 @@ func splitsOfFiles(files []store.Entry) []string {
 	return own
 }
 
+// timesNamedByAll counts what every path says, as under a folder train_test_split. That tells no file from another.
+func timesNamedByAll(named [][]string) map[string]int {
+	count := func(splits []string) map[string]int {
+		times := map[string]int{}
+		for _, split := range splits {
+			times[split]++
+		}
+		return times
+	}
+	common := count(named[0])
+	for _, splits := range named[1:] {
+		times := count(splits)
+		for split := range common {
+			common[split] = min(common[split], times[split])
+		}
+	}
+	return common
+}
+
 // tellingNames are the parts of files' paths that may name a split.
 func tellingNames(files []store.Entry) (names []string) {
 	// A file that is one text may be named for what it says.
 	areTexts := classesOf(files) != nil
 	for _, f := range files {
-		name := otherKey.ReplaceAllStringFunc(f.Name, func(partition string) string {
+		name := partitionFolder.ReplaceAllStringFunc(f.Name, func(partition string) string {
 			if key, _, _ := strings.Cut(partition, "="); splitKey.MatchString(key) {
 				return partition
 			}
@@ -91,21 +104,26 @@ func twinSplits(names []string) []string {
 		twins[rest] = append(twins[rest], i)
 	}
 	for _, group := range twins {
+		if names[group[0]] == names[group[len(group)-1]] {
+			continue
+		}
 		for _, i := range group {
-			if found := gluedSplit.FindAllString(strings.ToLower(names[i]), -1); len(found) > 0 && names[group[0]] != names[group[len(group)-1]] {
-				splits[i] = cmp.Or(usual[found[len(found)-1]], found[len(found)-1])
+			if found := gluedSplit.FindAllString(strings.ToLower(names[i]), -1); len(found) > 0 {
+				last := found[len(found)-1]
+				splits[i] = cmp.Or(usual[last], last)
 			}
 		}
 	}
 	return splits
 }
 
-// isAsked takes a usual split by any of its names, and any other, such as test_matched, by its own.
-func isAsked(asked, own, file string) bool {
+// matcherOf recognises a usual split by any of its names, and any other, such as test_matched, by that name in a file's path.
+func matcherOf(asked string) func(split, file string) bool {
 	if usual := splitName.FindStringSubmatch(strings.ToLower(asked)); usual != nil {
-		return own == usual[1]
+		return func(split, _ string) bool { return split == usual[1] }
 	}
-	return regexp.MustCompile(`(?i)(^|\PL)` + regexp.QuoteMeta(asked) + `(\PL|$)`).MatchString(file)
+	asWord := regexp.MustCompile(`(?i)(^|\PL)` + regexp.QuoteMeta(asked) + `(\PL|$)`)
+	return func(_, file string) bool { return asWord.MatchString(file) }
 }
 
 // chooseSplit keeps the files of one. Unasked, it refuses to pool them, since a model would be scored on the rows that it was trained on.
@@ -125,8 +143,9 @@ func chooseSplit(files []store.Entry, asked string) ([]store.Entry, error) {
 	}
 
 	var chosen []store.Entry
+	isAsked := matcherOf(asked)
 	for i, f := range files {
-		if isAsked(asked, own[i], f.Name) {
+		if isAsked(own[i], f.Name) {
 			chosen = append(chosen, f)
 		}
 	}

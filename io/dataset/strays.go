@@ -23,8 +23,7 @@ func (d *Dataset) checkStrays(ctx context.Context, strays []store.Entry) error {
 	var names []string
 	kinds := map[string]bool{}
 	for _, f := range strays {
-		isOfClass := d.Options.Format == classFolders && classOf(f.Name) != "" && slices.Contains(documentData, extension(f.Name)) &&
-			!strings.Contains(strings.ToLower(f.Name), "readme")
+		isOfClass := d.Options.Format == classFolders && isDocumentOfAClass(f.Name)
 		if !isOfClass && paperwork.MatchString(f.Name) {
 			continue
 		}
@@ -41,6 +40,11 @@ func (d *Dataset) checkStrays(ctx context.Context, strays []store.Entry) error {
 		progress.Notef(ctx, "Left out, as holding no rows: %s.", quoteSome(names))
 	}
 	return nil
+}
+
+func isDocumentOfAClass(file string) bool {
+	isReadme := strings.Contains(strings.ToLower(file), "readme")
+	return classOf(file) != "" && slices.Contains(documentData, extension(file)) && !isReadme
 }
 
 // mayHoldRows is true of a table that has texts, and of more lines of words than a note or a list of labels has.

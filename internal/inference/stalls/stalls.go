@@ -9,18 +9,18 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 )
 
-// It takes most time-outs within so many texts to stop a run. Rarer ones only make error rows.
+// A run stops at tooMany time-outs within a stretch of so many answered texts. Rarer ones only make error rows.
 const (
-	most   = 5
-	within = 2000
+	tooMany = 5
+	stretch = 2000
 )
 
 // A Watch follows one model. Its zero value is ready, and it is safe for concurrent use.
 type Watch struct {
 	mu       sync.Mutex
 	answered int
-	// recent has answered as it was at each of the last time-outs.
-	recent []int
+	// answeredAt is how many texts had been answered at each of the last time-outs.
+	answeredAt []int
 }
 
 // Answered counts texts that did not hang.
@@ -35,10 +35,10 @@ func (w *Watch) Stalled(ctx context.Context, text, flag string) error {
 	progress.Notef(ctx, "The model hangs on %.80q, which so gets no answer.", text)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.recent = append(w.recent, w.answered)
-	w.recent = w.recent[max(0, len(w.recent)-most):]
-	if len(w.recent) < most || w.answered-w.recent[0] > within {
+	w.answeredAt = append(w.answeredAt, w.answered)
+	w.answeredAt = w.answeredAt[max(0, len(w.answeredAt)-tooMany):]
+	if len(w.answeredAt) < tooMany || w.answered-w.answeredAt[0] > stretch {
 		return nil
 	}
-	return fault.Invalid("the model hung on %d texts within a short stretch, the last of them %.80q; have it answer or refuse such texts, or raise --%s, and run the command again", most, text, flag)
+	return fault.Invalid("the model hung on %d texts within a short stretch, the last of them %.80q; have it answer or refuse such texts, or raise --%s, and run the command again", tooMany, text, flag)
 }

@@ -14,13 +14,13 @@ import (
 )
 
 // fixedTexts are stored with their answers by position, so they never change.
-var fixedTexts = []models.Input{
+var fixedTexts = [...]models.Input{
 	{Text: "The parcel came on Tuesday."}, {Text: "Slow at first, but it grew on me."}, {Text: "That was rude, and I want my money back!"},
 	{Text: "Could I change my password?"}, {Text: "Prices rose by 3% after the final."}, {Text: "not quite under the above"},
 }
 
 // FixedCalls is what one look at the fixed texts costs.
-const FixedCalls = 6
+const FixedCalls = int64(len(fixedTexts))
 
 // sameAnswer is how far two probabilities may differ through rounding and batching alone.
 const sameAnswer = 0.02
@@ -44,7 +44,7 @@ func Examine(ctx context.Context, spec models.Spec) (Witness, error) {
 	if spec.Revision != "" {
 		return w, nil
 	}
-	together, err := w.ask(ctx, fixedTexts)
+	together, err := w.ask(ctx, fixedTexts[:])
 	if err != nil {
 		return w, err
 	}
