@@ -9,7 +9,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/labels"
+	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/io/rundir"
 )
 

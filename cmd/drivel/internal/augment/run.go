@@ -12,7 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/words"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/labels"
+	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/schemas"
