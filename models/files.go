@@ -105,11 +105,11 @@ func openOneFile(ctx context.Context, uri string) (_ *files, name string, _ erro
 	return hubFiles(ctx, repo, path), parts[2], nil
 }
 
-// has reports whether any of the files can be had. One that is there but damaged counts, so that reading it says so.
+// has is false only if all the files are surely absent. One that is damaged or cannot be fetched counts, so that reading it says so.
 func (f *files) has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		_, err := f.find(name)
-		return err == nil || errors.Is(err, fault.ErrInvalid)
+		return !errors.Is(err, fs.ErrNotExist)
 	})
 }
 

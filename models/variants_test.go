@@ -1,13 +1,20 @@
 package models_test
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -219,5 +226,31 @@ func TestAnAdapterWithOneOutputMustBeToldItsHead(t *testing.T) {
 	spec.Options[models.OptionHead] = "regression"
 	if classify(t, openSpec(t, spec), models.Input{Text: "A warm story."})[0].Score == nil {
 		t.Error("it gives no score")
+	}
+}
+
+func TestAHubThatFailsHidesNoAdapter(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name := filepath.Base(r.URL.Path)
+		data, err := os.ReadFile(filepath.Join(fixture.Model("bert"), name))
+		w.Header().Set("X-Repo-Commit", strings.Repeat("1", 40))
+		w.Header().Set("Etag", fmt.Sprintf(`"%x"`, sha256.Sum256(data)))
+		switch {
+		case name == "adapter_config.json":
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader(http.StatusServiceUnavailable)
+		case err != nil:
+			w.Header().Set("X-Error-Code", "EntryNotFound")
+			w.WriteHeader(http.StatusNotFound)
+		default:
+			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+		}
+	}))
+	defer server.Close()
+	for name, value := range map[string]string{"HF_ENDPOINT": server.URL, "HF_HUB_CACHE": t.TempDir(), "HF_HUB_OFFLINE": ""} {
+		t.Setenv(name, value)
+	}
+	if _, err := models.ResolveClassifier(t.Context(), models.Spec{URI: "org/adapted"}); err == nil || !strings.Contains(err.Error(), "adapter_config.json") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -51,6 +51,7 @@ ADAPTERS: dict[str, tuple[str, int, dict[str, Any]]] = {
             "alpha_pattern": {"layer.1.intermediate.dense": 1},
         },
     ),
+    "all-biases": ("bert", 3, {"target_modules": ["query"], "bias": "all"}),
     "fused": ("modernbert-mlm", 2, {"target_modules": ["Wqkv", "Wi"]}),
 }
 

@@ -69,6 +69,7 @@ func (a *Adapter) Merge(base, own map[string]Tensor) (map[string]Tensor, error) 
 	var firstFactors []string
 	for _, saved := range slices.Sorted(maps.Keys(own)) {
 		switch found := factor.FindStringSubmatch(saved); {
+		case strings.Contains(saved, ".original_module."): // PEFT keeps, and never runs, the module that a saved one replaces
 		case found == nil:
 			merged[nameInBase(base, saved)] = own[saved]
 		case found[3] == "A":

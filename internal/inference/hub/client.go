@@ -36,6 +36,8 @@ var (
 type client struct {
 	environment
 	http *retryablehttp.Client
+	// isTokenStale says that the Hub has refused the token, which is then no longer sent.
+	isTokenStale bool
 }
 
 func newClient(env environment) *client {
@@ -56,7 +58,7 @@ func newClient(env environment) *client {
 		}
 		return nil
 	}
-	return &client{env, c}
+	return &client{environment: env, http: c}
 }
 
 // resetsIn finds the seconds in a RateLimit header, such as "resolvers";r=0;t=55.
@@ -113,7 +115,8 @@ func (c *client) do(ctx context.Context, method, name, revision, file string, fr
 	}
 	request.Header.Set("User-Agent", "drivel")
 	request.Header.Set("Accept-Encoding", "identity")
-	if c.token != "" && secret.MayGoTo(request.URL) {
+	sendsToken := c.token != "" && !c.isTokenStale && secret.MayGoTo(request.URL)
+	if sendsToken {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	if from > 0 {
@@ -130,6 +133,15 @@ func (c *client) do(ctx context.Context, method, name, revision, file string, fr
 		return response, nil
 	}
 	_ = response.Body.Close()
+	// The Hub refuses an expired token even for a public model. A sound one gets 403 or 404 for a model that it may not see.
+	if response.StatusCode == http.StatusUnauthorized && sendsToken {
+		c.isTokenStale = true
+		anonymous, err := c.do(ctx, method, name, revision, file, from)
+		if !errors.Is(err, errRefused) {
+			progress.Notef(ctx, "The Hub refuses your token, which may have expired. %s is public, so it is fetched without.", name)
+		}
+		return anonymous, err
+	}
 	switch response.StatusCode {
 	case http.StatusNotFound:
 		if response.Header.Get("X-Error-Code") == "EntryNotFound" {

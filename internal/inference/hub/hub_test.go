@@ -32,6 +32,8 @@ var weights = strings.Repeat("0123456789", 1000)
 type fakeHub struct {
 	cache string
 	hub   *httptest.Server
+	// A model that isPublic needs no token. A mirror does not say why a file is absent.
+	isPublic, isMirror bool
 
 	mu       sync.Mutex
 	requests []string
@@ -66,7 +68,7 @@ func newFakeHub(t *testing.T) *fakeHub {
 		commit := map[string]string{"main": mainCommit, mainCommit: mainCommit, "refs%2Fpr%2F1": oldCommit, oldCommit: oldCommit}[revision]
 		w.Header().Set("X-Repo-Commit", commit)
 		switch {
-		case !ours || r.Header.Get("Authorization") != "Bearer "+token:
+		case !ours || r.Header.Get("Authorization") != "Bearer "+token && (!f.isPublic || r.Header.Get("Authorization") != ""):
 			w.WriteHeader(http.StatusUnauthorized)
 		case commit != "" && file == "config.json":
 			w.Header().Set("Etag", `W/"`+configID+`"`)
@@ -78,7 +80,7 @@ func newFakeHub(t *testing.T) *fakeHub {
 		case file == "limited":
 			w.Header().Set("RateLimit", `"resolvers";r=0;t=55`)
 			w.WriteHeader(http.StatusTooManyRequests)
-		case commit != "" && file != "behind-a-proxy":
+		case commit != "" && file != "behind-a-proxy" && !f.isMirror:
 			w.Header().Set("X-Error-Code", "EntryNotFound")
 			w.WriteHeader(http.StatusNotFound)
 		default:
@@ -91,6 +93,7 @@ func newFakeHub(t *testing.T) *fakeHub {
 	f.cache = filepath.Join(home, "hub", "models--org--model")
 	for name, value := range map[string]string{
 		"HF_HOME": home, "HF_ENDPOINT": f.hub.URL + "/", "HF_TOKEN": token, "HF_HUB_CACHE": "", "HF_HUB_OFFLINE": "", "HF_TOKEN_PATH": "",
+		"HUGGING_FACE_HUB_TOKEN": "", "TRANSFORMERS_OFFLINE": "",
 	} {
 		t.Setenv(name, value)
 	}
@@ -212,14 +215,37 @@ func TestAFailedDownloadLeavesNothing(t *testing.T) {
 	}
 }
 
-func TestOnlyTheHubsOwnWordIsCachedAsAbsence(t *testing.T) {
+func TestOnlyTheHubsOwnWordIsAbsence(t *testing.T) {
+	for _, isMirror := range []bool{false, true} {
+		f := newFakeHub(t)
+		f.isMirror = isMirror
+		_, err := get("org/model", "behind-a-proxy")
+		if err == nil || errors.Is(err, fs.ErrNotExist) != isMirror || exists(filepath.Join(f.cache, ".no_exist", mainCommit, "behind-a-proxy")) {
+			t.Errorf("from a mirror %v, it gives %v, or is cached", isMirror, err)
+		}
+	}
+}
+
+func TestAStaleTokenHidesNoPublicModel(t *testing.T) {
 	f := newFakeHub(t)
-	if _, err := get("org/model", "behind-a-proxy"); !errors.Is(err, fs.ErrNotExist) {
+	t.Setenv("HF_TOKEN", "expired")
+	if _, err := get("org/model", "config.json"); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "refuses your token") {
 		t.Errorf("got %v", err)
 	}
-	if exists(filepath.Join(f.cache, ".no_exist", mainCommit, "behind-a-proxy")) {
-		t.Error("a bare 404 was cached")
+	f.isPublic = true
+	mustGet(t, "org/model", "weights", weights)
+}
+
+func TestTheOlderVariablesAreHonoured(t *testing.T) {
+	newFakeHub(t)
+	t.Setenv("HF_TOKEN", "")
+	t.Setenv("HUGGING_FACE_HUB_TOKEN", token)
+	t.Setenv("TRANSFORMERS_OFFLINE", "1")
+	if _, err := get("org/model", "config.json"); err == nil || !strings.Contains(err.Error(), "not in the cache") {
+		t.Errorf("got %v", err)
 	}
+	t.Setenv("TRANSFORMERS_OFFLINE", "")
+	mustGet(t, "org/model", "config.json", "{}")
 }
 
 func TestARateLimitIsWaitedOut(t *testing.T) {

@@ -27,6 +27,8 @@ type Repo struct {
 	cache   string // the hub cache
 	folder  string // this model's name within it
 	offline bool
+	// marks is what marksAbsentFiles has found.
+	marks *bool
 	// checked has the SHA-256 of each cached file that has been found sound, by its path. It is nil for a small one.
 	checked map[string][]byte
 }
@@ -66,7 +68,7 @@ func Open(ctx context.Context, ref string, otherFiles ...string) (*Repo, error) 
 	case known && (r.offline || r.Commit == revision):
 		return r, nil
 	case r.offline:
-		return nil, fault.Invalid("it is not in the cache at %s, and HF_HUB_OFFLINE is set; unset it to download", r.cache)
+		return nil, fault.Invalid("it is not in the cache at %s, and HF_HUB_OFFLINE is set, or TRANSFORMERS_OFFLINE; unset it to download", r.cache)
 	}
 	info, err := r.client.head(ctx, name, revision, "config.json", known)
 	for _, file := range otherFiles {
@@ -79,6 +81,9 @@ func Open(ctx context.Context, ref string, otherFiles ...string) (*Repo, error) 
 		progress.Notef(ctx, "The Hub refuses access to %s, so its cached copy is used.", name)
 		r.offline = true
 		return r, nil
+	case errors.Is(err, errRefused) && r.client.isTokenStale:
+		return nil, fault.Invalid("there is no such folder or public model, and the Hub refuses your token, which may have expired; " +
+			"check the name, or run hf auth login, or set HF_TOKEN anew")
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, errRefused):
 		return nil, fault.Invalid("there is no such folder, and the Hub has no such model at revision %s (%v); "+
 			"check the name, or set HF_TOKEN if it is private or gated", revision, err)
@@ -113,8 +118,11 @@ func (r *Repo) Path(ctx context.Context, file string) (string, error) {
 	if errors.Is(err, errNoEntry) {
 		_ = writeFile(absent, "") // only saves a request, and the cache may be read-only
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, errNoEntry), errors.Is(err, fs.ErrNotExist) && !r.marksAbsentFiles(ctx):
 		return "", fs.ErrNotExist
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("downloading %s: a 404 came that is not the Hub's own, so the file may be there; try again", file)
 	}
 	if err == nil {
 		err = r.store(ctx, file, info, path)
@@ -123,6 +131,15 @@ func (r *Repo) Path(ctx context.Context, file string) (string, error) {
 		return "", fmt.Errorf("downloading %s: %w", file, err)
 	}
 	return path, nil
+}
+
+// marksAbsentFiles reports whether the server says EntryNotFound of a file that no model has. The Hub does, and some mirrors do not.
+func (r *Repo) marksAbsentFiles(ctx context.Context) bool {
+	if r.marks == nil {
+		_, err := r.client.head(ctx, r.Name, r.Commit, "absent.json", false)
+		r.marks = new(err != nil && (errors.Is(err, errNoEntry) || !errors.Is(err, fs.ErrNotExist)))
+	}
+	return *r.marks
 }
 
 // checkCached holds a cached file to its checksum, which is its blob's name. A damaged one is to be fetched again, if that can be done.
