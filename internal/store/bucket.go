@@ -103,7 +103,7 @@ func (b bucket) readRange(ctx context.Context, c *blob.Bucket, name string, firs
 		return nil, b.explain(name, err)
 	}
 	defer r.Close()
-	if r.Size() != first.Size || r.ModTime().Sub(first.ModTime).Abs() >= time.Second {
+	if !isSameObject(first, r) {
 		return nil, fault.Invalid("%s/%s changed while it was being read", b.Location(), name)
 	}
 	data := make([]byte, length)
@@ -163,7 +163,7 @@ func (b bucket) list(ctx context.Context, prefix string, keep func(name string) 
 		}
 		// Consoles show folders by empty objects whose names end in a slash.
 		if name := o.Key[len(b.prefix):]; !strings.HasSuffix(o.Key, "/") && keep(name) {
-			entries = append(entries, Entry{name, o.Size, o.ModTime.UTC().Format(time.RFC3339Nano)})
+			entries = append(entries, Entry{name, o.Size, writtenAt(o).UTC().Format(time.RFC3339Nano)})
 		}
 	}
 }

@@ -136,3 +136,22 @@ var asStored = &blob.ReaderOptions{BeforeRead: func(as func(any) bool) error {
 	}
 	return nil
 }}
+
+// isSameObject goes by the generation in GCS, where an object's time moves with any change of its metadata.
+func isSameObject(first *blob.Attributes, now *blob.Reader) bool {
+	var was storage.ObjectAttrs
+	var is *storage.Reader
+	if first.As(&was) && now.As(&is) && is.Attrs.Generation != 0 {
+		return was.Generation == is.Attrs.Generation
+	}
+	return now.Size() == first.Size && now.ModTime().Sub(first.ModTime).Abs() < time.Second
+}
+
+// writtenAt is when an object's bytes last changed, which in GCS is when its generation was made.
+func writtenAt(o *blob.ListObject) time.Time {
+	var inGCS storage.ObjectAttrs
+	if o.As(&inGCS) && !inGCS.Created.IsZero() {
+		return inGCS.Created
+	}
+	return o.ModTime
+}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"cloud.google.com/go/storage"
 	"gocloud.dev/blob"
 
 	"github.com/drivel-go/drivel/internal/fixture"
@@ -169,5 +171,49 @@ func TestARemovalIsTriedAgain(t *testing.T) {
 	outages.Store(1)
 	if err := s.Remove(t.Context(), "file"); err != nil || outages.Load() >= 0 {
 		t.Errorf("got %v", err)
+	}
+}
+
+// In GCS, a change of metadata moves an object's "updated", and not its Last-Modified.
+func TestOnlyANewGenerationIsAChange(t *testing.T) {
+	older := func(w http.ResponseWriter, r *http.Request) bool {
+		if r.Header.Get("Range") != "" && r.Header.Get("X-Passed") == "" {
+			again, _ := http.NewRequestWithContext(r.Context(), r.Method, "http://"+r.Host+r.URL.String(), nil)
+			again.Header = r.Header.Clone()
+			again.Header.Set("X-Passed", "yes")
+			answer, err := http.DefaultClient.Do(again)
+			fixture.Must(t, err)
+			defer answer.Body.Close()
+			maps.Copy(w.Header(), answer.Header)
+			w.Header().Set("Last-Modified", "Mon, 01 Jan 2024 00:00:00 GMT")
+			w.WriteHeader(answer.StatusCode)
+			_, _ = io.Copy(w, answer.Body)
+			return true
+		}
+		return false
+	}
+	s := at(t, emulator.GCS(t, older))
+	fixture.Must(t, s.Write(t.Context(), "file", holding("first")))
+	listed, err := Stat(t.Context(), s, "file")
+	fixture.Must(t, err)
+	c, err := s.(bucket).connect(t.Context())
+	fixture.Must(t, err)
+	var client *storage.Client
+	c.As(&client)
+	_, err = client.Bucket("audit").Object("file").Update(t.Context(), storage.ObjectAttrsToUpdate{Metadata: map[string]string{"team": "ml"}})
+	fixture.Must(t, err)
+	if now, err := Stat(t.Context(), s, "file"); now != listed || err != nil {
+		t.Errorf("it was %v, and is %v: %v", listed, now, err)
+	}
+
+	for _, isRewritten := range []bool{false, true} {
+		o, err := s.Open(t.Context(), "file")
+		fixture.Must(t, err)
+		if isRewritten {
+			fixture.Must(t, s.Write(t.Context(), "file", holding("other")))
+		}
+		if _, err := io.ReadAll(o); (err != nil) != isRewritten {
+			t.Errorf("rewritten %v: %v", isRewritten, err)
+		}
 	}
 }
