@@ -3,9 +3,9 @@
 #
 #   deploy/nightly.sh INPUT MODEL RUNS WAREHOUSE [flags for drivel, such as --id-column or --runner]
 #
-# WAREHOUSE is a DuckDB file, or bq:DATASET with RUNS in gs://. The DuckDB form is
-# tested, on local files. The BigQuery form has never been run.
-# The variables NIGHT, SAMPLE, BUDGET and MLM change the date, the rows searched, the calls for words, and the masked LM.
+# WAREHOUSE is a DuckDB file, or bq:DATASET with RUNS in gs://. The DuckDB form is tested, on local files.
+# The BigQuery form is tested only against a stand-in for bq.
+# The variables NIGHT, SAMPLE and BUDGET change the date, and the audit's rows and calls. MLM and EMBEDDER change its helper models.
 set -euo pipefail
 input=$1 model=$2 night=${NIGHT:-$(date -u +%F)} warehouse=$4
 runs=$3/$night
@@ -18,17 +18,19 @@ job() {
 }
 job predict "$@"
 # The sample goes by a hash of each row's id, so most of it is the same from night to night.
-job rubbish --sample "${SAMPLE:-2000}" "$@"
-job sensitivity --budget "${BUDGET:-10000}" ${MLM:+--mlm "$MLM"} "$@"
+audited=$(job audit --sample "${SAMPLE:-2000}" ${BUDGET:+--budget "$BUDGET"} ${MLM:+--mlm "$MLM"} ${EMBEDDER:+--embedder "$EMBEDDER"} --json "$@")
 
 # load TABLE FILES replaces the night's rows, so that loading twice is harmless.
 load() {
   case $warehouse in
   bq:*)
     # Without list inference, probabilities and edits arrive as records of list.element.
-    bq load --replace --schema_update_option=ALLOW_FIELD_ADDITION --schema_update_option=ALLOW_FIELD_RELAXATION \
-      --source_format=PARQUET --parquet_enable_list_inference --time_partitioning_type=DAY \
-      "${warehouse#bq:}.$1\$${night//-/}" "$2"
+    bq load --replace --source_format=PARQUET --parquet_enable_list_inference "${warehouse#bq:}.$1_tonight" "$2"
+    # BigQuery adds only nullable columns to a table, and a query makes all of them so.
+    bq query --nouse_legacy_sql --max_rows=0 --replace --time_partitioning_type=DAY \
+      --schema_update_option=ALLOW_FIELD_ADDITION --schema_update_option=ALLOW_FIELD_RELAXATION \
+      --destination_table="${warehouse#bq:}.$1\$${night//-/}" "SELECT * FROM \`${warehouse#bq:}.$1_tonight\`"
+    bq rm --force --table "${warehouse#bq:}.$1_tonight"
     ;;
   *)
     # The table is made again, since a later release may write more columns than it has.
@@ -40,9 +42,13 @@ load() {
     ;;
   esac
 }
-for table in predict/predictions rubbish/rubbish sensitivity/words sensitivity/perturbations; do
-  load "${table#*/}" "$runs/$table/*.parquet"
-done
-for command in predict rubbish sensitivity; do
-  load "${command}_summary" "$runs/$command/summary/*.parquet"
+load predictions "$runs/predict/predictions/*.parquet"
+load predict_summary "$runs/predict/summary/*.parquet"
+load findings "$runs/audit/findings/*.parquet"
+for table in rubbish/rubbish rubbish/summary sensitivity/words sensitivity/perturbations sensitivity/summary; do
+  command=${table%/*} name=${table#*/}
+  # An audit leaves out a job for which it has too little data.
+  if grep -Eq "\"command\": ?\"$command\"" <<<"$audited"; then
+    load "${name/summary/${command}_summary}" "$runs/audit/$table/*.parquet"
+  fi
 done

@@ -17,8 +17,13 @@ jobs:
       - uses: actions/checkout@v4
         with: {path: old, lfs: true, ref: "${{ github.event.pull_request.base.sha }}"}
       # Set the variable DRIVEL_REPOSITORY to your copy of drivel, as OWNER/NAME.
+      # If that is private, put a token that can read it in the secret DRIVEL_REPOSITORY_TOKEN.
       - uses: actions/checkout@v4
-        with: {path: drivel, repository: "${{ vars.DRIVEL_REPOSITORY }}"}
+        with:
+          path: drivel
+          repository: ${{ vars.DRIVEL_REPOSITORY }}
+          token: ${{ secrets.DRIVEL_REPOSITORY_TOKEN || github.token }}
+          persist-credentials: false
       - uses: actions/setup-go@v5
         with: {go-version-file: drivel/go.mod, cache-dependency-path: drivel/go.sum}
       - run: go -C drivel install ./cmd/drivel

@@ -109,12 +109,20 @@ func (o Outcome) WriteJUnit(w io.Writer) error {
 	return err
 }
 
-// special is what can start markup, a link, a mention, an emoji or a cell in GitHub's Markdown.
-var special = regexp.MustCompile("[\\\\`*_|<>\\[\\]&~$@#!]|:\\b")
+var (
+	// special is what can start markup, an emoji or a cell in GitHub's Markdown.
+	special = regexp.MustCompile("[\\\\`*_|<>\\[\\]&~$!]|:\\b")
+	// linking is what starts a mention, a reference or an address. GitHub links those even when they are escaped, but not across a comment.
+	linking = regexp.MustCompile(`(?i)[@#]|\bgh-|:/|\bww`)
+)
+
+func markdownText(s string) string {
+	return linking.ReplaceAllString(special.ReplaceAllString(terminal.Clean(s), `\$0`), "$0<!---->")
+}
 
 // WriteMarkdown writes a table for a pull request or a job's summary.
 func (o Outcome) WriteMarkdown(w io.Writer) error {
-	text := func(s string) string { return special.ReplaceAllString(terminal.Clean(s), `\$0`) }
+	text := markdownText
 	var b strings.Builder
 	fmt.Fprintf(&b, "### drivel check: %s\n\n| | Run | Check | Found |\n|---|---|---|---|\n", strings.ToLower(o.verdict()))
 	for _, r := range o.Results {
