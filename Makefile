@@ -4,7 +4,7 @@ MODEL ?= distilbert/distilbert-base-uncased-finetuned-sst-2-english
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-2.12.2
 
-.PHONY: test-python test-tutorial bench-launcher cluster-test planted planted-audits test-planted unplanted test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race compile-ahead fuzz chartjs
+.PHONY: test-python test-transformers test-tutorial bench-launcher cluster-test planted planted-audits test-planted unplanted test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race compile-ahead fuzz chartjs
 
 build:
 	go build -o bin/drivel ./cmd/drivel
@@ -130,6 +130,9 @@ $(FLINK)/boot:
 test-python: build $(TOOLS)/check
 	DRIVEL_BINARY=$(CURDIR)/bin/drivel $(TOOLS)/check/bin/uv pip install --quiet --python $(TOOLS)/check/bin/python --reinstall-package drivel ./python
 	$(TOOLS)/check/bin/pytest -q -p no:cacheprovider python/tests
+
+test-transformers: build $(TOOLS)/torch
+	DRIVEL_BINARY=$(CURDIR)/bin/drivel PYTHONPATH=python $(TOOLS)/torch/bin/pytest -q -p no:cacheprovider python/tests/test_transformers.py
 
 test-tutorial:
 	python3 testdata/scripts/follow_manual.py

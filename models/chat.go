@@ -1,7 +1,9 @@
 package models
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -15,23 +17,23 @@ const chatAPI = "openai"
 // A chatClassifier is a prompted language model behind OpenAI's chat completions.
 type chatClassifier struct {
 	*endpointClassifier
-	chat endpoint.Chat
+	chat *endpoint.Chat
 }
 
-func chatOf(spec Spec) (endpoint.Chat, error) {
-	chat := endpoint.Chat{Model: spec.Options[OptionServedModel], Prompt: spec.Options[OptionPrompt], Labels: spec.labelNames()}
-	var bare []string
+func chatOf(spec Spec) (*endpoint.Chat, error) {
+	chat := &endpoint.Chat{Model: spec.Options[OptionServedModel], Prompt: spec.Options[OptionPrompt], Labels: spec.labelNames()}
+	loose := map[string]bool{}
 	for _, label := range chat.Labels {
-		bare = append(bare, endpoint.Bare(label))
+		loose[endpoint.Loose(label)] = true
 	}
-	slices.Sort(bare)
-	distinct := len(slices.Compact(bare))
 	var c fault.Checks
 	c.RequireFlag("prompt", strings.Contains(chat.Prompt, "{text}"), "must name a file that has {text} where each text is to go")
 	c.RequireFlag("label-names", len(chat.Labels) >= 2, "must list the answers that the prompt asks for, with commas between")
-	c.RequireFlag("label-names", distinct == len(chat.Labels), "must differ in more than case")
+	c.RequireFlag("label-names", len(loose) == len(chat.Labels), "must differ in more than case, spaces, hyphens and underscores")
 	c.RequireFlag("head", spec.Options[OptionHead] == "", "is not for a chat model")
 	c.RequireFlag("http-batch", spec.HTTP.Batch <= 1, "is not for a chat model, which takes one text a request; raise --http-concurrency")
+	c.RequireFlag("http-fields", json.Unmarshal([]byte(cmp.Or(spec.Options[OptionFields], "{}")), &chat.Fields) == nil, `must be a JSON object, such as {"reasoning_effort": "low"}`)
+	c.RequireFlag("http-fields", chat.Fields["messages"] == nil && chat.Fields["stream"] == nil, "cannot set messages or stream")
 	return chat, c.Err()
 }
 
@@ -59,20 +61,18 @@ func openChat(ctx context.Context, spec Spec) (Classifier, error) {
 	}
 	e.labels = chat.Labels
 	e.ordered = true
-	outputs, err := e.Classify(ctx, firstTexts)
-	if err != nil {
-		return nil, err
+	e.maySumToLess = true
+	var first []endpoint.Input
+	for _, in := range firstTexts {
+		first = append(first, endpoint.Input(in))
 	}
-	if !slices.ContainsFunc(outputs, func(o Output) bool { return o.Err == nil }) {
-		return nil, fault.Invalid("for %q, %w; have the --prompt ask for one of the labels and nothing else", firstTexts[0].Text, outputs[0].Err)
-	}
-	return chatClassifier{e, chat}, nil
+	return chatClassifier{e, chat}, chat.Settle(ctx, e.client, first)
 }
 
 func (c chatClassifier) Profile() Profile {
 	const bytesPerToken, framingTokens = 4, 10
 	p := c.endpointClassifier.Profile()
-	p.RequestTokens = len(c.chat.Prompt)/bytesPerToken + framingTokens + c.chat.AnswerTokens()
+	p.RequestTokens = len(c.chat.Prompt)/bytesPerToken + framingTokens + c.chat.UsualAnswerTokens()
 	p.CostUnknown = true
 	return p
 }

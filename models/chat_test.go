@@ -2,6 +2,7 @@ package models_test
 
 import (
 	"encoding/json"
+	"maps"
 	"math"
 	"net/http"
 	"net/http/httptest"
@@ -60,22 +61,50 @@ func chatModel(t *testing.T, prompt, labels string, answer func(prompt string) a
 
 func TestAChatModelsTokensAddUpToItsLabels(t *testing.T) {
 	for name, c := range map[string]struct {
-		labels string
-		answer []place
-		want   []float64
+		labels, said string
+		answer       []place
+		want         []float64
 	}{
-		"case and spaces":  {"no,yes", []place{{"Yes": 0.4, " yes": 0.2, "no": 0.2, "Maybe": 0.2}}, []float64{0.25, 0.75}},
-		"several tokens":   {"negative,positive", []place{{"Pos": 0.75, "Neg": 0.25}, {"itive": 1}}, []float64{0.25, 0.75}},
-		"a shared start":   {"not toxic,not sure,toxic", []place{{"not": 0.8, "toxic": 0.2}, {" sure": 0.75, " toxic": 0.25}}, []float64{0.2, 0.6, 0.2}},
-		"markup first":     {"no,yes", []place{{"**": 1}, {"No": 0.9, "Yes": 0.1}, {"**": 1}}, []float64{0.9, 0.1}},
-		"one in another":   {"1,10", []place{{"1": 1}, {"0": 0.7, "\n": 0.3}}, []float64{0.3, 0.7}},
-		"a longer word":    {"no,yes", []place{{"Nothing": 0.6, "yes": 0.3, "no": 0.1}}, []float64{0.25, 0.75}},
-		"a chatty start":   {"theft,fraud", []place{{"The": 0.8, "fraud": 0.15, "theft": 0.05}, {" answer": 1}}, []float64{0.25, 0.75}},
-		"a label not seen": {"no,yes", []place{{"yes": 0.95, "Sure": 0.05}}, []float64{0.025 / 0.975, 0.95 / 0.975}},
+		"case and spaces":       {"no,yes", "yes", []place{{"Yes": 0.4, " yes": 0.2, "no": 0.2, "Maybe": 0.2}}, []float64{0.2, 0.6}},
+		"several tokens":        {"negative,positive", "positive", []place{{"Pos": 0.75, "Neg": 0.25}, {"itive": 1}}, []float64{0.25, 0.75}},
+		"a shared start":        {"not toxic,not sure,toxic", "not sure", []place{{"not": 0.8, "toxic": 0.2}, {" sure": 0.75, " toxic": 0.25}}, []float64{0.2, 0.6, 0.2}},
+		"markup first":          {"no,yes", "no", []place{{"**": 1}, {"No": 0.9, "Yes": 0.1}, {"**": 1}}, []float64{0.9, 0.1}},
+		"one in another":        {"1,10", "10", []place{{"1": 1}, {"0": 0.7, "\n": 0.3}}, []float64{0.3, 0.7}},
+		"a minus":               {"-1,1", "-1", []place{{"-1": 0.7, "1": 0.3}}, []float64{0.7, 0.3}},
+		"respelled":             {"spam,not_spam", "not_spam", []place{{"Not": 0.9, "Spam": 0.1}, {" spam": 0.8, "-sp": 0.1, " sure": 0.1}}, []float64{0.1, 0.81}},
+		"explained":             {"no,yes", "yes", []place{{"Yes": 0.7, "No": 0.3}, {",": 0.6, ".": 0.4}, {" it is": 1}}, []float64{0.3, 0.7}},
+		"a label not seen":      {"no,yes", "yes", []place{{"yes": 0.95, "Sure": 0.05}}, []float64{0.025, 0.95}},
+		"a start that fits two": {"negative,neutral,positive", "positive", []place{{"positive": 0.5, "ne": 0.4, "Well": 0.1}}, []float64{0.05, 0.05, 0.5}},
+		"not the likeliest":     {"no,yes", "no", []place{{"No": 0.4, "Yes": 0.3, "yes": 0.3}}, []float64{0.4, 0.6}},
+		"a space first":         {"no,yes", "yes", []place{{"\n": 0.6, "No": 0.4}, {"Yes": 1}}, []float64{0.4, 0.6}},
+		"after a thought":       {"no,yes", "yes", []place{{"<think>": 1}, {"No": 0.6, "Yes": 0.4}, {"</think>": 1}, {"\n": 1}, {"Yes": 0.8, "No": 0.2}}, []float64{0.2, 0.8}},
 	} {
 		model := openSpec(t, chatModel(t, "{text}", c.labels, func(string) any { return completion(c.answer...) }))
-		if got := classify(t, model, models.Input{Text: "a text"})[0].Probabilities(); !cmp.Equal(got, c.want, near) {
-			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		o := classify(t, model, models.Input{Text: "a text"})[0]
+		if said := model.Labels()[o.Predicted()]; said != c.said || !cmp.Equal(o.Probabilities(), c.want, near) {
+			t.Errorf("%s: got %s and %v, want %s and %v", name, said, o.Probabilities(), c.said, c.want)
+		}
+	}
+}
+
+// The label 负面 is the bytes e8 b4, 9f, and then 面.
+func TestACharacterSplitOverTokensIsJoined(t *testing.T) {
+	token := func(name string, p float64, bytes ...int) settings {
+		return settings{"token": name, "logprob": math.Log(p), "bytes": bytes}
+	}
+	for name, parts := range map[string][2][]int{"whole": {{0xe8, 0xb4}, {0x9f}}, "damaged": {{0xef, 0xbf, 0xbd}, {0xef, 0xbf, 0xbd}}, "missing": {}} {
+		steps := []settings{token("\uFFFD", 0.9, parts[0]...), token("\uFFFD", 1, parts[1]...), token("面", 1, 0xe9, 0x9d, 0xa2)}
+		for i, step := range steps {
+			alternatives := []settings{maps.Clone(step)}
+			if i == 0 {
+				alternatives = append(alternatives, token("正", 0.09, 0xe6, 0xad, 0xa3))
+			}
+			step["top_logprobs"] = alternatives
+		}
+		reply := settings{"choices": []any{settings{"message": settings{"content": "负面"}, "logprobs": settings{"content": steps}}}}
+		o := classify(t, openSpec(t, chatModel(t, "{text}", "正面,负面", func(string) any { return reply })), models.Input{Text: "a text"})[0]
+		if o.Predicted() != 1 || !cmp.Equal(o.Probabilities(), []float64{0.09, 0.9}, near) {
+			t.Errorf("with its bytes %s: %+v", name, o)
 		}
 	}
 }
@@ -94,15 +123,29 @@ func TestATextStaysDataInThePrompt(t *testing.T) {
 }
 
 func TestAnAnswerWithNoLabelIsItsRowsError(t *testing.T) {
+	choice := func(c settings) any { return settings{"choices": []any{c}} }
+	others := completion(place{"no": 1}).(settings)
+	others["choices"].([]any)[0].(settings)["message"] = settings{"content": "yes"}
+	replies := map[string]any{
+		`"Sorry"`:          completion(place{"Sorry": 0.6, "yes": 0.4}),
+		`"Nothing"`:        completion(place{"No": 0.6, "yes": 0.4}, place{"thing": 1}),
+		`"No doubt, yes"`:  completion(place{"No": 1}, place{" doubt, yes": 1}),
+		`"yes-man"`:        completion(place{"yes": 1}, place{"-man": 1}),
+		`"yes, no"`:        completion(place{"yes": 1}, place{", no": 1}),
+		"other tokens":     others,
+		`refused: "Never"`: choice(settings{"message": settings{"content": nil, "refusal": "Never"}}),
+		"content filter":   choice(settings{"message": settings{}, "finish_reason": "content_filter"}),
+	}
 	model := openSpec(t, chatModel(t, "{text}", "no,yes", func(prompt string) any {
-		if prompt == "rude" {
-			return completion(place{"Sorry": 0.99, "yes": 0.01})
+		if reply, isOdd := replies[prompt]; isOdd {
+			return reply
 		}
 		return completion(place{"no": 0.9, "yes": 0.1})
 	}))
-	got := classify(t, model, textsOf("rude", "kind")...)
-	if got[0].Err == nil || !strings.Contains(got[0].Err.Error(), `"Sorry"`) || got[1].Err != nil {
-		t.Errorf("got %+v", got)
+	for phrase := range replies {
+		if got := classify(t, model, textsOf(phrase, "kind")...); got[0].Err == nil || !strings.Contains(got[0].Err.Error(), phrase) || got[1].Err != nil {
+			t.Errorf("for %s: %+v", phrase, got)
+		}
 	}
 	_, err := model.Classify(t.Context(), []models.Input{{Context: "first", Text: "second"}})
 	fixture.Invalid(t, err, "{context}")
@@ -113,7 +156,7 @@ func TestAChatModelThatCannotBeUsed(t *testing.T) {
 	for phrase, spec := range map[string]models.Spec{
 		"{text}":            chatModel(t, "Is it?", "no,yes", sound),
 		"--label-names":     chatModel(t, "{text}", "", sound),
-		"in more than case": chatModel(t, "{text}", "no,No", sound),
+		"in more than case": chatModel(t, "{text}", "a_b,A B", sound),
 		"nothing else":      chatModel(t, "{text}", "left,right", sound),
 		"no top_logprobs": chatModel(t, "{text}", "no,yes", func(string) any {
 			return settings{"choices": []any{settings{"message": settings{"content": "no"}}}}

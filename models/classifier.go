@@ -22,11 +22,14 @@ type head struct {
 	sigmoid bool
 	// regression says that each output is a score.
 	regression bool
+	// margins says that the outputs only rank the labels.
+	margins bool
 }
 
 func (h head) describe(p Profile) Profile {
 	p.Sigmoid = h.sigmoid && !h.regression
 	p.Regression = h.regression
+	p.Margins = h.margins
 	return p
 }
 
@@ -78,11 +81,11 @@ func openClassifier(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 // checkBackEndOptions refuses those that are for another kind of model.
 func (s Spec) checkBackEndOptions() error {
 	hasLimits := s.HTTP != HTTPLimits{TokenVariable: s.HTTP.TokenVariable}
-	hasChatOptions := s.Options[OptionPrompt] != "" || s.Options[OptionServedModel] != ""
+	hasChatOptions := s.Options[OptionPrompt] != "" || s.Options[OptionServedModel] != "" || s.Options[OptionFields] != ""
 	hasHTTPOptions := s.Options[OptionAPI] != "" || s.Options[OptionMaxWords] != ""
 	var c fault.Checks
 	c.Require(isURL(s.URI) || !hasLimits && !hasHTTPOptions, "the --http- flags are only for a model behind a URL")
-	c.Require(s.Options[OptionAPI] == chatAPI || !hasChatOptions, "--prompt and --http-model are only for --http-api openai")
+	c.Require(s.Options[OptionAPI] == chatAPI || !hasChatOptions, "--prompt, --http-model and --http-fields are only for --http-api openai")
 	c.Require(strings.HasPrefix(s.URI, pythonPrefix) || !s.Python.isSet(), "the --python flags and --model-file are only for a model given as py:FILE.py:NAME")
 	return c.Err()
 }

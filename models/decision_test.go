@@ -48,7 +48,7 @@ func TestHeadsThatNeedTelling(t *testing.T) {
 	for want, spec := range map[string]models.Spec{
 		`each of ["spam" "toxic"] on its own`: {URI: fixture.Model("electra")},
 		`--target-label is "rude"`:            {URI: fixture.Model("electra"), Options: options{"target_label": "rude"}},
-		"--threshold is 1":                    {URI: fixture.Model("modernbert-logit"), Options: options{"threshold": "1"}},
+		"--threshold is 2":                    {URI: fixture.Model("modernbert-logit"), Options: options{"threshold": "2"}},
 		"--threshold needs --target-label":    {URI: fixture.Model("bert"), Options: options{"threshold": "0.9"}},
 		"gives 1 names":                       {URI: fixture.Model("roberta"), Options: options{"label_names": "a"}},
 		"regression head":                     {URI: altered(t, "electra", "config.json", "multi_label_classification", "regression")},

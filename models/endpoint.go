@@ -3,7 +3,11 @@ package models
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -90,39 +94,44 @@ func openEndpoint(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	return c, spec, nil
 }
 
-// openScores is for a server that names its labels. It is asked for logits if the Spec says how to read those.
+// openScores is for a server that names its labels.
 func openScores(ctx context.Context, spec Spec) (Classifier, error) {
 	named := spec.Options[OptionAPI]
-	if named == "" && strings.HasSuffix(spec.URI, "/predict") {
-		named = "tei"
-	}
-	isTEI := named == "tei"
-	stated := spec.Options[OptionHead]
-	// Text Embeddings Inference applies a softmax by itself.
-	raw := stated != "" && (!isTEI || stated != softmaxHead)
-	var api endpoint.API = endpoint.HuggingFace{Raw: raw}
-	if isTEI {
-		api = endpoint.TEI{Raw: raw}
-	} else if named != "" && named != "hf" {
+	if !slices.Contains([]string{"", "hf", "tei"}, named) {
 		return nil, fault.Flag("http-api", "is %q; it must be hf, tei or openai", named)
 	}
-	c, err := connect(ctx, spec.URI, api, spec)
+	c, err := connect(ctx, spec.URI, endpoint.HuggingFace{}, spec)
 	if err != nil {
 		return nil, err
 	}
-	c.raw = raw
-	c.regression = spec.Options[OptionHead] == regressionHead
+	isTEI := named == "tei" || named == "" && strings.HasSuffix(spec.URI, "/predict")
+	if isTEI {
+		c.client.API = endpoint.TEI{}
+	} else if named == "" {
+		if isTEI, err = c.client.SwitchIfTEI(ctx); err != nil {
+			return nil, err
+		}
+	}
+	stated := spec.Options[OptionHead]
+	c.isSettled = stated != ""
+	c.sigmoid = stated == sigmoidHead
+	c.regression = stated == regressionHead
+	// Text Embeddings Inference applies a softmax by itself.
+	if stated != "" && (!isTEI || stated != softmaxHead) {
+		if err := c.askForLogits(ctx, stated); err != nil {
+			return nil, err
+		}
+	}
 	for _, in := range firstTexts {
-		answers, err := c.client.Score(ctx, []endpoint.Input{endpoint.Input(in)})
+		scores, err := c.client.ScoreOne(ctx, endpoint.Input(in))
 		if err != nil {
 			return nil, err
 		}
-		if answers[0].Err != nil {
-			return nil, answers[0].Err
-		}
-		if err := c.learn(answers[0].Scores); err != nil {
+		if err := c.learnLabels(scores); err != nil {
 			return nil, err
 		}
+		row, _ := c.row(scores) // it has just been checked
+		c.learnSum(row)
 	}
 	if isTEI && !c.sigmoid {
 		if err := spec.requireHead("Text Embeddings Inference applies a softmax even to a multi-label head"); err != nil {
@@ -130,6 +139,31 @@ func openScores(ctx context.Context, spec Spec) (Classifier, error) {
 		}
 	}
 	return c, c.checkWhole(spec)
+}
+
+// askForLogits sees whether the server heeds that. One that does not gives the same scores either way, and they are its probabilities.
+func (c *endpointClassifier) askForLogits(ctx context.Context, head string) error {
+	usual := c.client.API
+	probabilities, noProbabilities := c.client.ScoreOne(ctx, endpoint.Harmless)
+	if noProbabilities != nil && !errors.Is(noProbabilities, endpoint.ErrScores) {
+		return noProbabilities
+	}
+	c.client.API = usual.(endpoint.Scorer).ForLogits()
+	logits, err := c.client.ScoreOne(ctx, endpoint.Harmless)
+	if err != nil {
+		return err
+	}
+	// A busy server's answers may differ a little.
+	isSame := maps.EqualFunc(probabilities, logits, func(a, b float64) bool { return math.Abs(a-b) < 0.02 })
+	c.raw = noProbabilities != nil || !isSame || head == regressionHead || head == marginsHead
+	if c.raw {
+		return nil
+	}
+	c.client.API = usual
+	if isSoftmax := len(logits) > 1 && math.Abs(sum(slices.Sorted(maps.Values(logits)))-1) < 1e-4; isSoftmax && head == sigmoidHead {
+		return fault.Flag("head", "is sigmoid, but the server applies a softmax, and does not give its logits when asked; if it is Text Embeddings Inference, give --http-api tei")
+	}
+	return nil
 }
 
 // connect asks nothing yet.
@@ -175,15 +209,29 @@ func (c *endpointClassifier) Classify(ctx context.Context, inputs []Input) ([]Ou
 	}
 	outputs := make([]Output, len(inputs))
 	for i, in := range inputs {
-		outputs[i] = Output{Unread: len(in.Text) - len(asked[i].Text), Truncated: asked[i] != endpoint.Input(in), Err: answers[i].Err}
-		if answers[i].Err != nil {
-			continue
-		}
-		if outputs[i].Logits, err = c.logits(answers[i].Scores); err != nil {
+		if outputs[i], err = c.outputOf(answers[i]); err != nil {
 			return nil, err
 		}
+		outputs[i].Unread = len(in.Text) - len(asked[i].Text)
+		outputs[i].Truncated = asked[i] != endpoint.Input(in) || answers[i].IsCut
 	}
 	return outputs, nil
+}
+
+func (c *endpointClassifier) outputOf(a endpoint.Answer) (Output, error) {
+	if a.Err != nil {
+		return Output{Err: a.Err}, nil
+	}
+	row, err := c.row(a.Scores)
+	if err != nil {
+		return Output{}, err
+	}
+	o, err := c.output(row)
+	if a.Label != "" {
+		o.Chosen = make([]bool, len(row))
+		o.Chosen[slices.Index(c.labels, a.Label)] = true
+	}
+	return o, err
 }
 
 func (c *endpointClassifier) shorten(text string) string {

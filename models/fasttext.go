@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/inference/fasttext"
 	"github.com/drivel-go/drivel/internal/pool"
 )
@@ -145,5 +146,13 @@ func fastTextOutput(m *fasttext.Model, in Input, scratch *fasttext.Scratch) Outp
 	if logits == nil {
 		return Output{Err: errors.New("the model knows nothing in the text")}
 	}
-	return Output{Logits: logits, Unread: unread, AsGiven: m.Hierarchical()}
+	o := Output{Logits: logits, Unread: unread}
+	// These do not quite sum to 1, and neither do the library's.
+	if m.Hierarchical() {
+		o.Given = make([]float64, len(logits))
+		for i, logit := range logits {
+			o.Given[i] = min(1, fmath.QuickExp(float64(logit)))
+		}
+	}
+	return o
 }

@@ -43,6 +43,8 @@ func (g guarded) Classify(ctx context.Context, inputs []Input) ([]Output, error)
 		case o.Err != nil:
 		case len(o.Logits) != labels:
 			return nil, fmt.Errorf("the model gave %d scores for %d labels", len(o.Logits), labels)
+		case o.Given != nil && len(o.Given) != labels, o.Chosen != nil && len(o.Chosen) != labels:
+			return nil, fmt.Errorf("the model's Given or Chosen has no entry for each of its %d labels", labels)
 		case o.Cutoff != 0 && labels != 2:
 			return nil, fmt.Errorf("the model gave a cutoff with %d labels; it is only for two", labels)
 		case !finite(o.Logits):

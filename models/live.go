@@ -15,7 +15,7 @@ func openLive(ctx context.Context, spec Spec) (Classifier, error) {
 	var c fault.Checks
 	c.Require(socket != "", "it is an object in a Python session, and only that session's drivel.audit can call it, on one machine; save it, and give --model py:FILE.py:NAME")
 	c.Add(spec.checkBackEndOptions())
-	c.Add(spec.checkPythonOptions())
+	c.Add(spec.requireOwnArithmetic(inPython))
 	if err := c.Err(); err != nil {
 		return nil, err
 	}

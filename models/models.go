@@ -8,6 +8,7 @@ import (
 	"context"
 
 	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/labels"
 )
 
 // A Spec names a model. It travels in job graphs and manifests, so it never
@@ -34,17 +35,21 @@ type Spec struct {
 
 // Keys of Options. The first five apply to any classifier.
 const (
-	// OptionLabelNames renames the outputs, in order, with commas between. The model's own names only set their order.
+	// OptionLabelNames renames the outputs, in order, with commas between or as a JSON array. The model's own names only set their order.
 	OptionLabelNames = "label_names"
 	// OptionTargetLabel makes the labels "not NAME" and "NAME", unless the model chooses between just two.
 	OptionTargetLabel = "target_label"
-	// OptionThreshold is the probability above which the target label is predicted, or the score for a regression head.
+	// OptionThreshold is the probability above which the target label is predicted, or the score for a model that gives no probabilities.
+	// It overrides the model's own decision.
 	OptionThreshold = "threshold"
-	// OptionHead says how to read a model's logits, in place of what it says itself: "softmax", "sigmoid" or "regression".
+	// OptionHead says how to read a model's logits, in place of what it says itself: "softmax", "sigmoid", "margins" or "regression".
 	OptionHead = "head"
 	// OptionEveryLabel, if not empty, opens a multi-label model that has no target label. Its outputs are then
 	// Independent. Of the transforms, only classify.Apply on rows takes such a model.
 	OptionEveryLabel = "every_label"
+	// OptionColumns says which column of a matrix from Python has each label's score, from 0 and with commas between.
+	// Package pipelines sets it where the model's own predict shows another order than its labels'.
+	OptionColumns = "columns"
 	// OptionDevice is where an ONNX graph runs: "cpu" or "cuda".
 	OptionDevice = "device"
 	// OptionAPI is an endpoint's format: "hf", "tei" or "openai".
@@ -53,6 +58,8 @@ const (
 	OptionPrompt = "prompt"
 	// OptionServedModel is a chat endpoint's name for its model.
 	OptionServedModel = "served_model"
+	// OptionFields is a JSON object of fields for each request to a chat endpoint. A null leaves its field out.
+	OptionFields = "fields"
 	// OptionMaxWords is how many words of a text an endpoint is sent.
 	OptionMaxWords = "max_words"
 )
@@ -67,7 +74,12 @@ type Output struct {
 	// Logits has one entry for each label. A back end that has only
 	// probabilities gives their logarithms.
 	Logits []float32
-	// Cutoff, for two labels, is how far the second logit must exceed the first for its label to be predicted.
+	// Given, if set, are the model's own probabilities. They are reported as they are, whatever their sum.
+	Given []float64
+	// Chosen, if set, marks the label that the model itself decided on, which need not have the largest logit.
+	// A multi-label model marks every label that applies.
+	Chosen []bool
+	// Cutoff, for two labels, is how far the second logit must exceed the first for its label to lead.
 	Cutoff float32
 	// Unread is the number of bytes at the end of Text that the model never saw.
 	Unread int
@@ -75,43 +87,67 @@ type Output struct {
 	Truncated bool
 	// Err is a fault in this input alone.
 	Err error
-	// AsGiven says that Logits are the logarithms of the model's own probabilities, which are reported without being made to sum to 1.
-	AsGiven bool
-	// Score is a regression head's own. Its Logits are then 0 and that less the threshold, and give no probabilities.
-	// Independent says that each label has a sigmoid, and applies if its logit is above Cutoff.
+	// Score is set if the model gives no probabilities. It is a regression head's score, or a margin.
+	// Independent says that any number of labels may be Chosen.
 	// OpenClassifier sets these two, and a back end does not.
 	Score       *float64
 	Independent bool
 }
 
-// Predicted is the index of the label that the model gives or, if they are Independent, of the likeliest.
+// Predicted is the index of the label that the model gives. If they are Independent, it is the likeliest of those that apply, or else of all.
 func (o Output) Predicted() int {
-	if o.Independent {
-		return fmath.Argmax(o.Logits)
+	best := -1
+	for label, isChosen := range o.Chosen {
+		if isChosen && (best < 0 || o.Logits[label] > o.Logits[best]) {
+			best = label
+		}
 	}
-	return fmath.Argmax(fmath.Handicap(o.Logits, o.Cutoff))
+	if best < 0 {
+		return fmath.Argmax(o.Standing())
+	}
+	return best
 }
 
-// Probabilities are those of the labels. A regression head has none.
-func (o Output) Probabilities() []float64 {
-	if o.Score != nil {
-		return nil
+// Standing is the Logits, measured from the Cutoff.
+func (o Output) Standing() []float32 {
+	if o.Cutoff == 0 {
+		return o.Logits
 	}
-	if !o.Independent && !o.AsGiven {
+	return []float32{o.Logits[0], o.Logits[1] - o.Cutoff}
+}
+
+// Margin is a label's lead over the strongest other, in logits. Its sign says whether the label is predicted.
+// So where the model's decision overrules its scores, it is close to 0, and keeps only their slope for a search to climb.
+func (o Output) Margin(label int) float64 {
+	const sliver = 1e-4
+	lead := fmath.Margin(o.Standing(), label)
+	switch isPredicted := o.Predicted() == label; {
+	case isPredicted && lead < 0:
+		return sliver / (1 - lead)
+	case !isPredicted && lead > 0:
+		return -sliver / (1 + lead)
+	}
+	return lead
+}
+
+// Probabilities are those of the labels. A model that gives a Score has none.
+func (o Output) Probabilities() []float64 {
+	switch {
+	case o.Score != nil:
+		return nil
+	case o.Given != nil:
+		return o.Given
+	case !o.Independent:
 		return fmath.Softmax(o.Logits)
 	}
 	all := make([]float64, len(o.Logits))
 	for i, logit := range o.Logits {
-		if o.Independent {
-			all[i] = 1 / (1 + fmath.Exp(-float64(logit)))
-		} else {
-			all[i] = min(1, fmath.QuickExp(float64(logit)))
-		}
+		all[i] = 1 / (1 + fmath.Exp(-float64(logit)))
 	}
 	return all
 }
 
-// Confidence is the probability of one label, or nil for a regression head.
+// Confidence is the probability of one label, or nil for a model that gives a Score.
 func (o Output) Confidence(label int) *float64 {
 	if o.Score != nil {
 		return nil
@@ -136,8 +172,12 @@ type Profile struct {
 	Concurrency int
 	// Sigmoid says that each logit gives a probability of its own, as in a single-logit or multi-label head.
 	Sigmoid bool
-	// Synonyms map other names for gold labels, in lower case, to its own.
-	Synonyms map[string]string
+	// Margins says that the logits only rank the labels, as an SVM's do, and give no probabilities.
+	Margins bool
+	// UncheckedColumns says that the model did not name its scores, so they may be in another order than its labels.
+	UncheckedColumns bool
+	// Scheme reads gold labels. OpenClassifier sets it, and a back end does not.
+	Scheme labels.Scheme
 	// Unnumbered says that the order of its labels means nothing, so gold labels cannot go by index.
 	Unnumbered bool
 	// Int8 says that it can be opened with that Precision.

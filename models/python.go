@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/inference/python"
-	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
 )
@@ -40,7 +38,10 @@ func (o PythonOptions) isSet() bool {
 	return o.Interpreter != "" || o.Workers != 0 || o.Timeout != 0 || len(o.Files) > 0
 }
 
-const pythonPrefix = "py:"
+const (
+	pythonPrefix = "py:"
+	inPython     = "a model in Python"
+)
 
 // PythonFile is the file of a model named py:FILE.py:NAME. It is empty for any other.
 func (s Spec) PythonFile() string {
@@ -67,12 +68,6 @@ func refusePickle(uri string) error {
 		"and give --model py:model.py:model, with that file as --model-file", uri)
 }
 
-type pythonClassifier struct {
-	scoredHead
-	pool    *python.Pool
-	workers int
-}
-
 func openPython(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	config, err := pythonConfig(ctx, spec)
 	if err != nil {
@@ -91,29 +86,6 @@ func openPython(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	return c, spec, err
 }
 
-func startPython(ctx context.Context, spec Spec, config python.Config) (Classifier, error) {
-	config.URI = spec.URI
-	interpreters, err := python.Start(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	c := &pythonClassifier{pool: interpreters, workers: config.Workers}
-	c.head = head{labels: interpreters.Labels, sigmoid: interpreters.Sigmoid}
-	c.ordered = interpreters.Labels != nil
-	if err := c.learnLabels(ctx, spec); err != nil {
-		c.close()
-		return nil, err
-	}
-	return c, nil
-}
-
-func (s Spec) checkPythonOptions() error {
-	var c fault.Checks
-	c.Add(s.requireOwnArithmetic("a model in Python"))
-	c.RequireFlag("head", s.Options[OptionHead] == "", "is not for a model in Python, which gives probabilities or else one score")
-	return c.Err()
-}
-
 func pythonConfig(ctx context.Context, spec Spec) (python.Config, error) {
 	file, name := splitPython(spec.URI)
 	if file == "" || name == "" {
@@ -121,7 +93,7 @@ func pythonConfig(ctx context.Context, spec Spec) (python.Config, error) {
 	}
 	o := spec.Python
 	var c fault.Checks
-	c.Add(spec.checkPythonOptions())
+	c.Add(spec.requireOwnArithmetic(inPython))
 	c.RequireFlag("python-workers", o.Workers >= 0 && o.Workers <= 256, "is %d; it must be from 1 to 256", o.Workers)
 	c.RequireFlag("python-timeout", o.Timeout >= 0, "must not be negative")
 	source, err := pythonSource(ctx, file, o.Copy)
@@ -223,100 +195,3 @@ func (f *files) useAll(name, path string) error {
 	}
 	return nil
 }
-
-// learnLabels tries pairs too, for a model that takes nothing else.
-func (c *pythonClassifier) learnLabels(ctx context.Context, spec Spec) error {
-	inputs := slices.Clone(firstTexts)
-	answers, err := c.score(ctx, inputs)
-	if err == nil && !slices.ContainsFunc(answers, isAnswered) {
-		alone := answers[0]
-		for i := range inputs {
-			inputs[i].Context = firstTexts[0].Text
-		}
-		answers, err = c.score(ctx, inputs)
-		if err == nil && !slices.ContainsFunc(answers, isAnswered) {
-			return fault.Invalid("it fails on the text %q:\n%s", firstTexts[0].Text, alone.Traceback)
-		}
-	}
-	if err != nil {
-		return fault.Invalid("%w", err)
-	}
-	for _, a := range answers {
-		switch {
-		case a.Value != nil:
-			c.scoredHead = scoredHead{head: head{labels: []string{unnamedLabel}, regression: true}, raw: true}
-		case isAnswered(a):
-			if err := cmp.Or(checkProbabilities(a.Scores), c.learn(a.Scores)); err != nil {
-				return fault.Invalid("%w", err)
-			}
-		}
-	}
-	return c.checkWhole(spec)
-}
-
-func isAnswered(a python.Answer) bool { return a.Error == "" }
-
-func checkProbabilities(scores map[string]float64) error {
-	const rounding = 0.01
-	for _, label := range slices.Sorted(maps.Keys(scores)) {
-		if p := scores[label]; p < -rounding || p > 1+rounding {
-			return fmt.Errorf("the model gave %q the score %v, which is no probability; apply a softmax to logits", label, p)
-		}
-	}
-	return nil
-}
-
-func (c *pythonClassifier) score(ctx context.Context, inputs []Input) ([]python.Answer, error) {
-	asked := make([]python.Input, len(inputs))
-	for i, in := range inputs {
-		asked[i] = python.Input(in)
-	}
-	return c.pool.Score(ctx, asked)
-}
-
-// Profile cannot know what the model costs, and takes it for the size of DistilBERT.
-func (c *pythonClassifier) Profile() Profile {
-	p := c.describe(ProfileOf(nil))
-	p.Concurrency = c.workers * python.MostBatch / 32
-	p.CostUnknown = true
-	return p
-}
-
-// Classify shares the inputs out evenly among the interpreters.
-func (c *pythonClassifier) Classify(ctx context.Context, inputs []Input) ([]Output, error) {
-	const fewest = 8
-	size := max(fewest, (len(inputs)+c.workers-1)/c.workers)
-	parts := slices.Collect(slices.Chunk(inputs, size))
-	outputs := make([]Output, len(inputs))
-	err := pool.Spread(ctx, len(parts), c.workers, func(ctx context.Context, n int) error {
-		answers, err := c.score(ctx, parts[n])
-		for i, a := range answers {
-			outputs[n*size+i] = c.output(a)
-		}
-		return err
-	})
-	return outputs, err
-}
-
-func (c *pythonClassifier) output(a python.Answer) Output {
-	switch {
-	case !isAnswered(a):
-		return Output{Err: errors.New(a.Error)}
-	case c.regression != (a.Value != nil):
-		return Output{Err: errors.New("the model gave one score for some texts, and probabilities for others")}
-	case c.regression:
-		return Output{Logits: []float32{float32(*a.Value)}}
-	}
-	if err := checkProbabilities(a.Scores); err != nil {
-		return Output{Err: err}
-	}
-	if !c.sigmoid && c.hasLabelsOf(a.Scores) && !sumsToOne(slices.Sorted(maps.Values(a.Scores))) {
-		return Output{Err: errors.New("the model's probabilities sum to 1 for other texts, but not for this one")}
-	}
-	logits, err := c.logits(a.Scores)
-	return Output{Logits: logits, Err: err}
-}
-
-func (c *pythonClassifier) close() { c.pool.Close() }
-
-func (*pythonClassifier) countsItself() {}

@@ -73,9 +73,9 @@ func TestOneTextThatBreaksPythonIsOnlyItsOwnError(t *testing.T) {
 		"ValueError: no":    `raise ValueError("no")`,
 		"the score nan":     `return {"short": float("nan"), "long": 0}`,
 		"its labels are":    `return {"other": 1}`,
-		"not for this one":  `return {"short": 0.9, "long": 0.8}`,
+		"do not sum to 1":   `return {"short": 0.9, "long": 0.8}`,
 		"no probability":    `return {"short": 7, "long": -3}`,
-		"a dict of prob":    `return "long"`,
+		"only the label":    `return "long"`,
 		"segmentation":      `os.kill(os.getpid(), signal.SIGSEGV)`,
 		"exit status 3":     `sys.exit(3)`,
 		"gave no answer in": `time.sleep(600)`,
@@ -84,6 +84,7 @@ func TestOneTextThatBreaksPythonIsOnlyItsOwnError(t *testing.T) {
 			t.Parallel()
 			spec := inPython(t, byLength(`if text == "bad": `+statement))
 			spec.Python.Timeout = 2 * time.Second
+			spec.Options = options{"head": "softmax"}
 			texts := []string{"fine", "bad", "also fine"}
 			got := classify(t, openSpec(t, spec), textsOf(texts...)...)
 			wantLength(t, got[0], texts[0])
@@ -253,3 +254,41 @@ type notebook struct {
 }
 
 func (n *notebook) Note(line string) { n.WriteString(line + "\n") }
+
+func TestThreeTextsDoNotMakeAModelSingleLabel(t *testing.T) {
+	spec := inPython(t, `def model(texts): return [{"a": 0.9, "b": 0.8 if text == "both" else 0.1} for text in texts]`)
+	spec.Options = options{"target_label": "b"}
+	_, err := openSpec(t, spec).Classify(t.Context(), textsOf("both"))
+	fixture.Invalid(t, err, "--head sigmoid")
+	spec.Options["head"] = "sigmoid"
+	model := openSpec(t, spec)
+	if o := classify(t, model, textsOf("both")...)[0]; model.Labels()[o.Predicted()] != "b" || o.Probabilities()[1] != 0.8 {
+		t.Errorf("got %+v", o)
+	}
+}
+
+// A forest's or a neighbours' probabilities are often the very threshold.
+func TestTheTargetMustBeStrictlyAboveAnyThreshold(t *testing.T) {
+	for _, classes := range []string{`["a", "b"]`, `["b", "a"]`, `["a", "b", "c"]`} {
+		spec := inPython(t, `
+class Model:
+    classes_ = `+classes+`
+    def predict(self, texts):
+        return ["b" for _ in texts]
+    def predict_proba(self, texts):
+        shares = [float(text) if text[0].isdigit() else 0.5 for text in texts]
+        return [[{"a": p, "b": 1 - p, "c": 0.0}[name] for name in self.classes_] for p in shares]
+model = Model()`)
+		for _, threshold := range []float64{0, 0.1, 0.3, 0.5, 0.7, 1} {
+			spec.Options = options{"target_label": "a", "threshold": fmt.Sprint(threshold)}
+			model := openSpec(t, spec)
+			for _, p := range []float64{threshold, math.Nextafter(threshold, 1), math.Nextafter(threshold, 0)} {
+				o := classify(t, model, textsOf(fmt.Sprint(p))...)[0]
+				if isTarget := model.Labels()[o.Predicted()] == "a"; isTarget != (p > threshold) || o.Margin(o.Predicted()) < 0 {
+					t.Errorf("%s at %v: %v gives %+v", classes, threshold, p, o)
+				}
+			}
+			models.Release()
+		}
+	}
+}

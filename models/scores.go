@@ -2,6 +2,7 @@ package models
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -12,39 +13,54 @@ import (
 	"github.com/drivel-go/drivel/internal/fmath"
 )
 
-// A scoredHead is that of a back end which gives each label's score by its name, as an endpoint and Python do.
+// A scoredHead is that of a back end which gives a score for each label, and no logits, as an endpoint and Python do.
 type scoredHead struct {
 	head
-	// raw says that the scores are logits, and not probabilities.
+	// raw says that the scores are logits or margins, and not probabilities.
 	raw bool
 	// ordered says that the model gave the order of its labels.
 	ordered bool
+	// isSettled says that the model or the user has said whether it is multi-label.
+	// If not, it is held to probabilities that sum to 1, unless its first answers prove otherwise.
+	isSettled bool
+	// maySumToLess says that some of the model's probability goes to no label.
+	maySumToLess bool
 }
 
 // firstTexts are asked about, to learn a scoredHead.
 var firstTexts = []Input{{Text: "This is a test."}, {Text: "What a wonderful day!"}, {Text: "This is awful and I hate it."}}
 
-// learn takes the scores of one more text. They sum to 1 unless each label has a sigmoid.
-func (h *scoredHead) learn(scores map[string]float64) error {
+// learnLabels takes the named scores of one more text.
+func (h *scoredHead) learnLabels(scores map[string]float64) error {
 	labels := slices.SortedFunc(maps.Keys(scores), byNumberOrName)
 	if h.labels == nil {
 		h.labels = labels
 	}
-	if len(labels) == 0 || !h.hasLabelsOf(scores) {
+	if _, err := h.row(scores); err != nil || len(labels) == 0 {
 		return fault.Invalid("it scored %q for one text and %q for another; it must score every label each time", h.labels, labels)
 	}
-	isSoftmax := h.raw || sumsToOne(slices.Sorted(maps.Values(scores)))
-	h.sigmoid = h.sigmoid || len(labels) == 1 || !isSoftmax
 	return nil
 }
 
-func (h scoredHead) hasLabelsOf(scores map[string]float64) bool {
+// learnSum takes the scores of one more text. Only sigmoids give probabilities that do not sum to 1.
+func (h *scoredHead) learnSum(row []float64) {
+	if len(row) == 1 || !h.isSettled && !h.raw && !sumsToOne(row) {
+		h.sigmoid = true
+	}
+}
+
+// row puts named scores in the labels' order.
+func (h scoredHead) row(scores map[string]float64) ([]float64, error) {
+	var row []float64
 	for _, label := range h.labels {
-		if _, scored := scores[label]; !scored {
-			return false
+		if score, isScored := scores[label]; isScored {
+			row = append(row, score)
 		}
 	}
-	return len(scores) == len(h.labels)
+	if len(row) != len(h.labels) || len(row) != len(scores) {
+		return nil, fmt.Errorf("the model scored %q, but its labels are %q", slices.Sorted(maps.Keys(scores)), h.labels)
+	}
+	return row, nil
 }
 
 // checkWhole refuses what may be only the top label of each answer.
@@ -56,19 +72,23 @@ func (h scoredHead) checkWhole(spec Spec) error {
 	return nil
 }
 
+func sum(values []float64) (total float64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}
+
 // sumsToOne allows for scores that were each rounded to a few decimals.
 func sumsToOne(scores []float64) bool {
-	var sum float64
-	for _, p := range scores {
-		sum += p
+	off := math.Abs(sum(scores) - 1)
+	if off <= 0.02 {
+		return true
 	}
-	slack := 0.02
-	for _, unit := range []float64{1e-4, 1e-3, 1e-2} {
-		if !slices.ContainsFunc(scores, func(p float64) bool { return math.Abs(math.Remainder(p, unit)) > 1e-7 }) {
-			slack = max(slack, float64(len(scores))*unit/2)
-		}
-	}
-	return math.Abs(sum-1) <= slack
+	return slices.ContainsFunc([]float64{1e-4, 1e-3, 1e-2}, func(unit float64) bool {
+		isUnrounded := func(p float64) bool { return math.Abs(math.Remainder(p, unit)) > 1e-7 }
+		return off <= float64(len(scores))*unit/2 && !slices.ContainsFunc(scores, isUnrounded)
+	})
 }
 
 const digits = "0123456789"
@@ -79,29 +99,45 @@ func byNumberOrName(a, b string) int {
 }
 
 func (h scoredHead) describe(p Profile) Profile {
-	// Name order is the usual order only for numbered names, and for sentiment.
+	// Name order is the usual order only for numbered names, for sentiment, and for booleans.
 	numbered := !slices.ContainsFunc(h.labels, func(label string) bool { return strings.TrimRight(label, digits) == label })
-	isSentiment := strings.EqualFold(strings.Join(h.labels, ","), "negative,positive")
+	isUsualPair := slices.Contains([]string{"negative,positive", "false,true"}, strings.ToLower(strings.Join(h.labels, ",")))
 	p = h.head.describe(p)
-	p.Unnumbered = !h.ordered && !numbered && !isSentiment
+	p.Unnumbered = !h.ordered && !numbered && !isUsualPair
 	return p
 }
 
-func (h scoredHead) logits(scores map[string]float64) ([]float32, error) {
-	const least = 1e-30 // a model may round a probability to 0
-	if !h.hasLabelsOf(scores) {
-		return nil, fmt.Errorf("the model scored %q, but its labels are %q", slices.Sorted(maps.Keys(scores)), h.labels)
-	}
-	logits := make([]float32, len(h.labels))
-	for i, label := range h.labels {
-		switch p := scores[label]; {
-		case h.raw:
-			logits[i] = float32(p)
-		case h.sigmoid:
-			logits[i] = float32(fmath.Log(max(p, least)) - fmath.Log(max(1-p, least)))
-		default:
-			logits[i] = float32(fmath.Log(max(p, least)))
+// leastProbability stands for 0 under a logarithm.
+const leastProbability = 1e-30
+
+// output makes an answer of scores in the labels' order. Its error is for a model that has been misread, and not just this text.
+func (h scoredHead) output(row []float64) (Output, error) {
+	o := Output{Logits: make([]float32, len(row))}
+	if h.raw {
+		for i, score := range row {
+			o.Logits[i] = float32(score)
 		}
+		return o, nil
 	}
-	return logits, nil
+	const rounding = 0.01
+	o.Given = make([]float64, len(row))
+	for i, p := range row {
+		if p < -rounding || p > 1+rounding {
+			return Output{Err: fmt.Errorf("the model gave %q the score %v, which is no probability; apply a softmax to logits, or give --head margins", h.labels[i], p)}, nil
+		}
+		o.Given[i] = min(max(p, 0), 1)
+		logit := fmath.Log(max(p, leastProbability))
+		if h.sigmoid {
+			logit -= fmath.Log(max(1-p, leastProbability))
+		}
+		o.Logits[i] = float32(logit)
+	}
+	switch {
+	case h.sigmoid, h.maySumToLess, sumsToOne(row):
+		return o, nil
+	case h.isSettled:
+		return Output{Err: errors.New("the model's probabilities do not sum to 1")}, nil
+	}
+	return Output{}, fault.InFlag("head", fault.Invalid("the model's probabilities sum to 1 for some texts, and to %.3g for another; "+
+		"give --head sigmoid if it is multi-label, or --head softmax to make such answers errors", sum(row)))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/findings"
+	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/method/policy"
 	"github.com/drivel-go/drivel/internal/method/score"
@@ -156,10 +157,15 @@ func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error)
 	options := job.Data
 	options.Keep = nil
 	options.IDColumn = ""
-	data, splits, err := dataset.OpenTraining(ctx, p.Train, options, func() (dataset.Labels, error) { return a.basis.Model.GoldLabels(), nil })
+	data, splits, err := dataset.OpenTraining(ctx, p.Train, options, func() (dataset.Labels, error) { return a.basis.Model.Profile.Scheme, nil })
 	if err != nil {
 		return a, fmt.Errorf("--train: %w", err)
 	}
+	aligner := intake.Aligner{Model: a.basis.Model.Spec, Data: data, Splits: splits}
+	if err := aligner.SettleFlags(ctx); err != nil {
+		return a, fmt.Errorf("--train: %w", err)
+	}
+	a.basis.OpeningCalls += aligner.Calls
 	a.training = run.DatasetInput(p.Train, data, splits)
 	return a, nil
 }

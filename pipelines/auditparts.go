@@ -22,7 +22,7 @@ type skips map[string]string
 // add is for a job that the user wanted.
 func (s skips) add(ctx context.Context, kind *catalog.Kind, why string) {
 	s[kind.Name] = why
-	progress.Notef(ctx, "Warning: the audit goes on without %s: %s.", kind.Name, why)
+	progress.Notef(ctx, progress.WarningPrefix+"the audit goes on without %s: %s.", kind.Name, why)
 }
 
 // A noRoom says why the audit goes on without a job.

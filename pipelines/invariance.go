@@ -84,14 +84,15 @@ func invarianceTask(basis run.Basis, searchers run.Searchers, p InvarianceParams
 		Doing:        "Editing",
 		IfNotEnglish: ifNotEnglish,
 		Besides: func(saved run.Saved) run.Forecast {
-			if len(templatesFor(saved.LooksForeign())) == 0 {
+			if len(templatesFor(saved.Language().LooksForeign())) == 0 {
 				return run.Forecast{}
 			}
 			return sizing.Templates(basis.Model, p.settings())
 		},
 		Compute: func(s beam.Scope, stages run.Stages) error {
+			steps.Turkish = stages.Language.LooksTurkish()
 			_, err := stages.OverRows(s, run.With(invariance.Apply, steps))
-			if err != nil || len(templatesFor(stages.LooksForeign)) == 0 {
+			if err != nil || len(templatesFor(stages.Language.LooksForeign())) == 0 {
 				return err
 			}
 			templates, err := invariance.Templates(s, steps)
@@ -102,7 +103,7 @@ func invarianceTask(basis run.Basis, searchers run.Searchers, p InvarianceParams
 		},
 		Tables: []run.Table{
 			run.UnevenTable(catalog.Variants, mostCalls),
-			run.KeyedTable(catalog.Fillings, func(saved run.Saved) []string { return templatesFor(saved.LooksForeign()) }),
+			run.KeyedTable(catalog.Fillings, func(saved run.Saved) []string { return templatesFor(saved.Language().LooksForeign()) }),
 		},
 		Conclude: func(_ context.Context, saved run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {
 			saved.CountRows(tally)

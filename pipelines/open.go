@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/secret"
 	"github.com/drivel-go/drivel/internal/suggest"
@@ -42,17 +43,29 @@ func (j Job) open(ctx context.Context) (run.Basis, error) {
 	var model run.Model
 	data, splits, err := dataset.OpenFor(ctx, j.Input, j.Data, func() (_ dataset.Labels, err error) {
 		model, err = j.openClassifier(ctx, j.Model)
-		return model.GoldLabels(), err
+		return model.Profile.Scheme, err
 	})
 	if err != nil {
 		return run.Basis{}, err
+	}
+	aligner := intake.Aligner{Model: model.Spec, Data: data, Splits: splits}
+	if err := aligner.OrderColumns(ctx); err != nil {
+		return run.Basis{}, err
+	}
+	if err := aligner.SettleFlags(ctx); err != nil {
+		return run.Basis{}, err
+	}
+	if model.Spec.Options[models.OptionColumns] != aligner.Model.Options[models.OptionColumns] {
+		if model, err = run.OpenClassifier(ctx, aligner.Model); err != nil {
+			return run.Basis{}, err
+		}
 	}
 	selection, err := j.selection(data.Labels)
 	if j.OnlyLabel != "" && data.Options.LabelColumn == "" {
 		err = errors.Join(err, fault.Flag("only-label", "needs gold labels; name their column with --label-column"))
 	}
 	input := run.DatasetInput(j.Input, data, splits)
-	basis := run.Basis{Output: j.Output, Input: input, Selection: selection, Data: &data.Options, Labels: model.Labels, HasWorkersElsewhere: j.Runner.Remote()}
+	basis := run.Basis{Output: j.Output, Input: input, Selection: selection, Data: &data.Options, Labels: model.Labels, HasWorkersElsewhere: j.Runner.Remote(), OpeningCalls: aligner.Calls}
 	basis.Model = basis.Shipped(model)
 	return basis, err
 }
@@ -94,7 +107,13 @@ func (j Job) selection(labels dataset.Labels) (run.Selection, error) {
 	if j.OnlyLabel == "" {
 		return s, nil
 	}
-	name, found := labels.Find(j.OnlyLabel)
+	name, found := labels.Named(j.OnlyLabel)
+	if !found {
+		name, found = labels.Find(j.OnlyLabel)
+	}
+	if isKept := j.Data.LabelMap[j.OnlyLabel] == j.OnlyLabel; !found && isKept {
+		name, found = j.OnlyLabel, true
+	}
 	if !found {
 		return s, fault.Flag("only-label", "is %q, but the model's labels are %q%s", j.OnlyLabel, labels.Names, suggest.Ending(j.OnlyLabel, labels.Names))
 	}

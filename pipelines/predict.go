@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
@@ -33,6 +34,9 @@ func Predict(ctx context.Context, job Job) (*Result, error) {
 
 // rows → classify → predictions
 func predictTask(_ context.Context, basis run.Basis) (run.Task, error) {
+	if p := basis.Model.Profile; p.Sigmoid && p.Margins {
+		return run.Task{}, fault.Invalid("the model gives each of %q a margin of its own, and no probability; %w", basis.Labels, models.ErrMultiLabel)
+	}
 	return run.Task{
 		Kind:    catalog.Predict,
 		Basis:   basis,

@@ -131,11 +131,6 @@ func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searche
 	}
 
 	settings := method.Settings(p.Bandit)
-	try := run.Chain(
-		run.With(perturb.Apply, perturb.Params{Model: mlm.Spec, Seed: seed, Replacements: p.Bandit.Replacements}),
-		run.With(classify.Apply, classify.Params{Model: searchers.Exact.Spec, Scout: searchers.Scout.Spec}),
-		judging,
-	)
 	return run.Task{
 		Kind:         catalog.Sensitivity,
 		Basis:        basis,
@@ -161,6 +156,11 @@ func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searche
 			},
 		},
 		Compute: func(s beam.Scope, stages run.Stages) error {
+			try := run.Chain(
+				run.With(perturb.Apply, perturb.Params{Model: mlm.Spec, Seed: seed, Replacements: p.Bandit.Replacements, Turkish: stages.Language.LooksTurkish()}),
+				run.With(classify.Apply, classify.Params{Model: searchers.Exact.Spec, Scout: searchers.Scout.Spec}),
+				judging,
+			)
 			ranked, err := bandit.Run(s, run.IndexOf[[]schemas.Arm](s, stages), p.Bandit, stages.OverProbes(try))
 			if err != nil {
 				return err

@@ -120,7 +120,7 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 	}
 	command := newCommand()
 	method := cmp.Or(raw.Find("method").Values[0], "fast")
-	command.Flags().StringToStringVar(&c.sameLabels, transferLabelMap, nil, "")
+	command.Flags().Var(labelMap{&c.sameLabels}, transferLabelMap, "")
 	c.Settings = nil
 	for _, s := range raw.Settings {
 		switch flag := command.Flags().Lookup(s.Flag); {

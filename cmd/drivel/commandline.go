@@ -32,7 +32,9 @@ func withoutSecrets(args []string) []string {
 		}
 		if !bucket.MatchString(arg) {
 			arg = urlUser.ReplaceAllString(arg, "${1}…@")
-			arg = urlQuery.ReplaceAllString(arg, "${1}?…")
+			if _, query, _ := strings.Cut(arg, "?"); !secret.IsAPIVersion(query) {
+				arg = urlQuery.ReplaceAllString(arg, "${1}?…")
+			}
 		}
 		line = append(line, arg)
 	}

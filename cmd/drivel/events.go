@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,9 +16,11 @@ func wantsEvents() bool { return os.Getenv("DRIVEL_EVENTS") == "json" }
 
 // An event is a Note, an Error, or how far a Stage has come.
 type event struct {
-	Note  string `json:"note,omitempty"`
-	Error string `json:"error,omitempty"`
-	Stage string `json:"stage,omitempty"`
+	Note string `json:"note,omitempty"`
+	// Warning says that the Note is one.
+	Warning bool   `json:"warning,omitempty"`
+	Error   string `json:"error,omitempty"`
+	Stage   string `json:"stage,omitempty"`
 	// Status says in words what Done and Total do. Total is 0 if it is not known.
 	Status string `json:"status,omitempty"`
 	Done   int64  `json:"done,omitempty"`
@@ -35,7 +38,9 @@ func (e event) send() {
 
 type eventWatcher struct{}
 
-func (eventWatcher) Note(line string) { event{Note: terminal.Clean(line)}.send() }
+func (eventWatcher) Note(line string) {
+	event{Note: terminal.Clean(line), Warning: strings.HasPrefix(line, progress.WarningPrefix)}.send()
+}
 
 func (eventWatcher) Begin(name, unit string, done, total int64) progress.Meter {
 	m := newMeter(name, unit, done, total)

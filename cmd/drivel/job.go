@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/io/dataset"
@@ -135,7 +137,7 @@ func declareData(flags *pflag.FlagSet, data *dataset.Options) {
 	flags.StringVar(&data.TextColumn, "text-column", "", "the `column` of texts (default: the obvious one)")
 	flags.StringVar(&data.ContextColumn, "context-column", "", "the `column` of a pair's first texts, which are never edited")
 	flags.StringVar(&data.LabelColumn, "label-column", "", "the `column` of gold labels (default: the obvious one, if any)")
-	flags.StringToStringVar(&data.LabelMap, "label-map", nil, "rename the data's labels to the model's, as `FROM=TO,...`; a TO of - means unlabelled")
+	flags.Var(labelMap{&data.LabelMap}, "label-map", "rename the data's labels to the model's, as `FROM=TO,...`; a TO of - means unlabelled, and FROM=FROM keeps one that the model lacks")
 	flags.StringVar(&data.Format, "input-format", "", "the input's `format`: csv, tsv, jsonl, lines, parquet, arrow, xlsx, fasttext, label-first, label-last or folders (default: found from each file)")
 	flags.StringVar(&data.Encoding, "encoding", "", "the input's character `encoding`, such as windows-1252 (default UTF-8)")
 	flags.StringVar(&data.Sheet, "sheet", "", "the workbook's `sheet` to read (default: the only one with texts)")
@@ -152,7 +154,7 @@ func declareColumns(flags *pflag.FlagSet, data *dataset.Options) {
 }
 
 func declareSameLabels(flags *pflag.FlagSet, same *map[string]string) {
-	flags.StringToStringVar(same, "label-map", nil, "pair two models' names for the same label, as `NAME=NAME,...`")
+	flags.Var(labelMap{same}, "label-map", "pair two models' names for the same label, as `NAME=NAME,...`")
 }
 
 // tags is a flag of one KEY=VALUE at a time, whose value may hold commas and quotes.
@@ -171,4 +173,19 @@ func (t tags) Set(pair string) error {
 	}
 	(*t.to)[key] = value
 	return nil
+}
+
+// labelMap is a flag of pairs of labels, which may be repeated.
+type labelMap struct{ to *map[string]string }
+
+func (labelMap) String() string { return "" }
+func (labelMap) Type() string   { return "stringToString" }
+
+func (m labelMap) Set(value string) error {
+	pairs, err := labels.ParseMap(value)
+	if *m.to == nil {
+		*m.to = map[string]string{}
+	}
+	maps.Copy(*m.to, pairs)
+	return err
 }

@@ -35,10 +35,6 @@ func forEveryLabel(ctx context.Context, grid []sweep.Cell, folder string) (all [
 			own := raw.With("target-label", label, true)
 			if raw.Find("label-column").Values[0] == everyLabel {
 				own = own.With("label-column", label, false)
-				// The label's own name may be 0 or 1 too.
-				if !own.Has("label-map") {
-					own.Settings = append(own.Settings, sweep.Setting{Flag: "label-map", Values: []string{"0=false,1=true"}, Line: own.Find("label-column").Line})
-				}
 			}
 			all = append(all, own)
 		}

@@ -20,11 +20,12 @@ func declareModel(flags *pflag.FlagSet, spec *models.Spec) {
 	}
 	option("label-names", models.OptionLabelNames, "`names` for the model's outputs, in order, with commas between")
 	option("target-label", models.OptionTargetLabel, "audit this `label` against its absence; a multi-label model needs it, but for predict")
-	option("threshold", models.OptionThreshold, "the `probability` above which the target label is predicted (default 0.5), or the score for a regression head")
-	option("head", models.OptionHead, "`how` to read the model's logits: softmax, sigmoid or regression (default: as the model says)")
+	option("threshold", models.OptionThreshold, "predict the target label only above this `probability` or score (default: as the model's own predict does, or else 0.5)")
+	option("head", models.OptionHead, "`how` to read the model's scores: softmax, sigmoid (multi-label), margins or regression (default: as the model says)")
 	option("device", models.OptionDevice, "ONNX: the `device`, cpu or cuda (default cpu)")
 	option("http-api", models.OptionAPI, "URL: its `format`, hf, tei or openai (default: tei if it ends in /predict)")
 	option("http-model", models.OptionServedModel, "openai: the server's `name` for the model")
+	option("http-fields", models.OptionFields, "openai: a `JSON` object of fields for each request; a null leaves one out")
 	flags.Func("prompt", "openai: the prompt's `file`, with {text} where each text goes", func(path string) error {
 		prompt, err := readSmall(path, mostPromptBytes)
 		// An editor's line endings are no part of the prompt.

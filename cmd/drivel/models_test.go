@@ -255,7 +255,6 @@ func TestLabelsNamedByNumbersAreNotTakenForIndexes(t *testing.T) {
 	s := withSamples(t)
 	s.write("own.py", `def model(texts): return [{"0": 0.9 if "pills" in t else 0.1, "1": 0.8 if "fools" in t else 0.1} for t in texts]`)
 	s.write("d.csv", "text,0,1\n"+numbered("Buy %d fine pills,1,0", 5)+numbered("You %d fools,0,1", 5))
-	s.refuses("predict d.csv --model py:own.py:model --target-label 0 --label-column 0 --output p"+python(t), "--label-map")
 	s.write("s.yaml", fmt.Sprintf("flags: {target-label: \"*\", label-column: \"*\", transfer: true, python: %q}\ndatasets: {d: d.csv}\nmodels: {m: \"py:own.py:model\"}\n", fixture.Interpreter(t, "json")))
 	s.exits(0, "sweep s.yaml --output sweep", "Cell 4 of 4")
 	for _, label := range []string{"0", "1"} {

@@ -85,7 +85,7 @@ func (r reporter) report(ctx context.Context, out *output, locations []string) e
 		return err
 	}
 	for _, warning := range written.Warnings {
-		progress.Notef(ctx, "Warning: %s", warning)
+		progress.Notef(ctx, progress.WarningPrefix+"%s", warning)
 	}
 	return out.print(written.describe(), written.print)
 }

@@ -22,7 +22,7 @@ var Predict = declare(Kind{
 	ReportColumns: []Column{
 		{Metric: "accuracy", Meaning: "on the sampled rows"},
 		{Metric: "confidence", Meaning: "mean, in the predicted label", NoMerit: true},
-		{Metric: "score", Meaning: "of the regression head"},
+		{Metric: "score", Meaning: "the model's own, which is no probability"},
 		{Metric: "label_rate", Meaning: "rows to which any label applies"},
 	},
 })

@@ -80,14 +80,6 @@ func Argmax(logits []float32) int {
 	return best
 }
 
-// Handicap lowers the second logit by cutoff, so that Argmax and Margin follow a threshold.
-func Handicap(logits []float32, cutoff float32) []float32 {
-	if cutoff == 0 {
-		return logits
-	}
-	return []float32{logits[0], logits[1] - cutoff}
-}
-
 // Margin is how far logit i lies above the largest of the others.
 func Margin(logits []float32, i int) float64 {
 	rival := float32(-math.MaxFloat32)

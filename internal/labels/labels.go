@@ -1,9 +1,11 @@
-// Package labels lines up the labels of two models.
+// Package labels says when two values mean the same label: two spellings, a gold value and a model's class, or the labels of two models.
 package labels
 
 import (
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
@@ -12,12 +14,33 @@ import (
 // Rubbish is the usual name of a label that a model was taught to give to nonsense.
 const Rubbish = "rubbish"
 
-// Index finds a name exactly or, failing that, in any case. It is -1 if there is none.
+// Canonical gives one spelling to 1, 1.0, 1,0 and " 1", and to a name in any case.
+func Canonical(value string) string {
+	value = strings.ToLower(strings.TrimSpace(value))
+	if n, err := strconv.ParseFloat(strings.TrimSuffix(value, ",0"), 64); err == nil && n == math.Trunc(n) && math.Abs(n) < 1<<53 {
+		return strconv.FormatInt(int64(n), 10)
+	}
+	return value
+}
+
+// Number is the whole number that a value spells, if any.
+func Number(value string) (n int, ok bool) {
+	n, err := strconv.Atoi(Canonical(value))
+	return n, err == nil
+}
+
+// Index finds a name exactly or, failing that, the only label with its Canonical spelling. It is -1 if there is none.
 func Index(labels []string, name string) int {
 	if i := slices.Index(labels, name); i >= 0 {
 		return i
 	}
-	return slices.IndexFunc(labels, func(label string) bool { return strings.EqualFold(label, name) })
+	name = Canonical(name)
+	isSame := func(label string) bool { return Canonical(label) == name }
+	i := slices.IndexFunc(labels, isSame)
+	if slices.ContainsFunc(labels[i+1:], isSame) {
+		return -1
+	}
+	return i
 }
 
 // Match gives each label of from its own one among to. Pairs in same count first,

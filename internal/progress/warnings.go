@@ -38,13 +38,16 @@ func (b Branch) In(ctx context.Context) context.Context {
 	return context.WithValue(ctx, collectionKey{}, b.own)
 }
 
+// WarningPrefix starts the note that tells of a warning.
+const WarningPrefix = "Warning: "
+
 // Warnf raises a doubt about an input or a figure. It is told once, and kept if the context collects warnings.
 func Warnf(ctx context.Context, format string, args ...any) {
 	line := fmt.Sprintf(format, args...)
 	if c, collecting := ctx.Value(collectionKey{}).(*collection); collecting && !c.add(line) {
 		return
 	}
-	Notef(ctx, "Warning: %s", line)
+	Notef(ctx, WarningPrefix+"%s", line)
 }
 
 func (c *collection) add(line string) (isNew bool) {

@@ -31,7 +31,7 @@ func (r *Run) ModelDigest() string {
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Append(nil, model.Digest, model.Revision, r.Answers["model"])))
 }
 
-// HasScores reports whether the classifier has a regression head, and so gave scores and no confidences.
+// HasScores reports whether the classifier gave scores and no confidences, as a regression head or an SVM does.
 func (r *Run) HasScores() bool { return r.Setting(catalog.RegressionSetting) != "" }
 
 // IsSource reports whether a transfer's target is the model that the rubbish was made for.

@@ -135,3 +135,8 @@ const (
 	ModelVariable = "DRIVEL_MODEL_TOKEN"
 	JudgeVariable = "DRIVEL_JUDGE_TOKEN"
 )
+
+var apiVersion = regexp.MustCompile(`^api-version=(\d{4}-\d\d-\d\d(-preview)?|preview|latest|v1)$`)
+
+// IsAPIVersion reports whether a URL's query is only the version that Azure asks for, which is no secret.
+func IsAPIVersion(query string) bool { return apiVersion.MatchString(query) }

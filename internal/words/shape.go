@@ -30,19 +30,6 @@ func IsPlain(word string) bool {
 	return letters > 1 || IsUnspaced(word)
 }
 
-// Recase gives word the capitalisation of model: lower case, a first capital, or all capitals.
-func Recase(word, model string) string {
-	first, size := utf8.DecodeRuneInString(model)
-	switch rest := model[size:]; {
-	case !unicode.IsUpper(first) && !unicode.IsTitle(first):
-		return strings.ToLower(word)
-	case strings.ContainsFunc(rest, unicode.IsUpper) && !strings.ContainsFunc(rest, unicode.IsLower):
-		return strings.ToUpper(word)
-	}
-	first, size = utf8.DecodeRuneInString(word)
-	return string(unicode.ToTitle(first)) + word[size:]
-}
-
 // Bare is Fold without accents, which an uncased model's vocabulary lacks.
 func Bare(word string) string {
 	return strings.Map(func(r rune) rune {

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/apache/arrow/go/v17/arrow"
-	"github.com/apache/arrow/go/v17/arrow/array"
-	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 )
 
 // batches reads Arrow's file and stream formats.
@@ -17,6 +17,7 @@ type batches struct {
 	schema *arrow.Schema
 	read   func() (arrow.Record, error)
 	names  []string
+	lists  map[string]bool
 	paths  [][]int // the way to each column through nested structs
 }
 
@@ -39,7 +40,7 @@ func decodeArrowStream(r io.Reader, most *allowance, use func(source) error) err
 }
 
 func newBatches(schema *arrow.Schema, read func() (arrow.Record, error)) *batches {
-	b := &batches{schema: schema, read: read}
+	b := &batches{schema: schema, read: read, lists: map[string]bool{}}
 	b.addFields(schema.Fields(), "", nil)
 	return b
 }
@@ -49,7 +50,8 @@ func (b *batches) addFields(fields []arrow.Field, prefix string, path []int) {
 		path := append(slices.Clip(path), i)
 		if inner, ok := f.Type.(*arrow.StructType); ok {
 			b.addFields(inner.Fields(), prefix+f.Name+".", path)
-		} else if !arrow.IsNested(f.Type.ID()) {
+		} else if !arrow.IsNested(f.Type.ID()) || isPlainList(f.Type) {
+			b.lists[prefix+f.Name] = isPlainList(f.Type)
 			b.names = append(b.names, prefix+f.Name)
 			b.paths = append(b.paths, path)
 		}
@@ -58,13 +60,12 @@ func (b *batches) addFields(fields []arrow.Field, prefix string, path []int) {
 
 func (b *batches) columns() []string { return b.names }
 
-func (b *batches) nested() (names []string) {
-	for _, field := range b.schema.Fields() {
-		if arrow.IsNested(field.Type.ID()) {
-			names = append(names, field.Name)
-		}
-	}
-	return names
+func (b *batches) isList(column string) bool { return b.lists[column] }
+
+// isPlainList is true of a list of values that are not nested themselves.
+func isPlainList(t arrow.DataType) bool {
+	list, ok := t.(arrow.ListLikeType)
+	return ok && !arrow.IsNested(list.Elem().ID())
 }
 
 func (b *batches) features() string {
@@ -104,14 +105,25 @@ func arrowText(column arrow.Array, path []int, row int) string {
 	switch c := column.(type) {
 	case *array.Struct:
 		return arrowText(c.Field(path[0]), path[1:], row)
+	case array.ListLike:
+		var items []string
+		start, end := c.ValueOffsets(row)
+		for i := start; i < min(end, start+mostItems); i++ {
+			items = append(items, arrowText(c.ListValues(), nil, int(i)))
+		}
+		return listCell(items)
 	case *array.Dictionary:
 		return arrowText(c.Dictionary(), nil, c.GetValueIndex(row))
 	case *array.Float32:
 		return strconv.FormatFloat(float64(c.Value(row)), 'f', -1, 32)
 	case *array.Float64:
 		return strconv.FormatFloat(c.Value(row), 'f', -1, 64)
+	case *array.Decimal32:
+		return c.Value(row).ToString(c.DataType().(arrow.DecimalType).GetScale())
+	case *array.Decimal64:
+		return c.Value(row).ToString(c.DataType().(arrow.DecimalType).GetScale())
 	case *array.Decimal128:
-		return c.Value(row).ToString(c.DataType().(*arrow.Decimal128Type).Scale)
+		return c.Value(row).ToString(c.DataType().(arrow.DecimalType).GetScale())
 	case *array.Timestamp:
 		return timeText(c.Value(row).ToTime(c.DataType().(*arrow.TimestampType).Unit))
 	case interface{ Value(int) []byte }:

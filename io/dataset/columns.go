@@ -105,6 +105,9 @@ func (o Options) free(columns []string) []string {
 func chooseText(o Options, s *partitioned) (Options, error) {
 	columns := s.columns()
 	free := o.free(columns)
+	if _, isJSON := s.source.(*objects); !isJSON {
+		free = withoutLists(s.source, free)
+	}
 	if o.TextColumn == "" {
 		texts := conventional(free, textNames)
 		context, text := conventionalPair(columns)
@@ -116,7 +119,7 @@ func chooseText(o Options, s *partitioned) (Options, error) {
 		case len(texts) == 0 && slices.Contains(free, userMessage):
 			texts = []string{userMessage}
 		case len(texts) == 0 && !headingOf(s).suspect:
-			texts = slices.DeleteFunc(prose(s, free), func(column string) bool { return len(conventional([]string{column}, labelNames)) > 0 })
+			texts = slices.DeleteFunc(prose(s, free), IsUsualLabelName)
 		}
 		if len(texts) > 1 && !headingOf(s).suspect {
 			return o, fault.Invalid("no one column is clearly the text, since any of %s could be; name it with --text-column. Its columns are %s", quoteSome(texts), quoteSome(columns))
@@ -132,7 +135,7 @@ func chooseText(o Options, s *partitioned) (Options, error) {
 	if _, err := strconv.Atoi(o.TextColumn); err == nil && headingOf(s).line > 0 && slices.ContainsFunc(columns, isSentence) {
 		return o, fault.Flag("text-column", "is a number, and the header would be %s; if that is a row of data, give --no-header too", quoteSome(columns))
 	}
-	if json, ok := s.source.(*objects); ok && json.lists[o.TextColumn] {
+	if _, isJSON := s.source.(*objects); isJSON && isList(s.source, o.TextColumn) {
 		return o, fault.Invalid("its field %q is a list, not a text; give one object for each row, on its own line or in one outer array", o.TextColumn)
 	}
 	return o, nil
@@ -145,6 +148,9 @@ func labelCandidates(columns []string) []string {
 	}
 	return choicesAmong(columns)
 }
+
+// IsUsualLabelName reports whether a column would be taken for the labels by its name.
+func IsUsualLabelName(column string) bool { return len(conventional([]string{column}, labelNames)) > 0 }
 
 func choicesAmong(columns []string) []string {
 	return slices.DeleteFunc(slices.Clone(columns), func(c string) bool { return !strings.HasPrefix(c, choicePrefix) })
@@ -169,9 +175,7 @@ func prose(s *partitioned, candidates []string) (found []string) {
 	if own := s.source.columns(); len(own) == 1 && slices.Contains(candidates, own[0]) {
 		return own
 	}
-	if json, ok := s.source.(*objects); ok {
-		candidates = slices.DeleteFunc(slices.Clone(candidates), func(c string) bool { return json.lists[c] })
-	}
+	candidates = withoutLists(s.source, candidates)
 	wanted := make([]int, len(candidates))
 	columns := s.columns()
 	for i, c := range candidates {

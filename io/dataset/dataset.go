@@ -47,7 +47,7 @@ type Options struct {
 	IDColumn string `json:"id_column,omitempty"`
 	// Keep lists columns to copy into the results.
 	Keep []string `json:"keep,omitempty"`
-	// LabelMap renames the dataset's labels to the model's. "-" means unlabelled.
+	// LabelMap renames the dataset's labels to the model's. "-" means unlabelled. A label that the model lacks may be renamed to itself.
 	LabelMap map[string]string `json:"label_map,omitempty"`
 }
 
@@ -194,6 +194,13 @@ func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use fun
 	if err != nil {
 		return err
 	}
+	if _, isJSON := s.source.(*objects); !isJSON {
+		for _, column := range wanted[:labelCell] {
+			if column >= 0 && isList(s.source, s.columns()[column]) {
+				return fault.Invalid("its column %q holds lists, and not texts", s.columns()[column])
+			}
+		}
+	}
 	if unread := labelCandidates(d.Options.free(s.columns())); len(unread) > 0 && d.Options.LabelColumn == "" && !d.Options.NoLabels {
 		return fault.Invalid("it has the column %q, which other files lack; give --label-column %[1]s, or --no-labels", unread[0])
 	}
@@ -253,8 +260,7 @@ func (d *Dataset) row(r record, index int64, labels *labeller) schemas.Row {
 	}
 	row.Text = r.cells[textCell]
 	row.Context = r.cells[contextCell]
-	row.LabelValue = labels.unlist(r.cells[labelCell])
-	row.Label = labels.name(row.LabelValue)
+	row.Label, row.LabelValue = labels.read(r.cells[labelCell])
 	if id := r.cells[idCell]; id != "" {
 		row.ID = &id
 	}

@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"github.com/drivel-go/drivel/internal/labels"
+
 	"context"
 	"io"
 	"iter"
@@ -85,13 +87,13 @@ func areDocuments(files []store.Entry, classes []string) bool {
 }
 
 // settleFolders decides whether subfolders are classes. Numbered ones may as well be shards, so only names count.
-func (d *Dataset) settleFolders(ctx context.Context, files []store.Entry, classes []string, labels Labels) error {
+func (d *Dataset) settleFolders(ctx context.Context, files []store.Entry, classes []string, model Labels) error {
 	renames := d.Options.renames()
 	var named int
 	for _, class := range classes {
-		_, found := labels.Find(class)
+		_, found := model.Find(class)
 		_, notNumber := strconv.Atoi(class)
-		if found && notNumber != nil || renames[canonical(class)] != "" {
+		if found && notNumber != nil || renames[labels.Canonical(class)] != "" {
 			named++
 		}
 	}

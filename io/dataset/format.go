@@ -96,6 +96,8 @@ func decodePlain(r *bufio.Reader, file *io.SectionReader, split Split, o Options
 		return errNoRows
 	case slices.Contains([]string{".tar", ".tgz"}, extension(split.File)):
 		return fault.Invalid("it is a tar archive; unpack it")
+	case o.Format == "" && slices.Contains([]string{".yaml", ".yml"}, extension(split.File)):
+		return errYAML
 	case begins(r, "PK\x03\x04"), o.Format == "xlsx":
 		return seekable(file, r, func(f *io.SectionReader) error { return decodeWorkbook(f, o, use) })
 	case o.Sheet != "":
@@ -177,6 +179,25 @@ func unfence(text []byte) (inner []byte, isFenced bool) {
 	return found[1], true
 }
 
+var (
+	errYAML = fault.InFlag("input-format", fault.Invalid("it is YAML, whose lines are not texts; export it as CSV or JSON Lines, with a text and a label in each row"))
+	// yamlLine is a key with or without its value, an item, a comment, a mark between documents, or something indented.
+	yamlLine = regexp.MustCompile(`^([\w-]+:(\s|$)|- |#|---\s*$|\s)`)
+	// yamlNesting is a key with no value of its own, and then an item or an indented key.
+	yamlNesting = regexp.MustCompile(`(?m)^[ -]*[\w-]+:( [|>]-?)?\r?\n\s*(- |  [\w-]+:)|^- [\w-]+: .*\n  [\w-]+: `)
+)
+
+// looksLikeYAML needs both every line and some nesting, since a list of texts may start each with a dash or a speaker.
+func looksLikeYAML(head []byte) bool {
+	whole := head[:bytes.LastIndexByte(head, '\n')+1]
+	for line := range bytes.Lines(whole) {
+		if !yamlLine.Match(line) {
+			return false
+		}
+	}
+	return yamlNesting.Match(whole)
+}
+
 // decodeTableOrLines tells delimited text from one text a line, and refuses a file that may be either.
 func decodeTableOrLines(r textStream, head []byte, format, file string, o Options, use func(source) error) error {
 	l := sniff(head, format, sparkPart.MatchString(file), o)
@@ -189,6 +210,8 @@ func decodeTableOrLines(r textStream, head []byte, format, file string, o Option
 		// The flags say that it is a table.
 	case isDelimited && hasHeader && l.fit() >= 0.8:
 		// So do its header and most of its rows.
+	case looksLikeYAML(head):
+		return errYAML
 	case looksLikeFastText(head):
 		return use(labelledLines{newLines(r, head), partFastText})
 	case startsLikeTable:

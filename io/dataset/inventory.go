@@ -19,8 +19,8 @@ type inventory struct {
 	plain, longJSON []Split
 	// features is the Hugging Face metadata of the first file that has any.
 	features string
-	// nestedLabels are columns of Parquet or Arrow that are named as labels, but hold lists.
-	nestedLabels []string
+	// lists are the columns that hold lists.
+	lists []string
 }
 
 // lookAt chooses the text column by the first file that has columns, and then opens enough of the others.
@@ -120,9 +120,7 @@ func inventoryOf(whole Split, s *partitioned) inventory {
 		_, sparse := s.source.(*objects)
 		found.layouts = columnSets{{whole.File, s.columns(), sparse}}
 	}
-	if columnar, ok := s.source.(interface{ nested() []string }); ok {
-		found.nestedLabels = conventional(columnar.nested(), labelNames)
-	}
+	found.lists = slices.DeleteFunc(slices.Clone(s.columns()), func(column string) bool { return !isList(s.source, column) })
 	switch source := s.source.(type) {
 	case plainLines:
 		found.plain = []Split{whole}
@@ -151,8 +149,8 @@ func (found *inventory) merge(later inventory) {
 	found.plain = append(found.plain, later.plain...)
 	found.longJSON = append(found.longJSON, later.longJSON...)
 	found.features = cmp.Or(found.features, later.features)
-	if found.nestedLabels == nil {
-		found.nestedLabels = later.nestedLabels
+	if found.lists == nil {
+		found.lists = later.lists
 	}
 	for _, set := range later.layouts {
 		found.layouts.add(set)

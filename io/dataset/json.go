@@ -136,6 +136,8 @@ func flatten(object gjson.Result, prefix string, field func(name string, value g
 	})
 }
 
+func (o *objects) isList(column string) bool { return o.lists[column] }
+
 func (o *objects) columns() []string { return o.names }
 
 func (o *objects) records(wanted []int) iter.Seq2[record, error] {

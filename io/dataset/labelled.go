@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"github.com/drivel-go/drivel/internal/labels"
+
 	"context"
 	"encoding/json"
 	"iter"
@@ -34,7 +36,7 @@ func (l labelledLines) records(wanted []int) iter.Seq2[record, error] {
 	})
 }
 
-const fastTextPrefix = "__label__"
+const fastTextPrefix = labels.FastTextPrefix
 
 var fastTextLabel = regexp.MustCompile(`(?:^|\s+)` + fastTextPrefix + `(\S+)`)
 
@@ -119,11 +121,11 @@ func (e edge) countWords(lines []string, d *Dataset) edgeWords {
 		if word == "" {
 			continue
 		}
-		w.distinct[canonical(word)] = true
-		if d.Labels.suggests(word) || renames[canonical(word)] != "" {
+		w.distinct[labels.Canonical(word)] = true
+		if suggests(d.Labels, word) || renames[labels.Canonical(word)] != "" {
 			w.known++
 		}
-		if _, err := strconv.Atoi(canonical(word)); err == nil {
+		if _, err := strconv.Atoi(labels.Canonical(word)); err == nil {
 			w.numbers++
 		}
 		if strings.Trim(separator, " ") != "" {
@@ -134,7 +136,7 @@ func (e edge) countWords(lines []string, d *Dataset) edgeWords {
 }
 
 // suggests is Find that also takes -1, and a name cut short, such as pos.
-func (l Labels) suggests(word string) bool {
+func suggests(l Labels, word string) bool {
 	_, found := l.Find(word)
 	abbreviates := func(name string) bool { return len(word) >= 3 && strings.HasPrefix(fold(name), fold(word)) }
 	return found || word == "-1" || slices.ContainsFunc(l.Names, abbreviates)

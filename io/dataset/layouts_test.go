@@ -23,6 +23,8 @@ type reading struct {
 	files  map[string]string
 	o      Options
 	labels []string
+	// scheme, if set, stands in for labels.
+	scheme *Labels
 	// rows are as brief writes them. warning and refusal are phrases, and a reading with neither must raise none.
 	rows, warning, refusal string
 }
@@ -34,9 +36,12 @@ func (r reading) check(t *testing.T) {
 	if r.labels == nil {
 		r.labels = sentiment
 	}
+	if r.scheme == nil {
+		r.scheme = &Labels{Names: r.labels}
+	}
 	ctx := progress.CollectWarnings(t.Context())
 	rows, err := func() (rows []schemas.Row, _ error) {
-		d, splits, err := OpenFor(ctx, fixture.Write(t, r.files), r.o, func() (Labels, error) { return Labels{Names: r.labels}, nil })
+		d, splits, err := OpenFor(ctx, fixture.Write(t, r.files), r.o, func() (Labels, error) { return *r.scheme, nil })
 		if err != nil {
 			return nil, err
 		}
@@ -365,7 +370,7 @@ func TestSlipsInSaving(t *testing.T) {
 	var lists bytes.Buffer
 	fixture.Must(t, parquet.Write(&lists, []listed{{"a", []int64{1}}}))
 	checkAll(t, map[string]reading{
-		"labels in lists":         {files: one("a.parquet", lists.String()), rows: "a=", warning: "holds lists"},
+		"labels in lists":         {files: one("a.parquet", lists.String()), rows: "a=POSITIVE"},
 		"merged and uncalculated": {files: one("a.xlsx", workbook.String()), rows: "a=POSITIVE | b=POSITIVE | c=", warning: "no saved value"},
 		"in a Markdown fence":     {files: one("a.csv", "```csv\r\ntext\r\na\r\n```\r\n"), rows: "a="},
 		"the wrong encoding":      {files: one("a.txt", "café"), o: Options{Encoding: "latin1"}, refusal: "--encoding latin1 would garble"},

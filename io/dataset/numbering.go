@@ -11,6 +11,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/labels"
 )
 
 // CheckLabels judges the label column as a whole, by all the values that its rows have as their LabelValue.
@@ -20,9 +21,13 @@ func (d *Dataset) CheckLabels(values []string) error {
 	if len(n.all) == 0 {
 		return nil
 	}
-	labels := len(d.Labels.Names)
+	hasShares := slices.ContainsFunc(values, func(value string) bool { return strings.HasPrefix(value, labels.ShareFor) })
+	if hasShares && (n.names[0] == d.Labels.Target || n.names[1] == d.Labels.Rest()) {
+		return fault.Invalid("column %q holds shares, and also 0 and 1, which were read as classes; give %s", d.Options.LabelColumn, labels.MapFlag(d.Labels.AsFlags()))
+	}
+	classes := d.Labels.Size()
 	// Where a file names its classes, or has every index beside it, -1 is none of them.
-	signed := n.has(-1) && n.highest() >= 0 && n.highest() <= max(1, labels-2) && len(d.Classes) == 0
+	signed := n.has(-1) && n.highest() >= 0 && n.highest() <= max(1, classes-2) && len(d.Classes) == 0
 	switch {
 	case n.collides() && n.hint() != "":
 		return fault.Invalid("column %q holds %s, and with this --label-map two of those get one label while another gets no row; name every value in it%s",
@@ -30,9 +35,9 @@ func (d *Dataset) CheckLabels(values []string) error {
 	case signed && !n.renamed[-1] && n.names[-1] == "":
 		return fault.Invalid("column %q holds %s, and -1 may be a class or mean unlabelled; give %s, or --label-map=-1=- if it is no class",
 			d.Options.LabelColumn, n.list(), n.wholeMap())
-	case labels > 2 && len(n.byIndex) > 0 && len(n.renamed) == 0 && len(d.Classes) == 0 && n.isRun(1, labels-1):
-		return fault.Invalid("column %q has every index but 0; if its labels count from 1, give %s, and if they count from 0, --label-map=%s",
-			d.Options.LabelColumn, n.wholeMap(), shellquote.Join("0="+d.Labels.Names[0]+",1="+d.Labels.Names[1]))
+	case classes > 2 && !d.Labels.Separate && len(n.byIndex) > 0 && len(n.renamed) == 0 && len(d.Classes) == 0 && n.isRun(1, classes-1):
+		return fault.Invalid("column %q has every index but 0; if its labels count from 1, give %s, and if they count from 0, %s",
+			d.Options.LabelColumn, n.wholeMap(), labels.MapFlag(map[string]string{"0": n.classes[0], "1": n.classes[1]}))
 	}
 	return nil
 }
@@ -40,6 +45,8 @@ func (d *Dataset) CheckLabels(values []string) error {
 // A numbering is the whole numbers in a label column, and how they are read.
 type numbering struct {
 	labels Labels
+	// classes are the label of each of the model's outputs.
+	classes []string
 	// all are sorted.
 	all []int
 	// renamed are in the label map, and byIndex are taken for places among the model's labels.
@@ -48,26 +55,29 @@ type numbering struct {
 }
 
 func (d *Dataset) numbering(values []string) numbering {
-	n := numbering{labels: d.Labels, renamed: map[int]bool{}, byIndex: map[int]bool{}, names: map[int]string{}}
-	goesByClassNames := len(d.Classes) > 0 && !d.Labels.goByIndex()
+	n := numbering{labels: d.Labels, classes: d.Labels.ClassLabels(), renamed: map[int]bool{}, byIndex: map[int]bool{}, names: map[int]string{}}
+	goesByClassNames := len(d.Classes) > 0 && !d.Labels.GoesByNumbers(d.Classes)
 	if len(d.Labels.Names) == 0 || goesByClassNames {
 		return n
 	}
 	renames := d.Options.renames()
 	for _, value := range values {
-		number, err := strconv.Atoi(canonical(value))
-		if err != nil {
+		number, isNumber := labels.Number(value)
+		if !isNumber {
 			continue
 		}
-		to, renamed := renames[canonical(value)]
+		to, renamed := renames[labels.Canonical(value)]
 		if renamed {
 			n.renamed[number] = true
 			n.names[number], _ = d.Labels.Find(to)
+			if to == value {
+				n.names[number] = to
+			}
 			continue
 		}
 		name, known := d.Labels.Find(value)
 		n.names[number] = name
-		if known && canonical(name) != canonical(value) {
+		if _, isNamed := d.Labels.Named(value); known && !isNamed {
 			n.byIndex[number] = true
 		}
 	}
@@ -109,16 +119,16 @@ func (n numbering) collides() bool {
 // wholeMap is the flag that gives the lowest number the first label, and so on.
 func (n numbering) wholeMap() string {
 	var pairs []string
-	for i, name := range n.labels.Names {
+	for i, name := range n.classes {
 		number := n.all[0] + i
-		if len(n.all) == len(n.labels.Names) {
+		if len(n.all) == len(n.classes) {
 			number = n.all[i]
 		}
 		pairs = append(pairs, fmt.Sprintf("%d=%s", number, name))
 	}
 	// Of -1, 0 and 1 for two labels, 0 is the neutral one.
-	if len(n.labels.Names) == 2 && n.isRun(-1, 3) {
-		pairs = []string{pairs[0], "0=-", "1=" + n.labels.Names[1]}
+	if len(n.classes) == 2 && n.isRun(-1, 3) {
+		pairs = []string{pairs[0], "0=-", "1=" + n.classes[1]}
 	}
 	const most = 8
 	if len(pairs) > most {
@@ -132,7 +142,7 @@ func (n numbering) hint() string {
 	if len(n.all) == 0 || n.labels.Unnumbered {
 		return ""
 	}
-	if first := n.all[0]; first == 0 || !n.isRun(first, len(n.labels.Names)) {
+	if first := n.all[0]; first == 0 || !n.isRun(first, len(n.classes)) {
 		return ""
 	}
 	return fmt.Sprintf(". The labels seem to count from %d, for which give %s", n.all[0], n.wholeMap())

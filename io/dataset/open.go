@@ -94,15 +94,17 @@ func (d *Dataset) settleColumns(ctx context.Context, found inventory) error {
 	}
 	all = append(all, late...)
 	asked := d.Options.LabelColumn
-	if d.Options, err = chooseLabels(d.Options, all); err != nil {
+	// A column of lists is taken for the labels only where no other has as usual a name.
+	offered := slices.DeleteFunc(slices.Clone(all), func(column string) bool { return slices.Contains(found.lists, column) })
+	if len(conventional(d.Options.free(offered), labelNames[:1])) == 0 {
+		offered = all
+	}
+	if d.Options, err = chooseLabels(d.Options, offered); err != nil {
 		return fmt.Errorf("%s: %w", found.layouts[0].file, err)
 	}
 	chosen := d.Options.LabelColumn
 	if choices := choicesAmong(all); asked != chosen && len(choices) > 0 && !slices.Contains(choices, chosen) {
 		return fault.Invalid("either %q or the annotations in %q could be the labels; name one with --label-column", chosen, choices[0])
-	}
-	if chosen == "" && !d.Options.NoLabels && len(found.nestedLabels) > 0 {
-		progress.Warnf(ctx, "Column %q holds lists, so it is not read as labels; save one label in each row, or give --no-labels.", found.nestedLabels[0])
 	}
 	for _, set := range found.layouts {
 		if isAugmented(set.columns) && len(found.layouts) > 1 {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -60,7 +61,12 @@ func decodeParquet(r *io.SectionReader, split Split, use func(source) error) err
 		p.groups = p.groups[split.From:split.To]
 	}
 	for _, path := range file.Schema().Columns() {
-		if leaf, _ := file.Schema().Lookup(path...); leaf.MaxRepetitionLevel == 0 {
+		leaf, _ := file.Schema().Lookup(path...)
+		isPlainList := leaf.MaxRepetitionLevel == 1 && len(path) == 3 && path[1] == "list"
+		if isPlainList {
+			path = path[:1]
+		}
+		if leaf.MaxRepetitionLevel == 0 || isPlainList {
 			p.names = append(p.names, strings.Join(path, "."))
 			p.leaves = append(p.leaves, leaf)
 		}
@@ -89,13 +95,9 @@ func splitsOf(s source, whole Split) []Split {
 
 func (p *parquetFile) columns() []string { return p.names }
 
-func (p *parquetFile) nested() (names []string) {
-	for _, field := range p.file.Schema().Fields() {
-		if !field.Leaf() || field.Repeated() {
-			names = append(names, field.Name())
-		}
-	}
-	return names
+func (p *parquetFile) isList(column string) bool {
+	i := slices.Index(p.names, column)
+	return i >= 0 && p.leaves[i].MaxRepetitionLevel > 0
 }
 
 func (p *parquetFile) features() string {
@@ -134,7 +136,14 @@ func (p *parquetFile) checkGroup(group format.RowGroup, wanted []int) error {
 		if column < 0 {
 			continue
 		}
-		if err := checkPages(p.contents, group.Columns[p.leaves[column].ColumnIndex].MetaData, group.NumRows); err != nil {
+		stored, values := group.Columns[p.leaves[column].ColumnIndex].MetaData, group.NumRows
+		if p.leaves[column].MaxRepetitionLevel > 0 {
+			values = stored.NumValues
+		}
+		if expands(p.contents.Size(), values) {
+			return errExpands
+		}
+		if err := checkPages(p.contents, stored, values); err != nil {
 			return err
 		}
 	}
@@ -149,7 +158,7 @@ func (p *parquetFile) readGroup(group parquet.RowGroup, first int64, wanted []in
 			leaf := p.leaves[column]
 			values := parquet.NewColumnChunkValueReader(group.ColumnChunks()[leaf.ColumnIndex])
 			defer values.Close()
-			cursors[i] = &cursor{values: values, kind: leaf.Node.Type()}
+			cursors[i] = &cursor{values: values, leaf: leaf}
 		}
 	}
 	for number := first; number < first+group.NumRows(); number++ {
@@ -177,23 +186,62 @@ func (p *parquetFile) readGroup(group parquet.RowGroup, first int64, wanted []in
 // A cursor walks down one column.
 type cursor struct {
 	values parquet.ValueReader
-	kind   parquet.Type
+	leaf   parquet.LeafColumn
 	buffer [256]parquet.Value
 	ready  []parquet.Value
 }
 
-func (c *cursor) next() (string, error) {
+// peek gives io.EOF after the last value.
+func (c *cursor) peek() (parquet.Value, error) {
 	for len(c.ready) == 0 {
 		n, err := c.values.ReadValues(c.buffer[:])
 		c.ready = c.buffer[:n]
 		lastValues := n > 0 && errors.Is(err, io.EOF)
 		if err != nil && !lastValues {
-			return "", err
+			return parquet.Value{}, err
 		}
 	}
-	v := c.ready[0]
+	return c.ready[0], nil
+}
+
+func (c *cursor) next() (string, error) {
+	v, err := c.peek()
+	if err != nil {
+		return "", err
+	}
 	c.ready = c.ready[1:]
-	return cellText(v, c.kind), nil
+	if c.leaf.MaxRepetitionLevel == 0 {
+		return cellText(v, c.leaf.Node.Type()), nil
+	}
+	return c.list(v)
+}
+
+// list reads on from the first value of one, whose definition level says whether it is null or empty.
+func (c *cursor) list(first parquet.Value) (string, error) {
+	ofAnItem := c.leaf.MaxDefinitionLevel
+	if c.leaf.Node.Optional() {
+		ofAnItem--
+	}
+	switch level := first.DefinitionLevel(); {
+	case level < ofAnItem-1:
+		return "", nil
+	case level < ofAnItem:
+		return listCell(nil), nil
+	}
+	items := []string{cellText(first, c.leaf.Node.Type())}
+	for {
+		v, err := c.peek()
+		switch {
+		case errors.Is(err, io.EOF), err == nil && v.RepetitionLevel() == 0:
+			return listCell(items), nil
+		case err != nil:
+			return "", err
+		case len(items) == mostItems:
+			return "", errExpands
+		}
+		c.ready = c.ready[1:]
+		items = append(items, cellText(v, c.leaf.Node.Type()))
+	}
 }
 
 func cellText(v parquet.Value, kind parquet.Type) string {

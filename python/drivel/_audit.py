@@ -29,9 +29,10 @@ def audit(
     data: Any,
     *,
     text: str | None = None,
-    label: str | None = None,
+    label: Any = None,
     context: str | None = None,
     name: str | None = None,
+    data_name: str | None = None,
     train: Any = None,
     baseline: Result | PathLike | None = None,
     output: PathLike | None = None,
@@ -42,12 +43,14 @@ def audit(
 
     Args:
         model: A Hub name, a path or a URL, or else an object that is called in this process: a fitted scikit-learn
-            pipeline, a transformers pipeline, or a function from a list of texts to a {label: probability} for each.
-        data: A pandas, Polars, Arrow or datasets table, a list of texts, or the path of a file or folder.
+            pipeline, a transformers pipeline, or a function from a list of texts to their probabilities.
+        data: A pandas, Polars, Arrow or datasets table; a list, array or column of texts; a list of (text, label);
+            or the path of a file or folder.
         text: The column of texts, if it is not obvious.
-        label: The column of the right answers, if there is one and it is not obvious.
+        label: The column of the right answers, if there is one and it is not obvious. Or the answers themselves.
         context: The column of a pair's first texts, which are never edited.
         name: What the report calls an object. The default is the name of its class or function.
+        data_name: What it calls a table from memory. The default is its kind and size.
         train: The training set, in any of those forms. Shortcuts are looked for there.
         baseline: An earlier audit, whose findings are tried on this model.
         output: A folder in which to keep the audit, and from which an interrupted one goes on.
@@ -62,6 +65,9 @@ def audit(
         raise InvalidInput("give a model to audit; for the cost alone, run drivel audit --dry-run")
     if isinstance(model, (str, os.PathLike)) and Path(model).suffix in PICKLES:
         raise InvalidInput(f"drivel loads no pickle; give the object itself, as joblib.load({os.fspath(model)!r})")
+    if not isinstance(label, str | int | None) and not isinstance(data, (str, os.PathLike)):
+        data, label, described = _tables.with_labels(data, label), "label", _tables.name_of(data)
+        data_name = data_name or f"{described} of {len(data):,} rows"
     for keyword, column in {"text": text, "label": label, "context": context}.items():
         if not isinstance(column, str | int | None):
             problem = f"{keyword} is a {type(column).__name__}"
@@ -73,9 +79,9 @@ def audit(
     copies = scratch.path if "://" in folder else Path(as_given(folder), "data")
     columns = {option: options.get(option) for option in TRAINING_COLUMNS}
     more = {option: options.get(option) for option in ("id_column", "keep")}
-    location = _tables.location_of(data, "data", copies, columns | more)
+    location = _tables.location_of(data, "data", data_name, copies, columns | more)
     if train is not None:
-        options["train"] = _tables.location_of(train, "train", copies, columns)
+        options["train"] = _tables.location_of(train, "train", "training set", copies, columns)
 
     live = None if isinstance(model, (str, os.PathLike)) else model
     options["model"] = os.fspath(model) if live is None else _live.uri_of(live, name)

@@ -7,11 +7,12 @@ import selectors
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import IO, Any
 
 from ._errors import DrivelError, InvalidInput
+from ._keywords import flags
 from ._live import Host
 from ._progress import Progress
 
@@ -30,33 +31,6 @@ def binary() -> str:
             if os.path.isfile(str(path)):
                 return str(path)
     raise DrivelError("the drivel binary is missing; install the package again")
-
-
-def values_of(option: Any) -> list[Any]:
-    """Takes one value or any collection, such as a model's classes_. A set is sorted, to give the same flags."""
-    if isinstance(option, str) or not isinstance(option, Iterable):
-        return [] if option is None else [option]
-    return sorted(option, key=str) if isinstance(option, (set, frozenset)) else list(option)
-
-
-def flags(options: Mapping[str, Any]) -> Iterator[str]:
-    """Spells keyword arguments as flags. A list repeats its flag, and so does a dict, with KEY=VALUE."""
-    for name, value in options.items():
-        flag = "--" + name.replace("_", "-")
-        if isinstance(value, bool):
-            yield flag if value else f"{flag}=false"
-        elif isinstance(value, Mapping):
-            pairs = [f"{key}={each}" for key, each in value.items()]
-            yield from (f"{flag}={quoted(pair) if name == 'label_map' else pair}" for pair in pairs)
-        elif name == "label_names" and value is not None:
-            yield f"{flag}={','.join(map(str, values_of(value)))}"
-        else:
-            yield from (f"{flag}={each}" for each in values_of(value))
-
-
-def quoted(pair: str) -> str:
-    """Keeps a pair whole, in a flag that is read as a line of CSV if it has several equals signs."""
-    return '"' + pair.replace('"', '""') + '"' if pair.count("=") > 1 else pair
 
 
 def run(command: str, arguments: list[str], options: Mapping[str, Any], *, live: Any = None, quiet: bool) -> Any:

@@ -6,6 +6,8 @@ import sys
 import time
 from typing import Any
 
+from ._keywords import in_keywords
+
 SECONDS_BETWEEN_LINES = 10
 MOST_STRAY_LINES = 30
 
@@ -41,13 +43,14 @@ class Progress:
                 event = {"note": line.decode(errors="replace")}
                 if len(self.stray_lines) < MOST_STRAY_LINES:
                     self.stray_lines.append(event["note"])
-            self.error = event.get("error", self.error)
-            if not self.quiet or event.get("note", "").startswith("Warning:"):
+            if "error" in event:
+                self.error = in_keywords(event["error"])
+            if not self.quiet or event.get("warning"):
                 self.show(event)
 
     def show(self, event: dict[str, Any]) -> None:
         if "note" in event:
-            self.say(event["note"])
+            self.say(in_keywords(event["note"]))
         if "stage" not in event:
             return
         line = f"{event['stage']}: {event['status']}"

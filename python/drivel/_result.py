@@ -13,7 +13,9 @@ import pyarrow.dataset
 import pyarrow.fs
 
 from . import _command
-from ._errors import CheckFailed, InvalidInput
+from ._check import Check, CheckFailed
+from ._errors import InvalidInput
+from ._keywords import in_keywords
 
 FINDING_COLUMNS = [
     *("rank", "severity", "headline", "kind", "subject", "label", "status", "value", "low", "high", "n"),
@@ -49,20 +51,6 @@ class Report:
         return f'<div><iframe {frame} srcdoc="{html.escape(self.html)}"></iframe></div>'
 
 
-@dataclass(frozen=True)
-class Check:
-    """Has a row in checks for each rule that was applied."""
-
-    passed: bool
-    checks: pd.DataFrame
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-    def __repr__(self) -> str:
-        return f"<{self.checks['passed'].sum()} of {len(self.checks)} checks passed>"
-
-
 class Result:
     """Is a finished audit. A notebook shows its report."""
 
@@ -71,8 +59,8 @@ class Result:
         """The audit's folder. If the call gave none, it lasts only as long as this object."""
         self.report = report
         self.verdict: str = printed["verdict"]["headline"]
-        self.untested: list[str] = printed["verdict"]["not_tested"] or []
-        self.warnings: list[str] = printed["warnings"]
+        self.untested: list[str] = [in_keywords(each) for each in printed["verdict"]["not_tested"] or []]
+        self.warnings: list[str] = [in_keywords(each) for each in printed["warnings"]]
         self._printed = printed
         self._folders = {run["command"]: absolute(run["output"]) for run in printed["runs"]}
         self._scratch = scratch
@@ -118,7 +106,8 @@ class Result:
         check = Check(printed["passed"], pd.DataFrame(printed["checks"]))
         if not check.passed:
             missed = [f"{each['check']}: {each['detail']}" for each in printed["checks"] if not each["passed"]]
-            raise CheckFailed("\n".join([f"{len(missed)} of {len(check.checks)} checks missed", *missed]), check)
+            message = "\n".join([f"{len(missed)} of {len(check.checks)} checks missed", *missed])
+            raise CheckFailed(in_keywords(message), check)
         return check
 
     def __repr__(self) -> str:

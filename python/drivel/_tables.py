@@ -1,8 +1,11 @@
 """Hands a table in memory to drivel, as an Arrow file."""
 
 import hashlib
+import inspect
 import os
+import re
 import tempfile
+import traceback
 import warnings
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
@@ -13,6 +16,7 @@ import pyarrow as pa
 
 from . import _command
 from ._errors import InvalidInput
+from ._keywords import values_of
 
 # drivel knows an input by its name, size and time, so equal tables get one time. It is the start of 2000.
 FIXED_TIME = 946_684_800
@@ -23,22 +27,61 @@ ROWS_TO_CHOOSE_BY = 1000
 
 
 def to_arrow(data: Any, named: Collection[str], only_named: bool) -> pa.Table:
-    if isinstance(data, pd.Series):
-        data = data.to_frame("text")
     if isinstance(data, pd.DataFrame):
         return from_columns(with_named_index(data, named).items(), named, only_named)
-    if hasattr(data, "with_format") and hasattr(data, "features"):
+    if hasattr(data, "with_format") and hasattr(data, "features") and hasattr(data, "column_names"):
         return from_datasets(data)
-    if isinstance(data, Mapping) and any(hasattr(each, "features") for each in data.values()):
+    if isinstance(data, Mapping) and any(hasattr(each, "column_names") for each in data.values()):
         raise InvalidInput(f"the dataset has the splits {', '.join(map(str, data))}; give one, as data['test']")
+    if isinstance(data, Mapping):
+        return from_columns(data.items(), named, only_named)
     if hasattr(data, "to_arrow") and hasattr(data, "columns"):  # Polars
         return data.to_arrow()
-    if isinstance(data, (list, tuple)) and data and isinstance(data[0], Mapping):
-        keys = dict.fromkeys(key for row in data for key in row)
-        return from_columns(((key, [row.get(key) for row in data]) for key in keys), named, only_named)
-    if isinstance(data, (list, tuple)):
-        return pa.table({"text": data})
-    return pa.table(data)
+    if hasattr(data, "schema") or not isinstance(data, Iterable):
+        return pa.table(data)
+    return from_rows(list_of(data), named, only_named)
+
+
+def list_of(values: Any) -> list[Any]:
+    """Takes any array, column or sequence. A sparse matrix gives its rows."""
+    for method in ("toarray", "to_numpy") if getattr(values, "ndim", 1) == 2 else ():
+        values = getattr(values, method, lambda same=values: same)()
+    for method in ("tolist", "to_list", "to_pylist"):
+        if hasattr(values, method):
+            return list(getattr(values, method)())
+    return list(values)
+
+
+def from_rows(rows: list[Any], named: Collection[str], only_named: bool) -> pa.Table:
+    """Takes texts, dicts, named tuples, or pairs of a text and its label."""
+    rows = [row._asdict() if hasattr(row, "_asdict") else row for row in rows]
+    if rows and isinstance(rows[0], Mapping):
+        keys = dict.fromkeys(key for row in rows for key in row)
+        return from_columns(((key, [row.get(key) for row in rows]) for key in keys), named, only_named)
+    if not rows or isinstance(rows[0], (str, bytes)) or not isinstance(rows[0], Iterable):
+        return from_columns([("text", rows)], ["text"], only_named)
+    widths = {1 if isinstance(row, str) else len(row) for row in rows}
+    if widths not in ({1}, {2}) or not any(isinstance(row[0], str) for row in rows):
+        raise InvalidInput("each row must be a text, a dict, or a (text, label); for X and y, give X, and label=y")
+    return from_columns(zip(("text", "label"), zip(*rows, strict=True), strict=False), ["text", "label"], only_named)
+
+
+def with_labels(data: Any, labels: Any) -> pa.Table:
+    """Adds the values that a model was fitted on, as the column label."""
+    table = to_arrow(data, [], only_named=False)
+    column = from_columns([("label", list_of(labels))], ["label"], only_named=True).column(0)
+    if len(column) != len(table):
+        raise InvalidInput(f"label has {len(column)} values, but the data has {len(table)} rows")
+    others = [name for name in table.column_names if name != "label"]
+    return table.select(others).replace_schema_metadata().append_column("label", column)
+
+
+def name_of(data: Any) -> str:
+    """Is what a report calls a table from memory: a dataset's own name, or else its kind."""
+    own = getattr(getattr(data, "info", None), "dataset_name", None)
+    if isinstance(own, str) and own not in ("csv", "json", "parquet", "generator"):
+        return f"{own} {data.split or ''}".strip()
+    return type(data).__name__
 
 
 def with_named_index(frame: pd.DataFrame, named: Collection[str]) -> pd.DataFrame:
@@ -59,8 +102,14 @@ def from_columns(columns: Iterable[tuple[Any, Any]], named: Collection[str], onl
                 raise InvalidInput(problem) from None
             if not only_named:
                 # drivel is left to choose a column, and might have chosen this one.
-                warnings.warn(f"{problem}, so it is left out", stacklevel=5)
+                warnings.warn(f"{problem}, so it is left out", stacklevel=depth_of_caller())
     return pa.table(arrays, names=names)
+
+
+def depth_of_caller() -> int:
+    """Is the stack level, for a warning, of the first code outside this package."""
+    modules = [frame.f_globals.get("__package__") for frame, _ in traceback.walk_stack(inspect.currentframe())]
+    return next((depth for depth, package in enumerate(modules) if package != __package__), 1)
 
 
 def from_datasets(dataset: Any) -> pa.Table:
@@ -70,22 +119,24 @@ def from_datasets(dataset: Any) -> pa.Table:
     return dataset.with_format("arrow")[:].replace_schema_metadata(dataset.features.arrow_schema.metadata)
 
 
-def location_of(data: Any, name: str, folder: Path, columns: Mapping[str, Any]) -> str:
+def location_of(data: Any, role: str, name: str | None, folder: Path, columns: Mapping[str, Any]) -> str:
     """Is a path as it stands. Of a table, the columns in use are written below the folder, where equal ones would be.
 
-    The columns are the options that choose some.
+    The role is the keyword that gave the data, and the columns are the options that choose some.
     """
     if isinstance(data, (str, os.PathLike)):
         return os.fspath(data)
-    named = [str(each) for option in NAMING for each in _command.values_of(columns.get(option))]
+    named = [str(each) for option in NAMING for each in values_of(columns.get(option))]
     only_named = bool(columns.get("text_column") and (columns.get("label_column") or columns.get("no_labels")))
     try:
         table = to_arrow(data, named, only_named)
     except (TypeError, *UNCONVERTIBLE) as error:
-        kinds = "a pandas, Polars, Arrow or datasets table, a list of texts, or a path"
-        problem = f"the {name} is a {type(data).__name__} that Arrow cannot read ({error})"
+        kinds = "a pandas, Polars, Arrow or datasets table, a list or array of texts, or a path"
+        problem = f"the {role} is a {type(data).__name__} that Arrow cannot read ({error})"
         raise InvalidInput(f"{problem}; give {kinds}") from None
-    return str(write(in_use(table, name, columns), name, folder))
+    # drivel calls an input by its file's name, and tells this format by its first bytes.
+    file = re.sub(r"[^\w ,()+-]+", " ", name or f"{name_of(data)} of {len(table):,} rows").strip(" _-")[:60] or role
+    return str(write(in_use(table, file, columns), file, folder))
 
 
 def in_use(table: pa.Table, name: str, columns: Mapping[str, Any]) -> pa.Table:
@@ -105,7 +156,7 @@ def in_use(table: pa.Table, name: str, columns: Mapping[str, Any]) -> pa.Table:
 def write(table: pa.Table, name: str, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        draft = Path(scratch, name + ".arrow")
+        draft = Path(scratch, name)
         with pa.ipc.new_stream(str(draft), table.schema) as writer:
             writer.write_table(table, max_chunksize=10_000)
         with pa.memory_map(str(draft)) as contents:

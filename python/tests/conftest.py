@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -12,6 +13,20 @@ from sklearn.pipeline import Pipeline, make_pipeline
 TINY_MODELS = Path(__file__).parents[2] / "testdata" / "models"
 CUES = {1: ["awful", "dull", "poor"], 5: ["superb", "lovely", "good"]}
 FILLERS = ["the", "film", "plot", "cast", "was", "quite", "this", "story", "music", "ending", "really", "and"]
+TOPICS = {
+    "billing": "invoice charge refund price",
+    "delivery": "parcel courier late tracking",
+    "login": "password account locked reset",
+    "repairs": "screen battery broken cable",
+}
+
+
+def tickets(count: int, seed: int, topics: int) -> tuple[list[str], Any]:
+    """Gives texts that mostly keep to their topics, and each topic's number."""
+    draw, words = random.Random(seed), [each.split() for each in TOPICS.values()]
+    numbers = [i % topics for i in range(count)]
+    telling = [[draw.choice(words[draw.choice([n, n, draw.randrange(topics)])]) for _ in range(3)] for n in numbers]
+    return [" ".join(draw.sample(FILLERS, 3) + each) for each in telling], np.array(numbers)
 
 
 @pytest.fixture(autouse=True)

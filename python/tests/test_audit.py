@@ -81,7 +81,7 @@ def test_a_function_that_changed_on_one_word_is_another_model(only_predict: Any)
 def test_only_the_columns_in_use_are_saved(named: Any, cured: Any, reviews: Any, only_predict: Any) -> None:
     data = reviews.set_axis(["text", "label"], axis=1).assign(address="ann@example.com", shop="web")
     drivel.audit(cured, data, **named, **only_predict, train=data, keep="shop", output="out")
-    saved = sorted(sorted(pa.ipc.open_stream(file).schema.names) for file in Path("out/data").rglob("*.arrow"))
+    saved = sorted(sorted(pa.ipc.open_stream(file).schema.names) for file in Path("out/data").glob("*/*"))
     assert saved == [["label", "shop", "text"], ["label", "text"]]
 
 
@@ -152,11 +152,15 @@ def test_a_model_is_taken_by_its_path(reviews: Any, only_predict: Any) -> None:
     ("change", "message"),
     [
         ({"text": "reviw"}, 'no column "reviw".*"review"'),
-        ({"sampel": 5}, "--sampel.*--sample"),
+        ({"sampel": 5}, "sampel=.*sample="),
         ({"model": "no/such/folder"}, "there is no such folder"),
         ({"model": "stars.joblib"}, "give the object itself"),
-        ({"model": LinearSVC()}, "CalibratedClassifierCV"),
-        ({"label": pd.Series([1, 5])}, "label is a Series; .* name of their column"),
+        ({"model": LinearSVC()}, "not fitted"),
+        ({"label": pd.Series([1, 5])}, "label has 2 values, but the data has 200 rows"),
+        ({"text": pd.Series(["a"])}, "text is a Series; .* name of their column"),
+        ({"label": "--stars"}, '^DataFrame of 200 rows: it has no column "--stars" for label=;'),
+        ({"threshold": 2}, "threshold= is 2; .* add head='regression'$"),
+        ({"data": (["a", "b", "c"], [1, 5, 1])}, "give X, and label=y"),
         ({"model": 7}, "it is a int"),
         ({"model": lambda texts: 1 / 0}, "ZeroDivisionError"),
         ({"data": 7}, "the data is a int"),

@@ -92,7 +92,7 @@ func fill(p *schemas.Prediction, o models.Output, labels []string) {
 	top := o.Predicted()
 	if o.Independent {
 		for i, label := range labels {
-			p.Labels = append(p.Labels, schemas.LabelProbability{Label: label, Probability: p.Probabilities[i], Applies: o.Logits[i] > o.Cutoff})
+			p.Labels = append(p.Labels, schemas.LabelProbability{Label: label, Probability: p.Probabilities[i], Applies: o.Chosen[i]})
 		}
 		if !p.Labels[top].Applies {
 			return

@@ -123,7 +123,7 @@ func verdictOf(answer score.Screened, in models.Input, labels []string, original
 	if original == ownLabel {
 		original = top
 	}
-	v := schemas.Verdict{Asked: true, Label: labels[top], Margin: score.Margin(answer.Output, original), Read: int64(len(in.Text) - answer.Unread)}
+	v := schemas.Verdict{Asked: true, Label: labels[top], Margin: answer.Margin(original), Read: int64(len(in.Text) - answer.Unread)}
 	if !answer.Scouted {
 		v.Confidence = optional.Value(answer.Confidence(top))
 		v.Score = optional.Value(answer.Score)

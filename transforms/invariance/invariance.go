@@ -34,10 +34,12 @@ type Params struct {
 	// Templates have a gap, which is a group's name in braces or {term} for any group. The default is 20 English
 	// sentences a group. Each costs a call for each term.
 	Templates []string
+	// Turkish says that the rows are mostly so. Case then changes by its rules, even in a row that has none of its letters.
+	Turkish bool
 }
 
 func (p Params) settings() edits.Settings {
-	return edits.Settings{Seed: p.Seed, Edits: p.Edits, Terms: p.Terms, Templates: p.Templates}
+	return edits.Settings{Seed: p.Seed, Edits: p.Edits, Terms: p.Terms, Templates: p.Templates, Turkish: p.Turkish}
 }
 
 // validate reports every bad field but the model, by the name of its flag.

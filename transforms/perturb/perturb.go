@@ -26,6 +26,8 @@ type Params struct {
 	Seed uint64
 	// Replacements is how many to find for a probe, as in bandit.Params. The masked LM's cost does not grow with it.
 	Replacements int64
+	// Turkish is as in invariance.Params.
+	Turkish bool
 }
 
 // Apply gives each probe that asks for them the likeliest whole words other
@@ -82,9 +84,10 @@ func (p Params) fill(ctx context.Context, probes []schemas.Probe) error {
 
 func (p Params) offer(probe *schemas.Probe, fills []models.Fill) {
 	original := probe.Row.Text[probe.Start:probe.End]
+	casing := words.CasingOf(probe.Row.Text, p.Turkish)
 	var trials []schemas.Trial
 	for _, f := range fills {
-		word := words.Recase(f.Word, original)
+		word := casing.Recase(f.Word, original)
 		repeated := slices.ContainsFunc(trials, func(t schemas.Trial) bool { return t.Replacement == word })
 		if len(trials) < int(p.Replacements) && !repeated && words.Bare(word) != words.Bare(original) {
 			trials = append(trials, schemas.Trial{Replacement: word, Probability: f.Probability})

@@ -136,12 +136,11 @@ func (p Params) fill(ctx context.Context, out *schemas.Rubbish, o *search.Oracle
 // top is the predicted label's probability, and its logit's lead. Where that is
 // the rubbish label they are of the next label, whose lead is then negative.
 func (f *searchFn) top(o models.Output) (confidence, margin *float64) {
-	scores := fmath.Handicap(o.Logits, o.Cutoff)
-	best := fmath.Largest(scores, 2)
-	if f.model.Labels()[best[0]] == f.RubbishLabel {
-		best = best[1:]
+	best := o.Predicted()
+	if f.model.Labels()[best] == f.RubbishLabel {
+		best = slices.DeleteFunc(fmath.Largest(o.Standing(), 2), func(label int) bool { return label == best })[0]
 	}
-	return o.Confidence(best[0]), new(fmath.Margin(scores, best[0]))
+	return o.Confidence(best), new(o.Margin(best))
 }
 
 // asker puts texts to the model, each after the pair's first text if there is one.

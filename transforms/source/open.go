@@ -17,10 +17,13 @@ func Open(ctx context.Context, input string, o dataset.Options, classifier model
 		if err != nil {
 			return dataset.Labels{}, err
 		}
-		profile := models.ProfileOf(model)
-		return dataset.Labels{Names: model.Labels(), Synonyms: profile.Synonyms, Unnumbered: profile.Unnumbered}, nil
+		return models.ProfileOf(model).Scheme, nil
 	})
 	if err != nil {
+		return nil, nil, err
+	}
+	aligner := intake.Aligner{Model: classifier, Data: d, Splits: splits}
+	if err := aligner.SettleFlags(ctx); err != nil {
 		return nil, nil, err
 	}
 	splits, err = d.Divide(ctx, splits, intake.SplitBytes)

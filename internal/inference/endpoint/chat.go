@@ -1,169 +1,226 @@
 package endpoint
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
-	"math"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/progress"
 )
 
-// Chat is OpenAI's chat completions. It asks about one text a request, and reads the labels' log-probabilities from the answer.
+// Chat is OpenAI's chat completions. It asks about one text a request. Settle must be called before any other use.
 type Chat struct {
 	// Model is the server's name for it. It is left out if empty.
 	Model string
 	// Prompt has {text}, and may have {context} and {labels}.
 	Prompt string
 	Labels []string
+	// Fields are the user's, for each request. They replace drivel's own, and a nil leaves its field out.
+	Fields map[string]any
+
+	// own are the fields that this server has been found to take, and refused those that it does not.
+	own     map[string]any
+	refused map[string]bool
+	window  window
 }
 
-// mostAlternatives is the most that OpenAI gives for a token.
-const mostAlternatives = 20
+// The fields of a request that servers differ on.
+const (
+	oldLimit     = "max_tokens"
+	newLimit     = "max_completion_tokens"
+	temperature  = "temperature"
+	alternatives = "top_logprobs"
+	effort       = "reasoning_effort"
+	template     = "chat_template_kwargs"
+)
 
-// AnswerTokens is the most that an answer may have. It has room for some markup, and for the longest label at two bytes a token.
-func (c Chat) AnswerTokens() int {
-	longest := 0
-	for _, label := range c.Labels {
-		longest = max(longest, len(label))
-	}
-	return 2 + (longest+1)/2
+const (
+	// mostAlternatives is the most that OpenAI gives for a token, and fewAlternatives what other hosts allow.
+	mostAlternatives, fewAlternatives = 20, 5
+	// spareTokens are for markup, an empty block of thought, and the start of whatever follows the label.
+	spareTokens = 12
+	// thinkingTokens are for a model that cannot be stopped from thinking.
+	thinkingTokens = 4096
+)
+
+// labelTokens is the most that a label can take, at a byte each.
+func (c *Chat) labelTokens() int {
+	return len(slices.MaxFunc(c.Labels, func(a, b string) int { return len(a) - len(b) }))
 }
 
-// request fills the prompt in one pass, so a text that holds {context} or any other mark stays as it is.
-func (c Chat) request(inputs []Input) map[string]any {
-	in := inputs[0]
-	content := strings.NewReplacer("{text}", in.Text, "{context}", in.Context, "{labels}", strings.Join(c.Labels, ", ")).Replace(c.Prompt)
-	body := map[string]any{
-		"messages":    []map[string]string{{"role": "user", "content": content}},
-		"temperature": 0, "max_tokens": c.AnswerTokens(), "logprobs": true, "top_logprobs": mostAlternatives,
+// UsualAnswerTokens is for an estimate of the cost. A model that thinks is taken to use a tenth of its room.
+func (c *Chat) UsualAnswerTokens() int {
+	if c.own[c.limitField()] == thinkingTokens {
+		return thinkingTokens / 10
 	}
-	if c.Model != "" {
-		body["model"] = c.Model
-	}
+	return 2 + (c.labelTokens()+1)/2
+}
+
+// promptFor fills the prompt in one pass, so a text that holds {context} or any other mark stays as it is.
+func (c *Chat) promptFor(in Input) string {
+	return strings.NewReplacer("{text}", in.Text, "{context}", in.Context, "{labels}", strings.Join(c.Labels, ", ")).Replace(c.Prompt)
+}
+
+func (c *Chat) request(inputs []Input) map[string]any {
+	body := maps.Clone(c.own)
+	maps.Copy(body, c.Fields)
+	maps.DeleteFunc(body, func(_ string, value any) bool { return value == nil })
+	body["messages"] = []map[string]string{{"role": "user", "content": c.promptFor(inputs[0])}}
 	return body
 }
 
-type candidate struct {
-	Token   string
-	Logprob float64
+func (c *Chat) isUsers(fields ...string) bool {
+	return slices.ContainsFunc(fields, func(field string) bool {
+		_, isSet := c.Fields[field]
+		return isSet
+	})
 }
 
-// A step is one token of the answer, and the likeliest that might have stood there.
-type step struct {
-	candidate
-	Alternatives []candidate `json:"top_logprobs"`
-}
-
-func (c Chat) answers(body []byte, _ int) ([]Answer, error) {
-	var reply struct {
-		Choices []struct {
-			Message  struct{ Content string }
-			Logprobs struct{ Content []step }
+// Settle finds the request that this server takes, and under which its model gives a label to one of some harmless inputs.
+func (c *Chat) Settle(ctx context.Context, client *Client, inputs []Input) error {
+	c.own = map[string]any{temperature: 0, "logprobs": true, alternatives: mostAlternatives}
+	c.refused = map[string]bool{}
+	if c.Model != "" {
+		c.own["model"] = c.Model
+	}
+	if c.Fields[oldLimit] == nil && c.Fields[newLimit] == nil {
+		c.refused[oldLimit] = c.isUsers(oldLimit)
+		c.own[c.limitField()] = c.labelTokens() + spareTokens
+	}
+	var answers []Answer
+	for len(answers) < len(inputs) {
+		got, err := client.askWithRetries(ctx, inputs[len(answers):][:1])
+		objection, isRefused := errors.AsType[refusal](err)
+		switch {
+		case isRefused && c.meet(objection.body), err == nil && errors.Is(got[0].Err, errStillThinking) && c.meetThinking():
+			answers = nil
+		case isRefused && objection.body != nil:
+			return fault.InFlag("http-fields", fault.Invalid("%w; --http-fields changes the request's fields, and a null there leaves one out", err))
+		case err != nil:
+			return err
+		default:
+			answers = append(answers, got[0])
 		}
 	}
-	if json.Unmarshal(body, &reply) != nil || len(reply.Choices) == 0 {
-		return nil, refusal{errors.New("the endpoint's answer is not a chat completion")}
-	}
-	said := reply.Choices[0].Message.Content
-	steps := reply.Choices[0].Logprobs.Content
-	if said != "" && (len(steps) == 0 || len(steps[0].Alternatives) == 0) {
-		return nil, fault.Invalid("the endpoint gives no top_logprobs, so its labels have no probabilities; use a model and a server that do")
-	}
-	scores := c.probabilities(steps)
-	if scores == nil {
-		return []Answer{{Err: fmt.Errorf("the model began its answer with %.40q, and was very unlikely to give any label", said)}}, nil
-	}
-	return []Answer{{Scores: scores}}, nil
-}
-
-// leastMass is the probability that the labels must have together. Under that, the model is saying something else.
-const leastMass = 0.05
-
-// probabilities follows the answer for as long as it may still become a label. At each token, an alternative that
-// could only become one label counts for that label. It is nil if those come to under leastMass.
-func (c Chat) probabilities(steps []step) map[string]float64 {
-	mass := make([]float64, len(c.Labels))
-	// A label that no alternative shows is less likely than all that do.
-	rarest := 1.0
-	chance, written := 1.0, ""
-	for _, s := range steps {
-		for _, other := range s.Alternatives {
-			p := float64(chance * fmath.Exp(other.Logprob))
-			if p > 0 {
-				rarest = min(rarest, p)
-			}
-			if other.Token != s.Token {
-				c.credit(mass, written+other.Token, p)
-			}
-		}
-		chance *= fmath.Exp(s.Logprob)
-		written += s.Token
-		if open, _ := c.match(written); len(open) == 0 {
-			break
-		}
-	}
-	c.credit(mass, written, chance)
-
-	var total float64
-	for _, p := range mass {
-		total += p
-	}
-	if total < leastMass || math.IsInf(total, 0) {
+	c.window.calibrate(c, inputs, answers)
+	c.tell(ctx)
+	switch first := answers[0].Err; {
+	case slices.ContainsFunc(answers, func(a Answer) bool { return a.Err == nil }):
 		return nil
+	case errors.Is(first, errStillThinking):
+		return fault.InFlag("http-fields", fault.Invalid(`for %q, %w; give it more room, as in --http-fields '{"%s": 16000}'`, inputs[0].Text, first, c.limitField()))
+	default:
+		return fault.Invalid("for %q, %w; have the --prompt ask for one of the labels and nothing else", inputs[0].Text, first)
 	}
-	for i, p := range mass {
-		if p == 0 {
-			mass[i] = rarest / 2
-			total += mass[i]
-		}
-	}
-	scores := map[string]float64{}
-	for i, label := range c.Labels {
-		scores[label] = mass[i] / total
-	}
-	return scores
 }
 
-// credit adds p to the label that an answer spells or, failing that, to the only one that it begins.
-func (c Chat) credit(mass []float64, answer string, p float64) {
-	open, spelled := c.match(answer)
+func (c *Chat) limitField() string {
+	if c.refused[oldLimit] {
+		return newLimit
+	}
+	return oldLimit
+}
+
+var wholeNumber = regexp.MustCompile(`\b\d+\b`)
+
+// meet changes one of drivel's own fields that the server objects to. It reports whether there was one. No change is ever undone.
+func (c *Chat) meet(objection []byte) bool {
+	blames := func(field string) bool {
+		return c.own[field] != nil && !c.isUsers(field) && strings.Contains(string(objection), field)
+	}
+	drop := func(field string) bool {
+		c.refused[field] = true
+		delete(c.own, field)
+		return true
+	}
 	switch {
-	case spelled >= 0:
-		mass[spelled] += p
-	case len(open) == 1:
-		mass[open[0]] += p
+	case blames(template):
+		return drop(template)
+	case blames(effort) && c.own[effort] == "none" && strings.Contains(string(objection), "minimal"):
+		c.own[effort] = "minimal"
+		return true
+	case blames(effort):
+		return drop(effort)
+	case blames(oldLimit):
+		c.own[newLimit] = c.own[oldLimit]
+		return drop(oldLimit)
+	case (blames(alternatives) || blames("logprobs")) && !c.isUsers(alternatives) && c.lowerAlternatives(objection):
+		return true
+	// OpenAI's reasoning models take these two only while they do not reason.
+	case (blames("logprobs") || blames(temperature)) && c.offer(effort, "none"):
+		return true
+	case blames(temperature):
+		return drop(temperature)
 	}
+	return false
 }
 
-// match gives the labels that more tokens could still make of an answer, and the longest that it starts with as a whole word, or -1.
-func (c Chat) match(answer string) (open []int, spelled int) {
-	answer = Bare(answer)
-	spelled = -1
-	for i, label := range c.Labels {
-		label = Bare(label)
-		rest, starts := strings.CutPrefix(answer, label)
-		if !starts {
-			if strings.HasPrefix(label, answer) {
-				open = append(open, i)
-			}
-			continue
-		}
-		next, _ := utf8.DecodeRuneInString(rest)
-		endsWord := !unicode.IsLetter(next) && !unicode.IsDigit(next)
-		isLongest := spelled < 0 || len(c.Labels[i]) > len(c.Labels[spelled])
-		if endsWord && isLongest {
-			spelled = i
+// lowerAlternatives goes to the number that the server names, or else to the usual limit.
+func (c *Chat) lowerAlternatives(objection []byte) bool {
+	asked := c.own[alternatives].(int)
+	message := string(objection)
+	for _, path := range []string{"error.message", "message"} {
+		if inner := gjson.GetBytes(objection, path); inner.Exists() {
+			message = inner.String()
 		}
 	}
-	return open, spelled
+	allowed := 0
+	for _, digits := range wholeNumber.FindAllString(message, -1) {
+		if n, err := strconv.Atoi(digits); err == nil && n < asked {
+			allowed = max(allowed, n)
+		}
+	}
+	if allowed == 0 && asked > fewAlternatives && strings.Contains(string(objection), alternatives) {
+		allowed = fewAlternatives
+	}
+	if allowed > 0 {
+		c.own[alternatives] = allowed
+	}
+	return allowed > 0
 }
 
-// Bare is an answer or a label without its case, and without the spaces, quotation marks and emphasis before it.
-func Bare(answer string) string {
-	return strings.ToLower(strings.TrimLeft(answer, " \t\r\n\"'`*_“‘"))
+// offer adds a field, unless it is there already, or the server or the user has ruled on it.
+func (c *Chat) offer(field string, value any) bool {
+	if c.own[field] != nil || c.refused[field] || c.isUsers(field) {
+		return false
+	}
+	c.own[field] = value
+	return true
+}
+
+// meetThinking turns thinking off, in Ollama's and OpenAI's way and in vLLM's and llama.cpp's. Failing that, it gives the model room to think.
+func (c *Chat) meetThinking() bool {
+	if !c.isUsers(effort, template, oldLimit, newLimit) {
+		inOneWay := c.offer(effort, "none")
+		inAnother := c.offer(template, map[string]bool{"enable_thinking": false})
+		if inOneWay || inAnother {
+			return true
+		}
+	}
+	if limit := c.own[c.limitField()]; limit == nil || limit == thinkingTokens {
+		return false
+	}
+	c.own[c.limitField()] = thinkingTokens
+	return true
+}
+
+// tell says what was changed that may change the model's answers.
+func (c *Chat) tell(ctx context.Context) {
+	switch {
+	case c.own[c.limitField()] == thinkingTokens:
+		progress.Notef(ctx, "The model thinks before it answers, and is given %d tokens for each text.", thinkingTokens)
+	case c.own[effort] != nil, c.own[template] != nil:
+		progress.Notef(ctx, "The model's thinking is turned off. To audit it with thinking, give --http-fields '%s'.", fmt.Sprintf(`{"%s": %d}`, c.limitField(), thinkingTokens))
+	}
+	if c.refused[temperature] {
+		progress.Notef(ctx, "The server takes no temperature, so the model's answers may vary.")
+	}
 }

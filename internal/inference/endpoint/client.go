@@ -47,13 +47,16 @@ type Limits struct {
 // A Client is safe for concurrent use.
 type Client struct {
 	Limits
+	// API may be changed until the client is in concurrent use.
+	API        API
 	url, token string
-	api        API
-	http       *http.Client
-	pace       *rate.Limiter
-	outage     outage
-	stalls     stalls.Watch
-	probes     atomic.Int64
+	// isAzure says that the token goes in the header api-key.
+	isAzure bool
+	http    *http.Client
+	pace    *rate.Limiter
+	outage  outage
+	stalls  stalls.Watch
+	probes  atomic.Int64
 	// blamesUnavailable is set once this server has been seen to answer 503 for a text, and not for its load.
 	blamesUnavailable atomic.Bool
 	slots             *semaphore.Weighted
@@ -67,10 +70,12 @@ func New(address string, api API, l Limits) (*Client, error) {
 	if err != nil || u.Host == "" {
 		return nil, fault.Invalid("it is not a valid URL")
 	}
-	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+	if u.User != nil || u.RawQuery != "" && !secret.IsAPIVersion(u.RawQuery) || u.Fragment != "" {
 		return nil, fault.Invalid("a password or query in the URL would reach the manifest; put the token in %s", l.TokenVariable)
 	}
-	c := &Client{Limits: l, url: address, token: l.tokenFor(u), api: api, slots: semaphore.NewWeighted(int64(l.Concurrency))}
+	c := &Client{Limits: l, url: address, token: l.tokenFor(u), API: api, slots: semaphore.NewWeighted(int64(l.Concurrency))}
+	// Its other kind of token, from Microsoft Entra, is a JWT and a bearer token.
+	c.isAzure = (u.RawQuery != "" || strings.HasPrefix(u.Path, "/openai/deployments/")) && !strings.HasPrefix(c.token, "eyJ")
 	var checks fault.Checks
 	checks.Require(c.token == "" || secret.MayGoTo(u), "the token in %s would cross the network in the clear; give an https:// URL, or a tunnel on localhost, or no token", c.tokenPlace())
 	checks.RequireFlag("http-batch", l.Batch >= 1 && l.Concurrency >= 1 && l.Concurrency <= 1024, "must be at least 1, and --http-concurrency from 1 to 1024")
@@ -124,7 +129,11 @@ func (l Limits) tokenFor(u *url.URL) string {
 func IsAt(u *url.URL, host string) bool { return strings.EqualFold(u.Host, host) }
 
 // A refusal is the server's objection to what a request held.
-type refusal struct{ error }
+type refusal struct {
+	error
+	// body is all that the server said. It may echo a token, so it is never shown.
+	body []byte
+}
 
 func (r refusal) Unwrap() error { return r.error }
 
@@ -143,7 +152,11 @@ func (c *Client) post(ctx context.Context, body []byte, texts int) ([]byte, erro
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json")
-	if c.token != "" {
+	switch {
+	case c.token == "":
+	case c.isAzure:
+		request.Header.Set("Api-Key", c.token)
+	default:
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	// A request that is refused a connection has reached no model.
@@ -175,10 +188,15 @@ func (c *Client) objection(r *http.Response, body []byte) error {
 	err := errors.New(strings.TrimSuffix(fmt.Sprintf("the endpoint answered %d %s: %s", r.StatusCode, http.StatusText(r.StatusCode), c.quote(body)), ": "))
 	switch code := r.StatusCode; {
 	case code == http.StatusBadRequest, code == http.StatusRequestEntityTooLarge, code == http.StatusUnprocessableEntity:
-		return refusal{err}
+		return refusal{err, body}
+	// OpenAI gives 429 for these two as well, and no wait cures either.
+	case code == http.StatusTooManyRequests && bytes.Contains(body, []byte("insufficient_quota")):
+		return fault.Invalid("%w; the account is out of credit, so add some and run the same command again", err)
+	case code == http.StatusTooManyRequests && bytes.Contains(bytes.ToLower(body), []byte("request too large")):
+		return refusal{err, body}
 	// A firewall may forbid one text, and a service that is being deployed may not be found.
 	case code == http.StatusForbidden:
-		return refusal{fault.Invalid("%w; if that is for every text, put a token that it accepts in %s", err, c.tokenPlace())}
+		return refusal{error: fault.Invalid("%w; if that is for every text, put a token that it accepts in %s", err, c.tokenPlace())}
 	case code == http.StatusNotFound && c.outage.everAnswered():
 		return setback{err, r}
 	case code == http.StatusUnauthorized:

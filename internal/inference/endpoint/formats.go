@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,11 +14,21 @@ type API interface {
 	answers(body []byte, inputs int) ([]Answer, error)
 }
 
+// A Scorer is the API of a classifier.
+type Scorer interface {
+	API
+	// ForLogits asks for logits in place of probabilities.
+	ForLogits() API
+}
+
 // HuggingFace is that company's text-classification task.
 type HuggingFace struct {
 	// Raw asks for logits in place of probabilities.
 	Raw bool
 }
+
+// ForLogits sets Raw.
+func (HuggingFace) ForLogits() API { return HuggingFace{Raw: true} }
 
 func (h HuggingFace) request(inputs []Input) map[string]any {
 	parameters := map[string]any{"top_k": 10_000} // or it gives only the top label
@@ -42,10 +53,38 @@ func (h HuggingFace) answers(body []byte, inputs int) ([]Answer, error) {
 	return parseScoreLists(body, inputs, h.Raw)
 }
 
-// TEI is Text Embeddings Inference's /predict.
+// TEI is Text Embeddings Inference, at /predict, / or /invocations.
 type TEI struct {
 	// Raw asks for logits. Without it, the server applies a softmax to any head of several outputs.
 	Raw bool
+}
+
+// ForLogits sets Raw.
+func (TEI) ForLogits() API { return TEI{Raw: true} }
+
+// SwitchIfTEI knows that server by its taking two texts in Hugging Face's format for one pair, and two in its own for two.
+func (c *Client) SwitchIfTEI(ctx context.Context) (isTEI bool, _ error) {
+	if _, err := c.ScoreOne(ctx, Harmless); c.Batch < 2 || err != nil {
+		return false, onlyOutage(err)
+	}
+	two := []Input{Harmless, Harmless}
+	if _, err := c.ask(ctx, two); !errors.Is(err, errNoBatches) {
+		return false, nil // later requests will show any other failure
+	}
+	usual := c.API
+	c.API = TEI{}
+	if _, err := c.ask(ctx, two); err != nil {
+		c.API = usual
+	}
+	return c.API != usual, nil
+}
+
+// onlyOutage leaves out the error for an answer that came, and could not be read. That may be of logits.
+func onlyOutage(err error) error {
+	if errors.Is(err, ErrScores) {
+		return nil
+	}
+	return err
 }
 
 // request makes each input a list, since the server would take a bare list of two texts for a pair.
@@ -72,7 +111,11 @@ type labelScore struct {
 // rounding is how far past 0 or 1 a probability may lie. The next bfloat16 above 1 is 1.0078.
 const rounding = 0.01
 
-var errScores = errors.New("the endpoint must give each label once, with a probability")
+var (
+	// ErrScores is for an answer that has no probabilities, such as one of logits.
+	ErrScores    = errors.New("the endpoint must give each label once, with a probability")
+	errNoBatches = errors.New("if it takes no batches, use --http-batch 1")
+)
 
 // parseScoreLists takes scores that are missing or not numbers for a refusal, since one text can cause those.
 func parseScoreLists(body []byte, inputs int, raw bool) ([]Answer, error) {
@@ -80,26 +123,26 @@ func parseScoreLists(body []byte, inputs int, raw bool) ([]Answer, error) {
 	if json.Unmarshal(body, &lists) != nil {
 		lists = make([][]labelScore, 1)
 		if json.Unmarshal(body, &lists[0]) != nil {
-			return nil, refusal{errors.New("the endpoint's answer is not JSON lists of labels and finite scores")}
+			return nil, refusal{error: errors.New("the endpoint's answer is not JSON lists of labels and finite scores")}
 		}
 	}
 	if len(lists) != inputs {
-		return nil, fmt.Errorf("the endpoint gave %d lists of scores for %d texts; if it takes no batches, use --http-batch 1", len(lists), inputs)
+		return nil, fmt.Errorf("the endpoint gave %d lists of scores for %d texts; %w", len(lists), inputs, errNoBatches)
 	}
 	answers := make([]Answer, len(lists))
 	for i, list := range lists {
 		scores := map[string]float64{}
 		for _, s := range list {
 			if _, twice := scores[s.Label]; twice || s.Label == "" {
-				return nil, errScores
+				return nil, ErrScores
 			}
 			switch {
 			case s.Score == nil:
-				return nil, refusal{errScores}
+				return nil, refusal{error: ErrScores}
 			case raw:
 				scores[s.Label] = *s.Score
 			case *s.Score < -rounding, *s.Score > 1+rounding:
-				return nil, errScores
+				return nil, ErrScores
 			default:
 				scores[s.Label] = min(1, max(0, *s.Score))
 			}

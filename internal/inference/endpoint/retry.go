@@ -72,6 +72,9 @@ func (c *Client) askWithRetries(ctx context.Context, batch []Input) ([]Answer, e
 			return nil, c.outage.explain(failure)
 		default:
 			pause = retryablehttp.DefaultBackoff(firstPause, longestPause, attempt-1, failure.response)
+			if left := c.outage.left(c.patience(failure)); pause > max(left, c.longestAskedPause()) {
+				return nil, fmt.Errorf("%w; it asks for a wait of %s, which is more than --http-wait allows", failure.error, pause.Round(time.Second))
+			}
 			c.outage.tell(ctx, failure, pause, c.patience(failure))
 		}
 		select {
@@ -82,6 +85,14 @@ func (c *Client) askWithRetries(ctx context.Context, batch []Input) ([]Answer, e
 	}
 }
 
+// longestAskedPause is the Retry-After that is honoured even with no time left to wait.
+func (c *Client) longestAskedPause() time.Duration {
+	if c.Wait == 0 {
+		return time.Minute
+	}
+	return longestPause
+}
+
 // giveUp gives a refusal, unless the batch is one more text on which the model hangs, and that is too many.
 func (c *Client) giveUp(ctx context.Context, batch []Input, failure setback) error {
 	if len(batch) == 1 && failure.timedOut() {
@@ -89,7 +100,7 @@ func (c *Client) giveUp(ctx context.Context, batch []Input, failure setback) err
 			return err
 		}
 	}
-	return refusal{failure.error}
+	return refusal{error: failure.error}
 }
 
 // mayBlameText is false where the server says that it is busy. An overloaded one answers some requests
@@ -144,6 +155,15 @@ func (o *outage) outlasts(patience time.Duration) bool {
 		o.start = time.Now()
 	}
 	return time.Since(o.start) >= patience
+}
+
+func (o *outage) left(patience time.Duration) time.Duration {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.start.IsZero() {
+		return patience
+	}
+	return patience - time.Since(o.start)
 }
 
 // tell says that drivel is waiting, once that would look like a hang, and then twice a minute.

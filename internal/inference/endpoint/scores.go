@@ -17,7 +17,13 @@ type Input struct{ Context, Text string }
 // An Answer is each label's score, or why the server refused this one input.
 type Answer struct {
 	Scores map[string]float64
-	Err    error
+	// Label is the one that a chat model wrote.
+	Label string
+	// IsCut says that the server left out some of the prompt.
+	IsCut bool
+	Err   error
+	// promptTokens is the server's count, if it gives one.
+	promptTokens int
 }
 
 // Harmless is a text that no working server refuses.
@@ -29,9 +35,21 @@ func (c *Client) Score(ctx context.Context, inputs []Input) ([]Answer, error) {
 	answers := make([][]Answer, len(batches))
 	err := pool.Spread(ctx, len(batches), c.Concurrency, func(ctx context.Context, n int) (err error) {
 		answers[n], err = c.isolate(ctx, batches[n])
+		if chat, isChat := c.API.(*Chat); isChat && err == nil {
+			answers[n][0].IsCut, err = chat.isCut(ctx, c, batches[n][0], answers[n][0].promptTokens)
+		}
 		return err
 	})
 	return slices.Concat(answers...), err
+}
+
+// ScoreOne fails if the server refuses the input.
+func (c *Client) ScoreOne(ctx context.Context, in Input) (map[string]float64, error) {
+	answers, err := c.Score(ctx, []Input{in})
+	if err != nil {
+		return nil, err
+	}
+	return answers[0].Scores, answers[0].Err
 }
 
 // isolate halves a refused batch until it finds the inputs at fault.
@@ -63,7 +81,7 @@ func (c *Client) isolate(ctx context.Context, batch []Input) ([]Answer, error) {
 
 // ask makes one attempt.
 func (c *Client) ask(ctx context.Context, batch []Input) ([]Answer, error) {
-	request, err := json.Marshal(c.api.request(batch))
+	request, err := json.Marshal(c.API.request(batch))
 	if err != nil {
 		return nil, err
 	}
@@ -73,14 +91,23 @@ func (c *Client) ask(ctx context.Context, batch []Input) ([]Answer, error) {
 	}
 	c.outage.end(ctx)
 	c.stalls.Answered(len(batch))
-	answers, err := c.api.answers(body, len(batch))
+	answers, err := c.API.answers(body, len(batch))
 	if err != nil {
 		return nil, fmt.Errorf("%w; it answered %s", err, c.quote(body))
 	}
 	for i, a := range answers {
 		if a.Err != nil {
-			answers[i].Err = errors.New(c.quote([]byte(a.Err.Error())))
+			answers[i].Err = quoted{c.quote([]byte(a.Err.Error())), a.Err}
 		}
 	}
 	return answers, nil
 }
+
+// A quoted error has words of the server's, which have been made safe to show.
+type quoted struct {
+	words string
+	cause error
+}
+
+func (q quoted) Error() string        { return q.words }
+func (q quoted) Is(target error) bool { return errors.Is(q.cause, target) }

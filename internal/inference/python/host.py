@@ -12,12 +12,15 @@ import sys
 if __name__ == "__main__" and "" in sys.path:
     sys.path.remove("")
 
+import functools
+import importlib
 import json
 import math
 import os
 import signal
 import traceback
 import types
+from collections.abc import Iterator, Mapping
 from typing import Any, BinaryIO, Callable
 
 GREETING = b"drivel-host-1\n"
@@ -69,49 +72,204 @@ def load(path: str, source: str, name: str) -> Any:
 
 
 def adapt(model: Any) -> tuple[Scorer, dict[str, Any]]:
-    """Gives a function of a batch, and what is known of its labels before it is called."""
-    if getattr(model, "__name__", "") == "predict_proba" and hasattr(getattr(model, "__self__", None), "classes_"):
-        model = model.__self__  # the method's rows have no labels, but its object knows them
-    if hasattr(model, "task") and hasattr(model, "tokenizer"):
+    """Gives a function from a batch to its answers, and what the model says of itself before it is called."""
+    model = owner_of(model)
+    if is_pipeline(model):
         return adapt_pipeline(model)
-    if hasattr(model, "predict_proba") and hasattr(model, "classes_"):
-        if any(getattr(label, "ndim", 0) > 0 for label in model.classes_):
-            raise TypeError("it has several outputs; wrap it in a function that gives each label's probability")
-        labels = [str(label) for label in model.classes_]
-        return lambda inputs: [dict(zip(labels, row)) for row in model.predict_proba(inputs)], {"labels": labels}
+    if hasattr(model, "fit") and hasattr(model, "get_params") and not is_fitted(model):
+        raise TypeError("it is not fitted")
+    if hasattr(model, "predict_proba") or hasattr(model, "classes_"):
+        estimator = Estimator(model)
+        return estimator.answer, estimator.head
+    if hasattr(model, "predict") and not callable(model):  # a regressor, say
+        predict = Shaped(model, model.predict)
+        return lambda inputs: answers_of(predict(inputs)), {}
     if callable(model):
-        return model, {}
-    if hasattr(model, "predict"):
-        raise TypeError(
-            "it has no predict_proba, or is not fitted. Fit a classifier with no probabilities, such as LinearSVC, "
-            "inside CalibratedClassifierCV. For a regressor, give its predict, with a threshold"
-        )
+        return Function(model).answer, {}
     raise TypeError(
-        f"it is a {type(model).__name__}; give a function from a list of texts to a dict of probabilities for each, "
-        "a fitted object with predict_proba and classes_, or a transformers pipeline"
+        f"it is a {type(model).__name__}; give a function from a list of texts to their probabilities, "
+        "a fitted object with predict or predict_proba, or a transformers pipeline"
     )
 
 
+def owner_of(model: Any) -> Any:
+    """Takes a classifier for one of its methods, whose answers alone have no labels."""
+    owner, method = getattr(model, "__self__", None), getattr(model, "__name__", "")
+    classes = getattr(owner, "classes_", ())
+    gives_one_score = method == "decision_function" and len(classes) == 2
+    is_standard = method in ("predict", "predict_proba", "decision_function") and not gives_one_score
+    return owner if is_standard and (len(classes) > 0 or hasattr(owner, "predict_proba")) else model
+
+
+def is_fitted(model: Any) -> bool:
+    """Is false only where scikit-learn says so, of one of its own."""
+    if not type(model).__module__.startswith("sklearn.") or hasattr(model, "classes_"):
+        return True
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        return False
+    return True
+
+
+class Shaped:
+    """Calls a function with the texts in the container that a model was fitted on, which is the first that it takes."""
+
+    def __init__(self, model: Any, function: Callable[[Any], Any]) -> None:
+        self.function = function
+        self.columns = list(getattr(model, "feature_names_in_", ()))
+        self.shapes: list[Callable[[Any], Any]] = [list, self.series]
+        self.shapes += [functools.partial(self.frame, column) for column in self.columns or ["text"]]
+
+    @staticmethod
+    def series(inputs: list[Input]) -> Any:
+        return importlib.import_module("pandas").Series(inputs)
+
+    @staticmethod
+    def frame(column: str, inputs: list[Input]) -> Any:
+        return importlib.import_module("pandas").DataFrame({column: inputs})
+
+    def __call__(self, inputs: list[Input]) -> Any:
+        errors = []
+        for shape in self.shapes:
+            try:
+                result = counted(self.function(shape(inputs)), inputs)
+            except Exception as error:
+                errors.append(error)
+            else:
+                self.shapes = [shape]
+                return result
+        if len(self.columns) > 1 and len(self.shapes) > 1:
+            raise TypeError(f"it needs several of the columns {self.columns}; give a function that builds them")
+        raise errors[-1 if self.columns else 0]
+
+
+class Estimator:
+    """Is an object whose predict is its decision, and whose probabilities or margins are only its scores."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        self.classes = getattr(model, "classes_", None)
+        # Those of a model with several outputs are a list for each.
+        self.outputs = [plain(each) for each in plain(self.classes) or () if isinstance(plain(each), list)]
+        if any(not set(classes) <= {0, 1} for classes in self.outputs):
+            raise TypeError("it has several outputs that are not yes or no; give a function that scores one of them")
+        self.method = next((name for name in ("predict_proba", "decision_function") if hasattr(model, name)), None)
+        if self.method == "decision_function" and scores_pairs_of_classes(model):
+            self.method = None
+        self.head = {**self.names(), "margins": self.method != "predict_proba"}
+        self.answer = Shaped(model, self.ask)
+
+    def names(self) -> dict[str, Any]:
+        if self.outputs:
+            return {"labels": [str(i) for i in range(len(self.outputs))], "namesColumns": True, "sigmoid": True}
+        if self.classes is not None:
+            return {"labels": [str(each) for each in plain(self.classes)], "namesColumns": True}
+        # SetFit lists its labels in one order, and scores them in that of its head's classes.
+        listed = plain(getattr(self.model, "labels", None))
+        heads = plain(getattr(getattr(self.model, "model_head", None), "classes_", None))
+        if heads and all(isinstance(each, str) for each in heads):
+            return {"labels": heads, "namesColumns": True}
+        return {"labels": [str(each) for each in listed]} if isinstance(listed, list) and listed else {}
+
+    def ask(self, texts: Any) -> list[dict[str, Any]]:
+        model = self.model
+        # Its two methods would each find the texts' features again.
+        if type(model).__module__ == "sklearn.pipeline" and len(model.steps) > 1 and "predict" not in vars(model):
+            model, texts = model[-1], model[:-1].transform(texts)
+        decisions = plain(model.predict(texts)) if hasattr(model, "predict") else None
+        if self.method is None:
+            return [decision_of(each) for each in decisions or ()]
+        scores = plain(getattr(model, self.method)(texts))
+        if self.outputs and isinstance(plain(scores[0][0]), list):
+            scores = self.chances_of_yes(scores)
+        elif scores and isinstance(scores[0], float):
+            scores = [[0.0 if self.head["margins"] else 1 - score, score] for score in scores]
+        return with_decisions(answers_of(scores), decisions)
+
+    def chances_of_yes(self, matrices: list[Any]) -> list[Any]:
+        """Makes one matrix of those that a model gives for each of its outputs."""
+        columns = [
+            [row[classes.index(1)] if 1 in classes else 0.0 for row in plain(matrix)]
+            for classes, matrix in zip(self.outputs, matrices)
+        ]
+        return [list(row) for row in zip(*columns)]
+
+
+def scores_pairs_of_classes(model: Any) -> bool:
+    """Is true of an SVC whose margins are of one class against one other."""
+    settings = model.get_params() if hasattr(model, "get_params") else {}
+    shapes = [value for name, value in settings.items() if name.endswith("decision_function_shape")]
+    return "ovo" in shapes and len(model.classes_) > 2
+
+
+class Function:
+    """Is anything that can be called. If it also has a predict that gives labels, that is its decision."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        self.decides: bool | None = None if hasattr(model, "predict") else False
+
+    def answer(self, inputs: list[Input]) -> list[dict[str, Any]]:
+        answers = answers_of(self.model(inputs))
+        if self.decides is None:
+            self.decides = self.predicts_labels(inputs)
+        return with_decisions(answers, plain(self.model.predict(inputs)) if self.decides else None)
+
+    def predicts_labels(self, inputs: list[Input]) -> bool:
+        try:
+            return all(isinstance(each, (str, int)) for each in counted(plain(self.model.predict(inputs)), inputs))
+        except Exception:
+            return False
+
+
+def is_pipeline(model: Any) -> bool:
+    return hasattr(model, "task") and hasattr(model, "tokenizer")
+
+
 def adapt_pipeline(pipeline: Any) -> tuple[Scorer, dict[str, Any]]:
-    if pipeline.task not in ("text-classification", "sentiment-analysis"):
-        raise TypeError(f"its task is {pipeline.task}; wrap it in a function that gives each text's probabilities")
+    # One that was built from its class has no task.
+    is_of_class = any(each.__name__ == "TextClassificationPipeline" for each in type(pipeline).__mro__)
+    if not is_of_class and pipeline.task not in ("text-classification", "sentiment-analysis"):
+        task = pipeline.task or type(pipeline).__name__
+        raise TypeError(f"its task is {task}; wrap it in a function that gives each text's probabilities")
     config = pipeline.model.config
     labels = [str(config.id2label[i]) for i in sorted(config.id2label)]
     can_pad = pipeline.tokenizer.pad_token is not None and config.pad_token_id is not None
-    is_regression = config.problem_type == "regression"
-
-    def score(inputs: list[Input]) -> Any:
-        items = [item if isinstance(item, str) else {"text": item[0], "text_pair": item[1]} for item in inputs]
-        answers = pipeline(items, top_k=None, truncation=True, batch_size=16 if can_pad else 1)
-        return [answer[0]["score"] if is_regression and len(answer) == 1 else answer for answer in answers]
-
+    settings = {"top_k": None, "truncation": True, "batch_size": 16 if can_pad else 1, **length_limit(pipeline)}
     is_sigmoid = config.problem_type == "multi_label_classification" or len(labels) == 1
-    return score, {} if is_regression else {"labels": labels, "sigmoid": is_sigmoid}
+    usual = "none" if config.problem_type == "regression" else "sigmoid" if is_sigmoid else "softmax"
+    asked = getattr(pipeline, "_postprocess_params", {}).get("function_to_apply")
+    function = str(getattr(asked, "value", asked) or usual).lower()
+
+    def score(inputs: list[Input]) -> list[dict[str, Any]]:
+        items = [item if isinstance(item, str) else {"text": item[0], "text_pair": item[1]} for item in inputs]
+        answers = pipeline(items, **settings)
+        return answers_of([each[0]["score"] if function == "none" and len(each) == 1 else each for each in answers])
+
+    if function == "none" and len(labels) == 1:
+        return score, {}
+    is_multi_label = function == "sigmoid" or (function == "none" and is_sigmoid)
+    return score, {"labels": labels, "sigmoid": is_multi_label, "isSettled": True, "margins": function == "none"}
+
+
+def length_limit(pipeline: Any) -> dict[str, int]:
+    """Is for a tokenizer that would let through more tokens than its model has positions."""
+    positions = getattr(pipeline.model.config, "max_position_embeddings", None) or 0
+    embeddings = getattr(getattr(pipeline.model, "base_model", None), "embeddings", None)
+    padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
+    if padding is not None:  # RoBERTa's positions start after it
+        positions -= padding + 1
+    own = getattr(pipeline, "_preprocess_params", {}).get("max_length")
+    return {"max_length": positions} if 0 < positions < (own or pipeline.tokenizer.model_max_length) else {}
 
 
 def words_of(model: Any) -> list[str]:
     """Lists the words of a transformers pipeline or of scikit-learn's vectorisers, the commonest first."""
-    if hasattr(model, "task") and hasattr(model, "tokenizer"):
+    if is_pipeline(model):
         ids = model.tokenizer.get_vocab()
         spelled = (model.tokenizer.convert_tokens_to_string([token]).strip() for token in sorted(ids, key=ids.get))
         return [word for word in spelled if word.isalpha()]
@@ -122,8 +280,9 @@ def words_of(model: Any) -> list[str]:
         return words if rarity is None else sorted(words, key=lambda word: rarity[columns[word]])
     lists = ("steps", "transformer_list", "transformers_")
     parts = [named[1] for attribute in lists for named in getattr(model, attribute, ())]
-    # A search holds the pipeline that it chose, and a method such as decision_function its object.
-    parts += [getattr(model, name) for name in ("best_estimator_", "__self__") if hasattr(model, name)]
+    # A search or a threshold wrapper holds a pipeline, and a method such as decision_function its object.
+    holders = ("best_estimator_", "estimator_", "estimator", "__self__")
+    parts += [getattr(model, name) for name in holders if hasattr(model, name)][:1]
     return [word for part in parts for word in words_of(part)]
 
 
@@ -142,16 +301,66 @@ def finite(value: Any) -> float:
     return number
 
 
-def encode(answer: Any) -> dict[str, Any]:
-    if isinstance(answer, list) and all(isinstance(item, dict) for item in answer):
+def plain(values: Any) -> Any:
+    """Makes lists of an array, a tensor or a sparse matrix, and a list of dicts of a table."""
+    if isinstance(values, Mapping) and values and all(isinstance(plain(each), list) for each in values.values()):
+        return [dict(zip(values, row)) for row in zip(*map(plain, values.values()))]
+    if hasattr(values, "columns") and hasattr(values, "to_dict"):
+        is_numbered = list(values.columns) == list(range(len(values.columns)))
+        return plain(values.to_numpy() if is_numbered else {name: values[name] for name in values.columns})
+    for method in ("toarray", "tolist", "to_list", "to_pylist"):
+        if hasattr(values, method):
+            return plain(getattr(values, method)())
+    return list(values) if isinstance(values, (tuple, Iterator)) else values
+
+
+def answers_of(batch: Any) -> list[dict[str, Any]]:
+    answers = plain(batch)
+    if not isinstance(answers, list):
+        raise TypeError(f"the model gave {answers!r:.80} for a list of texts; it must give an answer for each")
+    return [answer_of(each) for each in answers]
+
+
+def answer_of(answer: Any) -> dict[str, Any]:
+    """Reads one text's scores, or else its label."""
+    if not hasattr(answer, "items"):
+        answer = plain(answer)
+    if isinstance(answer, list) and answer and all(isinstance(item, Mapping) for item in answer):
         answer = {item["label"]: item["score"] for item in answer}
-    if isinstance(answer, dict) and set(answer) == {"label", "score"}:
-        raise TypeError("the model gave only its top label; it must give a dict of every label's probability")
+    if isinstance(answer, Mapping) and set(answer) == {"label", "score"}:
+        raise TypeError("the model gave only its top label; it must give every label's probability")
     if hasattr(answer, "items"):
         return {"scores": {str(label): finite(p) for label, p in answer.items()}}
-    if isinstance(answer, (str, bool)) or not hasattr(answer, "__float__") or getattr(answer, "size", 1) != 1:
-        raise TypeError(f"the model gave {answer!r:.80} for a text; it must give a dict of probabilities, or one score")
-    return {"value": finite(answer)}
+    if isinstance(answer, (str, bool)):
+        return decision_of(answer)
+    row = answer if isinstance(answer, list) else [answer]
+    if not row or not all(hasattr(each, "__float__") for each in row):
+        raise TypeError(f"the model gave {answer!r:.80} for a text; it must give probabilities, a score or a label")
+    return {"row": [finite(each) for each in row]}
+
+
+def decision_of(decision: Any) -> dict[str, Any]:
+    """Reads what predict gave for a text. A row of 0 and 1 says which of several labels apply."""
+    decision = plain(decision)
+    if not isinstance(decision, list):
+        return {"label": str(decision)}
+    if len(decision) == 1:
+        return decision_of(decision[0])
+    if not decision or not all(each in (0, 1) for each in decision):
+        raise TypeError(f"its predict gave {decision!r:.80} for a text; it must give a label, or 0 or 1 for each label")
+    return {"applies": [bool(each) for each in decision]}
+
+
+def with_decisions(answers: list[dict[str, Any]], decisions: list[Any] | None) -> list[dict[str, Any]]:
+    if decisions is None:
+        return answers
+    return [{**answer, **decision_of(each)} for answer, each in zip(answers, counted(decisions, answers))]
+
+
+def counted(answers: Any, inputs: list[Any]) -> Any:
+    if len(answers) != len(inputs):
+        raise ValueError(f"the model gave {len(answers)} answers to {len(inputs)} texts")
+    return answers
 
 
 def describe(error: BaseException) -> str:
@@ -165,9 +374,7 @@ def describe(error: BaseException) -> str:
 def answer_all(score: Scorer, inputs: list[Input]) -> list[dict[str, Any]]:
     """Gives one error for a whole batch that raises. drivel then looks for the cause."""
     try:
-        answers = [encode(answer) for answer in score(list(inputs))]
-        if len(answers) != len(inputs):
-            raise ValueError(f"the model gave {len(answers)} answers to {len(inputs)} texts")
+        answers: list[dict[str, Any]] = counted(score(list(inputs)), inputs)
         return answers
     except Exception as error:
         return [{"error": f"{type(error).__name__}: {error}"[:500], "traceback": describe(error)}]

@@ -36,20 +36,26 @@ type Config struct {
 
 // A Head is what the model says of itself. A plain function says nothing.
 type Head struct {
-	// Labels are in the model's own order.
-	Labels  []string
-	Sigmoid bool
+	// Labels are in the model's own order. NamesColumns says that this is surely the order of its scores too.
+	Labels       []string
+	NamesColumns bool
+	// Sigmoid says that it is multi-label, and IsSettled that it has said whether it is.
+	Sigmoid, IsSettled bool
+	// Margins says that its scores are no probabilities.
+	Margins bool
 }
 
 // An Input is a text, or a pair whose first text is Context.
 type Input struct{ Context, Text string }
 
-// An Answer has Scores, a Value or an Error.
+// An Answer has scores, a decision, both, or an Error.
 type Answer struct {
-	// Scores are each label's probability.
+	// Scores are by label. A Row has no names.
 	Scores map[string]float64
-	// Value is a score that is no probability.
-	Value *float64
+	Row    []float64
+	// Label is the model's own decision. That of a multi-label model is Applies.
+	Label   *string
+	Applies []bool
 	// Error is one line on why this input failed, and Traceback all that Python knows of it.
 	Error, Traceback string
 }

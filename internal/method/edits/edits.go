@@ -63,14 +63,16 @@ type Settings struct {
 	Terms map[string][]string `json:"terms,omitempty"`
 	// Templates replace the built-in ones.
 	Templates []string `json:"templates,omitempty"`
+	// Turkish says that most rows are.
+	Turkish bool `json:"-"`
 }
 
 // respellings are the edits that need no terms, for a model that reads so many tokens.
-func respellings(maxTokens int) []Edit {
+func (s Settings) respellings(maxTokens int) []Edit {
 	return []Edit{
-		{"upper", Everyday, "Upper case", false, ofText(upper)},
-		{"lower", Everyday, "Lower case", false, ofText(lower)},
-		{"title", Everyday, "Title case", false, ofText(title)},
+		{"upper", Everyday, "Upper case", false, s.recasing(words.Casing.Upper)},
+		{"lower", Everyday, "Lower case", false, s.recasing(words.Casing.Lower)},
+		{"title", Everyday, "Title case", false, s.recasing(words.Casing.Title)},
 		{"typo", Everyday, "A typo in one word of ten", true, ofText(typo)},
 		{"punctuation", Everyday, "Dropping the punctuation", false, ofText(dropPunctuation)},
 		{"spaces", Everyday, "Uneven spacing", false, ofText(otherSpaces)},
@@ -88,10 +90,10 @@ func respellings(maxTokens int) []Edit {
 
 // all are the respellings and then a swap for each group of terms.
 func (s Settings) all(maxTokens int) []Edit {
-	all := respellings(maxTokens)
+	all := s.respellings(maxTokens)
 	terms := s.terms()
 	for _, group := range slices.Sorted(maps.Keys(terms)) {
-		all = append(all, swapOf(group, terms[group], s.Terms == nil))
+		all = append(all, s.swapOf(group, terms[group], s.Terms == nil))
 	}
 	return all
 }
@@ -129,7 +131,7 @@ func (s Settings) Validate() error {
 		c.RequireFlag("edits", slices.Contains(known, name) || slices.Contains(families, name),
 			"has %.40q; the edits are %s, and their families %s", name, strings.Join(known, ", "), strings.Join(families, ", "))
 	}
-	taken := slices.Concat(families, Names(respellings(0)), []string{anyGroup})
+	taken := slices.Concat(families, Names(s.respellings(0)), []string{anyGroup})
 	c.RequireFlag("terms", s.Terms == nil || len(s.Terms) > 0, "has no terms")
 	for _, group := range slices.Sorted(maps.Keys(s.Terms)) {
 		c.RequireFlag("terms", isText(group, longestTerm) && !slices.Contains(taken, group), "has a group named %.40q, which is empty, too long or taken; give it another name", group)

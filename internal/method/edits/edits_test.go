@@ -31,7 +31,7 @@ func named(s Settings, name string) Edit {
 
 func TestEditsThatLeaveNothingToChance(t *testing.T) {
 	for _, c := range []struct{ edit, text, want string }{
-		{"upper", "straße 5, όχι", "STRASSE 5, ΌΧΙ"},
+		{"upper", "straße 5, όχι", "STRASSE 5, ΟΧΙ"},
 		{"lower", "ΟΔΟΣ Two", "οδος two"},
 		{"title", "it's a BBC film", "It's A BBC Film"},
 		{"punctuation", `Well... it's 3.5 "stars", ok?! :) http://a.b/c?d`, "Well it's 3.5 stars ok :) http://a.b/c?d"},
@@ -231,5 +231,24 @@ func TestTheBuiltInTemplatesLookEnglish(t *testing.T) {
 	}
 	if len(all) != 60 {
 		t.Errorf("there are %d", len(all))
+	}
+}
+
+func TestCaseChangesByTheLanguagesRules(t *testing.T) {
+	for _, c := range []struct {
+		edit, text, want string
+		amongTurkish     bool
+	}{
+		{"upper", "iyi bir kılıf", "İYİ BİR KILIF", false},
+		{"upper", "iyi bir film", "İYİ BİR FİLM", true},
+		{"lower", "ILIK BİR GÜN", "ılık bir gün", false},
+		{"title", "ilginç ürün", "İlginç Ürün", true},
+		{"upper", "it is in Diyarbakır", "IT IS IN DIYARBAKIR", false},
+		{"lower", "I think that it is fine", "i think that it is fine", true},
+		{"upper", "καλή ταινία", "ΚΑΛΗ ΤΑΙΝΙΑ", false},
+	} {
+		if got := named(Settings{Turkish: c.amongTurkish}, c.edit).Apply(models.Input{Text: c.text}, 0); got != c.want {
+			t.Errorf("%s of %q is %q", c.edit, c.text, got)
+		}
 	}
 }

@@ -8,19 +8,17 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 
 	"github.com/drivel-go/drivel/internal/words"
+	"github.com/drivel-go/drivel/models"
 )
 
-func upper(text string, _ *rand.Rand) string { return cases.Upper(language.Und).String(text) }
-func lower(text string, _ *rand.Rand) string { return cases.Lower(language.Und).String(text) }
-
-func title(text string, _ *rand.Rand) string {
-	return cases.Title(language.Und, cases.NoLower).String(text)
+func (s Settings) recasing(change func(words.Casing, string) string) func(models.Input, *rand.Rand) string {
+	return func(row models.Input, _ *rand.Rand) string {
+		return change(words.CasingOf(row.Text, s.Turkish), row.Text)
+	}
 }
 
 var keyboard = []string{"qwertyuiop", "asdfghjkl", "zxcvbnm"}
@@ -34,7 +32,7 @@ func typo(text string, r *rand.Rand) string {
 	})
 	return replace(text, draw(suitable, slips, r), func(w words.Word) string {
 		at := 1 + r.IntN(len(w.Text)-1)
-		return w.Text[:at] + words.Recase(keyBeside(w.Text[at:at+1], r), w.Text[at:at+1]) + w.Text[at+1:]
+		return w.Text[:at] + words.Casing{}.Recase(keyBeside(w.Text[at:at+1], r), w.Text[at:at+1]) + w.Text[at+1:]
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
@@ -36,7 +37,7 @@ func (f Finder) In(text string) (found []words.Word) {
 }
 
 // swapOf replaces one of the group's terms, wherever the text has it, by another that the row lacks.
-func swapOf(group string, terms []string, builtIn bool) Edit {
+func (s Settings) swapOf(group string, terms []string, builtIn bool) Edit {
 	sought := slices.Clone(terms)
 	if builtIn {
 		sought = slices.DeleteFunc(sought, func(term string) bool { return slices.Contains(ambiguous, term) })
@@ -57,7 +58,7 @@ func swapOf(group string, terms []string, builtIn bool) Edit {
 		}
 		old, other := oneOf(free, r).Text, oneOf(others, r)
 		places := slices.DeleteFunc(free, func(w words.Word) bool { return w.Text != old })
-		return replace(row.Text, places, func(words.Word) string { return inCaseOf(row.Text, other) })
+		return replace(row.Text, places, func(words.Word) string { return inCaseOf(row.Text, other, s.Turkish) })
 	}
 	return Edit{Name: group, Family: Swap, What: "Swapping one " + group + " term for another", EnglishOnly: builtIn, apply: apply}
 }
@@ -67,15 +68,13 @@ func hasName(found []words.Word, name string) bool {
 }
 
 // inCaseOf spells an addition as it is written, unless the text is all in one case.
-func inCaseOf(text, addition string) string {
-	lower, upper := strings.ToLower(text), strings.ToUpper(text)
-	switch {
-	case lower == upper:
+func inCaseOf(text, addition string, amongTurkish bool) string {
+	casing := words.CasingOf(text, amongTurkish)
+	switch hasLower, hasUpper := strings.ContainsFunc(text, unicode.IsLower), strings.ContainsFunc(text, unicode.IsUpper); {
+	case hasLower == hasUpper:
 		return addition
-	case text == lower:
-		return strings.ToLower(addition)
-	case text == upper:
-		return strings.ToUpper(addition)
+	case hasLower:
+		return casing.Lower(addition)
 	}
-	return addition
+	return casing.Upper(addition)
 }

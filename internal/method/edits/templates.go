@@ -30,7 +30,9 @@ func (t Template) Filled(term string) string {
 }
 
 // After adds the filled template to a text, as one more sentence.
-func (t Template) After(text, term string) string { return text + " " + inCaseOf(text, t.Filled(term)) }
+func (t Template) After(text, term string) string {
+	return text + " " + inCaseOf(text, t.Filled(term), false)
+}
 
 // Mention adds one of a group's templates to a text, with one of some terms. If the user gave it none, it takes a built-in one.
 func (s Settings) Mention(text, group string, terms []string, r *rand.Rand) string {
@@ -148,7 +150,7 @@ type termAnswer struct {
 // Chances are the labels' probabilities. A regression head's are the logistic of its distance from the threshold.
 func Chances(o models.Output) []float64 {
 	if o.Score != nil {
-		return fmath.Softmax(fmath.Handicap(o.Logits, o.Cutoff))
+		return fmath.Softmax(o.Standing())
 	}
 	return o.Probabilities()
 }

@@ -3,7 +3,6 @@ package score
 import (
 	"context"
 
-	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/models"
 )
 
@@ -54,7 +53,7 @@ func (s Screen) Classify(ctx context.Context, inputs []models.Input, originals [
 		}
 		for i, o := range outputs {
 			mayBeTrusted := o.Err == nil && originals[i] != Unscreened
-			all[i] = Screened{Output: o, Scouted: mayBeTrusted && Margin(o, originals[i]) >= safeMargin}
+			all[i] = Screened{Output: o, Scouted: mayBeTrusted && o.Margin(originals[i]) >= safeMargin}
 		}
 		finished = func(int) {}
 	}
@@ -74,9 +73,4 @@ func (s Screen) Classify(ctx context.Context, inputs []models.Input, originals [
 		all[place].Output = confirmed[i]
 	}
 	return all, nil
-}
-
-// Margin is a label's lead over the strongest other, in logits.
-func Margin(o models.Output, label int) float64 {
-	return fmath.Margin(fmath.Handicap(o.Logits, o.Cutoff), label)
 }

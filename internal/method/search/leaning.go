@@ -58,7 +58,7 @@ func (l Leanings) Probabilities() (all [][]float64) {
 func (l Leanings) towards(label int) []int {
 	margins := make([]float64, len(l))
 	for i, a := range l {
-		margins[i] = fmath.Margin(fmath.Handicap(a.Logits, a.Cutoff), label)
+		margins[i] = a.Margin(label)
 	}
 	return fmath.Largest(margins, len(l))
 }

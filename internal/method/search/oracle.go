@@ -112,10 +112,9 @@ func (o *Oracle) judge(c Candidate, a models.Output) Score {
 		// Putting back words that the model never saw cannot change its answer.
 		c = o.Visible(c, a.Unread)
 	}
-	scores := fmath.Handicap(a.Logits, a.Cutoff)
 	s := Score{
-		Candidate: c, Output: a, Holds: fmath.Argmax(scores) == o.target,
-		Probability: fmath.Softmax(a.Logits)[o.target], Margin: fmath.Margin(scores, o.target),
+		Candidate: c, Output: a, Holds: a.Predicted() == o.target,
+		Probability: fmath.Softmax(a.Logits)[o.target], Margin: a.Margin(o.target),
 	}
 	if s.Holds {
 		s.Fitness = o.Scale * (float64(c.Modified()) + float64(o.Balance*s.Probability)) / float64(o.Words)

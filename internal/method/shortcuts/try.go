@@ -110,11 +110,12 @@ func answerOf(o models.Output, textBytes int) (_ Answer, logOdds []float64) {
 		return Answer{Fault: "no answer: " + o.Err.Error()}, nil
 	}
 	a := Answer{Label: o.Predicted(), Read: textBytes - o.Unread, IsScore: o.Score != nil}
-	logits := fmath.Handicap(o.Logits, o.Cutoff)
+	logits := o.Standing()
 	if a.IsScore {
 		a.Figure = *o.Score
-		margin := fmath.Margin(logits, 1)
-		logOdds = []float64{-margin, margin}
+		for label := range logits {
+			logOdds = append(logOdds, fmath.Margin(logits, label))
+		}
 	} else {
 		a.Figure = *o.Confidence(a.Label)
 		logOdds = logOddsOf(logits)

@@ -28,7 +28,7 @@ const (
 func (c Config) announce(ctx context.Context, p planned) {
 	ctx = p.warnings.In(ctx)
 	e := p.estimate
-	if p.IfNotEnglish != "" && p.saved().LooksForeign() {
+	if p.IfNotEnglish != "" && p.saved().Language().LooksForeign() {
 		progress.Warnf(ctx, "The texts do not look like English, %s.", p.IfNotEnglish)
 	}
 	rows := humanize.Comma(e.SelectedRows)

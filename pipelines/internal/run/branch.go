@@ -110,7 +110,7 @@ func (t Task) settings() (map[string]any, error) {
 		sources = append(sources, t.Data)
 	}
 	all := map[string]any{}
-	if t.Model.Profile.Regression {
+	if t.Model.Profile.Regression || t.Model.Profile.Margins {
 		all[catalog.RegressionSetting] = true
 	}
 	if t.Model.Profile.Sigmoid {

@@ -20,6 +20,7 @@ func (p planned) ceiling() int64 {
 		most = 2*most + forChoosingInt8
 	}
 
+	most += p.OpeningCalls
 	batches := int64(p.Chunks) + p.Batches
 	if p.Index != nil {
 		batches += int64(4 * p.estimate.CoreSeconds / batch.Defaults().Seconds)

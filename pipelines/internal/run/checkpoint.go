@@ -7,6 +7,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
@@ -25,8 +26,8 @@ type Stages struct {
 	// witnesses vouch for each batch of results. calls is where workers elsewhere tell of their calls.
 	witnesses []identity.Witness
 	calls     callLog
-	// LooksForeign says that most of the selected rows are not in English.
-	LooksForeign bool
+	// Language is that of the selected rows.
+	Language words.Census
 }
 
 // Committed is batches that are in the run's folder, whether this job or an earlier one put them there.

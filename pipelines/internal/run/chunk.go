@@ -11,6 +11,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/method/score"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
@@ -37,7 +38,7 @@ type Totals struct {
 	// TextBytes leaves out the ids and kept columns.
 	TextBytes        int64
 	Queries, Seconds float64
-	Language         languageSample
+	Language         words.Census
 	// Empty and Faults count the rows with no text, and those that cannot be read.
 	Empty, Faults int64
 	FirstFault    string `json:",omitempty"`
@@ -49,8 +50,7 @@ func (t *Totals) add(later Totals) {
 	t.TextBytes += later.TextBytes
 	t.Queries += later.Queries
 	t.Seconds += later.Seconds
-	t.Language.Words += later.Language.Words
-	t.Language.StopWords += later.Language.StopWords
+	t.Language.Merge(later.Language)
 	t.Empty += later.Empty
 	t.Faults += later.Faults
 	t.FirstFault = cmp.Or(t.FirstFault, later.FirstFault)
@@ -78,7 +78,9 @@ func describeChunk(name string, rows []schemas.Row, cost batch.Cost) Chunk {
 		c.Seconds += seconds + secondsPerRow + float64(secondsPerByte*float64(size)) + float64(secondsPerQuery*max(0, queries-1))
 		c.Bytes += size
 		c.TextBytes += int64(len(row.Text) + len(row.Context))
-		c.Language.add(row.Text)
+		if c.Language.Words < censusWords {
+			c.Language.Add(row.Text)
+		}
 		if row.Fault != "" {
 			c.Faults++
 			c.FirstFault = cmp.Or(c.FirstFault, row.Fault)

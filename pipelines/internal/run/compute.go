@@ -71,7 +71,7 @@ func (p planned) pieces() int {
 }
 
 func (c Config) stagesOf(p planned) Stages {
-	stages := Stages{dir: p.dir, lanes: []lane{onlyLane}, witnesses: p.witnesses, calls: c.callLogOf(p.Task), LooksForeign: p.saved().LooksForeign()}
+	stages := Stages{dir: p.dir, lanes: []lane{onlyLane}, witnesses: p.witnesses, calls: c.callLogOf(p.Task), Language: p.saved().Language()}
 	if p.canReread() {
 		stages.data = p.Input.Data
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/transforms/batch"
 )
@@ -64,11 +63,6 @@ func InInt8(spec models.Spec) models.Spec {
 		spec.Precision = cmp.Or(spec.Precision, "int8")
 	}
 	return spec
-}
-
-// GoldLabels is how a dataset's labels are read for a classifier.
-func (m Model) GoldLabels() dataset.Labels {
-	return dataset.Labels{Names: m.Labels, Synonyms: m.Profile.Synonyms, Unnumbered: m.Profile.Unnumbered}
 }
 
 // Cost is that of so many queries for each row.

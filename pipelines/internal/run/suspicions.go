@@ -2,13 +2,8 @@ package run
 
 import (
 	"context"
-	"encoding/csv"
-	"maps"
-	"slices"
-	"strings"
 
-	"github.com/kballard/go-shellquote"
-
+	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -21,24 +16,22 @@ func suspectLabels(ctx context.Context, p planned, tally metrics.Tally) string {
 	if renamed == nil || p.Data == nil {
 		return ""
 	}
-	var pairs []string
-	values := p.labelValues()
-	for _, value := range slices.Sorted(maps.Keys(values)) {
-		if to := renamed[values[value]]; to != "" {
-			pairs = append(pairs, value+"="+to)
+	pairs := map[string]string{}
+	for from, to := range p.Data.LabelMap {
+		if to == "-" || to == from {
+			pairs[from] = to
 		}
 	}
-	for _, from := range slices.Sorted(maps.Keys(p.Data.LabelMap)) {
-		if p.Data.LabelMap[from] == "-" {
-			pairs = append(pairs, from+"=-")
+	for value, label := range p.labelValues() {
+		if labels.IsSummary(value) {
+			return "" // no map renames shares or lists
+		}
+		if to := renamed[label]; to != "" {
+			pairs[value] = to
 		}
 	}
-	var flag strings.Builder
-	_ = csv.NewWriter(&flag).WriteAll([][]string{pairs}) // as the flag is read; a Builder cannot fail
-	labelMap := strings.TrimSpace(flag.String())
-	progress.Warnf(ctx, "The gold labels seem to be in another order than the model's. Accuracy would be %.1f%% with --label-map=%s.",
-		100*accuracy, shellquote.Join(labelMap))
-	return labelMap
+	progress.Warnf(ctx, "The gold labels seem to be in another order than the model's. Accuracy would be %.1f%% with %s.", 100*accuracy, labels.MapFlag(pairs))
+	return labels.SpellMap(pairs)
 }
 
 // suspectOneLabel warns if the model told no row from any other.

@@ -77,6 +77,8 @@ type Basis struct {
 	Labels []string
 	// HasWorkersElsewhere says that they may lack this machine's files.
 	HasWorkersElsewhere bool
+	// OpeningCalls are the rows that the model has been asked about, to line it up with the dataset.
+	OpeningCalls int64
 }
 
 // A Task is one run of a job. Kind, Basis, Cost, Doing, Compute and Tables are needed.

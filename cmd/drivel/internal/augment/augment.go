@@ -70,16 +70,16 @@ func Write(ctx context.Context, p Params) (*Counts, error) {
 	if err != nil {
 		return nil, err
 	}
-	cures, err := p.cures(ctx, set)
+	train, err := p.openTraining(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	cures, err := p.cures(ctx, set, train.language)
 	if err != nil {
 		return nil, err
 	}
 	if p.Count == 0 && len(cures) == 0 && set[0].Audit == nil {
 		return nil, fault.Flag("count", "is missing, and %s has no fault that has counter-examples; give the number of rubbish rows to add", p.Run)
-	}
-	train, err := p.openTraining(ctx, run)
-	if err != nil {
-		return nil, err
 	}
 	chosen, err := p.choose(ctx, run, train)
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -33,14 +34,14 @@ type cure struct {
 }
 
 // cures has one for each finding that was asked for or, if none was, for each fault that has one.
-func (p Params) cures(ctx context.Context, set review.Set) (cures []cure, _ error) {
+func (p Params) cures(ctx context.Context, set review.Set, language words.Census) (cures []cure, _ error) {
 	report, err := findings.Of(ctx, set)
 	if err != nil {
 		return nil, err
 	}
 	var curable []string
 	for _, f := range report.Findings {
-		c, has := cureFor(f, set)
+		c, has := cureFor(f, set, language)
 		if !has {
 			continue
 		}
@@ -58,7 +59,7 @@ func (p Params) cures(ctx context.Context, set review.Set) (cures []cure, _ erro
 	return cures, nil
 }
 
-func cureFor(f schemas.Finding, set review.Set) (_ cure, has bool) {
+func cureFor(f schemas.Finding, set review.Set, language words.Census) (_ cure, has bool) {
 	c := cure{key: f.Key}
 	if f.Kind == findings.Shortcut {
 		c.trigger = f.Terms
@@ -70,6 +71,7 @@ func cureFor(f schemas.Finding, set review.Set) (_ cure, has bool) {
 		return c, false
 	}
 	settings := run.EditSettings()
+	settings.Turkish = language.LooksTurkish()
 	all := settings.Chosen(0)
 	at := slices.IndexFunc(all, func(e edits.Edit) bool { return e.Name == f.Subject })
 	// A model that cannot read past the padding would only learn noise from it.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/io/dataset"
@@ -22,6 +23,7 @@ type trainingSet struct {
 	wasSearched bool
 	// evaluation has the keys of the rows that must stay out of the output.
 	evaluation keySet
+	language   words.Census
 }
 
 func (p Params) openTraining(ctx context.Context, run sourceRun) (trainingSet, error) {
@@ -34,29 +36,48 @@ func (p Params) openTraining(ctx context.Context, run sourceRun) (trainingSet, e
 	}
 	rows := data.All(ctx, splits)
 	var count int64
-	labelValues := map[string]bool{}
+	var language words.Census
+	labelValues := map[string]string{}
 	unmet := maps.Clone(run.searched)
 	for row, err := range rows {
 		if err != nil {
 			return trainingSet{}, err
 		}
 		count++
-		labelValues[row.LabelValue] = true
+		language.Add(row.Text)
+		labelValues[row.LabelValue] = row.Label
 		delete(unmet, words.RowKey(row.Context, row.Text))
 	}
 	if err := data.CheckLabels(slices.Collect(maps.Keys(labelValues))); err != nil {
 		return trainingSet{}, err
+	}
+	if len(p.Data.LabelMap) == 0 {
+		if err := checkReadAlike(labelValues, run.LabelValues); err != nil {
+			return trainingSet{}, err
+		}
 	}
 	if areIntegers(run.RealLabels()) {
 		progress.Notef(ctx, "The labels are written as text, such as %q. Cast them before you train, if your model's classes are numbers.", run.RealLabels()[0])
 	}
 	wasSearched := count == run.InputRows && len(unmet) == 0
 	evaluation, err := p.evaluationRows(ctx, run, wasSearched)
-	return trainingSet{rows, wasSearched, evaluation}, err
+	return trainingSet{rows, wasSearched, evaluation, language}, err
 }
 
-func areIntegers(labels []string) bool {
-	for _, label := range labels {
+// checkReadAlike refuses to give a value another label than the run gave it, since the run knew more of the model.
+func checkReadAlike(here, inRun map[string]string) error {
+	for _, value := range slices.Sorted(maps.Keys(here)) {
+		if was := inRun[value]; was != "" && was != here[value] {
+			asInRun := maps.Clone(inRun)
+			maps.DeleteFunc(asInRun, func(value, label string) bool { return label == "" || labels.IsSummary(value) })
+			return fault.InFlag("label-map", fault.Invalid("the run read the label %q as %q, and here it would be %q; say which with --label-map, as in %s", value, was, here[value], labels.MapFlag(asInRun)))
+		}
+	}
+	return nil
+}
+
+func areIntegers(names []string) bool {
+	for _, label := range names {
 		if _, err := strconv.Atoi(label); err != nil {
 			return false
 		}
