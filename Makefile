@@ -63,14 +63,14 @@ $(TOOLS)/lid.176.ftz:
 
 # The recipes for transformers, and a chat model on llama.cpp.
 LLAMA_SERVER ?= $(TOOLS)/llama/bin/llama-server
-test-peers: $(TOOLS)/torch $(LLAMA_SERVER) $(TOOLS)/smollm2.gguf
-	TORCH_PYTHON=$(TOOLS)/torch/bin/python LLAMA_SERVER=$(LLAMA_SERVER) LLAMA_MODEL=$(TOOLS)/smollm2.gguf go test ./cmd/drivel -v -run 'Recipes|RealServer'
+test-peers: $(TOOLS)/torch $(LLAMA_SERVER) $(TOOLS)/smollm2-360m.gguf
+	TORCH_PYTHON=$(TOOLS)/torch/bin/python LLAMA_SERVER=$(LLAMA_SERVER) LLAMA_MODEL=$(TOOLS)/smollm2-360m.gguf go test ./cmd/drivel -v -run 'Recipes|RealServer'
 
 $(TOOLS)/llama/bin/llama-server:
 	micromamba create --yes --quiet --prefix $(TOOLS)/llama --channel conda-forge 'llama.cpp=*=cpu*'
 
-$(TOOLS)/smollm2.gguf: | $(TOOLS)/torch
-	$(TOOLS)/torch/bin/python testdata/scripts/llama_gguf.py HuggingFaceTB/SmolLM2-135M-Instruct $@.new
+$(TOOLS)/smollm2-360m.gguf: | $(TOOLS)/torch
+	$(TOOLS)/torch/bin/python testdata/scripts/llama_gguf.py HuggingFaceTB/SmolLM2-360M-Instruct $@.new
 	mv $@.new $@
 
 test-onnx: bin/onnxruntime/$(ONNXRUNTIME).txt

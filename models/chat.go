@@ -66,7 +66,13 @@ func openChat(ctx context.Context, spec Spec) (Classifier, error) {
 	for _, in := range firstTexts {
 		first = append(first, endpoint.Input(in))
 	}
-	return chatClassifier{e, chat}, chat.Settle(ctx, e.client, first)
+	if err := chat.Settle(ctx, e.client, first); err != nil {
+		return nil, err
+	}
+	if chat.GivesOnlyLabels() {
+		err = e.takeOnlyLabels(spec)
+	}
+	return chatClassifier{e, chat}, err
 }
 
 func (c chatClassifier) Profile() Profile {

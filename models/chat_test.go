@@ -127,14 +127,14 @@ func TestAnAnswerWithNoLabelIsItsRowsError(t *testing.T) {
 	others := completion(place{"no": 1}).(settings)
 	others["choices"].([]any)[0].(settings)["message"] = settings{"content": "yes"}
 	replies := map[string]any{
-		`"Sorry"`:          completion(place{"Sorry": 0.6, "yes": 0.4}),
-		`"Nothing"`:        completion(place{"No": 0.6, "yes": 0.4}, place{"thing": 1}),
-		`"No doubt, yes"`:  completion(place{"No": 1}, place{" doubt, yes": 1}),
-		`"yes-man"`:        completion(place{"yes": 1}, place{"-man": 1}),
-		`"yes, no"`:        completion(place{"yes": 1}, place{", no": 1}),
-		"other tokens":     others,
-		`refused: "Never"`: choice(settings{"message": settings{"content": nil, "refusal": "Never"}}),
-		"content filter":   choice(settings{"message": settings{}, "finish_reason": "content_filter"}),
+		`"Sorry"`:                 completion(place{"Sorry": 0.6, "yes": 0.4}),
+		`"Nothing"`:               completion(place{"No": 0.6, "yes": 0.4}, place{"thing": 1}),
+		`"No doubt, yes"`:         completion(place{"No": 1}, place{" doubt, yes": 1}),
+		`"yes-man"`:               completion(place{"yes": 1}, place{"-man": 1}),
+		`"yes, no"`:               completion(place{"yes": 1}, place{", no": 1}),
+		"not those of its tokens": others,
+		`refused: "Never"`:        choice(settings{"message": settings{"content": nil, "refusal": "Never"}}),
+		"content filter":          choice(settings{"message": settings{}, "finish_reason": "content_filter"}),
 	}
 	model := openSpec(t, chatModel(t, "{text}", "no,yes", func(prompt string) any {
 		if reply, isOdd := replies[prompt]; isOdd {

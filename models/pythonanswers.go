@@ -45,7 +45,7 @@ func (c *pythonClassifier) learn(ctx context.Context, spec Spec) error {
 	if err != nil {
 		return err
 	}
-	if err := c.learnKind(answers[0], spec.Options[OptionHead]); err != nil {
+	if err := c.learnKind(answers[0], spec); err != nil {
 		return err
 	}
 	if err := c.learnColumns(answers, spec); err != nil {
@@ -89,8 +89,8 @@ func (c *pythonClassifier) firstAnswers(ctx context.Context) ([]python.Answer, e
 }
 
 // learnKind takes a predict that gives a row for each text as the model's word that it is multi-label.
-func (c *pythonClassifier) learnKind(first python.Answer, stated string) error {
-	own := c.pool.Head
+func (c *pythonClassifier) learnKind(first python.Answer, spec Spec) error {
+	own, stated := c.pool.Head, spec.Options[OptionHead]
 	hasNoScores := first.Scores == nil && first.Row == nil
 	c.sigmoid = own.Sigmoid || first.Applies != nil
 	c.margins = own.Margins || hasNoScores
@@ -106,6 +106,9 @@ func (c *pythonClassifier) learnKind(first python.Answer, stated string) error {
 		c.regression = stated == regressionHead
 	}
 	c.raw = c.margins || c.regression
+	if hasNoScores {
+		return c.takeOnlyLabels(spec)
+	}
 	return nil
 }
 
@@ -196,13 +199,22 @@ func (c *pythonClassifier) outputOf(a python.Answer) (Output, error) {
 	if err != nil {
 		return Output{Err: err}, nil
 	}
-	// A model that has no scores is taken to give its label a margin of 1.
-	for i := 0; len(row) < len(chosen); i++ {
-		row = append(row, map[bool]float64{true: 1}[chosen[i]])
+	if row == nil {
+		row = marginsOf(chosen)
 	}
 	o, err := c.output(row)
 	o.Chosen = chosen
 	return o, err
+}
+
+func marginsOf(chosen []bool) []float64 {
+	row := make([]float64, len(chosen))
+	for label, isChosen := range chosen {
+		if isChosen {
+			row[label] = 1
+		}
+	}
+	return row
 }
 
 // rowOf is nil for an answer that is only a decision.

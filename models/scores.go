@@ -63,6 +63,16 @@ func (h scoredHead) row(scores map[string]float64) ([]float64, error) {
 	return row, nil
 }
 
+// takeOnlyLabels is for a model that gives no scores. Its label is taken to have a margin of 1.
+func (h *scoredHead) takeOnlyLabels(spec Spec) error {
+	h.margins = true
+	h.raw = true
+	if spec.Options[OptionThreshold] != "" {
+		return fault.Flag("threshold", "needs scores, but the model gives only labels")
+	}
+	return nil
+}
+
 // checkWhole refuses what may be only the top label of each answer.
 func (h scoredHead) checkWhole(spec Spec) error {
 	mayBeTopOnly := len(h.labels) == 1 && !h.ordered && !h.regression

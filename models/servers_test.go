@@ -227,3 +227,31 @@ func TestASoftmaxIsNeverTakenForLogits(t *testing.T) {
 	_, err := models.OpenClassifier(t.Context(), spec)
 	fixture.Invalid(t, err, "does not give its logits")
 }
+
+func TestAModelWithNoSoundProbabilitiesGivesOnlyLabels(t *testing.T) {
+	written := func(label string, steps ...settings) (int, any) {
+		return http.StatusOK, settings{"choices": []any{settings{"message": settings{"content": label}, "logprobs": settings{"content": steps}}}}
+	}
+	for name, c := range map[string]struct {
+		fields string
+		serve  chatServer
+	}{
+		"refused": {"", func(_ *http.Request, f settings, _ string) (int, any) {
+			if f["logprobs"] != nil || f["top_logprobs"] != nil {
+				return objects(http.StatusBadRequest, "Unsupported parameter: 'logprobs' is not supported with this model.")
+			}
+			return written("负")
+		}},
+		"merged, as by llama.cpp": {"", func(*http.Request, settings, string) (int, any) {
+			last := settings{"token": "\uFFFD", "bytes": []int{0x9f}, "logprob": -0.01}
+			return written("负", settings{"token": "负", "bytes": []int{0xe8, 0xb4, 0x9f}, "logprob": -0.01, "top_logprobs": []any{last}})
+		}},
+		"not asked for": {`{"logprobs": null}`, func(*http.Request, settings, string) (int, any) { return written("负") }},
+	} {
+		spec := c.serve.spec(t, "/v1", c.fields)
+		spec.Options["label_names"] = "正,负"
+		if o := classify(t, openSpec(t, spec), models.Input{Text: "a text"})[0]; o.Err != nil || o.Predicted() != 1 || o.Confidence(1) != nil {
+			t.Errorf("%s: got %+v", name, o)
+		}
+	}
+}

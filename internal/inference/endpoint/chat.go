@@ -37,6 +37,7 @@ const (
 	oldLimit     = "max_tokens"
 	newLimit     = "max_completion_tokens"
 	temperature  = "temperature"
+	logprobs     = "logprobs"
 	alternatives = "top_logprobs"
 	effort       = "reasoning_effort"
 	template     = "chat_template_kwargs"
@@ -73,8 +74,17 @@ func (c *Chat) request(inputs []Input) map[string]any {
 	body := maps.Clone(c.own)
 	maps.Copy(body, c.Fields)
 	maps.DeleteFunc(body, func(_ string, value any) bool { return value == nil })
+	if c.GivesOnlyLabels() {
+		delete(body, logprobs)
+		delete(body, alternatives)
+	}
 	body["messages"] = []map[string]string{{"role": "user", "content": c.promptFor(inputs[0])}}
 	return body
+}
+
+// GivesOnlyLabels reports whether no probabilities are asked for, since the user or the server will not have them.
+func (c *Chat) GivesOnlyLabels() bool {
+	return c.refused[logprobs] || c.isUsers(logprobs) && c.Fields[logprobs] != true
 }
 
 func (c *Chat) isUsers(fields ...string) bool {
@@ -86,7 +96,7 @@ func (c *Chat) isUsers(fields ...string) bool {
 
 // Settle finds the request that this server takes, and under which its model gives a label to one of some harmless inputs.
 func (c *Chat) Settle(ctx context.Context, client *Client, inputs []Input) error {
-	c.own = map[string]any{temperature: 0, "logprobs": true, alternatives: mostAlternatives}
+	c.own = map[string]any{temperature: 0, logprobs: true, alternatives: mostAlternatives}
 	c.refused = map[string]bool{}
 	if c.Model != "" {
 		c.own["model"] = c.Model
@@ -100,7 +110,7 @@ func (c *Chat) Settle(ctx context.Context, client *Client, inputs []Input) error
 		got, err := client.askWithRetries(ctx, inputs[len(answers):][:1])
 		objection, isRefused := errors.AsType[refusal](err)
 		switch {
-		case isRefused && c.meet(objection.body), err == nil && errors.Is(got[0].Err, errStillThinking) && c.meetThinking():
+		case isRefused && c.meet(objection.body), err == nil && c.meetReply(got[0].Err):
 			answers = nil
 		case isRefused && objection.body != nil:
 			return fault.InFlag("http-fields", fault.Invalid("%w; --http-fields changes the request's fields, and a null there leaves one out", err))
@@ -118,7 +128,7 @@ func (c *Chat) Settle(ctx context.Context, client *Client, inputs []Input) error
 	case errors.Is(first, errStillThinking):
 		return fault.InFlag("http-fields", fault.Invalid(`for %q, %w; give it more room, as in --http-fields '{"%s": 16000}'`, inputs[0].Text, first, c.limitField()))
 	default:
-		return fault.Invalid("for %q, %w; have the --prompt ask for one of the labels and nothing else", inputs[0].Text, first)
+		return fault.Invalid("for %q, %w; have the --prompt ask for one of the labels and nothing else, or constrain the answer with --http-fields", inputs[0].Text, first)
 	}
 }
 
@@ -136,31 +146,42 @@ func (c *Chat) meet(objection []byte) bool {
 	blames := func(field string) bool {
 		return c.own[field] != nil && !c.isUsers(field) && strings.Contains(string(objection), field)
 	}
-	drop := func(field string) bool {
-		c.refused[field] = true
-		delete(c.own, field)
-		return true
-	}
 	switch {
 	case blames(template):
-		return drop(template)
+		return c.drop(template)
 	case blames(effort) && c.own[effort] == "none" && strings.Contains(string(objection), "minimal"):
 		c.own[effort] = "minimal"
 		return true
 	case blames(effort):
-		return drop(effort)
+		return c.drop(effort)
 	case blames(oldLimit):
 		c.own[newLimit] = c.own[oldLimit]
-		return drop(oldLimit)
-	case (blames(alternatives) || blames("logprobs")) && !c.isUsers(alternatives) && c.lowerAlternatives(objection):
+		return c.drop(oldLimit)
+	case (blames(alternatives) || blames(logprobs)) && !c.isUsers(alternatives) && c.lowerAlternatives(objection):
 		return true
 	// OpenAI's reasoning models take these two only while they do not reason.
-	case (blames("logprobs") || blames(temperature)) && c.offer(effort, "none"):
+	case (blames(logprobs) || blames(temperature)) && c.offer(effort, "none"):
 		return true
 	case blames(temperature):
-		return drop(temperature)
+		return c.drop(temperature)
+	case blames(logprobs):
+		return c.drop(logprobs)
 	}
 	return false
+}
+
+// meetReply is meet for what was wrong with an answer.
+func (c *Chat) meetReply(wrong error) bool {
+	if errors.Is(wrong, errLostTokens) && !c.isUsers(logprobs) {
+		return c.drop(logprobs)
+	}
+	return errors.Is(wrong, errStillThinking) && c.meetThinking()
+}
+
+func (c *Chat) drop(field string) (isChanged bool) {
+	c.refused[field] = true
+	delete(c.own, field)
+	return true
 }
 
 // lowerAlternatives goes to the number that the server names, or else to the usual limit.
@@ -219,6 +240,9 @@ func (c *Chat) tell(ctx context.Context) {
 		progress.Notef(ctx, "The model thinks before it answers, and is given %d tokens for each text.", thinkingTokens)
 	case c.own[effort] != nil, c.own[template] != nil:
 		progress.Notef(ctx, "The model's thinking is turned off. To audit it with thinking, give --http-fields '%s'.", fmt.Sprintf(`{"%s": %d}`, c.limitField(), thinkingTokens))
+	}
+	if c.refused[logprobs] {
+		progress.Notef(ctx, "The server gives no sound probabilities for this model, so only its labels are audited.")
 	}
 	if c.refused[temperature] {
 		progress.Notef(ctx, "The server takes no temperature, so the model's answers may vary.")

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/fmath"
@@ -45,6 +46,14 @@ type step struct {
 	Alternatives []candidate `json:"top_logprobs"`
 }
 
+// isMerged is true where llama.cpp has joined the parts of a character, and kept only the probability of the last.
+func (s step) isMerged() bool {
+	return slices.ContainsFunc(s.Alternatives, func(other candidate) bool {
+		part := byBytes(other)
+		return other.Logprob == s.Logprob && !utf8.ValidString(part) && part != byBytes(s.candidate) && strings.HasSuffix(byBytes(s.candidate), part)
+	})
+}
+
 // A spelling gives a token's text.
 type spelling func(candidate) string
 
@@ -66,7 +75,12 @@ func byPieces(c candidate) string { return pieces.Replace(c.Token) }
 
 var pieces = strings.NewReplacer("Ġ", " ", "▁", " ", "Ċ", "\n")
 
-var errStillThinking = errors.New("the model was still thinking when its tokens ran out")
+var (
+	errStillThinking = errors.New("the model was still thinking when its tokens ran out")
+	errLostTokens    = errors.New("the server's probabilities are not those of its tokens; " + forLabelsOnly)
+)
+
+const forLabelsOnly = `--http-fields '{"logprobs": null}' audits its labels alone`
 
 const thoughtStarts, thoughtEnds = "<think>", "</think>"
 
@@ -101,14 +115,18 @@ func (c *Chat) read(reply completion) (Answer, error) {
 		return Answer{Err: errStillThinking}, nil
 	case label < 0:
 		return Answer{Err: fmt.Errorf("the model answered %.80q, which is none of the labels", said)}, nil
+	case c.GivesOnlyLabels():
+		scores := c.scoresOf(make([]float64, len(c.Labels)), 0)
+		scores[c.Labels[label]] = 1
+		return Answer{Label: c.Labels[label], Scores: scores}, nil
 	}
 	steps := choice.Logprobs.Content
 	if len(steps) == 0 || len(steps[0].Alternatives) == 0 {
-		return Answer{}, fault.Invalid("the endpoint gives no top_logprobs, so its labels have no probabilities; use a model and a server that do")
+		return Answer{}, fault.Invalid("the endpoint gives no top_logprobs, so its labels have no probabilities; %s", forLabelsOnly)
 	}
 	mass, rarest := set.weigh(steps, said, label)
 	if mass == nil {
-		return Answer{Err: fmt.Errorf("the model answered %.80q, but the server gave the probabilities of other tokens", said)}, nil
+		return Answer{Err: fmt.Errorf("the model answered %.40q, but %w", said, errLostTokens)}, nil
 	}
 	return Answer{Label: c.Labels[label], Scores: c.scoresOf(mass, rarest)}, nil
 }
@@ -171,11 +189,14 @@ func afterThought(steps []step) []step {
 }
 
 // follow goes along the answer until it can only be its label. An alternative counts for a label if it could become no other.
-// Probability that fits several labels, or none, counts for none.
+// Probability that fits several labels, or none, counts for none. The mass is nil if the server has lost some.
 func (s labelSet) follow(steps []step, label int, spell spelling) (mass []float64, rarest float64) {
 	mass, rarest = make([]float64, len(s)), 1
 	chance, written := 1.0, ""
 	for _, step := range steps {
+		if step.isMerged() {
+			return nil, 0
+		}
 		rarest = min(rarest, s.credit(mass, step, written, chance, spell))
 		chance *= fmath.Exp(step.Logprob)
 		written += spell(step.candidate)
