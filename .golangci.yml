@@ -66,7 +66,7 @@ linters:
             - { pkg: github.com/drivel-go/drivel/internal/findings, desc: it lies below findings }
             - { pkg: github.com/drivel-go/drivel/internal/review, desc: it lies below review }
         below-io:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!$test"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/io, desc: it lies below io }
         transforms:
@@ -74,24 +74,24 @@ linters:
           deny:
             - { pkg: github.com/drivel-go/drivel/io, desc: only the source and the sink touch files }
         below-catalog:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!$test"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/internal/catalog, desc: it lies below catalog }
             - { pkg: github.com/drivel-go/drivel/internal/intake, desc: it lies below catalog }
         below-method:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!$test"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/internal/method, desc: it lies below method }
         below-models:
-          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!$test"]
+          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/models, desc: it lies below models }
         below-inference:
-          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/fixture/**", "!$test"]
+          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/fixture/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/internal/inference, desc: it lies below inference }
         below-schemas:
-          files: ["**/internal/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/packed/**", "!**/schemas/**", "!$test"]
+          files: ["**/internal/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/packed/**", "!**/schemas/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/schemas, desc: it lies below schemas }
         models:

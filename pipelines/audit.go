@@ -9,10 +9,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/drivel-go/drivel/internal/align"
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/findings"
-	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/method/policy"
 	"github.com/drivel-go/drivel/internal/method/score"
@@ -161,7 +161,7 @@ func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error)
 	if err != nil {
 		return a, fmt.Errorf("--train: %w", err)
 	}
-	aligner := intake.Aligner{Model: a.basis.Model.Spec, Data: data, Splits: splits}
+	aligner := align.Aligner{Model: a.basis.Model.Spec, Data: data, Splits: splits}
 	if err := aligner.SettleFlags(ctx); err != nil {
 		return a, fmt.Errorf("--train: %w", err)
 	}

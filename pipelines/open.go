@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/drivel-go/drivel/internal/align"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/secret"
 	"github.com/drivel-go/drivel/internal/suggest"
@@ -48,7 +48,7 @@ func (j Job) open(ctx context.Context) (run.Basis, error) {
 	if err != nil {
 		return run.Basis{}, err
 	}
-	aligner := intake.Aligner{Model: model.Spec, Data: data, Splits: splits}
+	aligner := align.Aligner{Model: model.Spec, Data: data, Splits: splits}
 	if err := aligner.OrderColumns(ctx); err != nil {
 		return run.Basis{}, err
 	}

@@ -35,7 +35,7 @@ var sharedGroups = []flagGroup{
 	{"Reading the model's answers", "label-names target-label threshold head"},
 	{"Running the model", "precision device hub-token-from answer-tolerance"},
 	{"A model in Python", "python model-file python-workers python-timeout"},
-	{"A model behind a URL", "http-token-from http-token-host http-api http-model prompt http-max-words http-batch http-concurrency http-rate http-total-rate http-timeout http-attempts http-wait"},
+	{"A model behind a URL", "http-token-from http-token-host http-api http-model http-fields prompt http-max-words http-batch http-concurrency http-rate http-total-rate http-timeout http-attempts http-wait"},
 	{"Output", "output-format tag overwrite junit markdown json quiet"},
 	{"Running on a cluster", "runner endpoint parallelism environment flink-console worker-binary"},
 	{"Dataflow", "dataflow-project dataflow-region dataflow-staging dataflow-machine-type dataflow-max-workers dataflow-workers dataflow-zone dataflow-disk-type " +

@@ -35,7 +35,7 @@ func (w *arrowWriter[T]) Write(rows []T) (int, error) {
 			c.put(w.builder.Field(j), row.FieldByIndex(c.index))
 		}
 	}
-	batch := w.builder.NewRecord()
+	batch := w.builder.NewRecordBatch()
 	defer batch.Release()
 	return len(rows), w.file.Write(batch)
 }
@@ -81,7 +81,7 @@ func readArrow[T any](r *io.SectionReader, use func(T) bool) error {
 		}
 	}
 	for n := range file.NumRecords() {
-		batch, err := file.Record(n)
+		batch, err := file.RecordBatch(n)
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-// Package intake lines a dataset up with its model, reads a split's rows in blocks, and keeps account of what it read.
+// Package intake reads a split's rows in blocks, and keeps account of what it read.
 package intake
 
 import (

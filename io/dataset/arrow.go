@@ -15,7 +15,7 @@ import (
 // batches reads Arrow's file and stream formats.
 type batches struct {
 	schema *arrow.Schema
-	read   func() (arrow.Record, error)
+	read   func() (arrow.RecordBatch, error)
 	names  []string
 	lists  map[string]bool
 	paths  [][]int // the way to each column through nested structs
@@ -39,7 +39,7 @@ func decodeArrowStream(r io.Reader, most *allowance, use func(source) error) err
 	return use(newBatches(stream.Schema(), stream.Read))
 }
 
-func newBatches(schema *arrow.Schema, read func() (arrow.Record, error)) *batches {
+func newBatches(schema *arrow.Schema, read func() (arrow.RecordBatch, error)) *batches {
 	b := &batches{schema: schema, read: read, lists: map[string]bool{}}
 	b.addFields(schema.Fields(), "", nil)
 	return b

@@ -194,15 +194,8 @@ func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use fun
 	if err != nil {
 		return err
 	}
-	if _, isJSON := s.source.(*objects); !isJSON {
-		for _, column := range wanted[:labelCell] {
-			if column >= 0 && isList(s.source, s.columns()[column]) {
-				return fault.Invalid("its column %q holds lists, and not texts", s.columns()[column])
-			}
-		}
-	}
-	if unread := labelCandidates(d.Options.free(s.columns())); len(unread) > 0 && d.Options.LabelColumn == "" && !d.Options.NoLabels {
-		return fault.Invalid("it has the column %q, which other files lack; give --label-column %[1]s, or --no-labels", unread[0])
+	if err := d.Options.checkFile(s, wanted); err != nil {
+		return err
 	}
 	labels := newLabeller(d, s, wanted[labelCell])
 	var index, size int64
@@ -239,6 +232,21 @@ func (d *Dataset) read(ctx context.Context, split Split, s *partitioned, use fun
 		}
 	}
 	return cmp.Or(labels.err(d), encoding.err(d.Options.Encoding))
+}
+
+// checkFile looks at the columns of one file, which the launcher may not have opened.
+func (o Options) checkFile(s *partitioned, wanted []int) error {
+	// In JSON, one row may have a list where others have a text.
+	_, isJSON := s.source.(*objects)
+	for _, column := range wanted[:labelCell] {
+		if !isJSON && column >= 0 && isList(s.source, s.columns()[column]) {
+			return fault.Invalid("its column %q holds lists, and not texts", s.columns()[column])
+		}
+	}
+	if unread := labelCandidates(o.free(s.columns())); len(unread) > 0 && o.LabelColumn == "" && !o.NoLabels {
+		return fault.Invalid("it has the column %q, which other files lack; give --label-column %[1]s, or --no-labels", unread[0])
+	}
+	return nil
 }
 
 var errLabelInText = fault.Invalid("a text starts with a fastText label, which the model would read; " +

@@ -18,12 +18,12 @@ func goldCSV(values ...string) map[string]string {
 	return one("a.csv", "text,label\na,\""+strings.Join(values, "\"\na,\"")+"\"")
 }
 
-// goldArrow has one column beside its texts, whose values are in JSON.
-func goldArrow(t *testing.T, name string, kind arrow.DataType, feature string, values ...string) map[string]string {
+// goldArrow takes its labels in JSON.
+func goldArrow(t *testing.T, kind arrow.DataType, feature string, values ...string) map[string]string {
 	t.Helper()
 	metadata := arrow.MetadataFrom(map[string]string{featuresKey: `{"info": {"features": {"label": ` + feature + `}}}`})
-	schema := arrow.NewSchema([]arrow.Field{{Name: "text", Type: arrow.BinaryTypes.String}, {Name: name, Type: kind, Nullable: true}}, &metadata)
-	start := `{"text": "a", "` + name + `": `
+	schema := arrow.NewSchema([]arrow.Field{{Name: "text", Type: arrow.BinaryTypes.String}, {Name: "label", Type: kind, Nullable: true}}, &metadata)
+	start := `{"text": "a", "label": `
 	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader("["+start+strings.Join(values, "}, "+start)+"}]"))
 	fixture.Must(t, err)
 	var file bytes.Buffer
@@ -74,7 +74,7 @@ func TestGoldLabelsMatchClassesAndNotSpellings(t *testing.T) {
 
 func TestAFilesNamesForItsClasses(t *testing.T) {
 	file := func(names string) map[string]string {
-		return goldArrow(t, "label", arrow.PrimitiveTypes.Int64, `{"names": `+names+`}`, "0", "1", "-1")
+		return goldArrow(t, arrow.PrimitiveTypes.Int64, `{"names": `+names+`}`, "0", "1", "-1")
 	}
 	names := file(`["good", "bad"]`)
 	checkAll(t, map[string]reading{
@@ -99,15 +99,15 @@ func TestGoldLabelsInLists(t *testing.T) {
 		"both kinds":         {files: goldCSV("[0, 1, 1]", "[2]"), scheme: multi, refusal: "holds both"},
 		"several, of one":    {files: goldCSV("['a', 'b']"), scheme: aimed(false), refusal: "several labels"},
 		"an unknown name":    {files: goldCSV("['a', 'z']"), scheme: multi, refusal: `holds "z"`},
-		"in Arrow":           {files: goldArrow(t, "label", numbers, "{}", "[1, 0, 0]", "null", "[0, 0, 0]"), scheme: multi, rows: "a=a | a= | a=not a"},
-		"named in Arrow":     {files: goldArrow(t, "label", numbers, `{"feature": {"names": ["c", "b", "a"]}}`, "[0, 1]", "[2]"), scheme: multi, rows: "a=not a | a=a"},
-		"not taken for text": {files: goldArrow(t, "label", numbers, "{}", "[1]"), o: Options{TextColumn: "label"}, refusal: "holds lists"},
+		"in Arrow":           {files: goldArrow(t, numbers, "{}", "[1, 0, 0]", "null", "[0, 0, 0]"), scheme: multi, rows: "a=a | a= | a=not a"},
+		"named in Arrow":     {files: goldArrow(t, numbers, `{"feature": {"names": ["c", "b", "a"]}}`, "[0, 1]", "[2]"), scheme: multi, rows: "a=not a | a=a"},
+		"not taken for text": {files: goldArrow(t, numbers, "{}", "[1]"), o: Options{TextColumn: "label"}, refusal: "holds lists"},
 	})
 }
 
 func TestNarrowDecimalsAreRead(t *testing.T) {
 	for _, kind := range []arrow.DataType{&arrow.Decimal32Type{Precision: 4, Scale: 1}, &arrow.Decimal64Type{Precision: 12, Scale: 1}} {
-		reading{files: goldArrow(t, "label", kind, "{}", `"1.0"`, `"0.0"`), rows: "a=POSITIVE | a=NEGATIVE"}.check(t)
+		reading{files: goldArrow(t, kind, "{}", `"1.0"`, `"0.0"`), rows: "a=POSITIVE | a=NEGATIVE"}.check(t)
 	}
 }
 

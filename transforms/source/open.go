@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 
+	"github.com/drivel-go/drivel/internal/align"
 	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/models"
@@ -22,7 +23,7 @@ func Open(ctx context.Context, input string, o dataset.Options, classifier model
 	if err != nil {
 		return nil, nil, err
 	}
-	aligner := intake.Aligner{Model: classifier, Data: d, Splits: splits}
+	aligner := align.Aligner{Model: classifier, Data: d, Splits: splits}
 	if err := aligner.SettleFlags(ctx); err != nil {
 		return nil, nil, err
 	}

@@ -1,4 +1,4 @@
-package intake
+package align
 
 import (
 	"context"
@@ -47,12 +47,12 @@ func (a *Aligner) SettleFlags(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		const clear = 3
+		const telling = 3
 		z := agreement(answers, slices.Index(scheme.Names, scheme.Target))
 		isOpposite := asClasses["0"] == scheme.Target && asClasses["1"] == scheme.Rest()
 		switch {
-		case z > clear, z > -clear && asClasses["0"] == "":
-		case isOpposite && (z < -clear || hasUsualName && scheme.Size() == 2):
+		case z > telling, z > -telling && asClasses["0"] == "":
+		case isOpposite && (z < -telling || hasUsualName && scheme.Size() == 2):
 			return nil
 		default:
 			return twoReadings(options.LabelColumn, flags, asClasses)

@@ -1,4 +1,5 @@
-package intake
+// Package align lines a classifier up with a dataset where their names cannot, by asking it about some of the first rows.
+package align
 
 import (
 	"context"
@@ -13,7 +14,7 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// An Aligner lines a classifier up with a dataset where their names cannot, by asking it about some of the first rows.
+// An Aligner changes its Model and its Data until they agree.
 type Aligner struct {
 	Model  models.Spec
 	Data   *dataset.Dataset
