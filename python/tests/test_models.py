@@ -62,7 +62,7 @@ def fitted(classifier: Any, texts: Any, y: Any) -> Any:
     return make_pipeline(TfidfVectorizer(), classifier).fit(texts, y)
 
 
-def accuracy(result: drivel.Result) -> tuple[float, int]:
+def accuracy(result: drivel.Result) -> tuple[Any, int]:
     row = result.metrics.query("metric == 'accuracy' and label.isna()").iloc[0]
     return row["value"], row["n"]
 
