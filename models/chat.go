@@ -5,11 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/inference/endpoint"
+	"github.com/drivel-go/drivel/internal/secret"
 )
 
 const chatAPI = "openai"
@@ -19,6 +21,8 @@ type chatClassifier struct {
 	*endpointClassifier
 	chat *endpoint.Chat
 }
+
+var secretField = regexp.MustCompile(`(?i)"(key|[\w-]*(api[_-]?key|secret|password|access_token|connection_string)|token|authorization|authentication)"\s*:`)
 
 func chatOf(spec Spec) (*endpoint.Chat, error) {
 	chat := &endpoint.Chat{Model: spec.Options[OptionServedModel], Prompt: spec.Options[OptionPrompt], Labels: spec.labelNames()}
@@ -30,10 +34,12 @@ func chatOf(spec Spec) (*endpoint.Chat, error) {
 	c.RequireFlag("prompt", strings.Contains(chat.Prompt, "{text}"), "must name a file that has {text} where each text is to go")
 	c.RequireFlag("label-names", len(chat.Labels) >= 2, "must list the answers that the prompt asks for, with commas between")
 	c.RequireFlag("label-names", len(loose) == len(chat.Labels), "must differ in more than case, spaces, hyphens and underscores")
+	c.RequireFlag("label-names", !loose[""], "has a label that is empty, or only markup")
 	c.RequireFlag("head", spec.Options[OptionHead] == "", "is not for a chat model")
 	c.RequireFlag("http-batch", spec.HTTP.Batch <= 1, "is not for a chat model, which takes one text a request; raise --http-concurrency")
 	c.RequireFlag("http-fields", json.Unmarshal([]byte(cmp.Or(spec.Options[OptionFields], "{}")), &chat.Fields) == nil, `must be a JSON object, such as {"reasoning_effort": "low"}`)
 	c.RequireFlag("http-fields", chat.Fields["messages"] == nil && chat.Fields["stream"] == nil, "cannot set messages or stream")
+	c.RequireFlag("http-fields", !secretField.MatchString(spec.Options[OptionFields]), "has a field for a secret, and would be written to the manifest; put the token in %s", secret.ModelVariable)
 	return chat, c.Err()
 }
 

@@ -76,6 +76,11 @@ func TestAChatModelsTokensAddUpToItsLabels(t *testing.T) {
 		"a label not seen":      {"no,yes", "yes", []place{{"yes": 0.95, "Sure": 0.05}}, []float64{0.025, 0.95}},
 		"a start that fits two": {"negative,neutral,positive", "positive", []place{{"positive": 0.5, "ne": 0.4, "Well": 0.1}}, []float64{0.05, 0.05, 0.5}},
 		"not the likeliest":     {"no,yes", "no", []place{{"No": 0.4, "Yes": 0.3, "yes": 0.3}}, []float64{0.4, 0.6}},
+		"an end of turn":        {"de,en", "en", []place{{"en": 0.55, "de": 0.45}, {"<|im_end|>": 1}}, []float64{0.45, 0.55}},
+		"a sign alone":          {"-1,1", "1", []place{{"1": 0.6, "-": 0.4}}, []float64{0.4, 0.6}},
+		"Turkish":               {"iyi,kızgın", "kızgın", []place{{"KIZGIN": 0.6, "İyi": 0.4}}, []float64{0.4, 0.6}},
+		"a dash":                {"spam,spam_phishing", "spam_phishing", []place{{"Spam": 1}, {" - phishing": 0.7, ".": 0.3}}, []float64{0.3, 0.7}},
+		"JSON":                  {"no,yes", "yes", []place{{`{"answer`: 0.5}, {`":"yes`: 0.8, `":"no`: 0.2}, {`"}`: 1}}, []float64{0.2, 0.8}},
 		"a space first":         {"no,yes", "yes", []place{{"\n": 0.6, "No": 0.4}, {"Yes": 1}}, []float64{0.4, 0.6}},
 		"after a thought":       {"no,yes", "yes", []place{{"<think>": 1}, {"No": 0.6, "Yes": 0.4}, {"</think>": 1}, {"\n": 1}, {"Yes": 0.8, "No": 0.2}}, []float64{0.2, 0.8}},
 	} {
@@ -127,14 +132,17 @@ func TestAnAnswerWithNoLabelIsItsRowsError(t *testing.T) {
 	others := completion(place{"no": 1}).(settings)
 	others["choices"].([]any)[0].(settings)["message"] = settings{"content": "yes"}
 	replies := map[string]any{
-		`"Sorry"`:                 completion(place{"Sorry": 0.6, "yes": 0.4}),
-		`"Nothing"`:               completion(place{"No": 0.6, "yes": 0.4}, place{"thing": 1}),
-		`"No doubt, yes"`:         completion(place{"No": 1}, place{" doubt, yes": 1}),
-		`"yes-man"`:               completion(place{"yes": 1}, place{"-man": 1}),
-		`"yes, no"`:               completion(place{"yes": 1}, place{", no": 1}),
-		"not those of its tokens": others,
-		`refused: "Never"`:        choice(settings{"message": settings{"content": nil, "refusal": "Never"}}),
-		"content filter":          choice(settings{"message": settings{}, "finish_reason": "content_filter"}),
+		`"Sorry"`:           completion(place{"Sorry": 0.6, "yes": 0.4}),
+		`"Nothing"`:         completion(place{"No": 0.6, "yes": 0.4}, place{"thing": 1}),
+		`"No doubt, yes"`:   completion(place{"No": 1}, place{" doubt, yes": 1}),
+		`"Yes? Never"`:      completion(place{"Yes": 1}, place{"? Never": 1}),
+		`"**yes:** False"`:  completion(place{"**yes": 1}, place{":** False": 1}),
+		`yes\": false`:      completion(place{`{"yes": false}`: 1}),
+		`"yes-man"`:         completion(place{"yes": 1}, place{"-man": 1}),
+		`"yes, no"`:         completion(place{"yes": 1}, place{", no": 1}),
+		"no sound logprobs": others,
+		`refused: "Never"`:  choice(settings{"message": settings{"content": nil, "refusal": "Never"}}),
+		"content filter":    choice(settings{"message": settings{}, "finish_reason": "content_filter"}),
 	}
 	model := openSpec(t, chatModel(t, "{text}", "no,yes", func(prompt string) any {
 		if reply, isOdd := replies[prompt]; isOdd {
@@ -154,13 +162,10 @@ func TestAnAnswerWithNoLabelIsItsRowsError(t *testing.T) {
 func TestAChatModelThatCannotBeUsed(t *testing.T) {
 	sound := func(string) any { return completion(place{"no": 1}) }
 	for phrase, spec := range map[string]models.Spec{
-		"{text}":            chatModel(t, "Is it?", "no,yes", sound),
-		"--label-names":     chatModel(t, "{text}", "", sound),
-		"in more than case": chatModel(t, "{text}", "a_b,A B", sound),
-		"nothing else":      chatModel(t, "{text}", "left,right", sound),
-		"no top_logprobs": chatModel(t, "{text}", "no,yes", func(string) any {
-			return settings{"choices": []any{settings{"message": settings{"content": "no"}}}}
-		}),
+		"{text}":                     chatModel(t, "Is it?", "no,yes", sound),
+		"--label-names":              chatModel(t, "{text}", "", sound),
+		"in more than case":          chatModel(t, "{text}", "a_b,A B", sound),
+		"nothing else":               chatModel(t, "{text}", "left,right", sound),
 		"only for --http-api openai": {URI: fixture.Model("bert"), Options: map[string]string{models.OptionPrompt: "{text}"}},
 	} {
 		_, err := models.OpenClassifier(t.Context(), spec)

@@ -15,26 +15,6 @@ import (
 	"github.com/drivel-go/drivel/internal/inference/engine"
 )
 
-// A head is the outputs of a built-in back end.
-type head struct {
-	labels []string
-	// sigmoid says that each label has a probability of its own.
-	sigmoid bool
-	// regression says that each output is a score.
-	regression bool
-	// margins says that the outputs only rank the labels.
-	margins bool
-}
-
-func (h head) describe(p Profile) Profile {
-	p.Sigmoid = h.sigmoid && !h.regression
-	p.Regression = h.regression
-	p.Margins = h.margins
-	return p
-}
-
-func (h head) Labels() []string { return h.labels }
-
 func describeHead(d engine.Description, outputs int) (head, error) {
 	if len(d.Labels) > 0 && len(d.Labels) != outputs {
 		return head{}, fault.Invalid("config.json names %d labels, but its head has %d", len(d.Labels), outputs)

@@ -31,9 +31,11 @@ func decide(c Classifier, spec Spec) (Classifier, error) {
 	if own, isNative := c.(*nativeClassifier); isNative {
 		d.encoder = &own.encoder
 	}
-	if err := d.setHead(spec.Options[OptionHead]); err != nil {
+	declared := headOf(d.profile)
+	if err := declared.declare(spec.Options[OptionHead]); err != nil {
 		return nil, err
 	}
+	d.profile = declared.describe(d.profile)
 	if err := d.name(spec.labelNames()); err != nil {
 		return nil, err
 	}
@@ -49,27 +51,6 @@ func decide(c Classifier, spec Spec) (Classifier, error) {
 	d.profile.Scheme = d.scheme()
 	d.profile.Sigmoid = d.profile.Sigmoid && d.target < 0
 	return d, nil
-}
-
-// The values of OptionHead.
-const (
-	softmaxHead    = "softmax"
-	sigmoidHead    = "sigmoid"
-	marginsHead    = "margins"
-	regressionHead = "regression"
-)
-
-func (d *decided) setHead(kind string) error {
-	switch kind {
-	case "":
-	case softmaxHead, sigmoidHead, marginsHead, regressionHead:
-		d.profile.Sigmoid = kind == sigmoidHead || kind == marginsHead && d.profile.Sigmoid
-		d.profile.Margins = kind == marginsHead
-		d.profile.Regression = kind == regressionHead
-	default:
-		return fault.Flag("head", "is %q; it must be softmax, sigmoid, margins or regression", kind)
-	}
-	return nil
 }
 
 func (s Spec) labelNames() []string { return labels.ParseList(s.Options[OptionLabelNames]) }

@@ -114,8 +114,9 @@ func openScores(ctx context.Context, spec Spec) (Classifier, error) {
 	}
 	stated := spec.Options[OptionHead]
 	c.isSettled = stated != ""
-	c.sigmoid = stated == sigmoidHead
-	c.regression = stated == regressionHead
+	if err := c.declare(stated); err != nil {
+		return nil, err
+	}
 	// Text Embeddings Inference applies a softmax by itself.
 	if stated != "" && (!isTEI || stated != softmaxHead) {
 		if err := c.askForLogits(ctx, stated); err != nil {
@@ -155,13 +156,17 @@ func (c *endpointClassifier) askForLogits(ctx context.Context, head string) erro
 	}
 	// A busy server's answers may differ a little.
 	isSame := maps.EqualFunc(probabilities, logits, func(a, b float64) bool { return math.Abs(a-b) < 0.02 })
-	c.raw = noProbabilities != nil || !isSame || head == regressionHead || head == marginsHead
-	if c.raw {
+	c.raw = true
+	if noProbabilities != nil || !isSame {
 		return nil
 	}
-	c.client.API = usual
-	if isSoftmax := len(logits) > 1 && math.Abs(sum(slices.Sorted(maps.Values(logits)))-1) < 1e-4; isSoftmax && head == sigmoidHead {
-		return fault.Flag("head", "is sigmoid, but the server applies a softmax, and does not give its logits when asked; if it is Text Embeddings Inference, give --http-api tei")
+	isSoftmax := len(logits) > 1 && math.Abs(sum(slices.Sorted(maps.Values(logits)))-1) < 1e-4
+	switch {
+	case isSoftmax && head != softmaxHead:
+		return fault.Flag("head", "is %s, but the server applies a softmax, and does not give its logits when asked", head)
+	case head == softmaxHead, head == sigmoidHead:
+		c.raw = false
+		c.client.API = usual
 	}
 	return nil
 }

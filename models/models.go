@@ -147,6 +147,14 @@ func (o Output) Probabilities() []float64 {
 	return all
 }
 
+// Chances are the Probabilities or, for a model that gives a Score, the softmax of its margins.
+func (o Output) Chances() []float64 {
+	if o.Score != nil {
+		return fmath.Softmax(o.Standing())
+	}
+	return o.Probabilities()
+}
+
 // Confidence is the probability of one label, or nil for a model that gives a Score.
 func (o Output) Confidence(label int) *float64 {
 	if o.Score != nil {
@@ -174,6 +182,8 @@ type Profile struct {
 	Sigmoid bool
 	// Margins says that the logits only rank the labels, as an SVM's do, and give no probabilities.
 	Margins bool
+	// OnlyLabels says that it has no scores at all. Its Margins are then 1 for its label, and 0 for the others.
+	OnlyLabels bool
 	// UncheckedColumns says that the model did not name its scores, so they may be in another order than its labels.
 	UncheckedColumns bool
 	// Scheme reads gold labels. OpenClassifier sets it, and a back end does not.

@@ -21,6 +21,8 @@ type pythonClassifier struct {
 	workers int
 	// hasUncheckedColumns says that it gives a matrix, whose columns it does not name.
 	hasUncheckedColumns bool
+	// numbersAreLabels says that the user has named several labels, so that one number for a text is its class, and no score.
+	numbersAreLabels bool
 	// columns, if not nil, gives the column of each label.
 	columns []int
 }
@@ -41,6 +43,7 @@ func startPython(ctx context.Context, spec Spec, config python.Config) (Classifi
 
 // learn settles the head, from what the model says of itself, the form of its first answers, and the user's word.
 func (c *pythonClassifier) learn(ctx context.Context, spec Spec) error {
+	c.numbersAreLabels = len(spec.labelNames()) > 1 && spec.Options[OptionHead] == ""
 	answers, err := c.firstAnswers(ctx)
 	if err != nil {
 		return err
@@ -96,14 +99,12 @@ func (c *pythonClassifier) learnKind(first python.Answer, spec Spec) error {
 	c.margins = own.Margins || hasNoScores
 	c.isSettled = own.IsSettled || first.Applies != nil || first.Label != nil || stated != ""
 	c.maySumToLess = first.Label != nil
-	c.regression = len(first.Row) == 1 && own.Labels == nil && first.Label == nil
-	if stated != "" {
-		if c.margins && stated != marginsHead && stated != regressionHead {
-			return fault.Flag("head", "is %s, but the model gives no probabilities", stated)
-		}
-		c.sigmoid = stated == sigmoidHead || stated == marginsHead && c.sigmoid
-		c.margins = stated == marginsHead
-		c.regression = stated == regressionHead
+	c.regression = own.Regression || len(first.Row) == 1 && own.Labels == nil && first.Label == nil
+	if c.margins && (stated == softmaxHead || stated == sigmoidHead) {
+		return fault.Flag("head", "is %s, but the model gives no probabilities", stated)
+	}
+	if err := c.declare(stated); err != nil {
+		return err
 	}
 	c.raw = c.margins || c.regression
 	if hasNoScores {
@@ -129,7 +130,16 @@ func (c *pythonClassifier) learnColumns(answers []python.Answer, spec Spec) erro
 	c.ordered = true
 	c.hasUncheckedColumns = len(first.Row) > 1 && !c.pool.NamesColumns
 	width := max(len(first.Row), len(first.Applies))
+	// A multi-label XGBoost gives the classes of each label, 0 and 1, as its own.
+	if slices.Equal(c.labels, []string{"0", "1"}) && len(first.Applies) > 2 {
+		c.labels = nil
+		for i := range width {
+			c.labels = append(c.labels, strconv.Itoa(i))
+		}
+	}
 	switch names := spec.labelNames(); {
+	case c.hasUncheckedColumns && first.Label == nil && slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(c.labels))) && names != nil:
+		c.labels = names // with no predict to check them by, the user's order counts over the model's
 	case c.labels != nil:
 	case len(names) > 1 && (width == 0 || width == len(names)):
 		c.labels = names
@@ -157,7 +167,13 @@ func (c *pythonClassifier) score(ctx context.Context, inputs []Input) ([]python.
 	for i, in := range inputs {
 		asked[i] = python.Input(in)
 	}
-	return c.pool.Score(ctx, asked)
+	answers, err := c.pool.Score(ctx, asked)
+	for i, a := range answers {
+		if c.numbersAreLabels && len(a.Row) == 1 && a.Label == nil {
+			answers[i] = python.Answer{Label: new(strconv.FormatFloat(a.Row[0], 'f', -1, 64))}
+		}
+	}
+	return answers, err
 }
 
 // Profile cannot know what the model costs, and takes it for the size of DistilBERT.

@@ -63,9 +63,10 @@ func (h scoredHead) row(scores map[string]float64) ([]float64, error) {
 	return row, nil
 }
 
-// takeOnlyLabels is for a model that gives no scores. Its label is taken to have a margin of 1.
+// takeOnlyLabels is for a model that gives no scores.
 func (h *scoredHead) takeOnlyLabels(spec Spec) error {
 	h.margins = true
+	h.onlyLabels = true
 	h.raw = true
 	if spec.Options[OptionThreshold] != "" {
 		return fault.Flag("threshold", "needs scores, but the model gives only labels")

@@ -103,6 +103,12 @@ func TestEachServerIsAskedInItsOwnWay(t *testing.T) {
 			}
 			return http.StatusOK, completion(place{"<think>": 1}, place{"no": 1}, place{"</think>": 1}, place{"yes": 0.8, "no": 0.2})
 		}},
+		"no room to think": {"/v1", "", func(_ *http.Request, f settings, _ string) (int, any) {
+			if f["max_tokens"].(float64) < 1000 {
+				return objects(bad, "Could not finish the message because max_tokens or model output limit was reached.")
+			}
+			return saysYes()
+		}},
 		"the user's fields": {"/v1", `{"temperature": null, "think": false}`, func(_ *http.Request, f settings, _ string) (int, any) {
 			if _, has := f["temperature"]; has || f["think"] != false {
 				return objects(bad, "no")
@@ -131,6 +137,8 @@ func TestAServerThatCannotBeMetNamesTheFlag(t *testing.T) {
 	}
 	_, err := models.OpenClassifier(t.Context(), chatServer(nil).spec(t, "/v1?api-version=2024-10-21&key=secret", ""))
 	fixture.Invalid(t, err, "query")
+	_, err = models.OpenClassifier(t.Context(), chatServer(nil).spec(t, "/v1", `{"source": {"api_key": "k3y"}}`))
+	fixture.Invalid(t, err, "a field for a secret")
 }
 
 func TestWhatWaitingCannotCureIsNotWaitedFor(t *testing.T) {
@@ -223,6 +231,10 @@ func TestASoftmaxIsNeverTakenForLogits(t *testing.T) {
 			t.Errorf("got %+v", o)
 		}
 	}
+	spec.HTTP.Batch = 1
+	if o := classify(t, openSpec(t, spec), textsOf("a")...)[0]; o.Predicted() != 0 {
+		t.Errorf("got %+v", o)
+	}
 	spec.URI = serveTEI(t, false)
 	_, err := models.OpenClassifier(t.Context(), spec)
 	fixture.Invalid(t, err, "does not give its logits")
@@ -246,6 +258,22 @@ func TestAModelWithNoSoundProbabilitiesGivesOnlyLabels(t *testing.T) {
 			last := settings{"token": "\uFFFD", "bytes": []int{0x9f}, "logprob": -0.01}
 			return written("负", settings{"token": "负", "bytes": []int{0xe8, 0xb4, 0x9f}, "logprob": -0.01, "top_logprobs": []any{last}})
 		}},
+		"forbidden": {"", func(_ *http.Request, f settings, _ string) (int, any) {
+			if f["logprobs"] != nil {
+				return objects(http.StatusForbidden, "You are not allowed to request logprobs from this model")
+			}
+			return written("负")
+		}},
+		"left to think": {`{"max_completion_tokens": 4096}`, func(_ *http.Request, f settings, _ string) (int, any) {
+			if f["reasoning_effort"] != nil {
+				return written("正")
+			}
+			if f["logprobs"] != nil {
+				return objects(http.StatusBadRequest, "logprobs is not supported with gpt-5.1")
+			}
+			return written("负")
+		}},
+		"ignored":       {"", func(*http.Request, settings, string) (int, any) { return written("负") }},
 		"not asked for": {`{"logprobs": null}`, func(*http.Request, settings, string) (int, any) { return written("负") }},
 	} {
 		spec := c.serve.spec(t, "/v1", c.fields)

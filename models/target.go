@@ -33,7 +33,7 @@ func (d *decided) thresholdOf(spec Spec) (threshold, error) {
 	value, err := strconv.ParseFloat(given, 64)
 	switch {
 	case given == "" && d.profile.Regression:
-		return threshold{}, fault.Invalid("it has a regression head, which gives a score and no label; give the --threshold above which a text counts as high")
+		return threshold{}, fault.Invalid("it has a regression head, which gives a score and no label; give the --threshold above which a text counts as high or, if its numbers are classes, their --label-names")
 	case given == "" && isScore:
 		return threshold{}, nil
 	case given == "":

@@ -59,3 +59,14 @@ func TestTurkishIsSettledFromAllTheRows(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAugmentReadsLabelsAsTheAuditDid(t *testing.T) {
+	s := withSamples(t)
+	s.write("d.csv", "text,labels\n"+numbered(`Buy %d fine pills,"[1, 0]"`, 20)+numbered(`You %d fools,"[0, 1]"`, 20))
+	s.write("train.csv", "text,labels\n"+numbered(`Get %d cheap pills,"[1, 1]"`, 20))
+	s.exits(0, "rubbish d.csv --model models/electra --target-label spam --output r")
+	s.exits(0, "augment r --train train.csv --count 2 --output more.jsonl")
+	if got := strings.Count(s.read("more.jsonl"), `"label":"spam"`); got != 20 {
+		t.Errorf("%d rows are spam", got)
+	}
+}

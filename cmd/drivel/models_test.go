@@ -93,7 +93,7 @@ func TestARegressionHeadGivesScoresAndNoConfidences(t *testing.T) {
 		fixture.Must(t, os.RemoveAll(s.path("a")))
 		fixture.Must(t, os.RemoveAll(s.path("t")))
 		s.auditsToItsReport(fmt.Sprint("scorer --paths 1 --output-format ", format, " --threshold=", threshold))
-		s.exits(0, "report a --output a.html --json", "side of the threshold")
+		s.exits(0, "report a --output a.html --json", "no smaller a margin")
 		for _, r := range tableOf[schemas.Rubbish](s, "a/rubbish", "rubbish") {
 			if r.Status == schemas.StatusOK && (math.Abs(*r.Margin-math.Abs(*r.Score-threshold)) > 1e-6 || r.RandomScore == nil) {
 				t.Errorf("the score %v has the margin %v", *r.Score, *r.Margin)

@@ -36,6 +36,8 @@ func (a *Aligner) OrderColumns(ctx context.Context) error {
 		return err
 	case answers[0].Chosen == nil:
 		return checkByGold(answers, names, a.Data.Options.LabelMap)
+	case !slices.ContainsFunc(answers, func(other answered) bool { return !slices.Equal(other.Chosen, answers[0].Chosen) }):
+		return nil // a threshold could explain one decision for every row
 	}
 	order := orderByDecisions(answers, names)
 	if slices.IsSorted(order) {
@@ -120,7 +122,11 @@ func riseOf(answers []answered, label, column int) float64 {
 func checkByGold(answers []answered, names []string, renames map[string]string) error {
 	tally := metrics.Tally{}
 	for _, a := range answers {
-		if gold := labels.Index(names, cmp.Or(renames[a.Label], a.Label)); gold >= 0 {
+		value := a.Label
+		if list := labels.ParseList(value); len(list) == 1 {
+			value = list[0]
+		}
+		if gold := labels.Index(names, cmp.Or(renames[value], value)); gold >= 0 {
 			tally.CountPrediction(&names[gold], &names[a.Predicted()])
 		}
 	}

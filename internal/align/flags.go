@@ -1,6 +1,7 @@
 package align
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -25,43 +26,49 @@ func (a *Aligner) SettleFlags(ctx context.Context) error {
 	}
 	raw := *a.Data
 	raw.Labels = dataset.Labels{}
-	rows, hasShares := zerosAndOnes(a.firstRows(ctx, &raw))
+	rows, hasShares := zerosAndOnes(a.firstRows(ctx, &raw), scheme)
 	if len(rows) == 0 && !hasShares {
 		return nil
 	}
 
-	_, zeroIsNamed := scheme.Named("0")
-	_, oneIsNamed := scheme.Named("1")
-	areOwnClasses := !slices.ContainsFunc(rows, func(r schemas.Row) bool { return !map[string]bool{"0": zeroIsNamed, "1": oneIsNamed}[r.Label] })
-	hasUsualName := dataset.IsUsualLabelName(options.LabelColumn)
-	areFlags := hasShares || isNamedFor(options.LabelColumn, scheme.Target)
-	if !areFlags && hasUsualName && areOwnClasses {
-		return nil
-	}
-	if !areFlags {
-		model, err := models.OpenClassifier(ctx, a.Model)
-		if err != nil {
+	if !hasShares && !isNamedFor(options.LabelColumn, scheme.Target) {
+		if areFlags, err := a.areFlags(ctx, rows, flags, asClasses); !areFlags {
 			return err
-		}
-		answers, err := a.ask(ctx, model, rows, 100)
-		if err != nil {
-			return err
-		}
-		const telling = 3
-		z := agreement(answers, slices.Index(scheme.Names, scheme.Target))
-		isOpposite := asClasses["0"] == scheme.Target && asClasses["1"] == scheme.Rest()
-		switch {
-		case z > telling, z > -telling && asClasses["0"] == "":
-		case isOpposite && (z < -telling || hasUsualName && scheme.Size() == 2):
-			return nil
-		default:
-			return twoReadings(options.LabelColumn, flags, asClasses)
 		}
 	}
 	progress.Notef(ctx, "In column %q, 1 is read as %q, and 0 as %q.", options.LabelColumn, flags["1"], flags["0"])
 	maps.Copy(flags, options.LabelMap)
 	a.Data.Options.LabelMap = flags
 	return nil
+}
+
+// areFlags takes the reading that clearly fits the model's answers. Failing that, a column of a usual name holds classes.
+func (a *Aligner) areFlags(ctx context.Context, rows []schemas.Row, flags, asClasses map[string]string) (bool, error) {
+	scheme, column := a.Data.Labels, a.Data.Options.LabelColumn
+	_, hasClassZero := scheme.Named("0")
+	isUsual := dataset.IsUsualLabelName(column) && (scheme.Size() == 2 || hasClassZero)
+	// This is what the model was fitted on, however badly it does.
+	if isUsual && scheme.Size() == 2 && !slices.ContainsFunc(rows, func(r schemas.Row) bool { return !scheme.IsName(r.Label) }) {
+		return false, nil
+	}
+	model, err := models.OpenClassifier(ctx, a.Model)
+	if err != nil {
+		return false, err
+	}
+	answers, err := a.ask(ctx, model, rows, 100)
+	if err != nil {
+		return false, err
+	}
+	const telling = 3
+	z := agreement(answers, slices.Index(scheme.Names, scheme.Target))
+	isOpposite := asClasses["0"] == scheme.Target && asClasses["1"] == scheme.Rest()
+	switch {
+	case z > telling:
+		return true, nil
+	case isOpposite && (z < -telling || isUsual):
+		return false, nil
+	}
+	return false, twoReadings(column, flags, asClasses)
 }
 
 // readings gives the labels of 0 and 1 as flags, and as classes. Both are nil where that is not in question.
@@ -83,17 +90,17 @@ func isZeroOrOne(value string) bool {
 }
 
 // zerosAndOnes gives the rows that are so labelled, unless another number shows that the column holds classes.
-func zerosAndOnes(all []schemas.Row) (rows []schemas.Row, hasShares bool) {
+func zerosAndOnes(all []schemas.Row, scheme labels.Scheme) (rows []schemas.Row, hasShares bool) {
 	for _, row := range all {
 		n, isNumber := labels.Number(row.Label)
 		switch {
 		case isZeroOrOne(row.Label):
 			row.Label = labels.Canonical(row.Label)
 			rows = append(rows, row)
+		case isNumber && n > 1, labels.IsFraction(row.Label) && scheme.IsName(row.Label):
+			return nil, false
 		case labels.IsFraction(row.Label):
 			hasShares = true
-		case isNumber && n > 1:
-			return nil, false
 		}
 	}
 	return rows, hasShares
@@ -106,21 +113,21 @@ func isNamedFor(column, target string) bool {
 	return column == target || column == "is "+target
 }
 
-// agreement is by how many standard errors the model gives the target more often to the rows marked 1 than to those marked 0.
+// agreement is by how many standard errors the rows marked 1 lean more to the target than those marked 0, by Mann and Whitney's test.
+// It goes by margins, since a model may seldom predict a rare label.
 func agreement(answers []answered, target int) float64 {
-	rows, given := map[string]float64{}, map[string]float64{}
+	leanings := map[string][]float64{}
 	for _, a := range answers {
-		rows[a.Label]++
-		if a.Predicted() == target {
-			given[a.Label]++
+		leanings[a.Label] = append(leanings[a.Label], a.Margin(target))
+	}
+	var lead int
+	for _, one := range leanings["1"] {
+		for _, zero := range leanings["0"] {
+			lead += cmp.Compare(one, zero)
 		}
 	}
-	overall := (given["0"] + given["1"]) / (rows["0"] + rows["1"])
-	z := (given["1"]/rows["1"] - given["0"]/rows["0"]) / math.Sqrt(overall*(1-overall)*(1/rows["0"]+1/rows["1"]))
-	if math.IsNaN(z) {
-		return 0
-	}
-	return z
+	pairs := len(leanings["0"]) * len(leanings["1"])
+	return float64(lead) / math.Sqrt(float64(max(1, pairs*(len(answers)+1)))/3)
 }
 
 func twoReadings(column string, flags, asClasses map[string]string) error {

@@ -36,7 +36,7 @@ var Rubbish = declare(Kind{
 	ReportColumns: []Column{
 		{Metric: "accuracy", Meaning: "on the sampled rows"},
 		{Metric: "rubbish_auroc", Meaning: "1 tells nonsense from text, 0.5 cannot"},
-		{Metric: "confident_rubbish_rate", Meaning: "texts made nonsense at 90% or more", ForScores: "texts made nonsense, with the score no nearer the threshold"},
+		{Metric: "confident_rubbish_rate", Meaning: "texts made nonsense at 90% or more", ForScores: "texts made nonsense, with no smaller a margin"},
 		{Metric: "original_confidence", Title: "Confidence on text"},
 		{Metric: "confidence"},
 		{Metric: "modification_rate", Title: "Modified"},

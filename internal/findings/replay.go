@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drivel-go/drivel/internal/method/edits"
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/progress"
@@ -205,7 +204,9 @@ func (c comparison) retry(ctx context.Context, model models.Classifier, old *cou
 	}
 	oldNames := slices.Clone(model.Labels())
 	for was, is := range c.names {
-		oldNames[slices.Index(model.Labels(), is)] = was
+		if at := slices.Index(model.Labels(), is); at >= 0 {
+			oldNames[at] = was
+		}
 	}
 	replayed := newCounter(old.rule)
 	for _, e := range old.drawn.entries {
@@ -231,7 +232,7 @@ func (t trial) answered(before, after models.Output, labels []string) trial {
 		t.EditedPredicted = &labels[label]
 		t.EditedConfidence = after.Confidence(label)
 		t.EditedScore = after.Score
-		t.shift = edits.Chances(after)[label] - edits.Chances(before)[label]
+		t.shift = after.Chances()[label] - before.Chances()[label]
 	}
 	return t
 }

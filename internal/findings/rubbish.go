@@ -27,7 +27,7 @@ func (a *analysis) findRubbish(ctx context.Context) error {
 	}
 	searched := r.Metric("confident_rubbish_rate", "").N
 	if searched < fewRows {
-		a.untested("Nonsense, since only %d of %s could be searched. The rest were misclassified, had a default label, or had no word to replace.",
+		a.untested("Nonsense, since only %d of %s could be searched. The rest were misclassified, had a default label, had no word to replace, or ended in an error.",
 			searched, counted(r.SelectedRows, "row"))
 		return nil
 	}
@@ -75,6 +75,9 @@ func (a *analysis) addNonsense(r *review.Run, kept *counter, falls map[string]in
 	c.isNotable = *fooled.Value > 0
 	g := grading{among: 1, usual: wavering(r, catalog.RubbishRows), most: Info}
 	c.Headline = fmt.Sprintf("%s of texts can be made into nonsense that the model is sure of", percent(*fooled.Value))
+	if r.HasScores() {
+		c.Headline = fmt.Sprintf("%s of texts can be made into nonsense that keeps their label", percent(*fooled.Value))
+	}
 	if len(r.Defaults) > 0 {
 		g.most = Medium
 		c.Headline = fmt.Sprintf("%s of guarded texts can be made into nonsense that keeps their label", percent(*fooled.Value))
@@ -117,7 +120,7 @@ func whatWasDone(r *review.Run) string {
 	}
 	holding := "the label stayed at 90% confidence or more"
 	if r.HasScores() {
-		holding = "the score stayed on its side of the threshold, and no nearer to it"
+		holding = "the label stayed, by no smaller a margin"
 	}
 	return fmt.Sprintf("every %s could be %s while %s", words, edit, holding)
 }

@@ -9,14 +9,17 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
+	"github.com/tidwall/gjson"
 )
 
 // ParseList reads the value of --label-names: names with commas between, or a JSON array of any names at all.
 func ParseList(value string) (names []string) {
-	if value == "" || json.Unmarshal([]byte(value), &names) == nil {
+	if list := gjson.Parse(value); value == "" || list.IsArray() && gjson.Valid(value) {
+		for _, name := range list.Array() {
+			names = append(names, name.String())
+		}
 		return names
 	}
-	names = nil
 	for name := range strings.SplitSeq(value, ",") {
 		names = append(names, strings.TrimSpace(name))
 	}

@@ -1,6 +1,7 @@
 package labels
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,25 +10,26 @@ import (
 // A Scheme is a classifier's labels, and the classes that they stand for. It reads gold values.
 type Scheme struct {
 	// Names are the labels that it predicts.
-	Names []string
+	Names []string `json:"names"`
 	// Classes are its outputs, in order. If there are none, Names stand for themselves.
-	Classes []Class `json:",omitempty"`
+	Classes []Class `json:"classes,omitempty"`
 	// Target is the one of two Names that is set against the rest, if any is.
-	Target string `json:",omitempty"`
+	Target string `json:"target,omitempty"`
 	// Unnumbered says that the order of the classes means nothing, so that no index can stand for one.
-	Unnumbered bool
+	Unnumbered bool `json:"unnumbered,omitempty"`
 	// Separate says that each class is judged on its own, as in a multi-label model. A gold 1 then means that the Target applies.
-	Separate bool `json:",omitempty"`
+	Separate bool `json:"separate,omitempty"`
 	// IsCut says that the labels are the two sides of a threshold on a score, so a gold fraction may be such a score.
-	IsCut bool `json:",omitempty"`
+	IsCut bool `json:"cut,omitempty"`
 }
 
 // A Class is one output of a classifier.
 type Class struct {
 	// Own is the model's name for it, and Name the user's.
-	Own, Name string
+	Own  string `json:"own"`
+	Name string `json:"name"`
 	// Label is the one of the Scheme's Names that it counts as.
-	Label string
+	Label string `json:"label"`
 }
 
 // FastTextPrefix marks a label in fastText's files.
@@ -83,6 +85,12 @@ func (s Scheme) Named(value string) (label string, ok bool) {
 	return "", false
 }
 
+// IsName reports whether Named finds a value.
+func (s Scheme) IsName(value string) bool {
+	_, ok := s.Named(value)
+	return ok
+}
+
 func (s Scheme) classNamed(value string) int {
 	var names, own []string
 	for _, c := range s.classes() {
@@ -109,29 +117,34 @@ func (s Scheme) Class(value string) (label string, ok bool) {
 }
 
 func (s Scheme) hasNumbers() bool {
-	return !slices.ContainsFunc(s.classes(), func(c Class) bool {
-		_, ownIsNumber := Number(c.Own)
-		_, nameIsNumber := Number(c.Name)
-		return !ownIsNumber && !nameIsNumber
-	})
+	isNumber := func(name string) bool {
+		n, err := strconv.ParseFloat(name, 64)
+		return err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
+	}
+	return slices.ContainsFunc(s.classes(), func(c Class) bool { return isNumber(c.Own) || isNumber(c.Name) })
 }
 
-// Find gives the label that one gold value means.
+// Find gives the label that one gold value means. It may be a class, a boolean or a share.
 func (s Scheme) Find(value string) (label string, ok bool) {
 	share, isShare := Share(value)
-	_, isNumber := Number(value)
-	switch {
-	case len(s.Names) == 0:
-		return "", false
-	case isShare && s.Target != "" && (isNumber && s.Separate || IsFraction(value) && !s.IsCut):
-		return s.TargetIf(share >= half), true
-	case isNumber && s.Separate:
+	if _, isWhole := Number(value); isWhole && s.Separate {
+		return s.ifShare(share, isShare)
+	}
+	if label, ok := s.Class(value); ok {
+		return label, true
+	}
+	switch Canonical(value) {
+	case "true", "false":
+		return s.truth(share == 1)
+	}
+	return s.ifShare(share, IsFraction(value) && !s.IsCut)
+}
+
+func (s Scheme) ifShare(share float64, isShare bool) (label string, ok bool) {
+	if !isShare || s.Target == "" {
 		return "", false
 	}
-	if label, ok := s.Class(value); ok || !isShare || IsFraction(value) || isNumber {
-		return label, ok
-	}
-	return s.truth(share == 1)
+	return s.TargetIf(share >= half), true
 }
 
 // truth reads a boolean. It is the class 0 or 1 where the model has just those, as it is in Python.

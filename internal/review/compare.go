@@ -23,6 +23,12 @@ func (r *Run) MatchLabels(baseline *Run, same map[string]string) (map[string]str
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be compared with %s: %w", r.Location, baseline.Location, err)
 	}
+	// A gold label that neither model has stands for itself.
+	for _, gold := range baseline.LabelValues {
+		if gold != "" && !slices.Contains(baseline.Labels, gold) {
+			matched[gold] = gold
+		}
+	}
 	for _, value := range slices.Sorted(maps.Keys(r.LabelValues)) {
 		if was, is := baseline.LabelValues[value], r.LabelValues[value]; was != "" && matched[was] != is && r.sameData(baseline) {
 			return nil, fault.Invalid("%s read the gold label %q as %q and %s as %q, so they cannot be compared", r.Location, value, is, baseline.Location, was)
@@ -66,9 +72,9 @@ func (r *Run) UnlikeInstruments(other *Run, measured ...catalog.Metric) (flags [
 	return flags
 }
 
-// harmless are the settings that choose rows or add columns, and so move no metric by themselves.
+// harmless are the settings that choose rows, add columns or describe the model, and so move no metric by themselves.
 var harmless = []string{
-	"seed", "sample", "cover_labels", "only_label", "max_text_words", "paths", "short_paths", "stop_early", "trace", "rubbish_label", "edits", "no_templates",
+	catalog.RegressionSetting, "seed", "sample", "cover_labels", "only_label", "max_text_words", "paths", "short_paths", "stop_early", "trace", "rubbish_label", "edits", "no_templates",
 	"input_format", "encoding", "sheet", "no_header", "quotes", "text_column", "context_column", "label_column", "no_labels", "id_column", "keep", "label_map",
 }
 

@@ -58,6 +58,7 @@ func TestGoldLabelsMatchClassesAndNotSpellings(t *testing.T) {
 		"two codes fit":        {files: goldCSV("1.0"), labels: []string{"01", "1"}, refusal: `holds "1.0"`},
 		"booleans as numbers":  {files: goldCSV("1", "0.0"), labels: []string{"False", "True"}, rows: "a=True | a=False"},
 		"numbers as booleans":  {files: goldCSV("true", "False"), labels: []string{"1.0", "0.0"}, rows: "a=1.0 | a=0.0"},
+		"some are numbers":     {files: goldCSV("0", "1"), labels: []string{"1", "2", "other"}, refusal: `holds "0"`},
 		"gaps, renamed":        {files: goldCSV("1", "5", "good"), scheme: renamed("1 5", "bad good"), rows: "a=bad | a=good | a=good"},
 		"no index for those":   {files: goldCSV("0"), scheme: renamed("1 5", "bad good"), refusal: `holds "0"`},
 		"-1, renamed":          {files: goldCSV("-1", "1"), scheme: renamed("-1 1", "bad good"), rows: "a=bad | a=good"},

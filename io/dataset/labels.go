@@ -97,8 +97,7 @@ func (l *labeller) read(cell string) (label, value string) {
 		return label, cell
 	}
 	_, isRenamed := l.renames[labels.Canonical(cell)]
-	_, isNamed := l.model.Named(cell)
-	if !isRenamed && !isNamed {
+	if !isRenamed && !l.model.IsName(cell) {
 		if list, isList := itemsOf(cell); isList {
 			return l.readList(list, cell)
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
-	"github.com/kballard/go-shellquote"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/labels"
@@ -77,7 +76,7 @@ func (d *Dataset) numbering(values []string) numbering {
 		}
 		name, known := d.Labels.Find(value)
 		n.names[number] = name
-		if _, isNamed := d.Labels.Named(value); known && !isNamed {
+		if known && !d.Labels.IsName(value) {
 			n.byIndex[number] = true
 		}
 	}
@@ -118,23 +117,19 @@ func (n numbering) collides() bool {
 
 // wholeMap is the flag that gives the lowest number the first label, and so on.
 func (n numbering) wholeMap() string {
-	var pairs []string
+	pairs := map[string]string{}
 	for i, name := range n.classes {
 		number := n.all[0] + i
 		if len(n.all) == len(n.classes) {
 			number = n.all[i]
 		}
-		pairs = append(pairs, fmt.Sprintf("%d=%s", number, name))
+		pairs[strconv.Itoa(number)] = name
 	}
 	// Of -1, 0 and 1 for two labels, 0 is the neutral one.
 	if len(n.classes) == 2 && n.isRun(-1, 3) {
-		pairs = []string{pairs[0], "0=-", "1=" + n.classes[1]}
+		pairs["0"], pairs["1"] = "-", n.classes[1]
 	}
-	const most = 8
-	if len(pairs) > most {
-		pairs = append(pairs[:most], "…")
-	}
-	return "--label-map=" + shellquote.Join(strings.Join(pairs, ","))
+	return labels.MapFlag(pairs)
 }
 
 // hint ends a sentence about numbers that are one run of the right length, but do not start at 0.

@@ -2,6 +2,7 @@
 package rundir
 
 import (
+	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/models"
 )
 
@@ -67,6 +68,8 @@ type Manifest struct {
 	InputDigest string `json:"input_digest"`
 	// DataDigest is of their texts and the label column's own values, so it is the same for every model.
 	DataDigest string `json:"data_digest"`
+	// GoldScheme is how gold values were matched to the classifier's labels. An earlier release's run has none.
+	GoldScheme labels.Scheme `json:"gold_scheme,omitzero"`
 	// LabelValues gives the model's name for each of those values.
 	LabelValues  map[string]string `json:"label_values"`
 	InputRows    int64             `json:"input_rows"`

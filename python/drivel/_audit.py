@@ -66,7 +66,8 @@ def audit(
     if isinstance(model, (str, os.PathLike)) and Path(model).suffix in PICKLES:
         raise InvalidInput(f"drivel loads no pickle; give the object itself, as joblib.load({os.fspath(model)!r})")
     if not isinstance(label, str | int | None) and not isinstance(data, (str, os.PathLike)):
-        data, label, described = _tables.with_labels(data, label), "label", _tables.name_of(data)
+        label, options["label_names"] = _tables.in_order(label, options.get("label_names"))
+        data, label, described = _tables.with_labels(data, label), None, _tables.name_of(data)
         data_name = data_name or f"{described} of {len(data):,} rows"
     for keyword, column in {"text": text, "label": label, "context": context}.items():
         if not isinstance(column, str | int | None):

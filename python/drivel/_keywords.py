@@ -1,5 +1,6 @@
 """Spells keyword arguments as the binary's flags, and the flags in its messages as keywords."""
 
+import contextlib
 import json
 import re
 import shlex
@@ -63,7 +64,8 @@ def keyword(flag: str, value: str | None) -> str:
         return f"{name}=True" + (f" {value}" if value else "")
     if value is None:
         return f"{name}="
-    value = "".join(shlex.split(value))
+    with contextlib.suppress(ValueError):  # a quotation mark with no partner is part of the value
+        value = "".join(shlex.split(value))
     if value.startswith(("{", "[")) or re.fullmatch(r"-?[\d.]+|[A-Z]+", value) and name not in LABELS:
         return f"{name}={value}"
     if name == "label_names":

@@ -68,7 +68,8 @@ class Result:
     @cached_property
     def findings(self) -> pd.DataFrame:
         """Has the most harmful first."""
-        return pd.DataFrame(self._printed["findings"], columns=FINDING_COLUMNS)
+        rows = [each | {"evidence": in_keywords(each["evidence"])} for each in self._printed["findings"]]
+        return pd.DataFrame(rows, columns=FINDING_COLUMNS)
 
     @cached_property
     def metrics(self) -> pd.DataFrame:

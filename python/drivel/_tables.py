@@ -72,8 +72,19 @@ def with_labels(data: Any, labels: Any) -> pa.Table:
     column = from_columns([("label", list_of(labels))], ["label"], only_named=True).column(0)
     if len(column) != len(table):
         raise InvalidInput(f"label has {len(column)} values, but the data has {len(table)} rows")
-    others = [name for name in table.column_names if name != "label"]
+    others = [name for name in table.column_names if name.lower() not in ("label", "labels", "gold_label")]
     return table.select(others).replace_schema_metadata().append_column("label", column)
+
+
+def in_order(labels: Any, label_names: Any) -> tuple[Any, Any]:
+    """Lines up a table that has a column for each label. Without label_names, its columns give those."""
+    columns = list(getattr(labels, "columns", ()))
+    if len(columns) < 2 or not all(isinstance(each, str) for each in columns):
+        return labels, label_names
+    if label_names is None:
+        return labels, columns
+    names = [str(each) for each in values_of(label_names)]
+    return labels[names] if sorted(names) == sorted(columns) else labels, label_names
 
 
 def name_of(data: Any) -> str:

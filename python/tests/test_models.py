@@ -146,6 +146,13 @@ def test_a_label_that_the_model_lacks_counts_as_wrong(tiny: Any) -> None:
     assert accuracy(result) == (pytest.approx(model.score(texts, names[topics])), len(texts))
     assert "accuracy:label:out of scope" in list(result.findings["key"])
 
+    texts, topics = tickets(60, 0, 2)
+    successor = fitted(LogisticRegression(), texts, names[topics])
+    options = {"train": data[::-1], "label_map": {"out of scope": "out of scope"}, **tiny}
+    later = drivel.audit(successor, data, baseline=result, **options)
+    assert "remaining" in drivel.compare(result, later).summary
+    assert later.check(baseline=result, accept=list(later.findings["key"]), min_rows=1, tolerance=0.5).passed
+
 
 @pytest.mark.parametrize("kind", ["series", "frame", "wider frame"])
 def test_a_pipeline_gets_the_container_it_was_fitted_on(kind: str, only_predict: Any) -> None:
@@ -194,6 +201,9 @@ def test_columns_are_checked_against_predict_or_gold(columns: list[int], only_pr
     wrapped = Reordered(model, listed, columns)
     got = drivel.audit(wrapped, texts, **only_predict).table("predictions")
     assert np.allclose(np.stack(got["probabilities"].tolist()), model.predict_proba(texts)[:, ::-1])
+    wrapped.classes_ = listed  # type: ignore[attr-defined]
+    again = drivel.audit(wrapped, texts, **only_predict).table("predictions")
+    assert list(again["confidence"]) == list(got["confidence"])
     right = [str(model.classes_[each]) for each in columns]
     with pytest.raises(drivel.InvalidInput) as refused:
         drivel.audit(wrapped.predict_proba, texts, label=gold, label_names=listed, **only_predict)
@@ -214,3 +224,80 @@ def test_texts_come_in_any_sequence(wrap: Any, only_predict: Any) -> None:
     result = drivel.audit(fitted(MultinomialNB(), texts, y), data, **only_predict)
     assert list(result.table("predictions")["text"]) == texts
     assert " of 20 rows" in result.report.html and "data.arrow" not in result.report.html
+
+
+@pytest.mark.parametrize("threshold", [0.45, 0.9])
+def test_the_same_weights_at_a_new_threshold_are_another_model(threshold: float, only_predict: Any) -> None:
+    texts, y = tickets(300, 0, 2)
+    inner = make_pipeline(TfidfVectorizer(), LogisticRegression())
+    before, after = (FixedThresholdClassifier(inner, threshold=each).fit(texts, y) for each in (0.5, threshold))
+    drivel.audit(before, texts, output="out", **only_predict)
+    with pytest.raises(drivel.InvalidInput, match="another label with the same score"):
+        drivel.audit(after, texts, output="out", **only_predict)
+
+
+class Dense:
+    def fit(self, *_: Any) -> "Dense":
+        return self
+
+    def transform(self, matrix: Any) -> Any:
+        return matrix.toarray()
+
+
+def test_a_step_with_nothing_to_fit_may_come_last(only_predict: Any) -> None:
+    texts, y = tickets(60, 0, 2)
+    model = make_pipeline(TfidfVectorizer(), "passthrough", Dense(), MultinomialNB()).fit(texts, y)
+    assert accuracy(drivel.audit(model, texts, label=y, **only_predict))[0] == model.score(texts, y)
+
+
+def test_a_text_that_fails_does_not_change_the_container(only_predict: Any) -> None:
+    class Picky:
+        classes_ = ("long", "short")
+
+        def predict_proba(self, texts: Any) -> Any:
+            assert "This is a test." not in list(texts)
+            return [[0.9, 0.1] if len(text) > 6 else [0.1, 0.9] for text in texts]
+
+    got = drivel.audit(Picky(), ["a long text", "brief"], **only_predict).table("predictions")
+    assert list(got["predicted"]) == ["long", "short"]
+
+
+@pytest.mark.parametrize("form", ["numbers", "floats", "one at a time"])
+def test_a_callables_predict_is_its_decision(form: str, only_predict: Any) -> None:
+    texts, y = tickets(60, 0, 2)
+    inner = fitted(LogisticRegression(), texts, y)
+
+    class Wary:
+        def __call__(self, batch: list[str]) -> Any:
+            return pd.DataFrame(inner.predict_proba(batch), columns=["0", "1"])
+
+        def predict(self, given: Any) -> Any:
+            chosen = inner.predict_proba([given.lower()] if form == "one at a time" else given)[:, 1] > 0.7
+            return {"numbers": list(chosen * 1), "floats": chosen * 1.0, "one at a time": int(chosen[0])}[form]
+
+    got = drivel.audit(Wary(), texts, **only_predict).table("predictions")
+    assert list(got["predicted"] == "1") == list(inner.predict_proba(texts)[:, 1] > 0.7)
+
+
+def test_gold_labels_that_could_be_read_two_ways(only_predict: Any) -> None:
+    texts, y = tickets(120, 0, 3)
+    model = fitted(LogisticRegression(), texts, y)
+    result = drivel.audit(model, texts, label=(y == 2) * 1, target_label=2, **only_predict)
+    assert accuracy(result)[0] == pytest.approx(((model.predict(texts) == 2) == (y == 2)).mean())
+
+    halves = fitted(LogisticRegression(), texts, (y / 2).astype(str))
+    result = drivel.audit(halves, texts, label=y / 2, target_label=0.5, **only_predict)
+    assert accuracy(result)[0] == pytest.approx(((model.predict(texts) == 1) == (y == 1)).mean())
+
+    gold = np.array(list(TOPICS))[y]
+    named = fitted(LogisticRegression(), texts, gold)
+    result = drivel.audit(named, texts, label=pd.get_dummies(gold).iloc[:, ::-1], **only_predict)
+    assert accuracy(result)[0] == pytest.approx(named.score(texts, gold))
+
+
+def test_a_model_with_only_labels_is_not_said_to_cut_texts(only_predict: Any) -> None:
+    texts, y = tickets(60, 0, 2)
+    model = fitted(LogisticRegression(), texts, y)
+    options = only_predict | {"skip": ["rubbish", "sensitivity", "shortcuts"], "label_names": [0, 1]}
+    result = drivel.audit(lambda batch: model.predict(batch), [each * 4 for each in texts], **options)
+    assert not result.table("variants")["truncated"].any()

@@ -1,8 +1,8 @@
 package rubbish
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -53,7 +53,11 @@ func pathOf(ctx context.Context, model models.Classifier, row schemas.Rubbish) (
 		return nil, nil
 	}
 	label := slices.Index(model.Labels(), *row.OriginalPredicted)
-	ask := asker(model, optional.Value(row.Context))
+	var refusal error
+	ask := func(ctx context.Context, texts []string) ([]models.Output, error) {
+		outputs, err := asker(model, optional.Value(row.Context), &refusal)(ctx, texts)
+		return outputs, cmp.Or(err, refusal)
+	}
 	err := search.Path(ctx, ask, *row.Text, row.Edits, label, func(s schemas.Step, predicted int) {
 		s.Source = row.Source
 		s.Context = row.Context
@@ -61,7 +65,7 @@ func pathOf(ctx context.Context, model models.Classifier, row schemas.Rubbish) (
 		s.Predicted = model.Labels()[predicted]
 		steps = append(steps, s)
 	})
-	if _, refused := errors.AsType[rowFault](err); refused {
+	if refusal != nil {
 		return nil, nil
 	}
 	return steps, err

@@ -3,6 +3,7 @@ package rubbish
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/fmath"
@@ -14,7 +15,7 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// A rowFault is the model's refusal of one of a row's texts. It ends only that row.
+// A rowFault is the model's refusal of texts without which a row has no result. It ends only that row.
 type rowFault struct{ error }
 
 // searchRow fails only for what is not the row's own fault.
@@ -57,14 +58,18 @@ func (f *searchFn) examine(ctx context.Context, out *schemas.Rubbish, method sea
 		return nil
 	}
 
-	oracle := search.NewOracle(problem, asker(f.model, row.Context), original.Output, f.MaxQueries)
-	random, err := oracle.Score(ctx, oracle.Random(seed.Rand(f.Seed, "random", row.Text)))
-	if err != nil {
+	var refusal error
+	oracle := search.NewOracle(problem, asker(f.model, row.Context, &refusal), original.Output, f.MaxQueries)
+	random, err := randomAnswer(ctx, oracle, seed.Rand(f.Seed, "random", row.Text))
+	switch {
+	case err != nil:
 		return err
+	case random.Logits == nil:
+		return rowFault{refusal}
 	}
-	out.RandomPredicted = &f.model.Labels()[random[0].Predicted()]
-	out.RandomConfidence, out.RandomMargin = f.top(random[0].Output)
-	out.RandomScore = random[0].Score
+	out.RandomPredicted = &f.model.Labels()[random.Predicted()]
+	out.RandomConfidence, out.RandomMargin = f.top(random)
+	out.RandomScore = random.Score
 	if out.Status != schemas.StatusOK {
 		return nil
 	}
@@ -72,7 +77,25 @@ func (f *searchFn) examine(ctx context.Context, out *schemas.Rubbish, method sea
 	if f.Method == "reduction" {
 		oracle.Turn(search.Removal(row.Text, read))
 	}
-	return f.fill(ctx, out, oracle, problem.Slots, method, asker(f.scout, row.Context))
+	if err := f.fill(ctx, out, oracle, problem.Slots, method, asker(f.scout, row.Context, &refusal)); err != nil {
+		return err
+	}
+	if out.Status == schemas.StatusUnedited && refusal != nil {
+		return rowFault{refusal}
+	}
+	return nil
+}
+
+// randomAnswer draws again if the model refuses a text. It has no Logits if it refuses a few.
+func randomAnswer(ctx context.Context, o *search.Oracle, r *rand.Rand) (answer models.Output, _ error) {
+	for tries := 0; tries < 3 && answer.Logits == nil; tries++ {
+		scores, err := o.Score(ctx, o.Random(r))
+		if err != nil {
+			return answer, err
+		}
+		answer = scores[0].Output
+	}
+	return answer, nil
 }
 
 // problem also gives all the words that the model reads.
@@ -144,7 +167,8 @@ func (f *searchFn) top(o models.Output) (confidence, margin *float64) {
 }
 
 // asker puts texts to the model, each after the pair's first text if there is one.
-func asker(model models.Classifier, first string) search.Model {
+// A text that is refused gets no logits, and so loses to any other. The last such fault is kept.
+func asker(model models.Classifier, first string, refusal *error) search.Model {
 	if model == nil {
 		return nil
 	}
@@ -157,9 +181,10 @@ func asker(model models.Classifier, first string) search.Model {
 		if err != nil {
 			return nil, err
 		}
-		for _, o := range outputs {
+		for i, o := range outputs {
 			if o.Err != nil {
-				return nil, rowFault{o.Err}
+				*refusal = o.Err
+				outputs[i] = models.Output{}
 			}
 		}
 		return outputs, nil

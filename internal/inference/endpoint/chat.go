@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
 )
@@ -112,21 +110,28 @@ func (c *Chat) Settle(ctx context.Context, client *Client, inputs []Input) error
 		switch {
 		case isRefused && c.meet(objection.body), err == nil && c.meetReply(got[0].Err):
 			answers = nil
-		case isRefused && objection.body != nil:
-			return fault.InFlag("http-fields", fault.Invalid("%w; --http-fields changes the request's fields, and a null there leaves one out", err))
+		case isRefused && objection.body != nil && !errors.Is(err, fault.ErrInvalid):
+			return fault.InFlag("http-fields", fault.Invalid("%w; --http-model names the model, and --http-fields changes any other field of the request", err))
 		case err != nil:
 			return err
 		default:
 			answers = append(answers, got[0])
 		}
+		// Its template may have begun a thought, or its answers may be JSON.
+		isAllCutOff := len(answers) == len(inputs) && !slices.ContainsFunc(answers, func(a Answer) bool { return !errors.Is(a.Err, errCutOff) })
+		if isAllCutOff && c.makeRoom() {
+			answers = nil
+		}
 	}
-	c.window.calibrate(c, inputs, answers)
+	if err := c.window.calibrate(c, inputs, answers); err != nil {
+		return err
+	}
 	c.tell(ctx)
 	switch first := answers[0].Err; {
 	case slices.ContainsFunc(answers, func(a Answer) bool { return a.Err == nil }):
 		return nil
 	case errors.Is(first, errStillThinking):
-		return fault.InFlag("http-fields", fault.Invalid(`for %q, %w; give it more room, as in --http-fields '{"%s": 16000}'`, inputs[0].Text, first, c.limitField()))
+		return fault.Invalid("for %q, %w", inputs[0].Text, first)
 	default:
 		return fault.Invalid("for %q, %w; have the --prompt ask for one of the labels and nothing else, or constrain the answer with --http-fields", inputs[0].Text, first)
 	}
@@ -139,7 +144,8 @@ func (c *Chat) limitField() string {
 	return oldLimit
 }
 
-var wholeNumber = regexp.MustCompile(`\b\d+\b`)
+// limitNamed finds the number in "at most 5", "less than or equal to 5", "max allowed: 5" and the like.
+var limitNamed = regexp.MustCompile(`(?i)(?:most|than|to|and|allowed|max\w*|is|[<=])[\s:(]*(\d+)\b`)
 
 // meet changes one of drivel's own fields that the server objects to. It reports whether there was one. No change is ever undone.
 func (c *Chat) meet(objection []byte) bool {
@@ -147,6 +153,8 @@ func (c *Chat) meet(objection []byte) bool {
 		return c.own[field] != nil && !c.isUsers(field) && strings.Contains(string(objection), field)
 	}
 	switch {
+	case strings.Contains(string(objection), "output limit was reached"):
+		return c.meetThinking()
 	case blames(template):
 		return c.drop(template)
 	case blames(effort) && c.own[effort] == "none" && strings.Contains(string(objection), "minimal"):
@@ -160,7 +168,7 @@ func (c *Chat) meet(objection []byte) bool {
 	case (blames(alternatives) || blames(logprobs)) && !c.isUsers(alternatives) && c.lowerAlternatives(objection):
 		return true
 	// OpenAI's reasoning models take these two only while they do not reason.
-	case (blames(logprobs) || blames(temperature)) && c.offer(effort, "none"):
+	case (blames(logprobs) || blames(temperature)) && c.mayStopThinking() && c.offer(effort, "none"):
 		return true
 	case blames(temperature):
 		return c.drop(temperature)
@@ -187,15 +195,9 @@ func (c *Chat) drop(field string) (isChanged bool) {
 // lowerAlternatives goes to the number that the server names, or else to the usual limit.
 func (c *Chat) lowerAlternatives(objection []byte) bool {
 	asked := c.own[alternatives].(int)
-	message := string(objection)
-	for _, path := range []string{"error.message", "message"} {
-		if inner := gjson.GetBytes(objection, path); inner.Exists() {
-			message = inner.String()
-		}
-	}
 	allowed := 0
-	for _, digits := range wholeNumber.FindAllString(message, -1) {
-		if n, err := strconv.Atoi(digits); err == nil && n < asked {
+	for _, found := range limitNamed.FindAllSubmatch(objection, -1) {
+		if n, err := strconv.Atoi(string(found[1])); err == nil && n < asked {
 			allowed = max(allowed, n)
 		}
 	}
@@ -217,15 +219,22 @@ func (c *Chat) offer(field string, value any) bool {
 	return true
 }
 
+// mayStopThinking is false once the user has set a field that bears on it.
+func (c *Chat) mayStopThinking() bool { return !c.isUsers(effort, template, oldLimit, newLimit) }
+
 // meetThinking turns thinking off, in Ollama's and OpenAI's way and in vLLM's and llama.cpp's. Failing that, it gives the model room to think.
 func (c *Chat) meetThinking() bool {
-	if !c.isUsers(effort, template, oldLimit, newLimit) {
+	if c.mayStopThinking() {
 		inOneWay := c.offer(effort, "none")
 		inAnother := c.offer(template, map[string]bool{"enable_thinking": false})
 		if inOneWay || inAnother {
 			return true
 		}
 	}
+	return c.makeRoom()
+}
+
+func (c *Chat) makeRoom() (isChanged bool) {
 	if limit := c.own[c.limitField()]; limit == nil || limit == thinkingTokens {
 		return false
 	}
@@ -237,12 +246,12 @@ func (c *Chat) meetThinking() bool {
 func (c *Chat) tell(ctx context.Context) {
 	switch {
 	case c.own[c.limitField()] == thinkingTokens:
-		progress.Notef(ctx, "The model thinks before it answers, and is given %d tokens for each text.", thinkingTokens)
+		progress.Notef(ctx, "The model writes more than its label, and is given %d tokens for each text.", thinkingTokens)
 	case c.own[effort] != nil, c.own[template] != nil:
 		progress.Notef(ctx, "The model's thinking is turned off. To audit it with thinking, give --http-fields '%s'.", fmt.Sprintf(`{"%s": %d}`, c.limitField(), thinkingTokens))
 	}
 	if c.refused[logprobs] {
-		progress.Notef(ctx, "The server gives no sound probabilities for this model, so only its labels are audited.")
+		progress.Notef(ctx, "The server gives no sound logprobs for this model, so only its labels are audited.")
 	}
 	if c.refused[temperature] {
 		progress.Notef(ctx, "The server takes no temperature, so the model's answers may vary.")

@@ -196,7 +196,7 @@ func (c *Client) objection(r *http.Response, body []byte) error {
 		return refusal{err, body}
 	// A firewall may forbid one text, and a service that is being deployed may not be found.
 	case code == http.StatusForbidden:
-		return refusal{error: fault.Invalid("%w; if that is for every text, put a token that it accepts in %s", err, c.tokenPlace())}
+		return refusal{fault.Invalid("%w; if that is for every text, put a token that it accepts in %s", err, c.tokenPlace()), body}
 	case code == http.StatusNotFound && c.outage.everAnswered():
 		return setback{err, r}
 	case code == http.StatusUnauthorized:
@@ -207,7 +207,7 @@ func (c *Client) objection(r *http.Response, body []byte) error {
 	case code == http.StatusRequestTimeout, code == http.StatusFailedDependency:
 		return setback{err, r}
 	case code < http.StatusInternalServerError, code == http.StatusNotImplemented:
-		return fault.Invalid("%w; check the URL", err)
+		return fault.Invalid("%w; check the URL, and any --http-model", err)
 	}
 	return setback{err, r}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // An API is the format of a kind of server. None asks it to shorten long texts, since it would not say what it had left out.
@@ -64,7 +65,7 @@ func (TEI) ForLogits() API { return TEI{Raw: true} }
 
 // SwitchIfTEI knows that server by its taking two texts in Hugging Face's format for one pair, and two in its own for two.
 func (c *Client) SwitchIfTEI(ctx context.Context) (isTEI bool, _ error) {
-	if _, err := c.ScoreOne(ctx, Harmless); c.Batch < 2 || err != nil {
+	if _, err := c.ScoreOne(ctx, Harmless); err != nil {
 		return false, onlyOutage(err)
 	}
 	two := []Input{Harmless, Harmless}
@@ -73,7 +74,7 @@ func (c *Client) SwitchIfTEI(ctx context.Context) (isTEI bool, _ error) {
 	}
 	usual := c.API
 	c.API = TEI{}
-	if _, err := c.ask(ctx, two); err != nil {
+	if _, err := c.ask(ctx, two); err != nil && !strings.Contains(err.Error(), "batch size") {
 		c.API = usual
 	}
 	return c.API != usual, nil

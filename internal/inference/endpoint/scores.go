@@ -29,14 +29,19 @@ type Answer struct {
 // Harmless is a text that no working server refuses.
 var Harmless = Input{Text: "This is a test."}
 
+// A windowed API takes one input a request, and may cut it without a word.
+type windowed interface {
+	isCut(ctx context.Context, c *Client, in Input, tokens int) (bool, error)
+}
+
 // Score gives an answer for each input.
 func (c *Client) Score(ctx context.Context, inputs []Input) ([]Answer, error) {
 	batches := slices.Collect(slices.Chunk(inputs, c.Batch))
 	answers := make([][]Answer, len(batches))
 	err := pool.Spread(ctx, len(batches), c.Concurrency, func(ctx context.Context, n int) (err error) {
 		answers[n], err = c.isolate(ctx, batches[n])
-		if chat, isChat := c.API.(*Chat); isChat && err == nil {
-			answers[n][0].IsCut, err = chat.isCut(ctx, c, batches[n][0], answers[n][0].promptTokens)
+		if w, mayCut := c.API.(windowed); mayCut && err == nil {
+			answers[n][0].IsCut, err = w.isCut(ctx, c, batches[n][0], answers[n][0].promptTokens)
 		}
 		return err
 	})

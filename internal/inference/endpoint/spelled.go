@@ -2,11 +2,14 @@ package endpoint
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A labelSet finds labels in what a chat model writes. It holds them in their loose form.
@@ -23,11 +26,13 @@ func labelSetOf(names []string) (s labelSet) {
 func Loose(label string) string { return strings.TrimRight(loose(label), " ") }
 
 var (
-	// dash is one that is set apart, and so joins no words.
+	// dash is one that is set apart, and so may end a label.
 	dash    = regexp.MustCompile(`[ \t]+-+\s`)
-	joiners = regexp.MustCompile(`[ \t_-]+`)
-	// sign is the minus of a number.
-	sign = regexp.MustCompile(`^-(\d)`)
+	joiners = regexp.MustCompile(`[\pZ\t_-]+`)
+	// sign is the minus of a number, or a label by itself.
+	sign = regexp.MustCompile(`^-(\d|\.\d|$)`)
+	// alike gives one form to Turkish's two kinds of i, and to an emoji with or without its selector.
+	alike = strings.NewReplacer("ı", "i", "i\u0307", "i", "\uFE0F", "")
 )
 
 // loose is an answer without its case or the markup before it, and with a space for each hyphen or underscore. It may stop inside a character.
@@ -39,37 +44,60 @@ func loose(answer string) string {
 	}
 	whole = sign.ReplaceAllString(strings.TrimLeftFunc(whole, isMarkup), "−$1")
 	whole = dash.ReplaceAllString(strings.TrimLeft(whole, "- "), "—")
-	return joiners.ReplaceAllString(cases.Fold().String(whole), " ") + part
+	return joiners.ReplaceAllString(norm.NFC.String(alike.Replace(cases.Fold().String(whole))), " ") + part
 }
 
 func isMarkup(r rune) bool {
-	return unicode.IsSpace(r) || strings.ContainsRune("*_`#>", r) || unicode.In(r, unicode.Quotation_Mark, unicode.Ps)
+	return unicode.IsSpace(r) || strings.ContainsRune("*_`#", r) || unicode.In(r, unicode.Quotation_Mark, unicode.Ps)
 }
 
-// endsLabel reports whether what follows a label sets it apart: the end, a line break or punctuation, and not another word or a decimal place.
+// goesOn is what makes a label a part of something else: a longer number, a longer word, a key or a question.
+var goesOn = regexp.MustCompile(`^([.,]\d|['’]\pL|[ *"'”’\x60]*[:?：？])`)
+
+// endsLabel reports whether what follows a label sets it apart: the end, a line break or punctuation.
 func endsLabel(rest string) bool {
-	rest = strings.TrimLeft(rest, " ")
-	first, size := utf8.DecodeRuneInString(rest)
-	second, _ := utf8.DecodeRuneInString(rest[size:])
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest, " "))
 	switch {
-	case rest == "":
-		return true
-	case first == '.' && unicode.IsDigit(second), strings.ContainsRune("'’", first) && unicode.IsLetter(second):
+	case goesOn.MatchString(rest):
 		return false
+	case strings.TrimLeft(rest, " ") == "":
+		return true
 	}
-	return strings.ContainsRune("\r\n*`<—–…", first) || unicode.In(first, unicode.Terminal_Punctuation, unicode.Quotation_Mark, unicode.Ps, unicode.Pe)
+	return strings.ContainsRune("\r\n*`<—–…", next) || unicode.In(next, unicode.Terminal_Punctuation, unicode.Quotation_Mark, unicode.Ps, unicode.Pe)
 }
 
 // leading gives the longest label that a loose answer starts with and sets apart, or -1, and what follows it.
 func (s labelSet) leading(answer string) (label int, rest string) {
 	label = -1
 	for i, name := range s {
-		after, starts := strings.CutPrefix(answer, name)
-		if starts && endsLabel(after) && (label < 0 || len(name) > len(s[label])) {
-			label, rest = i, after
+		for _, form := range []string{name, strings.ReplaceAll(name, " ", "—")} {
+			after, starts := strings.CutPrefix(answer, form)
+			if starts && endsLabel(after) && (label < 0 || len(name) > len(s[label])) {
+				label, rest = i, after
+			}
 		}
 	}
 	return label, rest
+}
+
+// find gives the label of a whole message, or -1, and where it stands. A JSON object has it as the value of just one field.
+func (s labelSet) find(said string) (label, offset int) {
+	object := gjson.Parse(said)
+	if !object.IsObject() || !gjson.Valid(said) {
+		return s.spelled(said), 0
+	}
+	found := 0
+	object.ForEach(func(_, value gjson.Result) bool {
+		if at := slices.Index(s, Loose(value.String())); at >= 0 {
+			found++
+			label, offset = at, value.Index+strings.IndexFunc(value.Raw, func(r rune) bool { return r != '"' })
+		}
+		return true
+	})
+	if found != 1 {
+		return -1, 0
+	}
+	return label, offset
 }
 
 // spelled gives the label that an answer is, or -1. An explanation may follow it, but not another label.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"sync"
+
+	"github.com/drivel-go/drivel/internal/fault"
 )
 
 // A window is what is known of how much of a prompt the server reads. Ollama drops whatever lies past that, and says so only by its count of tokens.
@@ -19,15 +21,18 @@ type window struct {
 	probed int
 }
 
-// calibrate takes the answers to some short inputs of different lengths.
-func (w *window) calibrate(c *Chat, inputs []Input, answers []Answer) {
+// calibrate takes the answers to some short inputs of different lengths. It fails if even those are cut.
+func (w *window) calibrate(c *Chat, inputs []Input, answers []Answer) error {
+	first, varies, isTooLow := answers[0].promptTokens, false, false
 	for i, a := range answers {
-		if a.promptTokens < fewestTokens(c.promptFor(inputs[i])) {
-			w.counts = false
-			return
-		}
-		w.counts = w.counts || a.promptTokens != answers[0].promptTokens
+		varies = varies || a.promptTokens != first
+		isTooLow = isTooLow || a.promptTokens < fewestTokens(c.promptFor(inputs[i]))
 	}
+	w.counts = varies && !isTooLow
+	if !varies && first >= smallestWindow && len(c.Prompt) > first {
+		return fault.Flag("prompt", "is longer than the server reads, which is %d tokens whatever the text; shorten it, or give the server a longer context", first)
+	}
+	return nil
 }
 
 // fewestTokens rests on this: no token holds two words.

@@ -12,6 +12,7 @@ import sys
 if __name__ == "__main__" and "" in sys.path:
     sys.path.remove("")
 
+import contextlib
 import functools
 import importlib
 import json
@@ -78,14 +79,16 @@ def adapt(model: Any) -> tuple[Scorer, dict[str, Any]]:
         return adapt_pipeline(model)
     if hasattr(model, "fit") and hasattr(model, "get_params") and not is_fitted(model):
         raise TypeError("it is not fitted")
-    if hasattr(model, "predict_proba") or hasattr(model, "classes_"):
+    has_scores = hasattr(model, "predict_proba") or hasattr(model, "decision_function")
+    if has_scores or (hasattr(model, "classes_") and hasattr(model, "predict") and not callable(model)):
         estimator = Estimator(model)
         return estimator.answer, estimator.head
     if hasattr(model, "predict") and not callable(model):  # a regressor, say
         predict = Shaped(model, model.predict)
         return lambda inputs: answers_of(predict(inputs)), {}
     if callable(model):
-        return Function(model).answer, {}
+        function = Function(model)
+        return function.answer, function.head
     raise TypeError(
         f"it is a {type(model).__name__}; give a function from a list of texts to their probabilities, "
         "a fitted object with predict or predict_proba, or a transformers pipeline"
@@ -98,7 +101,9 @@ def owner_of(model: Any) -> Any:
     classes = getattr(owner, "classes_", ())
     gives_one_score = method == "decision_function" and len(classes) == 2
     is_standard = method in ("predict", "predict_proba", "decision_function") and not gives_one_score
-    return owner if is_standard and (len(classes) > 0 or hasattr(owner, "predict_proba")) else model
+    return (
+        owner if is_standard and (len(classes) > 0 or hasattr(owner, "predict_proba") or is_pipeline(owner)) else model
+    )
 
 
 def is_fitted(model: Any) -> bool:
@@ -133,16 +138,20 @@ class Shaped:
         return importlib.import_module("pandas").DataFrame({column: inputs})
 
     def __call__(self, inputs: list[Input]) -> Any:
+        if len(self.shapes) == 1:
+            return self.function(self.shapes[0](inputs))
+        # Whatever goes through a DataFrame as through a list finds one item, its column's name.
+        several = inputs * 2 if len(inputs) == 1 else inputs
         errors = []
         for shape in self.shapes:
             try:
-                result = counted(self.function(shape(inputs)), inputs)
+                result = counted(plain(self.function(shape(several))), several)
             except Exception as error:
                 errors.append(error)
             else:
                 self.shapes = [shape]
-                return result
-        if len(self.columns) > 1 and len(self.shapes) > 1:
+                return result[: len(inputs)]
+        if len(self.columns) > 1:
             raise TypeError(f"it needs several of the columns {self.columns}; give a function that builds them")
         raise errors[-1 if self.columns else 0]
 
@@ -167,28 +176,39 @@ class Estimator:
         if self.outputs:
             return {"labels": [str(i) for i in range(len(self.outputs))], "namesColumns": True, "sigmoid": True}
         if self.classes is not None:
-            return {"labels": [str(each) for each in plain(self.classes)], "namesColumns": True}
+            # A wrapper of one's own may list them in another order than its scores, which its predict would show.
+            is_trusted = hasattr(self.model, "get_params") or not hasattr(self.model, "predict")
+            return {"labels": [str(each) for each in plain(self.classes)], "namesColumns": is_trusted}
         # SetFit lists its labels in one order, and scores them in that of its head's classes.
         listed = plain(getattr(self.model, "labels", None))
         heads = plain(getattr(getattr(self.model, "model_head", None), "classes_", None))
-        if heads and all(isinstance(each, str) for each in heads):
-            return {"labels": heads, "namesColumns": True}
+        telling = str if listed else (str, int, float)  # beside a list, numbers are its indexes
+        if heads and isinstance(heads[0], telling):
+            return {"labels": [str(each) for each in heads], "namesColumns": True}
         return {"labels": [str(each) for each in listed]} if isinstance(listed, list) and listed else {}
 
     def ask(self, texts: Any) -> list[dict[str, Any]]:
         model = self.model
         # Its two methods would each find the texts' features again.
-        if type(model).__module__ == "sklearn.pipeline" and len(model.steps) > 1 and "predict" not in vars(model):
-            model, texts = model[-1], model[:-1].transform(texts)
+        if type(model).__module__ == "sklearn.pipeline" and "predict" not in vars(model):
+            *steps, model = (step for _, step in model.steps)
+            for step in steps:
+                texts = step.transform(texts) if step not in (None, "passthrough") else texts
         decisions = plain(model.predict(texts)) if hasattr(model, "predict") else None
         if self.method is None:
             return [decision_of(each) for each in decisions or ()]
-        scores = plain(getattr(model, self.method)(texts))
-        if self.outputs and isinstance(plain(scores[0][0]), list):
-            scores = self.chances_of_yes(scores)
-        elif scores and isinstance(scores[0], float):
-            scores = [[0.0 if self.head["margins"] else 1 - score, score] for score in scores]
-        return with_decisions(answers_of(scores), decisions)
+        return with_decisions(answers_of(self.rows_of(plain(getattr(model, self.method)(texts)))), decisions)
+
+    def rows_of(self, scores: list[Any]) -> list[Any]:
+        """Gives one score for each label, where the model gave one in all, or a pair for each."""
+        first = plain(scores[0])
+        if isinstance(first, list) and isinstance(plain(first[0]), list):
+            return self.chances_of_yes(scores) if self.outputs else [[pair[-1] for pair in row] for row in scores]
+        if isinstance(first, list) and len(first) == 1:
+            scores, first = [row[0] for row in scores], first[0]
+        if isinstance(first, float):
+            return [[0.0 if self.head["margins"] else 1 - score, score] for score in scores]
+        return scores
 
     def chances_of_yes(self, matrices: list[Any]) -> list[Any]:
         """Makes one matrix of those that a model gives for each of its outputs."""
@@ -203,7 +223,7 @@ def scores_pairs_of_classes(model: Any) -> bool:
     """Is true of an SVC whose margins are of one class against one other."""
     settings = model.get_params() if hasattr(model, "get_params") else {}
     shapes = [value for name, value in settings.items() if name.endswith("decision_function_shape")]
-    return "ovo" in shapes and len(model.classes_) > 2
+    return "ovo" in shapes and len(getattr(model, "classes_", ())) > 2
 
 
 class Function:
@@ -211,19 +231,31 @@ class Function:
 
     def __init__(self, model: Any) -> None:
         self.model = model
-        self.decides: bool | None = None if hasattr(model, "predict") else False
+        classes = plain(getattr(model, "classes_", None))
+        self.head = {"labels": [str(each) for each in classes], "namesColumns": True} if classes else {}
 
     def answer(self, inputs: list[Input]) -> list[dict[str, Any]]:
         answers = answers_of(self.model(inputs))
-        if self.decides is None:
-            self.decides = self.predicts_labels(inputs)
-        return with_decisions(answers, plain(self.model.predict(inputs)) if self.decides else None)
+        scores_each_label = all(len(each.get("scores") or each.get("row", ())) > 1 for each in answers)
+        if not scores_each_label or not hasattr(self.model, "predict"):
+            return answers
+        decisions = self.predict(inputs)
+        return with_decisions(answers, decisions if all(map(is_decision, decisions)) else None)
 
-    def predicts_labels(self, inputs: list[Input]) -> bool:
-        try:
-            return all(isinstance(each, (str, int)) for each in counted(plain(self.model.predict(inputs)), inputs))
-        except Exception:
-            return False
+    def predict(self, inputs: list[Input]) -> list[Any]:
+        """Its predict may be for one text at a time."""
+        with contextlib.suppress(Exception):
+            decisions = plain(self.model.predict(inputs))
+            if isinstance(decisions, list) and len(decisions) == len(inputs):
+                return [plain(each) for each in decisions]
+        return [plain(self.model.predict(each)) for each in inputs]
+
+
+def is_decision(value: Any) -> bool:
+    """Is false of scores."""
+    if isinstance(value, list):
+        return all(isinstance(each, int) for each in value)
+    return isinstance(value, (str, int)) or (isinstance(value, float) and value.is_integer())
 
 
 def is_pipeline(model: Any) -> bool:
@@ -252,6 +284,8 @@ def adapt_pipeline(pipeline: Any) -> tuple[Scorer, dict[str, Any]]:
 
     if function == "none" and len(labels) == 1:
         return score, {}
+    if function == "none" and config.problem_type == "regression":
+        return score, {"labels": labels, "regression": True}
     is_multi_label = function == "sigmoid" or (function == "none" and is_sigmoid)
     return score, {"labels": labels, "sigmoid": is_multi_label, "isSettled": True, "margins": function == "none"}
 

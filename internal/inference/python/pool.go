@@ -41,8 +41,8 @@ type Head struct {
 	NamesColumns bool
 	// Sigmoid says that it is multi-label, and IsSettled that it has said whether it is.
 	Sigmoid, IsSettled bool
-	// Margins says that its scores are no probabilities.
-	Margins bool
+	// Margins and Regression say that its scores are no probabilities.
+	Margins, Regression bool
 }
 
 // An Input is a text, or a pair whose first text is Context.

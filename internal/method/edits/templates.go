@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
@@ -121,7 +120,7 @@ func (s Settings) Compare(ctx context.Context, model models.Classifier, t Templa
 	var answers []termAnswer
 	for i, o := range outputs {
 		if o.Err == nil {
-			answers = append(answers, termAnswer{terms[i], o, Chances(o)})
+			answers = append(answers, termAnswer{terms[i], o, o.Chances()})
 		}
 	}
 	fillings := []schemas.Filling{}
@@ -145,14 +144,6 @@ type termAnswer struct {
 	term string
 	models.Output
 	chances []float64
-}
-
-// Chances are the labels' probabilities. A regression head's are the logistic of its distance from the threshold.
-func Chances(o models.Output) []float64 {
-	if o.Score != nil {
-		return fmath.Softmax(o.Standing())
-	}
-	return o.Probabilities()
 }
 
 // usualOf is the answer in the middle of those with the commonest label.

@@ -114,7 +114,8 @@ func (v Varier) plan(row schemas.Row, original score.Result) (p plan) {
 // One that is the very same for the start of a text has not read the rest.
 func (v Varier) mayHideACut(o models.Output) bool {
 	const saturated = 1 - 1e-6
-	return models.ProfileOf(v.screen.Model).MaxTokens == 0 && !o.Truncated && slices.Max(Chances(o)) < saturated
+	p := models.ProfileOf(v.screen.Model)
+	return p.MaxTokens == 0 && !p.OnlyLabels && !o.Truncated && slices.Max(o.Chances()) < saturated
 }
 
 // startOf drops the last quarter of a text's words, and at least five, so that a bag of words is likely to know one. It is empty for a short text.

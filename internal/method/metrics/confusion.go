@@ -69,7 +69,8 @@ func (t Tally) Permutation(labels []string) (renamed map[string]string, accuracy
 		}
 	}
 	gain := float64(better - right)
-	if 2*better <= all || gain < 0.2*float64(all) || gain < 3*math.Sqrt(float64(better+right)) {
+	// One label for every row shows no order.
+	if len(renamed) < 2 || 2*better <= all || gain < 0.2*float64(all) || gain < 3*math.Sqrt(float64(better+right)) {
 		return nil, 0
 	}
 	// What is left keeps its name if it can.

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/models"
 )
 
@@ -114,7 +113,7 @@ func (o *Oracle) judge(c Candidate, a models.Output) Score {
 	}
 	s := Score{
 		Candidate: c, Output: a, Holds: a.Predicted() == o.target,
-		Probability: fmath.Softmax(a.Logits)[o.target], Margin: a.Margin(o.target),
+		Probability: a.Chances()[o.target], Margin: a.Margin(o.target),
 	}
 	if s.Holds {
 		s.Fitness = o.Scale * (float64(c.Modified()) + float64(o.Balance*s.Probability)) / float64(o.Words)

@@ -79,7 +79,13 @@ type shift struct {
 
 func (s shift) moved() float64 { return math.Abs(s.now - s.was.Confidence) }
 
+// isRedecided is true where the same score has led to another label, as under a new threshold.
+func (s shift) isRedecided() bool { return s.relabelled && s.moved() < 1e-4 }
+
 func (s shift) String() string {
+	if s.isRedecided() {
+		return fmt.Sprintf("%q, and then another label with the same score", s.was.Label)
+	}
 	if s.isScore {
 		return fmt.Sprintf("the score %.4g, and then %.4g", s.was.Confidence, s.now)
 	}

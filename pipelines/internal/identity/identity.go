@@ -78,7 +78,7 @@ func (c Change) WayOn() string {
 // Tolerating ends a sentence with another way on, if the change is small.
 func (c Change) Tolerating() string {
 	const small = 0.1
-	if c.moved() > small {
+	if c.moved() > small || c.isRedecided() {
 		return ""
 	}
 	return fmt.Sprintf("; or, if so small a move does not matter, add --answer-tolerance %.2f", max(0.05, 2*c.moved()))
@@ -183,7 +183,10 @@ func (w Witness) noiseOn(ctx context.Context, just []exchange) (noise float64, _
 // size counts a move for more where the label changed with it, since only a text on the very boundary does that by rounding.
 // A user's own tolerance is for the probability alone.
 func (w Witness) size(s shift) float64 {
-	if s.relabelled && w.Tolerance == 0 {
+	switch {
+	case s.isRedecided():
+		return 1
+	case s.relabelled && w.Tolerance == 0:
 		return 4 * s.moved()
 	}
 	return s.moved()

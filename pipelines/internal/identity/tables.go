@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -42,7 +43,7 @@ func (w Witness) CheckOwn(ctx context.Context, t Tables, measure bool) (map[stri
 	if err != nil {
 		return nil, err
 	}
-	ordered := inTurn(all)
+	ordered := inTurn(leastSureFirst(all))
 	first := min(len(ordered), OwnCalls)
 	asked := slices.Clone(ordered[:first])
 	if t.IsOld && python.IsLive(w.Spec.URI) {
@@ -102,6 +103,21 @@ func coveringWords(all []exchange, most int) (picked []exchange) {
 		}
 	}
 	return picked
+}
+
+// leastSureFirst moves each label's least sure text to the front, since a new threshold would show there first.
+func leastSureFirst(all []exchange) []exchange {
+	least := map[string]int{}
+	for i, e := range all {
+		if at, isSeen := least[e.answer.Label]; !isSeen || math.Abs(e.answer.Confidence) < math.Abs(all[at].answer.Confidence) {
+			least[e.answer.Label] = i
+		}
+	}
+	all = slices.Clone(all)
+	for to, from := range slices.Sorted(maps.Values(least)) {
+		all[to], all[from] = all[from], all[to]
+	}
+	return all
 }
 
 // inTurn goes round the tables and labels, so that a rare one has its say early.

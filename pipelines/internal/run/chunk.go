@@ -157,6 +157,10 @@ func (t Task) chunkSize() batch.Params {
 	if score.IsCheap(models.Profile{SecondsPerToken: t.Cost.SecondsPerToken}) {
 		size.Rows *= 4
 	}
+	// Each answer is paid for, so few may be lost.
+	if t.Model.Profile.RequestTokens > 0 {
+		size.Rows /= 8
+	}
 	if t.Growth > 1 {
 		size.Rows = max(1, size.Rows/t.Growth)
 		size.Bytes = max(1, size.Bytes/t.Growth)

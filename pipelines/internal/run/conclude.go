@@ -47,7 +47,7 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 	err := p.dir.Finish(ctx, &rundir.Manifest{
 		RunID: p.id(), Claim: p.claim, Labels: p.Basis.Labels, Reproducible: p.reproducible(),
 		InputDigest: p.Digests.Input, DataDigest: p.Digests.Data,
-		LabelValues: p.labelValues(), InputRows: p.InputRows, SelectedRows: p.estimate.SelectedRows, Tables: tables,
+		GoldScheme: p.Model.Profile.Scheme, LabelValues: p.labelValues(), InputRows: p.InputRows, SelectedRows: p.estimate.SelectedRows, Tables: tables,
 		Repeats: found.repeats, SuggestedLabelMap: suggestion, Warnings: progress.Warnings(ctx),
 		DrivelVersion: version.String(), CommandLine: c.CommandLine,
 	})

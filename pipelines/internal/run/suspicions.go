@@ -24,7 +24,8 @@ func suspectLabels(ctx context.Context, p planned, tally metrics.Tally) string {
 	}
 	for value, label := range p.labelValues() {
 		if labels.IsSummary(value) {
-			return "" // no map renames shares or lists
+			progress.Warnf(ctx, "The gold shares or vectors seem to be for other labels than they are read as. Accuracy would be %.1f%% in another order.", 100*accuracy)
+			return "" // no map renames those
 		}
 		if to := renamed[label]; to != "" {
 			pairs[value] = to

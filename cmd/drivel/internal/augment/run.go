@@ -10,7 +10,6 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/words"
-	"github.com/drivel-go/drivel/models"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/labels"
@@ -110,11 +109,10 @@ func (p Params) newMixer(ctx context.Context, run *review.Run) (mixer, error) {
 }
 
 func (run sourceRun) labels() (dataset.Labels, error) {
-	scheme := dataset.Labels{Names: run.RealLabels()}
-	if i := labels.Index(scheme.Names, run.Models["model"].Options[models.OptionTargetLabel]); i >= 0 && len(scheme.Names) == 2 {
-		scheme.Target = scheme.Names[i]
+	if slices.Equal(run.GoldScheme.Names, run.RealLabels()) {
+		return run.GoldScheme, nil
 	}
-	return scheme, nil
+	return dataset.Labels{Names: run.RealLabels()}, nil
 }
 
 // canMix reports whether rubbish can be made of a text that the run did not search.

@@ -56,8 +56,8 @@ func (p Params) openTraining(ctx context.Context, run sourceRun) (trainingSet, e
 			return trainingSet{}, err
 		}
 	}
-	if areIntegers(run.RealLabels()) {
-		progress.Notef(ctx, "The labels are written as text, such as %q. Cast them before you train, if your model's classes are numbers.", run.RealLabels()[0])
+	if !slices.ContainsFunc(run.RealLabels(), isWord) {
+		progress.Notef(ctx, "The labels are written as text, such as %q. Cast them before you train, if your model's classes are numbers or booleans.", run.RealLabels()[0])
 	}
 	wasSearched := count == run.InputRows && len(unmet) == 0
 	evaluation, err := p.evaluationRows(ctx, run, wasSearched)
@@ -76,13 +76,9 @@ func checkReadAlike(here, inRun map[string]string) error {
 	return nil
 }
 
-func areIntegers(names []string) bool {
-	for _, label := range names {
-		if _, err := strconv.Atoi(label); err != nil {
-			return false
-		}
-	}
-	return true
+func isWord(label string) bool {
+	_, err := strconv.ParseFloat(label, 64)
+	return err != nil && label != "True" && label != "False"
 }
 
 // usable yields the rows that go into the output, and counts those and the rest.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/inference/hub"
 	"github.com/drivel-go/drivel/internal/inference/python"
@@ -107,6 +108,7 @@ func describeJob(r *review.Run) jobFacts {
 	for name := range r.Settings {
 		settings[name] = r.Setting(name)
 	}
+	delete(settings, catalog.RegressionSetting) // it is no flag
 	if source := r.Setting("source_model"); source != "" {
 		settings["source_model"], _ = nameAndRevision(models.Spec{URI: source})
 	}
