@@ -13,7 +13,7 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/pipelines/internal/run"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 )
 
 // newRecord has what is known before any job is run.
@@ -124,7 +124,7 @@ func (a audit) makeFindings(ctx context.Context, set review.Set) (_ findings.Rep
 	}
 	report, err := findings.Make(ctx, set, extras)
 	if err == nil && a.baseline != nil {
-		err = run.CheckUnchanged(ctx, a.witnesses)
+		err = identity.CheckUnchanged(ctx, a.witnesses)
 	}
 	return report, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/method/shortcuts"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/pipelines/internal/sizing"
 )
@@ -41,9 +42,9 @@ func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, _ error) {
 		return nil, nil, err
 	}
 	if a.job.Model.Precision != "fp32" {
-		a.Sensitivity.MLM = run.InInt8(a.Sensitivity.MLM)
+		a.Sensitivity.MLM = identity.InInt8(a.Sensitivity.MLM)
 	}
-	searchers, err := run.OpenSearchers(ctx, a.basis.Model, a.job.Model.Precision)
+	searchers, err := identity.OpenSearchers(ctx, a.basis.Model, a.job.Model.Precision)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -71,7 +72,7 @@ func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, _ error) {
 
 var errNoJobs = fault.Invalid("none of the audit's jobs could be run")
 
-func (a audit) task(ctx context.Context, kind *catalog.Kind, size sizing.Audit, searchers run.Searchers) (run.Task, error) {
+func (a audit) task(ctx context.Context, kind *catalog.Kind, size sizing.Audit, searchers identity.Searchers) (run.Task, error) {
 	if size.Rows[kind] == 0 {
 		return run.Task{}, noRoom("--budget has no room for it")
 	}
@@ -108,7 +109,7 @@ func (a audit) task(ctx context.Context, kind *catalog.Kind, size sizing.Audit, 
 }
 
 // shortcutsTask searches the training set, if there is one.
-func (a audit) shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers) (run.Task, error) {
+func (a audit) shortcutsTask(ctx context.Context, basis run.Basis, searchers identity.Searchers) (run.Task, error) {
 	if a.training != nil {
 		basis.Input = a.training
 		basis.Data = &a.training.Data.Options

@@ -8,6 +8,7 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/method/edits"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/pipelines/internal/sizing"
 	"github.com/drivel-go/drivel/transforms/invariance"
@@ -37,7 +38,7 @@ func Invariance(ctx context.Context, job Job, p InvarianceParams) (*Result, erro
 		return nil, err
 	}
 	return job.runTask(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
-		searchers, err := run.OpenSearchers(ctx, basis.Model, job.Model.Precision)
+		searchers, err := identity.OpenSearchers(ctx, basis.Model, job.Model.Precision)
 		if err != nil {
 			return run.Task{}, err
 		}
@@ -49,7 +50,7 @@ func Invariance(ctx context.Context, job Job, p InvarianceParams) (*Result, erro
 //
 //	rows → edit and classify → variants
 //	templates → compare → templates
-func invarianceTask(basis run.Basis, searchers run.Searchers, p InvarianceParams) run.Task {
+func invarianceTask(basis run.Basis, searchers identity.Searchers, p InvarianceParams) run.Task {
 	basis.Model = searchers.Exact
 	steps := invariance.Params{
 		Model: searchers.Exact.Spec, Scout: searchers.Scout.Spec,
@@ -76,7 +77,7 @@ func invarianceTask(basis run.Basis, searchers run.Searchers, p InvarianceParams
 		Kind:         catalog.Invariance,
 		Basis:        basis,
 		Settings:     []any{p.settings(), map[string]any{"no_templates": noTemplates}},
-		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout},
+		MoreModels:   map[string]identity.Model{identity.ScoutRole: searchers.Scout},
 		Cost:         sizing.Edits(searchers.Cost(), p.settings()),
 		Ceiling:      func(selected run.Totals, _ int64) int64 { return selected.Rows*mostCalls + p.settings().Fills() },
 		Batches:      int64(len(templatesFor(false))),

@@ -14,6 +14,8 @@ import (
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/choose"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 )
 
@@ -40,7 +42,7 @@ func (j Job) open(ctx context.Context) (run.Basis, error) {
 		return run.Basis{}, err
 	}
 	// The model is opened as late as the input allows, so that a mistake in that costs no download.
-	var model run.Model
+	var model identity.Model
 	data, splits, err := dataset.OpenFor(ctx, j.Input, j.Data, func() (_ dataset.Labels, err error) {
 		model, err = j.openClassifier(ctx, j.Model)
 		return model.Profile.Scheme, err
@@ -56,7 +58,7 @@ func (j Job) open(ctx context.Context) (run.Basis, error) {
 		return run.Basis{}, err
 	}
 	if model.Spec.Options[models.OptionColumns] != aligner.Model.Options[models.OptionColumns] {
-		if model, err = run.OpenClassifier(ctx, aligner.Model); err != nil {
+		if model, err = identity.OpenClassifier(ctx, aligner.Model); err != nil {
 			return run.Basis{}, err
 		}
 	}
@@ -71,19 +73,19 @@ func (j Job) open(ctx context.Context) (run.Basis, error) {
 }
 
 // openClassifier shares out a limit on requests among the job's workers.
-func (j Job) openClassifier(ctx context.Context, spec models.Spec) (_ run.Model, err error) {
+func (j Job) openClassifier(ctx context.Context, spec models.Spec) (_ identity.Model, err error) {
 	// A token that was given in place of its name must go no further, even if no model here needs it.
 	if spec.HubTokenFrom != "" {
 		if _, err := secret.Read(ctx, spec.HubTokenFrom); err != nil {
-			return run.Model{}, fault.InFlag("hub-token-from", fmt.Errorf("--hub-token-from: %w", err))
+			return identity.Model{}, fault.InFlag("hub-token-from", fmt.Errorf("--hub-token-from: %w", err))
 		}
 	}
 	if spec.HTTP.TotalRate > 0 && spec.HTTP.Processes == 0 {
 		if spec.HTTP.Processes, err = j.mostWorkers(); err != nil {
-			return run.Model{}, err
+			return identity.Model{}, err
 		}
 	}
-	return run.OpenClassifier(ctx, spec)
+	return identity.OpenClassifier(ctx, spec)
 }
 
 // mostWorkers counts processes. Flink starts at most one for each task slot, and Dataflow one for each machine.
@@ -102,8 +104,8 @@ func (j Job) mostWorkers() (int, error) {
 }
 
 // selection spells OnlyLabel as the labels do.
-func (j Job) selection(labels dataset.Labels) (run.Selection, error) {
-	s := run.Selection{MaxWords: j.MaxTextWords, Sample: j.Sample, CoverLabels: j.CoverLabels, Seed: j.Seed}
+func (j Job) selection(labels dataset.Labels) (choose.Selection, error) {
+	s := choose.Selection{MaxWords: j.MaxTextWords, Sample: j.Sample, CoverLabels: j.CoverLabels, Seed: j.Seed}
 	if j.OnlyLabel == "" {
 		return s, nil
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/drivel-go/drivel/internal/method/search"
 	"github.com/drivel-go/drivel/internal/suggest"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/pipelines/internal/sizing"
 	"github.com/drivel-go/drivel/transforms/rubbish"
@@ -53,7 +54,7 @@ func Rubbish(ctx context.Context, job Job, p RubbishParams) (*Result, error) {
 		return nil, err
 	}
 	return job.runTask(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
-		searchers, err := run.OpenSearchers(ctx, basis.Model, job.Model.Precision)
+		searchers, err := identity.OpenSearchers(ctx, basis.Model, job.Model.Precision)
 		if err != nil {
 			return run.Task{}, err
 		}
@@ -65,7 +66,7 @@ func Rubbish(ctx context.Context, job Job, p RubbishParams) (*Result, error) {
 //
 //	rows → search → similarity → rubbish, and from its tally cues
 //	                   └→ a few rows → paths
-func rubbishTask(ctx context.Context, basis run.Basis, searchers run.Searchers, p RubbishParams) (_ run.Task, err error) {
+func rubbishTask(ctx context.Context, basis run.Basis, searchers identity.Searchers, p RubbishParams) (_ run.Task, err error) {
 	basis.Model = searchers.Exact
 	wasAsked := p.RubbishLabel != ""
 	if p.RubbishLabel, err = settleRubbishLabel(basis.Labels, p.RubbishLabel); err != nil {
@@ -85,10 +86,10 @@ func rubbishTask(ctx context.Context, basis run.Basis, searchers run.Searchers, 
 	p.Model = models.Spec{}
 	p.Scout = models.Spec{}
 
-	var embedder run.Model
+	var embedder identity.Model
 	var compare run.Stage
 	if p.Similarity.URI != "" {
-		if embedder, err = run.OpenModel(ctx, "similarity-model", basis.Beside(p.Similarity), models.ResolveEmbedder, models.OpenEmbedder); err != nil {
+		if embedder, err = identity.OpenModel(ctx, "similarity-model", basis.Beside(p.Similarity), models.ResolveEmbedder, models.OpenEmbedder); err != nil {
 			return run.Task{}, err
 		}
 		compare = run.With(similarity.Apply, similarity.Params{Model: embedder.Spec})
@@ -109,7 +110,7 @@ func rubbishTask(ctx context.Context, basis run.Basis, searchers run.Searchers, 
 		Kind:       catalog.Rubbish,
 		Basis:      basis,
 		Settings:   []any{p},
-		MoreModels: map[string]run.Model{run.ScoutRole: searchers.Scout, "similarity-model": embedder},
+		MoreModels: map[string]identity.Model{identity.ScoutRole: searchers.Scout, "similarity-model": embedder},
 		Cost:       sizing.Search(searchers.Cost(), searching, len(basis.Labels), pairs),
 		Doing:      "Searching",
 		Ceiling: func(selected run.Totals, chunks int64) int64 {

@@ -21,6 +21,7 @@ import (
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines/internal/earlier"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/perturbations"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/pipelines/internal/sizing"
@@ -85,7 +86,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 		job.Data.NoLabels = true
 	}
 	return job.runTask(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
-		searchers, err := run.OpenSearchers(ctx, basis.Model, job.Model.Precision)
+		searchers, err := identity.OpenSearchers(ctx, basis.Model, job.Model.Precision)
 		if err != nil {
 			return run.Task{}, err
 		}
@@ -99,7 +100,7 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 //	rows → preprocess → those words → index
 //	bandit → perturb → classify → judge → perturbations, and back to the bandit
 //	bandit → words
-func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searchers, p SensitivityParams) (run.Task, error) {
+func sensitivityTask(ctx context.Context, basis run.Basis, searchers identity.Searchers, p SensitivityParams) (run.Task, error) {
 	basis.Model = searchers.Exact
 	seed := basis.Selection.Seed
 	cost := searchers.Cost()
@@ -125,7 +126,7 @@ func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searche
 	if err != nil {
 		return run.Task{}, err
 	}
-	mlm, err := run.OpenModel(ctx, "mlm", basis.Beside(p.MLM), models.ResolveMaskFiller, models.OpenMaskFiller)
+	mlm, err := identity.OpenModel(ctx, "mlm", basis.Beside(p.MLM), models.ResolveMaskFiller, models.OpenMaskFiller)
 	if err != nil {
 		return run.Task{}, err
 	}
@@ -135,7 +136,7 @@ func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searche
 		Kind:         catalog.Sensitivity,
 		Basis:        basis,
 		Settings:     []any{p.Words, p.Index, p.Bandit, verifying},
-		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout, "mlm": mlm, "judge": judgeModel},
+		MoreModels:   map[string]identity.Model{identity.ScoutRole: searchers.Scout, "mlm": mlm, "judge": judgeModel},
 		AlsoReads:    alsoReads,
 		Cost:         cost,
 		Batches:      2 * int64(settings.Rounds()),
@@ -177,12 +178,12 @@ func sensitivityTask(ctx context.Context, basis run.Basis, searchers run.Searche
 }
 
 // openJudge gives no stage if there is no judge.
-func openJudge(ctx context.Context, basis run.Basis, spec models.Spec) (run.Model, run.Stage, error) {
+func openJudge(ctx context.Context, basis run.Basis, spec models.Spec) (identity.Model, run.Stage, error) {
 	if spec.URI == "" {
-		return run.Model{}, nil, nil
+		return identity.Model{}, nil, nil
 	}
 	spec.HTTP.TokenVariable = cmp.Or(spec.HTTP.TokenVariable, secret.JudgeVariable)
-	model, err := run.OpenClassifier(ctx, basis.Beside(spec))
+	model, err := identity.OpenClassifier(ctx, basis.Beside(spec))
 	if err != nil {
 		return model, nil, fault.InFlag("judge", fmt.Errorf("--judge: %w", err))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/pipelines/internal/sizing"
 	"github.com/drivel-go/drivel/schemas"
@@ -49,7 +50,7 @@ func Shortcuts(ctx context.Context, job Job, p ShortcutsParams) (*Result, error)
 		return nil, err
 	}
 	return job.runTask(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
-		searchers, err := run.OpenSearchers(ctx, basis.Model, job.Model.Precision)
+		searchers, err := identity.OpenSearchers(ctx, basis.Model, job.Model.Precision)
 		if err != nil {
 			return run.Task{}, err
 		}
@@ -63,9 +64,9 @@ func Shortcuts(ctx context.Context, job Job, p ShortcutsParams) (*Result, error)
 //	rows, nominees → count → candidates
 //	halve → try, and back to halve
 //	halve → shortcuts, insertions
-func shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers, p ShortcutsParams) (run.Task, error) {
+func shortcutsTask(ctx context.Context, basis run.Basis, searchers identity.Searchers, p ShortcutsParams) (run.Task, error) {
 	basis.Model = searchers.Exact
-	embedder, err := run.OpenModel(ctx, "embedder", run.InInt8(basis.Beside(p.Embedder)), models.ResolveEmbedder, models.OpenEmbedder)
+	embedder, err := identity.OpenModel(ctx, "embedder", identity.InInt8(basis.Beside(p.Embedder)), models.ResolveEmbedder, models.OpenEmbedder)
 	if err != nil {
 		return run.Task{}, err
 	}
@@ -81,7 +82,7 @@ func shortcutsTask(ctx context.Context, basis run.Basis, searchers run.Searchers
 		Kind:         catalog.Shortcuts,
 		Basis:        basis,
 		Settings:     []any{settings},
-		MoreModels:   map[string]run.Model{run.ScoutRole: searchers.Scout, "embedder": embedder},
+		MoreModels:   map[string]identity.Model{identity.ScoutRole: searchers.Scout, "embedder": embedder},
 		Cost:         searchers.Cost(),
 		Ceiling:      func(run.Totals, int64) int64 { return p.Budget },
 		Batches:      4 * int64(method.Settings{StopEarly: p.StopEarly}.Rounds()),

@@ -13,6 +13,7 @@ import (
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines/internal/earlier"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/transforms/batch"
 	"github.com/drivel-go/drivel/transforms/transfer"
@@ -70,7 +71,7 @@ func Transfer(ctx context.Context, job Job, p TransferParams) (*Result, error) {
 func (j Job) transferTask(ctx context.Context, basis run.Basis, source *rundir.Manifest, p TransferParams) (run.Task, error) {
 	var targets []transfer.Target
 	var names []string
-	opened := map[string]run.Model{}
+	opened := map[string]identity.Model{}
 	labelMaps := map[string]map[string]string{}
 	// A row is a query of each target, at their mean price.
 	cost := batch.Cost{Queries: float64(len(p.Targets))}

@@ -8,7 +8,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
-	"github.com/drivel-go/drivel/pipelines/internal/run"
+	"github.com/drivel-go/drivel/pipelines/internal/choose"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -17,7 +17,7 @@ type Words struct {
 	RunID string
 	Words []string
 	// Tried are the texts in which that run tried them.
-	Tried run.Exclusion
+	Tried choose.Exclusion
 }
 
 // SensitiveWords finds those to which a run's bandit gave at least some sensitivity.
@@ -44,7 +44,7 @@ func SensitiveWords(ctx context.Context, location string, least float64) (Words,
 		return Words{}, fault.InFlag("min-sensitivity", fault.Invalid("no word of %s reaches --min-sensitivity %v; its highest is %.3f", location, least, highest))
 	}
 	tried, err := textsOf(ctx, location, slices.Sorted(slices.Values(chosen)))
-	return Words{m.RunID, chosen, run.Exclusion{Keys: tried, Demand: "held-out text, which the run to --verify has not tried"}}, err
+	return Words{m.RunID, chosen, choose.Exclusion{Keys: tried, Demand: "held-out text, which the run to --verify has not tried"}}, err
 }
 
 func textsOf(ctx context.Context, location string, sortedWords []string) (keys []uint64, _ error) {
@@ -53,7 +53,7 @@ func textsOf(ctx context.Context, location string, sortedWords []string) (keys [
 			return nil, err
 		}
 		if _, chosen := slices.BinarySearch(sortedWords, r.Word); chosen {
-			keys = append(keys, run.TextKey(r.Text))
+			keys = append(keys, choose.TextKey(r.Text))
 		}
 	}
 	slices.Sort(keys)

@@ -1,4 +1,4 @@
-// Package identity knows a classifier by its answers, where drivel cannot be sure of its files: behind a URL, in Python, or
+// Package identity pins the models of a job. It knows a classifier by its answers where drivel cannot be sure of its files: behind a URL, in Python, or
 // registered. It tells a model that has changed, or broken, from one that only wavers.
 package identity
 

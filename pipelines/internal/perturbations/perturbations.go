@@ -41,7 +41,7 @@ func cut(ctx context.Context, saved run.Saved, batchBytes int64) (layout run.Lay
 	for _, w := range words {
 		layout.Rows += w.Perturbations
 	}
-	batches, err := saved.Probes(ctx)
+	batches, err := saved.Dir.Probes(ctx)
 	if err != nil {
 		return layout, err
 	}

@@ -36,7 +36,7 @@ type branch struct {
 }
 
 // newBranch checks a task's output, and asks its opaque classifiers what they are.
-func (c Config) newBranch(ctx context.Context, t Task, e examiner) (branch, error) {
+func (c Config) newBranch(ctx context.Context, t Task, e *identity.Examiner) (branch, error) {
 	warnings := progress.NewBranch(ctx)
 	ctx = warnings.In(ctx)
 	folder, err := store.At(t.Output)
@@ -47,13 +47,13 @@ func (c Config) newBranch(ctx context.Context, t Task, e examiner) (branch, erro
 	if err != nil {
 		return branch{}, err
 	}
-	witnesses, err := e.witnesses(ctx, t.models())
+	witnesses, err := e.Witnesses(ctx, t.models())
 	if err != nil {
 		return branch{}, err
 	}
 	claim := rundir.Claim{
 		FormatVersion: rundir.FormatVersion, Versions: currentVersions, WorkVersion: workVersion, Command: t.Kind.Name, Writes: t.Kind.TableNames(),
-		Settings: settings, Models: t.specs(), Answers: answersOf(witnesses),
+		Settings: settings, Models: t.specs(), Answers: identity.AnswersOf(witnesses),
 		InputFolder: t.Input.Folder, Inputs: t.Input.files(), Tags: c.Tags, OutputFormat: string(c.Format),
 	}
 	dir := workdir.Dir{Location: folder.Location(), Run: workdir.Digest(claim)}
@@ -77,10 +77,10 @@ func (in Input) bytes() (size int64) {
 }
 
 // models are all that the task uses, by role.
-func (t Task) models() map[string]Model {
-	all := map[string]Model{"model": t.Model}
+func (t Task) models() map[string]identity.Model {
+	all := map[string]identity.Model{"model": t.Model}
 	maps.Copy(all, t.MoreModels)
-	maps.DeleteFunc(all, func(_ string, m Model) bool { return m.Spec.URI == "" })
+	maps.DeleteFunc(all, func(_ string, m identity.Model) bool { return m.Spec.URI == "" })
 	return all
 }
 

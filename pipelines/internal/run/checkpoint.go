@@ -13,9 +13,6 @@ import (
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
-// resultsPrefix starts the key of everything that cost model calls.
-const resultsPrefix = "results/"
-
 // Stages are what a task's Compute builds its branch from.
 type Stages struct {
 	dir workdir.Dir
@@ -82,7 +79,7 @@ func (st Stages) checkpoint(s beam.Scope, in beam.PCollection, compute Stage) (C
 	if err != nil {
 		return Committed{}, err
 	}
-	done := beam.ParDo(s, &commitFn{Dir: st.dir, Prefix: resultsPrefix, Witnesses: st.witnesses, Calls: st.calls}, out)
+	done := beam.ParDo(s, &commitFn{Dir: st.dir, Prefix: workdir.Results, Witnesses: st.witnesses, Calls: st.calls}, out)
 	// Without a shuffle after it, Prism spins a core while it waits for a stage.
 	keys := beam.Reshuffle(s, beam.Flatten(s, skipped, done))
 	return Committed{keys, out.Type().Components()[1].Type()}, nil
@@ -129,7 +126,7 @@ func (f *skipFn) ProcessElement(ctx context.Context, key string, batch beam.V, t
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	done, err := f.Dir.Has(ctx, resultsPrefix+key)
+	done, err := f.Dir.Has(ctx, workdir.Results+key)
 	if err != nil {
 		return fault.Mark(err)
 	}
@@ -150,7 +147,7 @@ type commitFn struct {
 }
 
 func (f *commitFn) ProcessElement(ctx context.Context, key string, batch beam.V) (string, error) {
-	if err := CheckUnchanged(ctx, f.Witnesses); err != nil {
+	if err := identity.CheckUnchanged(ctx, f.Witnesses); err != nil {
 		return key, fault.Mark(err)
 	}
 	return key, fault.Mark(f.Dir.Commit(ctx, f.Prefix+key, batch))

@@ -58,6 +58,9 @@ func (t *Totals) add(later Totals) {
 
 const inputPrefix = "input/"
 
+// censusWords of each chunk are enough to tell the rows' language.
+const censusWords = 200
+
 // What drivel itself spends on one core, reading, staging and writing a row and each of its bytes, and making each query of a search.
 // That is most of the time only with a model as cheap as fastText.
 const (
@@ -143,7 +146,7 @@ func (f *readChunkFn) read(ctx context.Context, c Chunk) ([]schemas.Row, error) 
 		return c.load(ctx, f.Dir)
 	}
 	if f.splits == nil {
-		if err := f.Dir.Load(ctx, splitsKey, &f.splits); err != nil {
+		if err := f.Dir.Load(ctx, workdir.Splits, &f.splits); err != nil {
 			return nil, err
 		}
 	}

@@ -159,7 +159,7 @@ func clearChunks(ctx context.Context, branches []branch) error {
 // releaseUnstarted gives up the claims that have cost nothing yet, so that a corrected command is no mismatch.
 func releaseUnstarted(ctx context.Context, branches []branch) error {
 	for _, b := range branches {
-		saved, err := b.dir.Committed(ctx, resultsPrefix+"**")
+		saved, err := b.dir.Committed(ctx, workdir.Results+"**")
 		if err != nil || len(saved) > 0 || b.dir.HasManifest(ctx) {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/sent"
+	"github.com/drivel-go/drivel/pipelines/internal/gauge"
 	"github.com/drivel-go/drivel/runners"
 	"github.com/drivel-go/drivel/transforms/batch"
 )
@@ -28,16 +29,16 @@ func (c Config) compute(ctx context.Context, all []planned) error {
 
 func (c Config) launchCompute(ctx context.Context, all []planned) error {
 	l := c.launcher(ctx, branchesOf(all))
-	g := newGauge(all)
-	l.advanced = watchAdvance(func() (int64, error) { return g.committed(ctx) })
+	g := gaugeOf(all)
+	l.advanced = watchAdvance(func() (int64, error) { return g.Committed(ctx) })
 	return l.retry(ctx, func() error {
-		done, err := g.committed(ctx)
+		done, err := g.Committed(ctx)
 		if err != nil {
 			return err
 		}
-		ctx, end := c.showProgress(ctx, g, done)
+		ctx, end := g.Show(ctx, done, c.Runner.Remote())
 		defer end()
-		l.work = workOf(all, 1-float64(done)/float64(max(1, g.total())))
+		l.work = workOf(all, 1-float64(done)/float64(max(1, g.Total())))
 		return l.launch(ctx, "compute", func(s beam.Scope) error {
 			for _, p := range all {
 				if err := p.Compute(s.Scope(p.Kind.Name), c.stagesOf(p)); err != nil {
@@ -47,6 +48,18 @@ func (c Config) launchCompute(ctx context.Context, all []planned) error {
 			return nil
 		})
 	})
+}
+
+func gaugeOf(all []planned) gauge.Gauge {
+	var branches []gauge.Branch
+	for _, p := range all {
+		b := gauge.Branch{Doing: p.Doing, Dir: p.dir, Estimate: p.estimate}
+		if p.Index == nil {
+			b.Watched = p.Watched
+		}
+		branches = append(branches, b)
+	}
+	return gauge.New(branches)
 }
 
 // workOf is a share of the branches' Computes. A model behind a URL takes no core of the workers'.

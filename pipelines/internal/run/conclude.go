@@ -15,6 +15,7 @@ import (
 	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -29,7 +30,7 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 		maps.Copy(small, own)
 	}
 	// Those may have taken calls too.
-	if err := CheckUnchanged(ctx, p.witnesses); err != nil {
+	if err := identity.CheckUnchanged(ctx, p.witnesses); err != nil {
 		return err
 	}
 	small[catalog.Summary] = p.Kind.Summarise(found.tally, p.claim.Settings)

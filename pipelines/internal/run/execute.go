@@ -9,6 +9,7 @@ import (
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/sent"
+	"github.com/drivel-go/drivel/pipelines/internal/gauge"
 	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
@@ -17,14 +18,14 @@ import (
 // Index, a fourth builds those. Each task leaves a run in its own folder, which a later call resumes.
 // Warnings that the context has collected go into every manifest.
 func Execute(ctx context.Context, c Config, tasks ...Task) ([]Result, error) {
-	if err := c.checkRunner(ctx, tasks); err != nil {
+	if err := c.reach(tasks...).CheckRunner(ctx); err != nil {
 		return nil, err
 	}
 	if err := c.checkOutputs(ctx, tasks); err != nil {
 		return nil, err
 	}
 	var branches []branch
-	e := examiner{c.AnswerTolerance, map[string]identity.Witness{}}
+	e := &identity.Examiner{Tolerance: c.AnswerTolerance}
 	for _, t := range tasks {
 		sent.To(ctx).Audit(t.audited())
 		b, err := c.newBranch(ctx, t, e)
@@ -55,8 +56,8 @@ func Execute(ctx context.Context, c Config, tasks ...Task) ([]Result, error) {
 }
 
 // finishAll works until each branch has its manifest, whichever launch writes that. It gives their estimates, by folder.
-func (c Config) finishAll(ctx context.Context, branches []branch, refused refusals) (map[string]*Estimate, error) {
-	estimates := map[string]*Estimate{}
+func (c Config) finishAll(ctx context.Context, branches []branch, refused refusals) (map[string]*gauge.Estimate, error) {
+	estimates := map[string]*gauge.Estimate{}
 	for salvaged := false; len(branches) > 0; {
 		planned, err := c.prepare(ctx, branches, refused)
 		for _, p := range planned {
@@ -143,7 +144,7 @@ func abandonIfReplaced(ctx context.Context, branches []branch) error {
 
 // salvage keeps only what took model calls to make, and the index.
 func salvage(ctx context.Context, branches []branch) error {
-	costly := func(key string) bool { return strings.HasPrefix(key, resultsPrefix) || key == indexKey }
+	costly := func(key string) bool { return strings.HasPrefix(key, workdir.Results) || key == indexKey }
 	for _, b := range branches {
 		if err := b.dir.Salvage(ctx, costly); err != nil {
 			return err
@@ -152,7 +153,7 @@ func salvage(ctx context.Context, branches []branch) error {
 	return nil
 }
 
-func results(ctx context.Context, branches []branch, estimates map[string]*Estimate, refused refusals) (all []Result, _ error) {
+func results(ctx context.Context, branches []branch, estimates map[string]*gauge.Estimate, refused refusals) (all []Result, _ error) {
 	for _, b := range branches {
 		if cause := refused[b.Kind]; cause != nil {
 			all = append(all, Result{Refusal: cause.Error()})

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/drivel-go/drivel/internal/intake"
+	"github.com/drivel-go/drivel/pipelines/internal/choose"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/transforms/source"
 )
@@ -25,7 +26,7 @@ func GatherCopies(ctx context.Context, dir workdir.Dir, files int, ofOne []Chunk
 			chunks = append(chunks, c)
 		}
 	}
-	return (&gatherFn{Filter: filter{Dir: dir}, Renumber: true, Each: 1}).gather(ctx, reports, chunks)
+	return (&gatherFn{Filter: choose.Filter{Dir: dir}, Renumber: true, Each: 1}).gather(ctx, reports, chunks)
 }
 
 // SectionRows are those of each part of a table.

@@ -16,6 +16,8 @@ import (
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/pipelines/internal/choose"
+	"github.com/drivel-go/drivel/pipelines/internal/gauge"
 	"github.com/drivel-go/drivel/transforms/source"
 )
 
@@ -23,7 +25,7 @@ func init() { beam.RegisterDoFn(&gatherFn{}) }
 
 // A gatherFn commits a branch's plan, from the reports of all the splits and from its chunks.
 type gatherFn struct {
-	Filter filter
+	Filter choose.Filter
 	// Renumber says that each split's rows count from 0.
 	Renumber bool
 	// Each is the most rows that a table has for a selected one.
@@ -50,10 +52,11 @@ func (f *gatherFn) gather(ctx context.Context, reports map[string]source.Report,
 			return errScattered
 		}
 		p.Selected.add(c.Totals)
+		p.Watched = append(p.Watched, gauge.Chunk{Name: c.Name, Rows: c.Rows})
 	}
 	p.Chunks = len(chunks)
-	p.Watched = watchedAmong(chunks)
-	tickets, err := f.Filter.loadTickets(ctx)
+	p.Watched = gauge.Watch(p.Watched)
+	tickets, err := f.Filter.Tickets(ctx)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/pipelines/internal/gauge"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
@@ -33,7 +34,7 @@ type Index struct {
 type Forecast struct {
 	Calls       int64
 	CoreSeconds float64
-	Hint        Hint
+	Hint        gauge.Hint
 }
 
 // index builds the branches' indexes in one job, if any has one, and prices those branches again. It leaves out those that it adds to refused.

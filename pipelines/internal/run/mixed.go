@@ -19,7 +19,7 @@ func stopAtLateChange(ctx context.Context, all []planned, w identity.Witness, ca
 		return cause
 	}
 	if err := w.CheckFixed(ctx); err != nil {
-		return stopAtChange(err)
+		return identity.StopAtChange(err)
 	}
 	for _, p := range all {
 		if err := p.dir.Commit(ctx, mixedKey, ""); err != nil {

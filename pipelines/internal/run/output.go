@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
+	"github.com/drivel-go/drivel/pipelines/internal/reach"
 )
 
 // checkOutputs refuses, before any work, an output that would overlap an input, a model or another run.
@@ -30,7 +33,7 @@ func (c Config) checkOutputs(ctx context.Context, tasks []Task) error {
 			if err := c.outsideModelFiles(spec); err != nil {
 				return err
 			}
-			for _, location := range locationsOf(spec) {
+			for _, location := range identity.LocationsOf(spec) {
 				sources = append(sources, ownership.Source{What: "a model", Location: location})
 			}
 		}
@@ -60,4 +63,26 @@ func (c Config) outsideModelFiles(spec models.Spec) error {
 		}
 	}
 	return nil
+}
+
+// reach is all that the workers of some tasks read and write.
+func (c Config) reach(tasks ...Task) reach.Job {
+	job := reach.Job{Runner: c.Runner, DryRun: c.DryRun, Locations: map[string]string{}}
+	if output, err := store.At(c.Output); err == nil && c.Output != "" {
+		job.Locations["output"] = output.Location()
+	}
+	for _, t := range tasks {
+		if t.Input == tasks[0].Input {
+			job.Locations["input"] = t.Input.Folder
+		} else {
+			job.Locations["input of "+t.Kind.Name] = t.Input.Folder
+		}
+		all := t.models()
+		delete(all, identity.ScoutRole)
+		for _, role := range slices.Sorted(maps.Keys(all)) {
+			job.Locations[role] = all[role].Spec.URI
+			job.Models = append(job.Models, all[role].Spec)
+		}
+	}
+	return job
 }

@@ -12,17 +12,17 @@ import (
 	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/pipelines/internal/choose"
+	"github.com/drivel-go/drivel/pipelines/internal/gauge"
+	"github.com/drivel-go/drivel/pipelines/internal/reach"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/batch"
 	"github.com/drivel-go/drivel/transforms/source"
 )
 
-// What the plan job reads and commits.
-const (
-	splitsKey = "splits"
-	planKey   = "plan"
-)
+// planKey is what the plan job commits.
+const planKey = "plan"
 
 // A plan is all that the plan job learns for one branch.
 type plan struct {
@@ -35,7 +35,7 @@ type plan struct {
 	Chunks   int
 	Sections []section
 	// Watched are the chunks by which the launcher tells progress.
-	Watched []watched
+	Watched []gauge.Chunk
 	// Extras are the rows of a sample that are there only to cover their label.
 	Extras int64
 }
@@ -44,9 +44,9 @@ type plan struct {
 type planned struct {
 	branch
 	plan
-	estimate Estimate
+	estimate gauge.Estimate
 	// hint is the flag that would shorten the run.
-	hint Hint
+	hint gauge.Hint
 }
 
 // staging says what the plan does with the selected rows.
@@ -63,7 +63,7 @@ func (c Config) plan(ctx context.Context, l launcher, branches []branch, keep st
 	var dirs []workdir.Dir
 	for _, b := range branches {
 		dirs = append(dirs, b.dir)
-		if err := errors.Join(b.Selection.commitExcluded(ctx, b.dir), b.ship(ctx)); err != nil {
+		if err := errors.Join(b.Selection.Commit(ctx, b.dir), reach.Ship(ctx, c.reach(b.Task).Models, b.dir)); err != nil {
 			return nil, err
 		}
 	}
@@ -111,7 +111,7 @@ func commitSplits(ctx context.Context, branches []branch) (_ int, err error) {
 		if i > 0 && !b.canReread() {
 			continue
 		}
-		if err := b.dir.Commit(ctx, splitsKey, splits); err != nil {
+		if err := b.dir.Commit(ctx, workdir.Splits, splits); err != nil {
 			return 0, err
 		}
 	}
@@ -168,11 +168,36 @@ func (c Config) planGraph(s beam.Scope, branches []branch, keep staging) error {
 	return nil
 }
 
+// afterSampling commits the tickets of each branch that has a sample, in one pass over the input. It passes the splits on after that.
+//
+//	KV<string, source.Split> → KV<string, source.Split>
+func afterSampling(s beam.Scope, splits beam.PCollection, branches []branch) (beam.PCollection, error) {
+	sampling := slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return b.Selection.Sample == 0 })
+	if len(sampling) == 0 {
+		return splits, nil
+	}
+	s = s.Scope("sample")
+	rows, _, err := branches[0].Input.Read(s, splits, false)
+	if err != nil {
+		return splits, err
+	}
+	var drawn []beam.PCollection
+	for _, b := range sampling {
+		drawn = append(drawn, b.filter().Draw(s.Scope(b.Kind.Name), rows, branches[0].dir))
+	}
+	return beam.Reshuffle(s, beam.ParDo(s, await, splits, beam.SideInput{Input: beam.Flatten(s, drawn...)})), nil
+}
+
+// await passes an element on once its side input is complete.
+func await(key string, value beam.V, _ func(*string) bool) (string, beam.V) { return key, value }
+
+func (b branch) filter() choose.Filter { return b.Selection.In(b.dir) }
+
 // stage cuts the branch's own rows into chunks.
 //
 //	KV<string, []schemas.Row> → Chunk
 func (b branch) stage(s beam.Scope, rows beam.PCollection, keep staging) (beam.PCollection, error) {
-	batches, err := batch.ByCost(s, beam.ParDo(s, &selectFn{Filter: b.filter()}, rows), b.chunkSize())
+	batches, err := batch.ByCost(s, b.filter().Keep(s, rows), b.chunkSize())
 	if err != nil {
 		return beam.PCollection{}, err
 	}
@@ -187,12 +212,9 @@ func (c Config) listSplits(s beam.Scope, branches []branch, l lane) beam.PCollec
 	for _, b := range branches {
 		tasks = append(tasks, b.Task)
 	}
-	check := reachable{Paths: c.localPaths(tasks), Needs: c.needsOf(tasks), Dir: branches[0].dir}
-	if c.DryRun {
-		delete(check.Paths, "output")
-	}
+	check := c.reach(tasks...).OnWorkers(branches[0].dir)
 	splits := beam.ParDo(s, &listSplitsFn{check, l}, beam.Impulse(s))
-	return beam.ParDo(s, &reachFn{Reachable: check}, beam.Reshuffle(s, splits))
+	return check.Before(s, beam.Reshuffle(s, splits))
 }
 
 // readPlan judges what the workers found.
@@ -214,7 +236,7 @@ func (b branch) readPlan(ctx context.Context) (planned, error) {
 	case e.InputRows == 0:
 		return planned{}, fault.Invalid("%s %s", b.Input.Location, b.Input.IfEmpty)
 	case e.SelectedRows == 0:
-		return planned{}, fault.Invalid("none of the %d rows has %s", e.InputRows, b.Selection.demands())
+		return planned{}, fault.Invalid("none of the %d rows has %s", e.InputRows, b.Selection.Demands())
 	}
 	if b.CheckLabels != nil {
 		if err := b.CheckLabels(slices.Collect(maps.Values(p.labelValues()))); err != nil {
@@ -222,7 +244,7 @@ func (b branch) readPlan(ctx context.Context) (planned, error) {
 		}
 	}
 	p.warn(b.warnings.In(ctx), e.SelectedRows)
-	priced := planned{b, p, e, Hint{Flag: "--sample %.0f", Now: e.SelectedRows}}
+	priced := planned{b, p, e, gauge.Hint{Flag: "--sample %.0f", Now: e.SelectedRows}}
 	if b.Besides != nil {
 		more := b.Besides(priced.saved())
 		priced.estimate.Queries += more.Calls
@@ -232,8 +254,8 @@ func (b branch) readPlan(ctx context.Context) (planned, error) {
 	return priced, nil
 }
 
-func (p plan) estimate() Estimate {
-	return Estimate{InputRows: p.InputRows, SelectedRows: p.Selected.Rows, Chunks: p.Chunks, Queries: int64(p.Selected.Queries), CoreSeconds: p.Selected.Seconds}
+func (p plan) estimate() gauge.Estimate {
+	return gauge.Estimate{InputRows: p.InputRows, SelectedRows: p.Selected.Rows, Chunks: p.Chunks, Queries: int64(p.Selected.Queries), CoreSeconds: p.Selected.Seconds}
 }
 
 func (p plan) warn(ctx context.Context, selected int64) {
@@ -250,19 +272,20 @@ func (p plan) warn(ctx context.Context, selected int64) {
 func init() {
 	beam.RegisterDoFn(&listSplitsFn{})
 	beam.RegisterFunction(countProgress)
+	beam.RegisterFunction(await)
 }
 
 type listSplitsFn struct {
-	Reachable reachable
-	Lane      lane
+	Check reach.Check
+	Lane  lane
 }
 
 func (f *listSplitsFn) ProcessElement(ctx context.Context, _ []byte, emit func(string, source.Split)) error {
-	if err := f.Reachable.check(ctx); err != nil {
+	if err := f.Check.Here(ctx); err != nil {
 		return fault.Mark(err)
 	}
 	var splits []dataset.Split
-	err := f.Reachable.Dir.Load(ctx, splitsKey, &splits)
+	err := f.Check.Dir.Load(ctx, workdir.Splits, &splits)
 	for i, split := range splits {
 		if f.Lane.takes(i) {
 			emit(intake.SplitKey(i), source.Split{Split: split})

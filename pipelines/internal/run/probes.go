@@ -23,7 +23,7 @@ func (st Stages) OverBatches(compute Stage) Stage {
 		if err != nil {
 			return beam.PCollection{}, err
 		}
-		return st.load(s, resultsPrefix, done), nil
+		return st.load(s, workdir.Results, done), nil
 	}
 }
 

@@ -32,7 +32,7 @@ func stillTrying(ctx context.Context, all []planned) (trying []branch, _ error) 
 		if p.Index == nil || !p.Index.TriesFirst {
 			continue
 		}
-		batches, err := p.saved().Probes(ctx)
+		batches, err := p.dir.Probes(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -16,7 +16,7 @@ import (
 
 // canReread reports whether a task's chunks are stretches of its dataset that it reads just once more, so that a copy would save nothing.
 func (t Task) canReread() bool {
-	takesEveryRow := t.Selection.Sample == 0 && !t.Selection.isFiltered()
+	takesEveryRow := t.Selection.Sample == 0 && !t.Selection.IsFiltered()
 	return t.Input.Data != nil && t.Index == nil && takesEveryRow
 }
 

@@ -1,13 +1,10 @@
 package run
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strings"
 
-	"github.com/drivel-go/drivel/internal/method/bandit"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -39,24 +36,11 @@ func (s Saved) Load(ctx context.Context, key string, into any) error {
 // LoadIndex reads that of a task which has one.
 func (s Saved) LoadIndex(ctx context.Context, into any) error { return s.Load(ctx, indexKey, into) }
 
-// Probes lists the batches that Stages.OverProbes committed, by their first rows.
-func (s Saved) Probes(ctx context.Context) ([]bandit.Key, error) {
-	names, err := s.Dir.Committed(ctx, resultsPrefix+"*")
-	if err != nil {
-		return nil, err
-	}
-	keys := make([]bandit.Key, len(names))
-	for i, name := range names {
-		if keys[i], err = bandit.ParseKey(strings.TrimPrefix(name, resultsPrefix)); err != nil {
-			return nil, err
-		}
-	}
-	slices.SortStableFunc(keys, func(a, b bandit.Key) int { return cmp.Compare(a.FirstRow, b.FirstRow) })
-	return keys, nil
-}
-
-// LoadProbes reads one of those batches.
+// LoadProbes reads a batch that Stages.OverProbes committed.
 func (s Saved) LoadProbes(ctx context.Context, key string) (probes []schemas.Probe, _ error) {
-	err := s.Load(ctx, resultsPrefix+key, &probes)
+	err := s.Load(ctx, workdir.Results+key, &probes)
 	return probes, err
 }
+
+// Language is that of the selected rows.
+func (s Saved) Language() words.Census { return s.selected.Language }

@@ -107,7 +107,7 @@ func SpacedTable(sp Spaced) Table {
 		for some := range slices.Chunk(picks, int(max(1, PartBytes/(pickRows*sp.BytesEach)))) {
 			var part Part
 			for _, p := range some {
-				part.Keys = append(part.Keys, resultsPrefix+sp.key(p))
+				part.Keys = append(part.Keys, workdir.Results+sp.key(p))
 			}
 			layout.Parts = append(layout.Parts, part)
 		}
@@ -156,7 +156,7 @@ type pickedFn struct {
 
 func (f *pickedFn) ProcessElement(ctx context.Context, key string, p pick) (string, beam.V, error) {
 	picked := reflect.Zero(f.Batch.T)
-	rows, err := loadBatch(ctx, f.Dir, resultsPrefix+p.Chunk, f.Batch.T)
+	rows, err := loadBatch(ctx, f.Dir, workdir.Results+p.Chunk, f.Batch.T)
 	if err != nil {
 		return key, picked.Interface(), fault.Mark(err)
 	}

@@ -63,7 +63,7 @@ func (p Part) keys(ctx context.Context, dir workdir.Dir) (keys []string, _ error
 	}
 	chunks, err := loadSection(ctx, dir, *p.Section)
 	for _, c := range chunks {
-		keys = append(keys, resultsPrefix+c.Name)
+		keys = append(keys, workdir.Results+c.Name)
 	}
 	return keys, err
 }
@@ -93,7 +93,7 @@ func KeyedTable(of *catalog.Table, keysOf func(Saved) []string) Table {
 	return Table{Of: of, Cut: func(_ context.Context, saved Saved) (Layout, error) {
 		var part Part
 		for _, key := range keysOf(saved) {
-			part.Keys = append(part.Keys, resultsPrefix+key)
+			part.Keys = append(part.Keys, workdir.Results+key)
 		}
 		if part.Keys == nil {
 			return Layout{}, nil

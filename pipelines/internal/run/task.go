@@ -3,6 +3,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -14,7 +15,11 @@ import (
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/io/table"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/choose"
+	"github.com/drivel-go/drivel/pipelines/internal/gauge"
 	"github.com/drivel-go/drivel/pipelines/internal/identity"
+	"github.com/drivel-go/drivel/pipelines/internal/reach"
 	"github.com/drivel-go/drivel/runners"
 	"github.com/drivel-go/drivel/transforms/batch"
 	"github.com/drivel-go/drivel/transforms/source"
@@ -69,16 +74,30 @@ type Basis struct {
 	Output string
 	// Tasks that have the very same Input share the passes over it.
 	Input     *Input
-	Selection Selection
+	Selection choose.Selection
 	// Data is how a dataset is read, for the manifest. It is nil for another input.
 	Data *dataset.Options
 	// Model is the classifier under audit, if there is just one.
-	Model  Model
+	Model  identity.Model
 	Labels []string
 	// HasWorkersElsewhere says that they may lack this machine's files.
 	HasWorkersElsewhere bool
 	// OpeningCalls are the rows that the model has been asked about, to line it up with the dataset.
 	OpeningCalls int64
+}
+
+// Beside gives a further model the classifier's way to the Hub's token, unless it has its own.
+func (b Basis) Beside(spec models.Spec) models.Spec {
+	spec.HubTokenFrom = cmp.Or(spec.HubTokenFrom, b.Model.Spec.HubTokenFrom)
+	return spec
+}
+
+// Shipped is a model as the run's workers find it.
+func (b Basis) Shipped(m identity.Model) identity.Model {
+	if b.HasWorkersElsewhere {
+		m.Spec = reach.Shipped(m.Spec, b.Output)
+	}
+	return m
 }
 
 // A Task is one run of a job. Kind, Basis, Cost, Doing, Compute and Tables are needed.
@@ -88,7 +107,7 @@ type Task struct {
 	// Settings are structs or maps, whose JSON goes into the manifest. A run with others is a different run.
 	Settings []any
 	// MoreModels are by role. One with no URI is left out.
-	MoreModels map[string]Model
+	MoreModels map[string]identity.Model
 	// AlsoReads are further things that the output must not overlap.
 	AlsoReads []ownership.Source
 
@@ -125,7 +144,7 @@ type Task struct {
 // A Result is what a task came to.
 type Result struct {
 	// Estimate is nil if the run had finished before.
-	Estimate *Estimate
+	Estimate *gauge.Estimate
 	// Manifest is nil after a dry run, unless the folder holds that run, finished.
 	Manifest *rundir.Manifest
 	// DataflowJob is the first job that a dry run for Dataflow would have submitted.
@@ -134,17 +153,4 @@ type Result struct {
 	Witnesses []identity.Witness
 	// Refusal says why a Dispensable task was not run. It then has nothing else.
 	Refusal string
-}
-
-// An Estimate is pipelines.Estimate.
-type Estimate struct {
-	InputRows    int64
-	SelectedRows int64
-	Chunks       int
-	Queries      int64
-	MostQueries  int64
-	CoreSeconds  float64
-	Requests     int64
-	Tokens       int64
-	CostUnknown  bool
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/pipelines/internal/choose"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
@@ -20,14 +21,14 @@ const secondsPerRemoval = 2e-3
 func (c Config) tidy(ctx context.Context, p planned) {
 	files := 2 * int64(p.Chunks)
 	if p.Selection.Sample > 0 {
-		files += p.InputRows / blockRows
+		files += p.InputRows / choose.BlockRows
 	}
 	if !c.Runner.Remote() || files <= MostFilesToRemove {
 		return
 	}
 	l := c.launcher(ctx, []branch{p.branch})
 	l.work.CoreSeconds = secondsPerRemoval * float64(files)
-	l.work.Pieces = max(len(p.Sections), mostBuckets)
+	l.work.Pieces = max(len(p.Sections), choose.MostBuckets)
 	err := l.launch(ctx, "tidy", func(s beam.Scope) error {
 		numbers := beam.ParDo(s, &countUpFn{l.work.Pieces}, beam.Impulse(s))
 		beam.ParDo(s, &tidyFn{Dir: p.dir, Sections: len(p.Sections)}, beam.Reshuffle(s, numbers))
@@ -68,8 +69,8 @@ func (f *tidyFn) tidy(ctx context.Context, number int) (err error) {
 			return err
 		}
 	}
-	if number < mostBuckets {
-		if err := f.remover.Folder(ctx, blocksFolder(int64(number))); err != nil {
+	if number < choose.MostBuckets {
+		if err := f.remover.Folder(ctx, choose.BlocksFolder(int64(number))); err != nil {
 			return err
 		}
 	}
@@ -82,7 +83,7 @@ func (f *tidyFn) tidy(ctx context.Context, number int) (err error) {
 	}
 	var keys []string
 	for _, c := range chunks {
-		keys = append(keys, resultsPrefix+c.Name)
+		keys = append(keys, workdir.Results+c.Name)
 		if c.Place == 0 {
 			keys = append(keys, inputPrefix+c.Name)
 		}

@@ -2,6 +2,7 @@ package sizing
 
 import (
 	"github.com/drivel-go/drivel/internal/method/edits"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/transforms/batch"
 )
@@ -16,7 +17,7 @@ func Edits(cost batch.Cost, settings edits.Settings) batch.Cost {
 }
 
 // Templates prices all their fillings.
-func Templates(model run.Model, settings edits.Settings) run.Forecast {
+func Templates(model identity.Model, settings edits.Settings) run.Forecast {
 	const templateBytes = 55
 	calls := settings.Fills()
 	return run.Forecast{Calls: calls, CoreSeconds: float64(calls) * model.Cost(1).OfQuery(templateBytes)}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/method/shortcuts"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/pipelines/internal/gauge"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/transforms/batch"
 )
@@ -25,5 +26,5 @@ func Halving(ctx context.Context, classifier, embedder batch.Cost, settings shor
 	f := settings.Forecast(c)
 	scouted := float64(f.Short)*classifier.OfQuery(f.ShortBytes) + float64(f.Whole)*classifier.OfQuery(f.WholeBytes)
 	seconds := scouted*(1-classifier.ScoutSaving) + float64(f.Exact)*classifier.OfQuery(f.WholeBytes) + float64(f.Embedded)*embedder.OfQuery(f.ShortBytes)
-	return run.Forecast{Calls: f.Calls(), CoreSeconds: seconds, Hint: run.Hint{Flag: "--budget %.0f", Now: f.Calls(), Least: shortcuts.LeastBudget}}, nil
+	return run.Forecast{Calls: f.Calls(), CoreSeconds: seconds, Hint: gauge.Hint{Flag: "--budget %.0f", Now: f.Calls(), Least: shortcuts.LeastBudget}}, nil
 }

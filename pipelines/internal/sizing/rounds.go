@@ -8,6 +8,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/method/bandit"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/pipelines/internal/gauge"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/batch"
@@ -32,7 +33,7 @@ func Rounds(ctx context.Context, cost batch.Cost, settings bandit.Settings, arms
 	// A scout takes over three in four of the replacements. A pull also has its masked LM and, half the time, its original.
 	replacements := float64(settings.Take())
 	saving := 0.75 * cost.ScoutSaving * replacements / (replacements + 1.5)
-	hint := run.Hint{Flag: "--budget %.0f", Now: calls}
+	hint := gauge.Hint{Flag: "--budget %.0f", Now: calls}
 	if settings.Exhaustive {
 		hint.Flag += " in place of --exhaustive"
 	}

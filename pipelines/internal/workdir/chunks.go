@@ -1,16 +1,27 @@
 package workdir
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/bandit"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/packed"
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/store"
+)
+
+// Keys that several packages go by.
+const (
+	// Splits is that of the list of the input's splits.
+	Splits = "splits"
+	// Results starts that of everything that cost model calls.
+	Results = "results/"
 )
 
 func (d Dir) chunks() string { return store.Work + "/run-" + d.Run }
@@ -152,4 +163,20 @@ func (r *Remover) Keys(ctx context.Context, keys []string) error {
 // Folder removes every key that starts with a name and a slash.
 func (r *Remover) Folder(ctx context.Context, name string) error {
 	return r.folder.Remove(ctx, r.dir.File(name))
+}
+
+// Probes lists the batches of probes that are committed, by their first rows.
+func (d Dir) Probes(ctx context.Context) ([]bandit.Key, error) {
+	names, err := d.Committed(ctx, Results+"*")
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]bandit.Key, len(names))
+	for i, name := range names {
+		if keys[i], err = bandit.ParseKey(strings.TrimPrefix(name, Results)); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(keys, func(a, b bandit.Key) int { return cmp.Compare(a.FirstRow, b.FirstRow) })
+	return keys, nil
 }

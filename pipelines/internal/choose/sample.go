@@ -1,16 +1,16 @@
-package run
+package choose
 
 import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/sample"
+	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -20,38 +20,21 @@ const ticketsKey = "tickets"
 // Equal rows must meet to be counted, so rows' hashes are shuffled into buckets.
 const (
 	bucketInputBytes = 16 << 20
-	mostBuckets      = 256
-	// blockRows are counted before they are put away in the run's folder, since Prism holds a shuffle in memory.
-	blockRows = 1 << 14
+	MostBuckets      = 256
+	// BlockRows are counted before they are put away in the run's folder, since Prism holds a shuffle in memory.
+	BlockRows = 1 << 14
 )
 
-// afterSampling commits the tickets of each branch that has a sample, in one pass over the input. It passes the splits on after that.
+// Draw commits the tickets of the sample, and gives their key. The list of the rows' splits lies in the folder splits.
 //
-//	KV<string, source.Split> → KV<string, source.Split>
-func afterSampling(s beam.Scope, splits beam.PCollection, branches []branch) (beam.PCollection, error) {
-	sampling := slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return b.Selection.Sample == 0 })
-	if len(sampling) == 0 {
-		return splits, nil
-	}
-	s = s.Scope("sample")
-	rows, _, err := branches[0].Input.Read(s, splits, false)
-	if err != nil {
-		return splits, err
-	}
-	var drawn []beam.PCollection
-	for _, b := range sampling {
-		s := s.Scope(b.Kind.Name)
-		blocks := beam.ParDo(s, &countFn{Filter: b.filter(), Splits: branches[0].dir}, rows)
-		shortlists := beam.ParDo(s, &issueFn{b.filter()}, beam.GroupByKey(s, blocks))
-		drawn = append(drawn, beam.ParDo(s, &chooseFn{b.filter()}, beam.Impulse(s), beam.SideInput{Input: shortlists}))
-	}
-	return beam.Reshuffle(s, beam.ParDo(s, await, splits, beam.SideInput{Input: beam.Flatten(s, drawn...)})), nil
+//	KV<string, []schemas.Row> → string
+func (f Filter) Draw(s beam.Scope, rows beam.PCollection, splits workdir.Dir) beam.PCollection {
+	blocks := beam.ParDo(s, &countFn{Filter: f, Splits: splits}, rows)
+	shortlists := beam.ParDo(s, &issueFn{f}, beam.GroupByKey(s, blocks))
+	return beam.ParDo(s, &chooseFn{f}, beam.Impulse(s), beam.SideInput{Input: shortlists})
 }
 
-func blocksFolder(bucket int64) string { return fmt.Sprint("sample/", bucket) }
-
-// await passes an element on once its side input is complete.
-func await(key string, value beam.V, _ func(*string) bool) (string, beam.V) { return key, value }
+func BlocksFolder(bucket int64) string { return fmt.Sprint("sample/", bucket) }
 
 // A countBlock is some of a bucket's counts, or the key under which they are committed.
 type countBlock struct {
@@ -61,14 +44,13 @@ type countBlock struct {
 
 func init() {
 	coder.Register(countBlock{}, sample.Ticket{})
-	beam.RegisterFunction(await)
 	beam.RegisterDoFn(&countFn{})
 	beam.RegisterDoFn(&issueFn{})
 	beam.RegisterDoFn(&chooseFn{})
 }
 
 type countFn struct {
-	Filter filter
+	Filter Filter
 	// Splits has their list, whose size in bytes decides the number of buckets.
 	Splits  workdir.Dir
 	buckets int64
@@ -96,10 +78,10 @@ func (f *countFn) count(ctx context.Context, split string, rows []schemas.Row, e
 		group := design.GroupOf(split, row)
 		bucket := group.Hash % f.buckets
 		f.held[bucket] = append(f.held[bucket], sample.Count{Group: group, Rows: 1})
-		if len(f.held[bucket]) < blockRows {
+		if len(f.held[bucket]) < BlockRows {
 			continue
 		}
-		key := blocksFolder(bucket) + "/" + rand.Text()
+		key := BlocksFolder(bucket) + "/" + rand.Text()
 		if err := f.Filter.Dir.Commit(ctx, key, sample.Merge(f.held[bucket])); err != nil {
 			return err
 		}
@@ -110,9 +92,15 @@ func (f *countFn) count(ctx context.Context, split string, rows []schemas.Row, e
 }
 
 func countBuckets(ctx context.Context, dir workdir.Dir) (int64, error) {
-	var in Input
-	err := dir.Load(ctx, splitsKey, &in.Splits)
-	return min(mostBuckets, 1+in.bytes()/bucketInputBytes), err
+	var splits []dataset.Split
+	err := dir.Load(ctx, workdir.Splits, &splits)
+	var size int64
+	for _, s := range splits {
+		if s.From == 0 && s.Start == 0 {
+			size += s.Size
+		}
+	}
+	return min(MostBuckets, 1+size/bucketInputBytes), err
 }
 
 func (f *countFn) FinishBundle(emit func(int64, countBlock)) {
@@ -122,7 +110,7 @@ func (f *countFn) FinishBundle(emit func(int64, countBlock)) {
 	f.held = nil
 }
 
-type issueFn struct{ Filter filter }
+type issueFn struct{ Filter Filter }
 
 func (f *issueFn) ProcessElement(ctx context.Context, _ int64, blocks func(*countBlock) bool, emit func(sample.Ticket)) error {
 	var counts []sample.Count
@@ -140,7 +128,7 @@ func (f *issueFn) ProcessElement(ctx context.Context, _ int64, blocks func(*coun
 	return nil
 }
 
-type chooseFn struct{ Filter filter }
+type chooseFn struct{ Filter Filter }
 
 func (f *chooseFn) ProcessElement(ctx context.Context, _ []byte, shortlisted func(*sample.Ticket) bool) (string, error) {
 	tickets := f.Filter.Selection.design().Choose(coder.Collect(shortlisted))

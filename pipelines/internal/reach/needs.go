@@ -1,9 +1,8 @@
-package run
+package reach
 
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -24,22 +23,19 @@ type needs struct {
 	Tokens []string
 }
 
-// needsOf is nothing where there are no workers elsewhere, as in a dry run.
-func (c Config) needsOf(tasks []Task) (n needs) {
-	if !c.Runner.Remote() || c.DryRun {
+// needs is nothing where there are no workers elsewhere, as in a dry run.
+func (j Job) needs() (n needs) {
+	if !j.Runner.Remote() || j.DryRun {
 		return n
 	}
-	for _, t := range tasks {
-		for _, role := range slices.Sorted(maps.Keys(t.models())) {
-			spec := t.models()[role].Spec
-			isListed := slices.ContainsFunc(n.Models, func(old models.Spec) bool { return old.URI == spec.URI })
-			if !isListed && (spec.PythonFile() != "" || isONNX(spec)) {
-				n.Models = append(n.Models, spec)
-			}
-			n.Tokens = append(n.Tokens, spec.HTTP.TokenFrom)
-			if isOnHub(spec) {
-				n.Tokens = append(n.Tokens, spec.HubTokenFrom)
-			}
+	for _, spec := range j.Models {
+		isListed := slices.ContainsFunc(n.Models, func(old models.Spec) bool { return old.URI == spec.URI })
+		if !isListed && (spec.PythonFile() != "" || isONNX(spec)) {
+			n.Models = append(n.Models, spec)
+		}
+		n.Tokens = append(n.Tokens, spec.HTTP.TokenFrom)
+		if isOnHub(spec) {
+			n.Tokens = append(n.Tokens, spec.HubTokenFrom)
 		}
 	}
 	slices.Sort(n.Tokens)

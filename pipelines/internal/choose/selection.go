@@ -1,4 +1,5 @@
-package run
+// Package choose picks the rows that a run is about: by their labels, lengths and texts, and then by a sample.
+package choose
 
 import (
 	"context"
@@ -39,18 +40,21 @@ func TextKey(text string) uint64 { return seed.Hash(0, "text", text) }
 
 const excludedKey = "excluded"
 
-func (s Selection) commitExcluded(ctx context.Context, dir workdir.Dir) error {
+// Commit puts in the run's folder what workers need of it.
+func (s Selection) Commit(ctx context.Context, dir workdir.Dir) error {
 	if len(s.Excluded.Keys) == 0 {
 		return nil
 	}
 	return dir.Commit(ctx, excludedKey, s.Excluded.Keys)
 }
 
-func (s Selection) isFiltered() bool {
+// IsFiltered reports whether it leaves out rows, a sample aside.
+func (s Selection) IsFiltered() bool {
 	return s.OnlyLabel != "" || s.MaxWords > 0 || len(s.Excluded.Keys) > 0
 }
 
-func (s Selection) demands() string {
+// Demands says what a row must have.
+func (s Selection) Demands() string {
 	var all []string
 	if s.OnlyLabel != "" {
 		all = append(all, fmt.Sprintf("the label %q that --only-label asks for", s.OnlyLabel))
@@ -68,32 +72,33 @@ func (s Selection) design() sample.Design {
 	return sample.Design{Size: s.Sample, Seed: s.Seed, CoverLabels: s.CoverLabels}
 }
 
-// A filter is a Selection as it travels to workers. What grows with the data lies in Dir.
-type filter struct {
+// A Filter is a Selection as it travels to workers. What grows with the data lies in Dir.
+type Filter struct {
 	Selection Selection
 	Dir       workdir.Dir
 	Excludes  bool
 	excluded  []uint64
 }
 
-func (b branch) filter() filter {
-	return filter{Selection: b.Selection, Dir: b.dir, Excludes: len(b.Selection.Excluded.Keys) > 0}
+// In is for the run in a folder.
+func (s Selection) In(dir workdir.Dir) Filter {
+	return Filter{Selection: s, Dir: dir, Excludes: len(s.Excluded.Keys) > 0}
 }
 
 // eligible gives the rows that a sample, if there is one, is drawn from.
-func (f *filter) eligible(ctx context.Context, rows []schemas.Row) ([]schemas.Row, error) {
+func (f *Filter) eligible(ctx context.Context, rows []schemas.Row) ([]schemas.Row, error) {
 	if f.Excludes && f.excluded == nil {
 		if err := f.Dir.Load(ctx, excludedKey, &f.excluded); err != nil {
 			return nil, err
 		}
 	}
-	if !f.Excludes && !f.Selection.isFiltered() {
+	if !f.Excludes && !f.Selection.IsFiltered() {
 		return rows, nil
 	}
 	return slices.DeleteFunc(slices.Clone(rows), f.refuses), nil
 }
 
-func (f *filter) refuses(row schemas.Row) bool {
+func (f *Filter) refuses(row schemas.Row) bool {
 	s := f.Selection
 	_, excluded := slices.BinarySearch(f.excluded, TextKey(row.Text))
 	otherLabel := s.OnlyLabel != "" && row.Label != s.OnlyLabel
@@ -101,19 +106,26 @@ func (f *filter) refuses(row schemas.Row) bool {
 	return excluded || otherLabel || tooLong
 }
 
-// loadTickets gives none if there is no sample.
-func (f *filter) loadTickets(ctx context.Context) (tickets []sample.Ticket, err error) {
+// Tickets gives none if there is no sample.
+func (f *Filter) Tickets(ctx context.Context) (tickets []sample.Ticket, err error) {
 	if f.Selection.Sample > 0 {
 		err = f.Dir.Load(ctx, ticketsKey, &tickets)
 	}
 	return tickets, err
 }
 
+// Keep gives the selected rows. Any sample must have been drawn.
+//
+//	KV<string, []schemas.Row> → KV<string, []schemas.Row>
+func (f Filter) Keep(s beam.Scope, rows beam.PCollection) beam.PCollection {
+	return beam.ParDo(s, &selectFn{Filter: f}, rows)
+}
+
 func init() { beam.RegisterDoFn(&selectFn{}) }
 
 // A selectFn keeps a branch's rows. It has no side input, which would make a runner hold all the rows before it.
 type selectFn struct {
-	Filter filter
+	Filter Filter
 	drawn  *sample.Drawn
 }
 
@@ -129,7 +141,7 @@ func (f *selectFn) ProcessElement(ctx context.Context, split string, rows []sche
 		return split, rows, fault.Mark(err)
 	}
 	if f.drawn == nil {
-		tickets, err := f.Filter.loadTickets(ctx)
+		tickets, err := f.Filter.Tickets(ctx)
 		if err != nil {
 			return split, nil, fault.Mark(err)
 		}

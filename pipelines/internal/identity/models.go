@@ -1,4 +1,4 @@
-package run
+package identity
 
 import (
 	"cmp"
@@ -70,7 +70,7 @@ func (m Model) Cost(queries float64) batch.Cost {
 	return batch.Cost{SecondsPerToken: m.Profile.SecondsPerToken, MaxTokens: m.Profile.MaxTokens, Queries: queries}
 }
 
-// locationsOf are where a model is loaded from. The first is its own.
-func locationsOf(spec models.Spec) []string {
+// LocationsOf are where a model is loaded from. The first is its own.
+func LocationsOf(spec models.Spec) []string {
 	return append([]string{cmp.Or(spec.PythonFile(), spec.URI)}, spec.Python.Files...)
 }

@@ -1,4 +1,4 @@
-package run
+package gauge
 
 import (
 	"context"
@@ -10,7 +10,21 @@ import (
 
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/runners"
 )
+
+// An Estimate is pipelines.Estimate.
+type Estimate struct {
+	InputRows    int64
+	SelectedRows int64
+	Chunks       int
+	Queries      int64
+	MostQueries  int64
+	CoreSeconds  float64
+	Requests     int64
+	Tokens       int64
+	CostUnknown  bool
+}
 
 // A Hint is the flag that would shorten a run, as a format for its new value, with the value that it has now and the least that it takes.
 type Hint struct {
@@ -24,20 +38,15 @@ const (
 	quickSeconds = 60
 )
 
-// announce tells a branch's estimate.
-func (c Config) announce(ctx context.Context, p planned) {
-	ctx = p.warnings.In(ctx)
-	e := p.estimate
-	if p.IfNotEnglish != "" && p.saved().Language().LooksForeign() {
-		progress.Warnf(ctx, "The texts do not look like English, %s.", p.IfNotEnglish)
-	}
+// Announce tells an estimate. job names it if it is one of several, which get no hint.
+func (e Estimate) Announce(ctx context.Context, job string, hint Hint, runner runners.Options) {
 	rows := humanize.Comma(e.SelectedRows)
 	if e.SelectedRows != e.InputRows {
 		rows += " of " + humanize.Comma(e.InputRows)
 	}
 	rows += " " + english.PluralWord(int(e.InputRows), "row", "")
-	if c.Whole != nil {
-		rows = p.Kind.Name + ": " + rows
+	if job != "" {
+		rows = job + ": " + rows
 	}
 	calls := humanize.Comma(e.Queries) + " " + english.PluralWord(int(e.Queries), "model call", "")
 	var caveat string
@@ -51,56 +60,24 @@ func (c Config) announce(ctx context.Context, p planned) {
 		progress.Notef(ctx, "%s: about %s requests to the chat model, of about %s tokens in all.%s", rows, humanize.Comma(e.Requests), humanize.Comma(e.Tokens), caveat)
 		return
 	}
-	if p.costIsUnknown() {
+	if e.CostUnknown {
 		progress.Notef(ctx, "%s, about %s.%s", rows, calls, caveat)
 		return
 	}
-	if c.Runner.Remote() {
+	if runner.Remote() {
 		progress.Notef(ctx, "%s, about %s: roughly %s of one core, in %s.%s", rows, calls, progress.Roughly(e.CoreSeconds), english.Plural(e.Chunks, "chunk", ""), caveat)
-		d := c.Runner.Dataflow
-		if c.Runner.Runner == "dataflow" && d.Workers+d.MaxWorkers == 0 && e.CoreSeconds > 4*longSeconds {
+		d := runner.Dataflow
+		if runner.Runner == "dataflow" && d.Workers+d.MaxWorkers == 0 && e.CoreSeconds > 4*longSeconds {
 			progress.Notef(ctx, "Dataflow starts one worker, and may see no reason for more. With --dataflow-max-workers, drivel starts as many as the work calls for.")
 		}
 		return
 	}
 	seconds := e.CoreSeconds / float64(pool.Size())
 	progress.Notef(ctx, "%s, about %s: roughly %s on %s.%s", rows, calls, progress.Roughly(seconds), english.Plural(pool.Size(), "core", ""), caveat)
-	if c.Whole == nil && seconds > longSeconds && p.hint.Now > max(1, p.hint.Least) {
-		now := float64(p.hint.Now)
-		smaller := toOneFigure(max(1, float64(p.hint.Least), now*quickSeconds/seconds))
-		progress.Notef(ctx, "For a first look, "+p.hint.Flag+" takes roughly %s.", smaller, progress.Roughly(seconds*smaller/now))
-	}
-}
-
-func (t Task) costIsUnknown() bool {
-	for _, m := range t.models() {
-		if m.Profile.CostUnknown {
-			return true
-		}
-	}
-	return false
-}
-
-// priceRequests sets the ceiling, notes a model that runs elsewhere, and counts what goes to chat models.
-// A task's own classifier is taken to get all its queries, and any other one for each row.
-func (p *planned) priceRequests() {
-	const bytesPerToken = 4
-	e := &p.estimate
-	textTokens := p.Selected.TextBytes / e.SelectedRows / bytesPerToken
-	e.CostUnknown = p.costIsUnknown()
-	e.MostQueries = p.ceiling()
-	e.Requests = 0
-	e.Tokens = 0
-	for role, m := range p.models() {
-		if m.Profile.RequestTokens == 0 {
-			continue
-		}
-		requests := e.SelectedRows
-		if role == "model" {
-			requests = e.Queries
-		}
-		e.Requests += requests
-		e.Tokens += requests * (textTokens + int64(m.Profile.RequestTokens))
+	if job == "" && seconds > longSeconds && hint.Now > max(1, hint.Least) {
+		now := float64(hint.Now)
+		smaller := toOneFigure(max(1, float64(hint.Least), now*quickSeconds/seconds))
+		progress.Notef(ctx, "For a first look, "+hint.Flag+" takes roughly %s.", smaller, progress.Roughly(seconds*smaller/now))
 	}
 }
 

@@ -1,4 +1,4 @@
-package run
+package gauge
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
 // Up to mostListed chunks, which is one page of a store's listing, all are watched. Of more, about sampleWatched are.
@@ -15,39 +16,44 @@ const (
 	sampleWatched = 250
 )
 
-// A watched is a chunk whose commit is taken to show that so many rows are done: its own, and those up to the next such chunk.
-type watched struct {
+// A Chunk is one whose commit is taken to show that so many rows are done.
+type Chunk struct {
 	Name string
 	Rows int64
 }
 
-func watchedAmong(chunks []Chunk) (all []watched) {
+// Watch picks among all of a run's chunks. Each then stands for those up to the next.
+func Watch(chunks []Chunk) (watched []Chunk) {
 	stride := 1
 	if len(chunks) > mostListed {
 		stride = len(chunks) / sampleWatched
 	}
 	for some := range slices.Chunk(chunks, stride) {
-		all = append(all, watched{some[0].Name, describeSection(some).Rows})
+		first := some[0]
+		for _, next := range some[1:] {
+			first.Rows += next.Rows
+		}
+		watched = append(watched, first)
 	}
-	return all
+	return watched
 }
 
-func (p plan) watchesAll() bool { return len(p.Watched) == p.Chunks }
+func (p Branch) watchesAll() bool { return len(p.Watched) == p.Chunks }
 
 // committedRows takes a bounded number of requests, and is an estimate unless all chunks are watched.
-func (p planned) committedRows(ctx context.Context) (int64, error) {
+func (p Branch) committedRows(ctx context.Context) (int64, error) {
 	var rows atomic.Int64
 	if p.watchesAll() {
-		keys, err := p.dir.Committed(ctx, resultsPrefix+"*")
+		keys, err := p.Dir.Committed(ctx, workdir.Results+"*")
 		for _, w := range p.Watched {
-			if _, done := slices.BinarySearch(keys, resultsPrefix+w.Name); done {
+			if _, done := slices.BinarySearch(keys, workdir.Results+w.Name); done {
 				rows.Add(w.Rows)
 			}
 		}
 		return rows.Load(), err
 	}
 	err := pool.Spread(ctx, len(p.Watched), store.AtOnce, func(ctx context.Context, i int) error {
-		done, err := p.dir.Has(ctx, resultsPrefix+p.Watched[i].Name)
+		done, err := p.Dir.Has(ctx, workdir.Results+p.Watched[i].Name)
 		if done {
 			rows.Add(p.Watched[i].Rows)
 		}
