@@ -60,13 +60,12 @@ linters:
           files: ["**/internal/**", "**/models/**", "**/schemas/**", "**/io/**", "**/runners/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/transforms, desc: only pipelines wire transforms }
-        below-findings:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "**/io/**", "!**/cmd/**", "!**/pipelines/**", "!**/internal/findings/**", "!$test"]
+        below-review:
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "**/io/**", "!**/cmd/**", "!**/pipelines/**", "!**/internal/review/**", "!$test"]
           deny:
-            - { pkg: github.com/drivel-go/drivel/internal/findings, desc: it lies below findings }
             - { pkg: github.com/drivel-go/drivel/internal/review, desc: it lies below review }
         below-io:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!$test"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{review,align}/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/io, desc: it lies below io }
         transforms:
@@ -74,24 +73,29 @@ linters:
           deny:
             - { pkg: github.com/drivel-go/drivel/io, desc: only the source and the sink touch files }
         below-catalog:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!$test"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/internal/catalog, desc: it lies below catalog }
             - { pkg: github.com/drivel-go/drivel/internal/intake, desc: it lies below catalog }
+        judging:
+          files: ["**/internal/{findings,evidence}/**", "!$test"]
+          deny:
+            - { pkg: github.com/drivel-go/drivel/internal/store, desc: it reads no file }
+            - { pkg: os, desc: it reads no file }
         below-method:
-          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!$test"]
+          files: ["**/internal/**", "**/models/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/{findings,evidence,method}/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/internal/method, desc: it lies below method }
         below-models:
-          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!$test"]
+          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/{findings,evidence,method}/**", "!**/models/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/models, desc: it lies below models }
         below-inference:
-          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/fixture/**", "!$test"]
+          files: ["**/internal/**", "**/schemas/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/{findings,evidence,method}/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/fixture/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/internal/inference, desc: it lies below inference }
         below-schemas:
-          files: ["**/internal/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{findings,review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/method/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/packed/**", "!**/schemas/**", "!$test"]
+          files: ["**/internal/**", "!**/cmd/**", "!**/pipelines/**", "!**/transforms/**", "!**/internal/{review,align}/**", "!**/internal/catalog/**", "!**/internal/intake/**", "!**/internal/{findings,evidence,method}/**", "!**/models/**", "!**/internal/inference/**", "!**/internal/packed/**", "!**/schemas/**", "!$test"]
           deny:
             - { pkg: github.com/drivel-go/drivel/schemas, desc: it lies below schemas }
         models:

@@ -23,6 +23,7 @@ import (
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
+	"github.com/drivel-go/drivel/pipelines/internal/sizing"
 )
 
 // AuditParams configure Audit. Start from AuditDefaults.
@@ -55,52 +56,53 @@ func AuditDefaults() AuditParams {
 	return p
 }
 
-// An AuditResult is what its jobs came to. One that was left out is nil.
-type AuditResult struct{ Rubbish, Sensitivity, Shortcuts, Invariance, Predict *Result }
+// An AuditResult is what its jobs came to, by their names. It lacks any that was left out.
+type AuditResult map[string]*Result
 
 func (p AuditParams) validate() error {
 	var c fault.Checks
-	var names []string
-	for _, kind := range catalog.AuditParts() {
-		names = append(names, kind.Name)
-	}
+	names := catalog.Names(catalog.AuditParts())
 	for _, name := range p.Skip {
 		c.RequireFlag("skip", slices.Contains(names, name), "has %.40q; the jobs are %s", name, strings.Join(names, ", "))
 	}
 	c.RequireFlag("skip", len(p.jobs()) > 0, "leaves no job to run")
 	c.RequireFlag("budget", p.Budget >= 0, "is %d; it must not be negative", p.Budget)
-	p.Shortcuts.Budget = ShortcutsDefaults().Budget
-	return errors.Join(c.Err(), p.Rubbish.Validate(), p.Sensitivity.Validate(), p.Shortcuts.Validate(), p.Invariance.Validate())
+	for _, kind := range catalog.AuditParts() {
+		if validate := auditParts[kind].validate; validate != nil {
+			c.Add(validate(p))
+		}
+	}
+	return c.Err()
 }
 
 func (p AuditParams) jobs() []*catalog.Kind {
 	return slices.DeleteFunc(catalog.AuditParts(), func(kind *catalog.Kind) bool { return slices.Contains(p.Skip, kind.Name) })
 }
 
-// Audit runs the five jobs on samples that cover every gold label, each into the folder of its name in the job's Output. They
+// Audit runs its jobs on samples that cover every gold label, each into the folder of its name in the job's Output. They
 // share their Beam jobs. It then writes the table findings there, whose rows are schemas.Finding, and last audit.json.
 // A job that the budget or the rows leave no room for is left out. Any other that fails, fails the audit.
 func Audit(ctx context.Context, job Job, p AuditParams) (AuditResult, error) {
 	if err := errors.Join(job.Validate(), p.validate()); err != nil {
-		return AuditResult{}, err
+		return nil, err
 	}
 	ctx = score.Share(progress.CollectWarnings(ctx))
 	a, err := openAudit(ctx, job, p)
 	if err != nil {
-		return AuditResult{}, err
+		return nil, err
 	}
 	tasks, skipped, err := a.tasks(ctx)
 	if err != nil {
-		return AuditResult{}, err
+		return nil, err
 	}
 	outcomes, err := run.Execute(ctx, a.config(), tasks...)
 	if err != nil {
-		return AuditResult{}, err
+		return nil, err
 	}
-	results := map[*catalog.Kind]*Result{}
+	results := AuditResult{}
 	for i, o := range outcomes {
 		if o.Refusal == "" {
-			results[tasks[i].Kind] = resultOf(o)
+			results[tasks[i].Kind.Name] = resultOf(o)
 			a.witnesses = o.Witnesses
 		} else {
 			skipped.add(ctx, tasks[i].Kind, o.Refusal)
@@ -111,10 +113,7 @@ func Audit(ctx context.Context, job Job, p AuditParams) (AuditResult, error) {
 	} else {
 		err = a.conclude(ctx, results, skipped)
 	}
-	return AuditResult{
-		Rubbish: results[catalog.Rubbish], Sensitivity: results[catalog.Sensitivity], Shortcuts: results[catalog.Shortcuts],
-		Invariance: results[catalog.Invariance], Predict: results[catalog.Predict],
-	}, err
+	return results, err
 }
 
 // An audit is one whose inputs have been opened and checked.
@@ -125,6 +124,9 @@ type audit struct {
 	// training and baseline are nil unless they were given.
 	training *run.Input
 	baseline review.Set
+	// size and searchers are for making its tasks.
+	size      sizing.Audit
+	searchers identity.Searchers
 	// stored is nil unless the output has an audit's record.
 	stored *review.Audit
 	// witnesses are those of a finished run.
@@ -142,6 +144,10 @@ func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error)
 	if p.Baseline != "" {
 		if a.baseline, err = review.OpenSet(ctx, p.Baseline); err != nil {
 			return a, fmt.Errorf("--baseline: %w", err)
+		}
+		if earlier := a.baseline[0].Audit; len(p.DefaultLabels) == 0 && earlier != nil && len(earlier.DefaultLabels) > 0 {
+			a.DefaultLabels = earlier.DefaultLabels
+			progress.Notef(ctx, "The default labels are the baseline's: %s.", strings.Join(a.DefaultLabels, ", "))
 		}
 	}
 	if a.basis, err = job.open(ctx); err != nil {
@@ -184,12 +190,7 @@ func (a audit) checkLabels() error {
 	if old.HasSeveralModels() {
 		return fault.Flag("baseline", "is a run of drivel %s, which has no findings to replay; give an audit", old.Command)
 	}
-	ours := a.basis.Labels
-	if !slices.Contains(a.Skip, catalog.Rubbish.Name) {
-		// The rubbish task tells of any mistake in it.
-		forNonsense, _ := settleRubbishLabel(ours, a.Rubbish.RubbishLabel)
-		ours = slices.DeleteFunc(slices.Clone(ours), func(label string) bool { return label == forNonsense })
-	}
+	ours := a.realLabels()
 	if _, err := labels.Match(old.RealLabels(), ours, nil); err != nil || len(ours) != len(old.RealLabels()) {
 		return fault.Flag("baseline", "has the labels %q, and this model %q; they must be the same, which --label-names can make them", old.RealLabels(), ours)
 	}
@@ -211,7 +212,7 @@ func (a audit) config() run.Config {
 }
 
 // tellCeiling adds up those of the jobs.
-func (a audit) tellCeiling(ctx context.Context, results map[*catalog.Kind]*Result) {
+func (a audit) tellCeiling(ctx context.Context, results AuditResult) {
 	var most int64
 	if a.baseline != nil {
 		most = findings.MostReplayCalls + identity.FixedCalls

@@ -41,7 +41,7 @@ func TestAnAuditKeepsToItsBudget(t *testing.T) {
 		if calls := int64(len(spy.asked)); calls > budget+fixedTexts {
 			t.Errorf("a budget of %d took %d calls", budget, calls)
 		}
-		if hasAll := results.Shortcuts != nil && results.Invariance != nil; hasAll != (budget >= 12_000) {
+		if hasAll := results["shortcuts"] != nil && results["invariance"] != nil; hasAll != (budget >= 12_000) {
 			t.Errorf("a budget of %d gives %+v", budget, results)
 		}
 	}
@@ -55,8 +55,8 @@ func TestAnAuditLooksForShortcutsInTheTrainingSet(t *testing.T) {
 	job.Data.IDColumn = "id"
 	results, err := Audit(t.Context(), job, p)
 	fixture.Must(t, err)
-	if results.Shortcuts.Manifest.InputRows <= 100 || results.Predict.Manifest.InputRows != 100 {
-		t.Errorf("shortcuts read %d rows, and predict %d", results.Shortcuts.Manifest.InputRows, results.Predict.Manifest.InputRows)
+	if results["shortcuts"].Manifest.InputRows <= 100 || results["predict"].Manifest.InputRows != 100 {
+		t.Errorf("shortcuts read %d rows, and predict %d", results["shortcuts"].Manifest.InputRows, results["predict"].Manifest.InputRows)
 	}
 	if first := rowsOf[schemas.Finding](t, job, "findings")[0]; first.Key != "shortcut:zeta:positive" || first.Severity != "high" || len(first.Examples) != 3 {
 		t.Errorf("the first finding is %+v", first)
@@ -78,7 +78,7 @@ func TestAnAuditGoesOnWhereShortcutsCannot(t *testing.T) {
 			fixture.Must(t, err)
 			record, err := review.ReadAudit(t.Context(), job.Output)
 			fixture.Must(t, err)
-			if results.Shortcuts != nil || results.Invariance == nil || !strings.Contains(strings.Join(record.Verdict.Untested, " "), phrase) {
+			if results["shortcuts"] != nil || results["invariance"] == nil || !strings.Contains(strings.Join(record.Verdict.Untested, " "), phrase) {
 				t.Errorf("got %+v and %+v", results, record.Verdict)
 			}
 			if _, err := os.Stat(filepath.Join(job.Output, "shortcuts", "_run.json")); !errors.Is(err, fs.ErrNotExist) {
@@ -86,7 +86,7 @@ func TestAnAuditGoesOnWhereShortcutsCannot(t *testing.T) {
 			}
 			job.Overwrite = true
 			again, err := Audit(t.Context(), job, fakeAudit())
-			if fixture.Must(t, err); again.Predict.Estimate == nil {
+			if fixture.Must(t, err); again["predict"].Estimate == nil {
 				t.Error("--overwrite did not run it again")
 			}
 		})

@@ -4,16 +4,15 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/findings"
-	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/store"
-	"github.com/drivel-go/drivel/pipelines/internal/identity"
 )
 
 // newRecord has what is known before any job is run.
@@ -38,7 +37,7 @@ func (a audit) checkNothingIsDropped() error {
 }
 
 // conclude has the launcher write the findings of the finished runs, and the audit's record.
-func (a audit) conclude(ctx context.Context, results map[*catalog.Kind]*Result, skipped skips) error {
+func (a audit) conclude(ctx context.Context, results AuditResult, skipped skips) error {
 	if len(results) == 0 {
 		return errNoJobs
 	}
@@ -46,7 +45,7 @@ func (a audit) conclude(ctx context.Context, results map[*catalog.Kind]*Result, 
 	record.Runs = map[string]string{}
 	record.Skipped = skipped
 	for _, kind := range catalog.AuditParts() {
-		if result := results[kind]; result != nil {
+		if result := results[kind.Name]; result != nil {
 			record.Runs[kind.Name] = result.Manifest.RunID
 		} else if folder := store.Join(a.job.Output, kind.Name); ownership.HoldsRun(ctx, folder) {
 			progress.Notef(ctx, "%s holds an earlier run, which is no part of this audit.", folder)
@@ -56,7 +55,7 @@ func (a audit) conclude(ctx context.Context, results map[*catalog.Kind]*Result, 
 	if err != nil {
 		return err
 	}
-	if err := review.SetDefaults(ctx, set, a.DefaultLabels, nil); err != nil {
+	if err := review.SetDefaults(ctx, slices.Concat(set, a.baseline), a.DefaultLabels, nil); err != nil {
 		return err
 	}
 	record.DefaultLabels = set.DefaultLabels()
@@ -81,13 +80,7 @@ func (a audit) id(record *review.Audit) string {
 		decisive = append(decisive, r.RunID)
 	}
 	if a.training != nil {
-		for _, split := range a.training.Splits {
-			decisive = append(decisive, split.Size)
-			// A search for shortcuts has digested its rows.
-			if record.Runs[catalog.Shortcuts.Name] == "" {
-				decisive = append(decisive, split.Version)
-			}
-		}
+		decisive = append(decisive, catalog.WithTraining)
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", decisive))
 	return fmt.Sprintf("%x", sum[:8])
@@ -105,26 +98,14 @@ func (a audit) storedAs(ctx context.Context, id string) *review.Audit {
 	return stored
 }
 
-func (a audit) makeFindings(ctx context.Context, set review.Set) (_ findings.Report, err error) {
-	extras := findings.Extras{Baseline: a.baseline}
-	if a.training != nil {
-		// The runs have told any warnings.
-		extras.Training = a.training.Data.All(progress.Watch(ctx, nil), a.training.Splits)
+func (a audit) makeFindings(ctx context.Context, set review.Set) (findings.Report, error) {
+	now, err := set.Sheet(ctx)
+	if err != nil {
+		return findings.Report{}, err
 	}
-	if a.baseline != nil {
-		exact := a.basis.Model.Spec
-		exact.Precision = set.Main().Models["model"].Precision
-		if extras.Model, err = score.Open(ctx, exact); err != nil {
-			return findings.Report{}, err
-		}
-		extras.Model = score.Remember(extras.Model)
-		var end func()
-		ctx, end = progress.Begin(ctx, "Replaying", progress.Calls, 0, 0)
-		defer end()
+	if a.baseline == nil {
+		return findings.Rank(now), nil
 	}
-	report, err := findings.Make(ctx, set, extras)
-	if err == nil && a.baseline != nil {
-		err = identity.CheckUnchanged(ctx, a.witnesses)
-	}
-	return report, err
+	changes, err := a.since(ctx, set, now)
+	return findings.Rank(now, changes...), err
 }

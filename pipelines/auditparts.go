@@ -1,17 +1,15 @@
 package pipelines
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/shortcuts"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/pipelines/internal/choose"
 	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/pipelines/internal/sizing"
@@ -31,30 +29,45 @@ type noRoom string
 
 func (n noRoom) Error() string { return string(n) }
 
-// tasks has one for each job that can be run.
-func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, _ error) {
-	request := sizing.AuditRequest{
-		Budget: a.Budget, MinCount: a.Sensitivity.Index.MinCount, Sample: a.job.Sample, Labels: len(a.basis.Labels),
-		Jobs: a.jobs(), Edits: a.Invariance.settings(), HasTraining: a.training != nil,
+// An auditPart is how an audit runs a job whose kind is InAudit. Each job enters its own.
+type auditPart struct {
+	// validate may be nil.
+	validate func(AuditParams) error
+	// claim is what it asks of a budget.
+	claim func(audit) (sizing.Claim, error)
+	// task gets its calls of that, or 0 if there is no budget. It sets the size of the basis's sample.
+	task func(ctx context.Context, a audit, basis run.Basis, calls int64) (run.Task, error)
+}
+
+var auditParts = map[*catalog.Kind]auditPart{}
+
+// onSample is the part of a job that takes one call a row. Without a budget it gets so many sentences, or fewer long texts.
+func onSample(rows int64, task func(context.Context, run.Basis) (run.Task, error)) auditPart {
+	return auditPart{
+		claim: func(audit) (sizing.Claim, error) { return sizing.ForRows(10, 1), nil },
+		task: func(ctx context.Context, a audit, basis run.Basis, calls int64) (run.Task, error) {
+			basis.Selection.Sample = a.size.Rows(calls, a.size.Scaled(rows, rows/10))
+			return task(ctx, basis)
+		},
 	}
-	size, err := sizing.FitAudit(ctx, request, a.basis.Input)
+}
+
+// tasks has one for each job that can be run.
+func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, err error) {
+	a.size = sizing.NewAudit(ctx, a.basis.Input, a.Budget, a.job.Sample)
+	calls, err := a.divideBudget()
 	if err != nil {
 		return nil, nil, err
 	}
-	if a.job.Model.Precision != "fp32" {
-		a.Sensitivity.MLM = identity.InInt8(a.Sensitivity.MLM)
-	}
-	searchers, err := identity.OpenSearchers(ctx, a.basis.Model, a.job.Model.Precision)
-	if err != nil {
+	if a.searchers, err = identity.OpenSearchers(ctx, a.basis.Model, a.job.Model.Precision); err != nil {
 		return nil, nil, err
 	}
 	skipped := skips{}
-	for _, kind := range catalog.AuditParts() {
-		if slices.Contains(a.Skip, kind.Name) {
-			skipped[kind.Name] = "left out by --skip"
-			continue
-		}
-		task, err := a.task(ctx, kind, size, searchers)
+	for _, name := range a.Skip {
+		skipped[name] = "left out by --skip"
+	}
+	for i, kind := range a.jobs() {
+		task, err := a.task(ctx, kind, calls[i])
 		if why, isLeftOut := errors.AsType[noRoom](err); isLeftOut {
 			skipped.add(ctx, kind, string(why))
 			continue
@@ -67,60 +80,49 @@ func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, _ error) {
 	if len(tasks) == 0 {
 		return nil, nil, errNoJobs
 	}
+	hasLeader := slices.ContainsFunc(tasks, func(t run.Task) bool { return t.Leads })
+	for i := range tasks {
+		tasks[i].Follows = tasks[i].Follows && hasLeader
+	}
 	return tasks, skipped, nil
 }
 
 var errNoJobs = fault.Invalid("none of the audit's jobs could be run")
 
-func (a audit) task(ctx context.Context, kind *catalog.Kind, size sizing.Audit, searchers identity.Searchers) (run.Task, error) {
-	if size.Rows[kind] == 0 {
+// divideBudget gives each job's calls, which are all 0 if there is no budget.
+func (a audit) divideBudget() ([]int64, error) {
+	claims := make([]sizing.Claim, len(a.jobs()))
+	if a.Budget == 0 {
+		return make([]int64, len(claims)), nil
+	}
+	for i, kind := range a.jobs() {
+		var err error
+		if claims[i], err = auditParts[kind].claim(a); err != nil {
+			return nil, err
+		}
+	}
+	return sizing.Divide(a.Budget, claims)
+}
+
+func (a audit) task(ctx context.Context, kind *catalog.Kind, calls int64) (run.Task, error) {
+	if a.Budget > 0 && calls == 0 {
 		return run.Task{}, noRoom("--budget has no room for it")
 	}
 	basis := a.basis
 	if basis.Output != "" {
 		basis.Output = store.Join(basis.Output, kind.Name)
 	}
-	searchers.Exact = basis.Shipped(searchers.Exact)
-	basis.Model = searchers.Exact
-	basis.Selection.Sample = size.Rows[kind]
+	a.searchers.Exact = basis.Shipped(a.searchers.Exact)
+	basis.Model = a.searchers.Exact
 	basis.Selection.CoverLabels = true
 	basis.Data = new(*basis.Data)
-
-	switch kind {
-	case catalog.Rubbish:
-		a.Rubbish.MaxQueries = size.QueriesPerRow
-		return rubbishTask(ctx, basis, searchers, a.Rubbish)
-	case catalog.Sensitivity:
-		a.Sensitivity.Bandit.Budget = size.WordBudget
-		a.Sensitivity.Index.MinCount = size.MinCount
-		if err := a.Sensitivity.Validate(); err != nil {
-			return run.Task{}, err
-		}
-		basis.Data.NoLabels = basis.Data.LabelColumn == "" // as Sensitivity records it
-		return sensitivityTask(ctx, basis, searchers, a.Sensitivity)
-	case catalog.Shortcuts:
-		a.Shortcuts.Budget = size.ShortcutBudget
-		return a.shortcutsTask(ctx, basis, searchers)
-	case catalog.Invariance:
-		a.Invariance.NoTemplates = a.Invariance.NoTemplates || size.NoTemplates
-		return invarianceTask(basis, searchers, a.Invariance), nil
-	}
-	return predictTask(ctx, basis)
+	return auditParts[kind].task(ctx, a, basis, calls)
 }
 
-// shortcutsTask searches the training set, if there is one.
-func (a audit) shortcutsTask(ctx context.Context, basis run.Basis, searchers identity.Searchers) (run.Task, error) {
-	if a.training != nil {
-		basis.Input = a.training
-		basis.Data = &a.training.Data.Options
-		basis.Selection.OnlyLabel = ""
-		basis.Selection.MaxWords = 0
-	}
-	if basis.Selection.Sample < shortcuts.LeastRows || !sizing.HasRows(ctx, basis.Input, shortcuts.LeastRows) {
-		return run.Task{}, noRoom(fmt.Sprintf("it takes %d rows, or a --train that has them", shortcuts.LeastRows))
-	}
-	a.Shortcuts.Embedder.URI = cmp.Or(a.Shortcuts.Embedder.URI, ShortcutsDefaults().Embedder.URI)
-	task, err := shortcutsTask(ctx, basis, searchers, a.Shortcuts)
-	task.Dispensable = true
-	return task, err
+// onTraining is a basis with a sample of the training set in place of the input.
+func (a audit) onTraining(basis run.Basis, rows int) run.Basis {
+	basis.Input = a.training
+	basis.Data = &a.training.Data.Options
+	basis.Selection = choose.Selection{Sample: rows, CoverLabels: true, Seed: basis.Selection.Seed}
+	return basis
 }

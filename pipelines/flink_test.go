@@ -53,10 +53,10 @@ func TestFlinkGivesPrismsBytes(t *testing.T) {
 			p.Train = training
 			p.Sensitivity.MLM = models.Spec{URI: fixture.Model("distilbert-mlm")}
 			all, err := Audit(t.Context(), job, p)
-			if err == nil && all.Shortcuts == nil {
+			if err == nil && all["shortcuts"] == nil {
 				err = errors.New("the audit has no search for shortcuts")
 			}
-			return all.Rubbish, err
+			return all["rubbish"], err
 		},
 		"transfer": func(job Job) (*Result, error) {
 			job.Input = source.Output

@@ -43,7 +43,7 @@ func commands() []command {
 		{"rubbish", func(ctx context.Context, job Job) error { return errorOf(Rubbish(ctx, job, audit.Rubbish)) }, overRows},
 		{"sensitivity", func(ctx context.Context, job Job) error { return errorOf(Sensitivity(ctx, job, audit.Sensitivity)) }, overWords},
 		{"invariance", func(ctx context.Context, job Job) error { return errorOf(Invariance(ctx, job, InvarianceParams{})) }, overRows},
-		{"audit", func(ctx context.Context, job Job) error { return errorOf(Audit(ctx, job, audit)) }, overWords},
+		{"audit", func(ctx context.Context, job Job) error { return errorOf(Audit(ctx, job, audit)) }, slices.Concat(overRows, overWords[1:])},
 	}
 }
 
@@ -63,7 +63,7 @@ func (c command) launches(t *testing.T, job Job, want []string) {
 	}
 }
 
-func TestACommandTakesThreeBeamJobsAndOneMoreForWords(t *testing.T) {
+func TestACommandTakesThreeBeamJobsOneMoreForWordsAndSixForAnAudit(t *testing.T) {
 	files := map[string]string{"a.csv": reviews(0, 40), "b.csv": reviews(40, 40)}
 	source := newJob(t, files)
 	searched(t, source, RubbishDefaults())
@@ -100,6 +100,8 @@ func (c command) graphSizes(t *testing.T, input string, rows int) map[string]int
 	ctx := run.InterceptJobs(t.Context(), func(stage string, p *beam.Pipeline, submit func() error) error {
 		sizes[stage] = len(graphOf(t, p))
 		switch {
+		case stage == "publish" && c.name == "audit" && sizes["index"] == 0:
+			return nil // It is that of predict, whose stand-in has no parts.
 		case stage == "publish":
 			return measured
 		case *everyRow && stage != "compute":

@@ -7,7 +7,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/method/edits"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/pipelines/internal/sizing"
@@ -106,9 +105,31 @@ func invarianceTask(basis run.Basis, searchers identity.Searchers, p InvarianceP
 			run.UnevenTable(catalog.Variants, mostCalls),
 			run.KeyedTable(catalog.Fillings, func(saved run.Saved) []string { return templatesFor(saved.Language().LooksForeign()) }),
 		},
-		Conclude: func(_ context.Context, saved run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {
-			saved.CountRows(tally)
+		Conclude: func(_ context.Context, saved run.Saved, counts catalog.Counts) (map[*catalog.Table]any, error) {
+			saved.CountRows(counts.Metrics)
 			return nil, nil
+		},
+	}
+}
+
+func init() {
+	auditParts[catalog.Invariance] = auditPart{
+		validate: func(p AuditParams) error { return p.Invariance.Validate() },
+		claim: func(a audit) (sizing.Claim, error) {
+			return sizing.ForRows(35, int64(a.Invariance.settings().MostCalls())), nil
+		},
+		task: func(_ context.Context, a audit, basis run.Basis, calls int64) (run.Task, error) {
+			p, perRow := a.Invariance, int64(a.Invariance.settings().MostCalls())
+			// Rows come before templates.
+			if forRows := calls - p.settings().Fills(); forRows >= sizing.LeastRows*perRow {
+				calls = forRows
+			} else if calls > 0 {
+				p.NoTemplates = true
+			}
+			basis.Selection.Sample = a.size.Rows(calls/perRow, a.size.Scaled(300, sizing.LeastRows))
+			task := invarianceTask(basis, a.searchers, p)
+			task.Follows = true
+			return task, nil
 		},
 	}
 }

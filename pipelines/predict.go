@@ -1,15 +1,22 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/edits"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/copies"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
+	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/classify"
 )
 
@@ -32,17 +39,74 @@ func Predict(ctx context.Context, job Job) (*Result, error) {
 	return job.runTask(ctx, predictTask)
 }
 
-// rows → classify → predictions
+// predictTask is this graph:
+//
+//	rows → classify → predictions
+//	predictions, and any training set → copies
 func predictTask(_ context.Context, basis run.Basis) (run.Task, error) {
 	if p := basis.Model.Profile; p.Sigmoid && p.Margins {
 		return run.Task{}, fault.Invalid("the model gives each of %q a margin of its own, and no probability; %w", basis.Labels, models.ErrMultiLabel)
 	}
+	table := run.RowTable(catalog.Predictions, 1)
+	if basis.Data.LabelColumn != "" {
+		table.Meet = findCopies
+	}
 	return run.Task{
-		Kind:    catalog.Predict,
-		Basis:   basis,
-		Cost:    basis.Model.Cost(1),
-		Doing:   "Classifying",
-		Compute: run.EachRow(run.With(classify.Apply, classify.Params{Model: basis.Model.Spec})),
-		Tables:  []run.Table{run.RowTable(catalog.Predictions, 1)},
+		Kind:     catalog.Predict,
+		Basis:    basis,
+		Cost:     basis.Model.Cost(1),
+		Doing:    "Classifying",
+		Compute:  run.EachRow(run.With(classify.Apply, classify.Params{Model: basis.Model.Spec})),
+		Tables:   []run.Table{table},
+		Conclude: recordCopies,
 	}, nil
+}
+
+func findCopies(s beam.Scope, m run.Meeting) error {
+	m.Commit(s, copies.Find(s, m.Batches, m.Against, m.Buckets))
+	return nil
+}
+
+func recordCopies(ctx context.Context, saved run.Saved, counts catalog.Counts) (map[*catalog.Table]any, error) {
+	var found copies.Found
+	if has, err := saved.Dir.Has(ctx, copies.Key); !has {
+		return nil, err
+	}
+	if err := saved.Load(ctx, copies.Key, &found); err != nil {
+		return nil, err
+	}
+	conflicting, errOfConflicts := casesAt(ctx, saved, found.Conflicting)
+	shared, errOfShared := casesAt(ctx, saved, found.Shared)
+	found.Counts.Record(counts.Evidence, conflicting, shared)
+	return nil, cmp.Or(errOfConflicts, errOfShared)
+}
+
+func casesAt(ctx context.Context, saved run.Saved, rows []int64) (cases []schemas.Case, _ error) {
+	for _, row := range rows {
+		var chunk []schemas.Prediction
+		if err := saved.LoadAround(ctx, row, &chunk); err != nil {
+			return nil, err
+		}
+		cases = append(cases, catalog.CaseOf(&chunk[slices.IndexFunc(chunk, func(p schemas.Prediction) bool { return p.RowIndex == row })]))
+	}
+	return cases, nil
+}
+
+func init() {
+	part := onSample(5000, predictTask)
+	sampled := part.task
+	part.task = func(ctx context.Context, a audit, basis run.Basis, calls int64) (run.Task, error) {
+		task, err := sampled(ctx, a, basis, calls)
+		if err != nil {
+			return task, err
+		}
+		task.Leads = true
+		// It counts the gold labels of the rows that hold each term.
+		task.Settings = []any{edits.Settings{Terms: a.Invariance.Terms}}
+		if task.Against = a.training; task.Against != nil {
+			task.Tables[0].Meet = findCopies
+		}
+		return task, nil
+	}
+	auditParts[catalog.Predict] = part
 }

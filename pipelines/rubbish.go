@@ -127,8 +127,8 @@ func rubbishTask(ctx context.Context, basis run.Basis, searchers identity.Search
 			return stages.OverSpaced(s, paths, found, run.Chain(choose, run.With(rubbish.Paths, searching.Model)))
 		},
 		Tables: tables,
-		Conclude: func(ctx context.Context, _ run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {
-			return cues(ctx, searching, pairs, tally)
+		Conclude: func(ctx context.Context, _ run.Saved, counts catalog.Counts) (map[*catalog.Table]any, error) {
+			return cues(ctx, searching, pairs, counts.Metrics)
 		},
 	}, nil
 }
@@ -181,4 +181,31 @@ func checkRubbishLabel(label string, gold []string) error {
 	}
 	return fault.InFlag("rubbish-label", fault.Invalid("the label %q may be the model's way to refuse nonsense, or an ordinary one; "+
 		"give --rubbish-label=%s if it is the first, or --rubbish-label=- if not", label, shellquote.Join(label)))
+}
+
+func init() {
+	auditParts[catalog.Rubbish] = auditPart{
+		validate: func(p AuditParams) error { return p.Rubbish.Validate() },
+		claim: func(a audit) (sizing.Claim, error) {
+			rows, each, err := a.size.Search(len(a.basis.Labels))
+			return sizing.Claim{First: int64(rows) * int64(each)}, err
+		},
+		task: func(ctx context.Context, a audit, basis run.Basis, _ int64) (_ run.Task, err error) {
+			if basis.Selection.Sample, a.Rubbish.MaxQueries, err = a.size.Search(len(basis.Labels)); err != nil {
+				return run.Task{}, err
+			}
+			task, err := rubbishTask(ctx, basis, a.searchers, a.Rubbish)
+			task.Follows = true
+			return task, err
+		},
+	}
+}
+
+// realLabels are the model's, less any that the audit will take for its way to refuse nonsense.
+func (a audit) realLabels() []string {
+	if slices.Contains(a.Skip, catalog.Rubbish.Name) {
+		return a.basis.Labels
+	}
+	forNonsense, _ := settleRubbishLabel(a.basis.Labels, a.Rubbish.RubbishLabel) // the task tells of any mistake
+	return slices.DeleteFunc(slices.Clone(a.basis.Labels), func(label string) bool { return label == forNonsense })
 }

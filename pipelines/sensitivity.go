@@ -170,8 +170,8 @@ func sensitivityTask(ctx context.Context, basis run.Basis, searchers identity.Se
 			return nil
 		},
 		Tables: []run.Table{run.BatchTable(catalog.Words, perturbations.WordsKey), perturbations.Table(settings)},
-		Conclude: func(_ context.Context, saved run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {
-			addRunTotals(saved, settings, tally)
+		Conclude: func(_ context.Context, saved run.Saved, counts catalog.Counts) (map[*catalog.Table]any, error) {
+			addRunTotals(saved, settings, counts.Metrics)
 			return nil, nil
 		},
 	}, nil
@@ -228,4 +228,34 @@ func addRunTotals(saved run.Saved, settings method.Settings, tally metrics.Tally
 	inPlay := settings.InPlay(int(tally.Total("words")))
 	tally.Count("rounds", int64(settings.Rounds()))
 	tally.Count("pulls_per_draw", int64(policy.PullsPerDraw(inPlay)))
+}
+
+func init() {
+	auditParts[catalog.Sensitivity] = auditPart{
+		validate: func(p AuditParams) error { return p.Sensitivity.Validate() },
+		claim: func(a audit) (sizing.Claim, error) {
+			const enoughForTheGate = 300
+			return sizing.Claim{First: min(a.Budget/3, enoughForTheGate), Weight: 10}, nil
+		},
+		task: sensitivityInAudit,
+	}
+}
+
+func sensitivityInAudit(ctx context.Context, a audit, basis run.Basis, calls int64) (run.Task, error) {
+	const wordRows = 10_000
+	p := a.Sensitivity
+	basis.Selection.Sample = cmp.Or(a.job.Sample, wordRows)
+	basis.Data.NoLabels = basis.Data.LabelColumn == "" // as Sensitivity records it
+	// A large sample gets more calls for its words.
+	p.Bandit.Budget = cmp.Or(calls, max(a.size.Scaled(2000, 1000), 2000*int64(a.job.Sample)/300))
+	// In a small dataset few words recur, so MinCount is at most 1 and a hundredth of the rows.
+	rows := sizing.CountRows(ctx, basis.Input, min(int64(basis.Selection.Sample), 100*p.Index.MinCount))
+	p.Index.MinCount = min(p.Index.MinCount, 1+rows/100)
+	if a.job.Model.Precision != "fp32" {
+		p.MLM = identity.InInt8(p.MLM)
+	}
+	if err := p.Validate(); err != nil {
+		return run.Task{}, err
+	}
+	return sensitivityTask(ctx, basis, a.searchers, p)
 }

@@ -1,14 +1,15 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	method "github.com/drivel-go/drivel/internal/method/shortcuts"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/words"
@@ -160,7 +161,8 @@ func (p ShortcutsParams) checkReadable(ctx context.Context, spec models.Spec, c 
 		"give an --embedder for this language, such as %s", 100*unreadable, multilingualEmbedder))
 }
 
-func concludeShortcuts(ctx context.Context, saved run.Saved, tally metrics.Tally) (map[*catalog.Table]any, error) {
+func concludeShortcuts(ctx context.Context, saved run.Saved, counts catalog.Counts) (map[*catalog.Table]any, error) {
+	tally := counts.Metrics
 	var c schemas.Coverage
 	if err := saved.Load(ctx, "coverage", &c); err != nil {
 		return nil, err
@@ -192,4 +194,34 @@ func warnOfDoubtfulMeaning(ctx context.Context, c schemas.Coverage) {
 		progress.Warnf(ctx, "Words such as %q turn many rows, but the rows without them do not show what their label means. Judge them yourself, or give more such rows.",
 			c.Unjudged[:min(n, 5)])
 	}
+}
+
+func init() {
+	auditParts[catalog.Shortcuts] = auditPart{
+		validate: func(p AuditParams) error {
+			p.Shortcuts.Budget = ShortcutsDefaults().Budget
+			return p.Shortcuts.Validate()
+		},
+		claim: func(audit) (sizing.Claim, error) { return sizing.Claim{Weight: 45, Least: method.LeastBudget}, nil },
+		task:  shortcutsInAudit,
+	}
+}
+
+// shortcutsInAudit searches the training set, if there is one. Most triggers are only there, so other rows are worth less of a search.
+func shortcutsInAudit(ctx context.Context, a audit, basis run.Basis, calls int64) (run.Task, error) {
+	const candidateRows = 200_000
+	p := a.Shortcuts
+	p.Budget = cmp.Or(calls, a.size.Scaled(12_000, 3000))
+	basis.Selection.Sample = cmp.Or(a.job.Sample, candidateRows)
+	if a.training != nil {
+		p.Budget = cmp.Or(calls, a.size.Scaled(30_000, 10_000))
+		basis = a.onTraining(basis, candidateRows)
+	}
+	if basis.Selection.Sample < method.LeastRows || sizing.CountRows(ctx, basis.Input, method.LeastRows) < method.LeastRows {
+		return run.Task{}, noRoom(fmt.Sprintf("it takes %d rows, or a --train that has them", method.LeastRows))
+	}
+	p.Embedder.URI = cmp.Or(p.Embedder.URI, ShortcutsDefaults().Embedder.URI)
+	task, err := shortcutsTask(ctx, basis, a.searchers, p)
+	task.Dispensable = true
+	return task, err
 }

@@ -50,3 +50,23 @@ type Case struct {
 	EditedConfidence *float64 `parquet:"edited_confidence" json:"edited_confidence"`
 	EditedScore      *float64 `parquet:"edited_score"      json:"edited_score"`
 }
+
+// Evidence is a row of the evidence table: the trials of one subject that came out alike.
+type Evidence struct {
+	Run `json:"-"`
+	// Test says what was tried, and Subject and Part on what, such as a column and one of its values. Either may be empty.
+	Test    string `parquet:"test,dict"`
+	Subject string `parquet:"subject,dict"`
+	Part    string `parquet:"part"`
+
+	// Label is the gold one. EditedPredicted is the model's after the edit, if there was one.
+	Label           *string `parquet:"label,dict"`
+	Predicted       *string `parquet:"predicted,dict"`
+	EditedPredicted *string `parquet:"edited_predicted,dict"`
+	// Clear says that the answers meet the test's own bar, such as a confidence.
+	Clear bool `parquet:"clear"`
+
+	// N is 0 only in the one row of a subject that had too many parts to follow.
+	N        int64  `parquet:"n"`
+	Examples []Case `parquet:"examples,list"`
+}

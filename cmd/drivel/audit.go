@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/internal/catalog"
@@ -30,7 +32,7 @@ DIR/report.html shows them, with rows of INPUT. DIR also gets the table findings
 	flags.Lookup("cover-labels").Hidden = true // it always does
 	flags.StringVar(&p.Train, "train", "", "the training `set`, in which to look for shortcuts and for INPUT's rows")
 	flags.StringVar(&p.Baseline, "baseline", "", "an earlier `audit`, whose findings are tried on this model and marked fixed or still there")
-	flags.StringSliceVar(&p.Skip, "skip", nil, "leave out these `jobs`: predict, rubbish, sensitivity, shortcuts or invariance")
+	flags.StringSliceVar(&p.Skip, "skip", nil, "leave out these `jobs`: "+english.WordSeries(catalog.Names(catalog.AuditParts()), "or"))
 	annotate(flags, addsUp, "skip")
 	flags.Int64Var(&p.Budget, "budget", 0, "spend at most `N` model calls on all the jobs together, besides their checks of the model and any --paths (default: each job's usual size)")
 	declareDefaultLabels(flags, &p.DefaultLabels)
@@ -74,12 +76,8 @@ DIR/report.html shows them, with rows of INPUT. DIR also gets the table findings
 
 func estimatesOf(r pipelines.AuditResult) map[string]*pipelines.Estimate {
 	estimates := map[string]*pipelines.Estimate{}
-	for kind, result := range map[*catalog.Kind]*pipelines.Result{
-		catalog.Predict: r.Predict, catalog.Rubbish: r.Rubbish, catalog.Sensitivity: r.Sensitivity, catalog.Shortcuts: r.Shortcuts, catalog.Invariance: r.Invariance,
-	} {
-		if result != nil {
-			estimates[kind.Name] = result.Estimate
-		}
+	for name, result := range r {
+		estimates[name] = result.Estimate
 	}
 	return estimates
 }

@@ -22,7 +22,6 @@ import (
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/optional"
-	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -63,7 +62,7 @@ func asItIs(text string) string { return text }
 
 type audited struct {
 	Findings []describedFinding
-	Verdict  review.Verdict
+	Verdict  findings.Verdict
 }
 
 func (a audited) faults() (keys []string) {

@@ -138,8 +138,18 @@ func TestTheToyJobOfTheArchitecturePage(t *testing.T) {
 		}
 	}
 
-	t.Log("It is a sweep's cell.")
+	t.Log("It joins an audit, whose finding is gated and compared.")
 	m.become(sound)
+	audit := "audit in --skip rubbish,sensitivity,shortcuts,invariance --budget 1000 --model "
+	s.exits(0, audit+newMock(t, reader(asItIs, nil)).url+" --output deaf", "deafness:capitals", "of shouted rows wrong")
+	s.exits(0, audit+newMock(t, soundReader).url+" --output hearing --baseline deaf", "Fixed: mistakes in capitals")
+	s.exits(3, "check deaf --baseline hearing", "MISS deafness:capitals")
+	s.exits(0, "report hearing deaf --output audits.html", "1 new")
+	if !strings.Contains(s.read("audits.html"), "Angry customers") {
+		t.Error("the report does not say why the finding matters")
+	}
+
+	t.Log("It is a sweep's cell.")
 	s.write("sweep.yaml", fmt.Sprintf("flags: {command: shout}\ndatasets: {reviews: in}\nmodels: {old: %q, new: %q}\n", m.url, worse.url))
 	s.exits(0, "sweep sweep.yaml --output sweep", "Right in capitals")
 	if !strings.Contains(s.read("sweep/summary.csv"), "shouted_accuracy") {

@@ -31,7 +31,6 @@ var errMissed = errors.New("a check was missed")
 type checker struct {
 	output
 	rules                     gate.Rules
-	defaults                  []string
 	baseline, junit, markdown string
 }
 
@@ -57,7 +56,7 @@ A null metric, too few rows, too many errors or one label for every row is a mis
 	flags.Int64Var(&rules.MinRows, "min-rows", rules.MinRows, "a metric must rest on at least `N` rows")
 	flags.Var((*share)(&rules.MaxErrorRate), "max-error-rate", "the largest `share` of rows that may end in an error")
 	flags.Var((*share)(&rules.MinJudgedRate), "min-judged-rate", "the least `share` of rows that the run must have judged")
-	declareDefaultLabels(flags, &k.defaults)
+	declareDefaultLabels(flags, &k.rules.DefaultLabels)
 	flags.StringVar(&k.baseline, "baseline", "", "an earlier `run`, which this one must not be worse than")
 	flags.Func("compare", "compare this `METRIC[:LABEL]`; may be repeated (default: "+english.WordSeries(gate.Usual(), "and")+")", func(key string) error {
 		rules.Compare = append(rules.Compare, parseKey(key))
@@ -138,16 +137,11 @@ func (k *checker) check(ctx context.Context, location string) error {
 		return err
 	}
 	all := slices.Concat(runs, baselines)
-	if err := review.SetDefaults(ctx, all, k.defaults, k.rules.LabelMap); err != nil {
+	if err := review.SetDefaults(ctx, all, k.rules.DefaultLabels, k.rules.LabelMap); err != nil {
 		return err
 	}
-	var outcome gate.Outcome
-	if len(runs) > 0 {
-		if outcome.Results, err = k.rules.Check(ctx, runs, baselines); err != nil {
-			return err
-		}
-	}
-	if outcome.Changes, err = k.rules.ChangedRows(ctx, runs, baselines); err != nil {
+	outcome, err := k.rules.Check(ctx, runs, baselines)
+	if err != nil {
 		return err
 	}
 	if len(k.rules.Bounds) == 0 && k.baseline == "" && k.rules.FailOn == "" {
@@ -156,7 +150,7 @@ func (k *checker) check(ctx context.Context, location string) error {
 	for _, cell := range failed {
 		outcome.Results = append(outcome.Results, gate.Result{Run: store.Join(location, cell.Folder), Check: "it ran", Detail: cell.Error})
 	}
-	outcome.Warnings = append(review.Warnings(all), gate.Gaps(runs)...)
+	outcome.Warnings = append(review.Warnings(all), slices.Concat(gate.Gaps(runs), outcome.Warnings)...)
 	return k.tell(ctx, outcome)
 }
 

@@ -61,8 +61,10 @@ func TestAReplayedFaultMissesThoughNoTableShowsIt(t *testing.T) {
 	biased := reader(strings.ToLower, map[string]float64{"iraq": -4})
 	s.audit(biased, "old")
 	s.audit(biased, "narrow --baseline old --edits upper")
-	s.audit(soundReader, "sound --edits upper")
+	s.audit(soundReader, "sound")
 	s.exits(3, "check narrow --baseline sound", "MISS bias:place:negative")
+	s.audit(soundReader, "unaware --edits upper")
+	s.exits(0, "check narrow --baseline unaware", "the high fault bias:place:negative", "did not test")
 }
 
 func TestAdviceIsTheRecordedCommandWithOneThingChanged(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/catalog"
-	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/pipelines"
 )
@@ -31,7 +30,7 @@ change in accuracy. Writes the tables variants, templates and summary.`,
 	c.checkOwn = func() error { return p.Validate() }
 	c.details = printInvariance
 	c.moreJSON = func(ctx context.Context, r *review.Run) (map[string]any, error) {
-		report, err := findings.Of(ctx, review.Set{r})
+		report, err := review.Set{r}.Findings(ctx)
 		return describeFindings(report), err
 	}
 	return c
@@ -47,12 +46,12 @@ func declareInvariance(flags *pflag.FlagSet, p *pipelines.InvarianceParams) {
 }
 
 func printInvariance(ctx context.Context, p terminal.Printer, r *review.Run) error {
-	effects, err := findings.Effects(ctx, r)
+	facts, err := r.Facts(ctx)
 	if err != nil {
 		return err
 	}
-	p.Effects(effects)
-	report, err := findings.Of(ctx, review.Set{r})
+	p.Effects(catalog.Effects(facts))
+	report, err := review.Set{r}.Findings(ctx)
 	if err != nil {
 		return err
 	}

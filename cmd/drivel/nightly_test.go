@@ -19,6 +19,7 @@ func TestTheNightlyScriptLoadsATableThatHasGainedAColumn(t *testing.T) {
 		fixture.Lacks(t, "the command duckdb, on the path or beside $PYTHON")
 	}
 	t.Chdir(t.TempDir())
+	t.Setenv("SAMPLE", "24")
 	t.Setenv("BUDGET", "3000")
 	t.Setenv("EMBEDDER", fixture.Model("bert"))
 	t.Setenv("MLM", fixture.Model("distilbert-mlm"))

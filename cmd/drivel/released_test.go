@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/review"
@@ -154,8 +155,9 @@ func opensWhole(s shell, run *review.Run) {
 	case "invariance":
 		gateReads(s, run, "everyday_flip_rate")
 	case "shortcuts":
-		flags, err := run.Flags(t.Context())
+		facts, err := run.Facts(t.Context())
 		fixture.Must(t, err)
+		flags := slices.DeleteFunc(catalog.Finalists(facts), func(f catalog.Finalist) bool { return !f.Flagged })
 		if len(flags) == 0 || int64(len(flags)) != run.Count("flags") {
 			t.Errorf("%s has %d flags, and counts %d", run.Location, len(flags), run.Count("flags"))
 		}

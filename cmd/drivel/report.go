@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/html"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/overview"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/review"
@@ -94,8 +94,6 @@ func (r reporter) report(ctx context.Context, out *output, locations []string) e
 type writtenReport struct {
 	html.Page
 	file string
-	// changes is empty unless it compares an old model with a new one.
-	changes string
 }
 
 func (r reporter) write(ctx context.Context, runs []*review.Run, warnings []string) (w writtenReport, err error) {
@@ -106,14 +104,13 @@ func (r reporter) write(ctx context.Context, runs []*review.Run, warnings []stri
 	warnings = append(warnings, review.Warnings(runs)...)
 	w.file = r.file
 	w.Page = html.Page{Runs: runs, LabelMap: r.labelMap, Version: version.String(), Warnings: warnings}
-	if w.Report, err = findings.OfAll(ctx, runs, r.labelMap); err != nil {
+	if w.Report, err = overview.Findings(ctx, runs, r.labelMap); err != nil {
 		return w, err
 	}
-	err = r.target().Write(ctx, func(file io.Writer) (err error) {
-		w.changes, err = w.Write(ctx, file)
-		return err
-	})
-	return w, err
+	if w.Changes, err = html.ChangesOf(ctx, runs, r.labelMap); err != nil {
+		return w, err
+	}
+	return w, r.target().Write(ctx, func(file io.Writer) error { return w.Write(ctx, file) })
 }
 
 // describe is for --json.
@@ -124,16 +121,17 @@ func (w writtenReport) describe() map[string]any {
 	}
 	described := map[string]any{"report": w.file, "runs": runs, "warnings": w.Warnings}
 	maps.Copy(described, describeFindings(w.Report))
-	if w.changes != "" {
-		described["changes"] = w.changes
+	if w.Changes != nil {
+		described["changes"] = w.Changes.Summary()
+		described["changed_faults"] = w.Changes.Counts()
 	}
 	return described
 }
 
 func (w writtenReport) print(p terminal.Printer) error {
-	if w.changes != "" {
+	if w.Changes != nil {
 		p.Heading("What changed")
-		p.Note("%s", w.changes)
+		p.Note("%s", w.Changes.Summary())
 	}
 	p.Findings(w.Report)
 	p.Paths("Report", w.file)

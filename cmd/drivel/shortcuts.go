@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -10,7 +11,6 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/pipelines"
-	"github.com/drivel-go/drivel/schemas"
 )
 
 func init() { jobCommands[catalog.Shortcuts] = shortcutsCommand }
@@ -42,27 +42,28 @@ func declareEmbedder(flags *pflag.FlagSet, p *pipelines.ShortcutsParams) {
 }
 
 func describeShortcuts(ctx context.Context, r *review.Run) (map[string]any, error) {
-	flagged, err := r.Flags(ctx)
+	facts, err := r.Facts(ctx)
+	if err != nil {
+		return nil, err
+	}
 	flags := []map[string]any{}
-	for _, s := range flagged {
+	for _, s := range slices.DeleteFunc(catalog.Finalists(facts), func(f catalog.Finalist) bool { return !f.Flagged }) {
 		flags = append(flags, map[string]any{
 			"word": s.Word, "label": s.Label, "rule": s.Rule, "reason": s.Reason, "occurrences": s.Occurrences, "found_in": s.FoundIn,
 			"flip_rate": s.FlipRate, "flip_rate_low": s.FlipRateLow, "flip_rate_high": s.FlipRateHigh,
 		})
 	}
-	return map[string]any{"flags": flags, "blind_spots": r.BlindSpots()}, err
+	return map[string]any{"flags": flags, "blind_spots": catalog.BlindSpots(facts)}, nil
 }
 
 func printShortcuts(ctx context.Context, p terminal.Printer, r *review.Run) error {
-	shortcuts, err := review.All[schemas.Shortcut](ctx, r, catalog.ShortcutRows)
+	facts, err := r.Facts(ctx)
 	if err != nil {
 		return err
 	}
-	if err := p.Shortcuts(shortcuts, review.Rows[schemas.Insertion](ctx, r, catalog.Insertions)); err != nil {
-		return err
-	}
+	p.Shortcuts(catalog.Finalists(facts))
 	p.Heading("What this run could not have found")
-	for _, spot := range r.BlindSpots() {
+	for _, spot := range catalog.BlindSpots(facts) {
 		p.Bullet(spot)
 	}
 	return nil

@@ -120,17 +120,22 @@ func riseOf(answers []answered, label, column int) float64 {
 
 // checkByGold refuses names under which the model does far worse than under the same names in another order.
 func checkByGold(answers []answered, names []string, renames map[string]string) error {
-	tally := metrics.Tally{}
+	counts := map[metrics.Confusion]int64{}
 	for _, a := range answers {
 		value := a.Label
 		if list := labels.ParseList(value); len(list) == 1 {
 			value = list[0]
 		}
 		if gold := labels.Index(names, cmp.Or(renames[value], value)); gold >= 0 {
-			tally.CountPrediction(&names[gold], &names[a.Predicted()])
+			counts[metrics.Confusion{Gold: names[gold], Predicted: names[a.Predicted()]}]++
 		}
 	}
-	seemsToBe, accuracy := tally.Permutation(names)
+	var confusions []metrics.Confusion
+	for c, n := range counts {
+		c.N = n
+		confusions = append(confusions, c)
+	}
+	seemsToBe, accuracy := metrics.Permutation(names, confusions)
 	if seemsToBe == nil {
 		return nil
 	}

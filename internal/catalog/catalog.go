@@ -1,4 +1,4 @@
-// Package catalog says what each job is: its tables, and the metrics that their rows add up to.
+// Package catalog says what each job is: its tables, the metrics and evidence that their rows add up to, and the findings that those make.
 // Whatever writes, opens, prints, reports or gates a run goes by these declarations.
 package catalog
 
@@ -9,7 +9,9 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -21,10 +23,19 @@ type Kind struct {
 	Title string
 	// Place orders the kinds wherever several are listed. Those with none come last.
 	Place int
-	// Tables are its own, beside the summary. The first is its main one, whose rows have a Subject.
+	// Tables are its own, beside the evidence and the summary. The first is its main one, whose rows have a Subject.
 	Tables []*Table
 	// Metrics are the rows of its summary, in order.
 	Metrics []Metric
+
+	// Find enters on a sheet all that a run tested. Cure gives the counter-examples to one of those findings, or nil.
+	Find func(*findings.Sheet, *Facts)
+	Cure func(f schemas.Finding, settings map[string]any, language words.Census) *Cure
+	// InAudit says that an audit runs it. Where several of an audit's runs have a figure, it is taken from the one of the highest Authority.
+	InAudit   bool
+	Authority int
+	// IsSeldomAFault says that an audit is not too small for this job's having few rows.
+	IsSeldomAFault bool
 
 	// Work is what the gate's --min-rows counts. The default is the ok rows.
 	Work Work
@@ -32,11 +43,13 @@ type Kind struct {
 	Usual []string
 	// ReportColumns and SweepColumns choose the metrics of those tables. The default is all that the terminal prints.
 	ReportColumns, SweepColumns []Column
+	// Harmless names its own settings that move no metric, so that runs which differ in them can be compared.
+	Harmless []string
 	// ModelsSetting names the setting that lists several models, if each gets every metric.
 	ModelsSetting string
 	// HasDefaults says that its metrics leave out the labels to which nonsense may rightly fall.
 	HasDefaults bool
-	// DrawsOwnRows says that it asks the model about rows of its own choosing, so two runs need not share any.
+	// DrawsOwnRows says that it asks the model about rows of its own choosing, so two runs need not share any. An audit gives it the training set.
 	DrawsOwnRows bool
 }
 
@@ -53,7 +66,7 @@ var kinds []*Kind
 
 // declare enters a kind in the catalog, with its defaults filled in.
 func declare(k Kind) *Kind {
-	k.Tables = append(k.Tables, Summary)
+	k.Tables = append(k.Tables, Evidence, Summary)
 	k.Work = cmp.Or(k.Work, Work{Title: "rows done", Metric: "rows_ok"})
 	if k.Usual == nil {
 		for _, m := range k.Metrics {
@@ -91,6 +104,14 @@ func (k *Kind) TerminalColumns() (columns []Column) {
 
 // All lists the kinds.
 func All() []*Kind { return slices.Clone(kinds) }
+
+// Names gives those of some kinds.
+func Names(some []*Kind) (names []string) {
+	for _, k := range some {
+		names = append(names, k.Name)
+	}
+	return names
+}
 
 // Named is nil if there is no such kind.
 func Named(name string) *Kind {
@@ -179,7 +200,10 @@ func (k *Kind) SummariseAlone(tally metrics.Tally) []schemas.Metric {
 var Findings = declareTable(rows[schemas.Finding]{Name: "findings"})
 
 // AuditParts lists the kinds that an audit runs.
-func AuditParts() []*Kind { return []*Kind{Rubbish, Sensitivity, Shortcuts, Invariance, Predict} }
+func AuditParts() []*Kind { return slices.DeleteFunc(All(), func(k *Kind) bool { return !k.InAudit }) }
 
-// Summary is the table that every kind has.
-var Summary = declareTable(rows[schemas.Metric]{Name: "summary"})
+// The tables that every kind has. A run of an earlier release lacks the evidence.
+var (
+	Summary  = declareTable(rows[schemas.Metric]{Name: "summary"})
+	Evidence = declareTable(rows[schemas.Evidence]{Name: "evidence", Optional: true})
+)

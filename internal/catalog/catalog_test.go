@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/schemas"
@@ -16,11 +17,11 @@ import (
 
 func add(t *testing.T, table *Table, tally metrics.Tally, batch any) {
 	t.Helper()
-	_, err := table.Write(io.Discard, "arrow", schemas.Run{}, tally, func(yield func(any, error) bool) { yield(batch, nil) })
+	_, err := table.Write(io.Discard, "arrow", schemas.Run{}, Counts{tally, evidence.NewSet()}, func(yield func(any, error) bool) { yield(batch, nil) })
 	fixture.Must(t, err)
 }
 
-func searched(label string, modified int64, confidence float64) *schemas.Rubbish {
+func searchedRow(label string, modified int64, confidence float64) *schemas.Rubbish {
 	return &schemas.Rubbish{
 		Example:           schemas.Example{Status: schemas.StatusOK, Label: &label},
 		OriginalPredicted: &label, OriginalConfidence: new(0.9), OriginalMargin: new(2.0),
@@ -31,10 +32,10 @@ func searched(label string, modified int64, confidence float64) *schemas.Rubbish
 }
 
 func TestRubbishSummary(t *testing.T) {
-	wrong := searched("b", 2, 0)
+	wrong := searchedRow("b", 2, 0)
 	wrong.Status, wrong.OriginalPredicted = schemas.StatusMisclassified, new("a")
 	rows := []*schemas.Rubbish{
-		searched("a", 4, 0.95), searched("a", 4, 0.85), searched("a", 3, 0.99), wrong,
+		searchedRow("a", 4, 0.95), searchedRow("a", 4, 0.85), searchedRow("a", 3, 0.99), wrong,
 		{Example: schemas.Example{Status: schemas.StatusEmpty}},
 	}
 	// Each row goes through a tally of its own, and JSON, as a part's would.

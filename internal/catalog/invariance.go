@@ -22,8 +22,13 @@ var Invariance = declare(Kind{
 		{Name: "templates_filled", Estimator: metrics.Total, Title: "Templates filled"},
 		{Name: "everyday_flip_rate", Estimator: metrics.Ratio, Title: "Flips by everyday edits", Better: Lower},
 	}, editMetrics()...),
-	Work:  Work{Title: "variants classified", Metric: "variants", Skipped: "variants_skipped", Units: "variants", Why: "got no answer"},
-	Usual: []string{},
+	Find:      findBrittleLabels,
+	Cure:      cureEdit,
+	InAudit:   true,
+	Authority: 3,
+	Work:      Work{Title: "variants classified", Metric: "variants", Skipped: "variants_skipped", Units: "variants", Why: "got no answer"},
+	Usual:     []string{},
+	Harmless:  []string{"edits", "no_templates"},
 	ReportColumns: []Column{
 		{Metric: "everyday_flip_rate", Meaning: "labels changed by case, typos and the like"},
 		{Metric: "rows_read"},
@@ -45,18 +50,21 @@ var (
 	Variants = declareTable(rows[schemas.Variant]{
 		Name: "variants",
 		Subject: func(r *schemas.Variant) Subject {
-			return Subject{Example: r.Example, Predicted: r.OriginalPredicted, Confidence: r.OriginalConfidence, Score: r.OriginalScore}
+			return Subject{Example: r.Example, Predicted: r.OriginalPredicted, Confidence: r.OriginalConfidence, Score: r.OriginalScore, Truncated: r.Truncated}
 		},
 		Edited: func(r *schemas.Variant) Subject {
 			return answer(r.Context, &r.EditedText, r.Predicted, r.Confidence, r.Score)
 		},
 		ObserveTogether: observeVariants,
+		Try:             tryVariant,
+		Study:           countMentions,
 	})
 	Fillings = declareTable(rows[schemas.Filling]{
 		Name:     "templates",
 		Optional: true,
 		Edited:   func(r *schemas.Filling) Subject { return answer(nil, &r.Text, &r.Predicted, r.Confidence, r.Score) },
 		Count:    func(_ *schemas.Filling, t metrics.Tally) { t.Count("templates_filled", 1) },
+		Try:      tryFilling,
 	})
 )
 

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -17,8 +18,12 @@ var Predict = declare(Kind{
 		{Name: "score", Estimator: metrics.Mean, Title: "Mean score", Needs: RegressionSetting},
 		{Name: "label_rate", Estimator: metrics.Rate, Title: "Above the threshold", Needs: MultiLabelSetting},
 	},
-	Work:  Work{Title: "rows classified", Metric: "rows_ok"},
-	Usual: []string{"accuracy"},
+	Find:      findInPredictions,
+	InAudit:   true,
+	Authority: 5,
+	Work:      Work{Title: "rows classified", Metric: "rows_ok"},
+	Usual:     []string{"accuracy"},
+	Harmless:  []string{"terms"},
 	ReportColumns: []Column{
 		{Metric: "accuracy", Meaning: "on the sampled rows"},
 		{Metric: "confidence", Meaning: "mean, in the predicted label", NoMerit: true},
@@ -33,22 +38,22 @@ const (
 	MultiLabelSetting = "multi_label"
 )
 
+// noLabel stands for the answer of a multi-label model when none applies.
+const noLabel = "(none)"
+
 // Predictions has a row for each input row.
 var Predictions = declareTable(rows[schemas.Prediction]{
 	Name: "predictions",
 	Subject: func(r *schemas.Prediction) Subject {
-		s := Subject{Example: r.Example, Predicted: r.Predicted, Confidence: r.Confidence, Score: r.Score}
+		s := Subject{Example: r.Example, Predicted: r.Predicted, Confidence: r.Confidence, Score: r.Score, Truncated: r.Truncated}
 		if r.Labels != nil && r.Predicted == nil {
-			s.Predicted = new("(none)")
+			s.Predicted = new(noLabel)
 		}
 		return s
 	},
 	Observe: observePrediction,
-	Count: func(r *schemas.Prediction, t metrics.Tally) {
-		if r.Labels == nil {
-			t.CountPrediction(r.Label, r.Predicted)
-		}
-	},
+	Try:     trySlices,
+	Study:   countMentions,
 })
 
 func observePrediction(r *schemas.Prediction, o Observer) {
@@ -72,4 +77,9 @@ func observeEveryLabel(r *schemas.Prediction, o Observer) {
 		g.Add(okRows.Name, 1)
 		g.AddIf("label_rate", l.Applies)
 	}
+}
+
+// CaseOf is for a row that has an answer.
+func CaseOf(r *schemas.Prediction) schemas.Case {
+	return schemas.Case{RowIndex: &r.RowIndex, Context: r.Context, Text: optional.Value(r.Text), Label: r.Label, Predicted: *r.Predicted, Confidence: r.Confidence, Score: r.Score}
 }

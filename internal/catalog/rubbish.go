@@ -31,8 +31,12 @@ var Rubbish = declare(Kind{
 		{Name: "rubbish_auroc", Estimator: metrics.AUROC, Title: "Rubbish AUROC", Better: Higher, Footnote: explainAUROC},
 		{Name: "queries", Estimator: metrics.Amount, Title: "Queries a row"},
 	},
-	Work:  Work{Title: "rows searched", Metric: "confident_rubbish_rate"},
-	Usual: []string{"accuracy", "rubbish_auroc", "confident_rubbish_rate"},
+	Find:           findNonsense,
+	InAudit:        true,
+	Authority:      4,
+	IsSeldomAFault: true,
+	Work:           Work{Title: "rows searched", Metric: "confident_rubbish_rate"},
+	Usual:          []string{"accuracy", "rubbish_auroc", "confident_rubbish_rate"},
 	ReportColumns: []Column{
 		{Metric: "accuracy", Meaning: "on the sampled rows"},
 		{Metric: "rubbish_auroc", Meaning: "1 tells nonsense from text, 0.5 cannot"},
@@ -51,6 +55,7 @@ var Rubbish = declare(Kind{
 		{Metric: "similarity", Title: "Sim"},
 		{Metric: "queries", Title: "Queries"},
 	},
+	Harmless:    []string{"paths", "short_paths", "trace"},
 	HasDefaults: true,
 })
 
@@ -69,12 +74,10 @@ var (
 			return answer(r.Context, r.RubbishText, r.OriginalPredicted, r.Confidence, r.Score)
 		},
 		Observe: observeRubbish,
-		Count: func(r *schemas.Rubbish, t metrics.Tally) {
-			t.CountPrediction(r.Label, r.OriginalPredicted)
-			t.CountCues(r)
-		},
+		Count:   func(r *schemas.Rubbish, t metrics.Tally) { t.CountCues(r) },
+		Try:     tryRubbish,
 	})
-	Cues  = declareTable(rows[schemas.Cue]{Name: "cues", Optional: true})
+	Cues  = declareTable(rows[schemas.Cue]{Name: "cues", Optional: true, IsSmall: true})
 	Paths = declareTable(rows[schemas.Step]{Name: "paths", Optional: true})
 )
 

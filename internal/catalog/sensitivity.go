@@ -33,6 +33,9 @@ var Sensitivity = declare(Kind{
 		{Name: "meaning_kept_rate", Estimator: metrics.Ratio, Title: "Flips that keep the meaning", Better: Lower, Instrument: "judge"},
 		{Name: "sasr", Estimator: metrics.Share, Title: "Words that flip here too (SASR)", Needs: "verify"},
 	},
+	Find:      findHangingWords,
+	InAudit:   true,
+	Authority: 2,
 	Work: Work{
 		Title: "sentences tried", Metric: "sentences_tried",
 		Skipped: "sentences_skipped", Units: "sentences", Why: "had their word past what the model reads, or got no answer",
@@ -71,8 +74,9 @@ var (
 			return answer(r.Context, Perturbed(r), &r.Predicted, r.Confidence, r.Score)
 		},
 		ObserveTogether: observePerturbations,
+		Try:             tryReplacement,
 	})
-	Words = declareTable(rows[schemas.Word]{Name: "words", Count: countWord})
+	Words = declareTable(rows[schemas.Word]{Name: "words", Count: countWord, IsSmall: true})
 )
 
 // observePerturbations counts an input row as one observation, since its

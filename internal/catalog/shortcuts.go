@@ -30,6 +30,10 @@ var Shortcuts = declare(Kind{
 		{Name: "embedder_calls", Estimator: metrics.Total},
 		{Name: "flags", Estimator: metrics.Total, Title: "Flags"},
 	},
+	Find:      findShortcuts,
+	Cure:      cureShortcut,
+	InAudit:   true,
+	Authority: 1,
 	Work: Work{
 		Title: "insertions confirmed", Metric: "insertions",
 		Skipped: "insertions_skipped", Units: "insertions", Why: "lay past what the model reads, or got no answer",
@@ -44,6 +48,7 @@ var Shortcuts = declare(Kind{
 		{Metric: "model_calls", Title: "Budget spent"},
 		{Metric: "flags"},
 	},
+	Harmless:     []string{"stop_early"},
 	DrawsOwnRows: true,
 })
 
@@ -59,8 +64,9 @@ var (
 			return answer(r.Context, &r.EditedText, &r.Predicted, r.Confidence, r.Score)
 		},
 		Count: func(_ *schemas.Insertion, t metrics.Tally) { t.Count("insertions", 1) },
+		Try:   tryInsertion,
 	})
-	ShortcutRows = declareTable(rows[schemas.Shortcut]{Name: "shortcuts", Count: countShortcut})
+	ShortcutRows = declareTable(rows[schemas.Shortcut]{Name: "shortcuts", Count: countShortcut, IsSmall: true})
 )
 
 func countShortcut(s *schemas.Shortcut, t metrics.Tally) {

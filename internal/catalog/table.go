@@ -9,7 +9,11 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/columnar"
+	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -27,6 +31,13 @@ type rows[T any] struct {
 	ObserveTogether func([]T, Observer)
 	// Count adds straight to the run's tally, for what the gate never pairs row by row, such as the uses of each cue.
 	Count func(*T, metrics.Tally)
+
+	// Try gives a row's trials. Those of a Subject as it stands are counted unasked.
+	Try func(row *T, add func(evidence.Trial))
+	// Study adds evidence that is too costly to take from every row. It gets a fair sample of those that have a gold label.
+	Study func(drawn []evidence.Ticket, settings map[string]any, to *evidence.Set)
+	// IsSmall says that it does not grow with the input, and so is among a run's Facts.
+	IsSmall bool
 }
 
 // A Subject is an input row, and the classifier's answer to it as it stands.
@@ -36,13 +47,11 @@ type Subject struct {
 	Confidence *float64
 	// Score is a regression head's, which has no Confidence.
 	Score *float64
+	// Truncated says that the model left out some of it.
+	Truncated *bool
 	// Model names the classifier, where a run has several.
 	Model string
 }
-
-// Defaults are labels to which nonsense may rightly fall. Rows that the model gives one of
-// them say nothing of rubbish, and a random text that gets one counts as refused.
-type Defaults map[string]bool
 
 // An Observer takes what rows give to the metrics.
 type Observer struct {
@@ -62,15 +71,30 @@ func (o Observer) Under(labels ...*string) metrics.Group {
 
 // A Table is a declared one, for code that does not know its type of row. A batch is a slice of those.
 type Table struct {
-	Name     string
-	Optional bool
-	Row      reflect.Type
+	Name      string
+	Optional  bool
+	IsSmall   bool
+	HasTrials bool
+	Row       reflect.Type
+	// Study is nil for most.
+	Study func(drawn []evidence.Ticket, settings map[string]any, to *evidence.Set)
 	untyped
 }
 
+// Counts are what rows add up to.
+type Counts struct {
+	Metrics  metrics.Tally
+	Evidence *evidence.Set
+}
+
+// NewCounts are of no rows.
+func NewCounts() Counts { return Counts{metrics.Tally{}, evidence.NewSet()} }
+
 type untyped interface {
-	// Write stamps batches with their run, adds them to a tally, and writes them as one file.
-	Write(w io.Writer, format string, run schemas.Run, tally metrics.Tally, batches iter.Seq2[any, error]) (rows int64, _ error)
+	// Write stamps batches with their run, counts them, and writes them as one file.
+	Write(w io.Writer, format string, run schemas.Run, counts Counts, batches iter.Seq2[any, error]) (rows int64, _ error)
+	// ReadAll gives a run's table as one batch.
+	ReadAll(ctx context.Context, run string) (batch any, rows int64, _ error)
 	// CountRows reads the table of a run whole.
 	CountRows(ctx context.Context, run string) (rows int64, _ error)
 	// Subjects reads a run's main table, and gives one for each of its rows.
@@ -78,7 +102,30 @@ type untyped interface {
 	// Answers gives the texts of a run's table that the classifier answered, edited ones too. Some tables have none.
 	Answers(ctx context.Context, run string) iter.Seq2[Subject, error]
 	// Replay reads a run's main table, and tells again what each input row gives to the metrics.
-	Replay(ctx context.Context, run string, defaults Defaults, see func(*Subject, metrics.Observation)) (rows int64, _ error)
+	Replay(ctx context.Context, run string, defaults Defaults, see func(*Subject, []metrics.Observation)) (rows int64, _ error)
+	// Retry reads a run's table, and gives its trials again.
+	Retry(ctx context.Context, run string, add func(*evidence.Trial)) (rows int64, _ error)
+}
+
+// Count adds one of the table's trials to a run's evidence.
+func (t *Table) Count(trial *evidence.Trial, to *evidence.Set) { count(trial, to, t.Study != nil) }
+
+func count(t *evidence.Trial, to *evidence.Set, isStudied bool) {
+	to.Add(t)
+	if !isStudied || t.Test != answered || t.Label == nil {
+		return
+	}
+	if number := seed.Mix(uint64(*t.RowIndex)); to.Drawn.Wants(number) {
+		const enoughBytes = 2000
+		to.Drawn.Offer(number, &schemas.Case{Text: words.Cut(t.Text, enoughBytes), Label: t.Label, Predicted: t.Predicted})
+	}
+}
+
+// Study completes the evidence of a run, once all its rows are counted.
+func (k *Kind) Study(e *evidence.Set, settings map[string]any) {
+	if study := k.Main().Study; study != nil {
+		study(e.Drawn.Tickets(), settings, e)
+	}
 }
 
 // OneBatch is the batches of a small table.
@@ -87,18 +134,20 @@ func OneBatch(rows any) iter.Seq2[any, error] {
 }
 
 func declareTable[T any](r rows[T]) *Table {
-	return &Table{Name: r.Name, Optional: r.Optional, Row: reflect.TypeFor[T](), untyped: r}
+	return &Table{Name: r.Name, Optional: r.Optional, IsSmall: r.IsSmall, HasTrials: r.Try != nil || r.Subject != nil, Row: reflect.TypeFor[T](), Study: r.Study, untyped: r}
 }
 
-func (r rows[T]) Write(w io.Writer, format string, run schemas.Run, tally metrics.Tally, batches iter.Seq2[any, error]) (written int64, _ error) {
+func (r rows[T]) Write(w io.Writer, format string, run schemas.Run, counts Counts, batches iter.Seq2[any, error]) (written int64, _ error) {
+	try := r.trier(func(t *evidence.Trial) { count(t, counts.Evidence, r.Study != nil) })
 	err := columnar.Write(w, format, func(yield func([]T, error) bool) {
 		for untypedBatch, err := range batches {
 			batch, _ := untypedBatch.([]T) // there is none beside an error
 			batch = slices.Clone(batch)    // Beam may have given it to others too
 			for i := range batch {
 				any(&batch[i]).(interface{ Stamp(schemas.Run) }).Stamp(run)
+				try(&batch[i])
 			}
-			r.add(batch, tally)
+			r.add(batch, counts.Metrics)
 			written += int64(len(batch))
 			if !yield(batch, err) {
 				return
@@ -121,6 +170,32 @@ func (r rows[T]) add(batch []T, tally metrics.Tally) {
 	}
 	for i := 0; r.Count != nil && i < len(batch); i++ {
 		r.Count(&batch[i], tally)
+	}
+}
+
+// trier gives the trials of each row that it is handed, in order. A trial is good only until add returns.
+func (r rows[T]) trier(add func(*evidence.Trial)) func(*T) {
+	var trial evidence.Trial
+	addOne := func(t evidence.Trial) {
+		trial = t
+		add(&trial)
+	}
+	subject := Subject{Example: schemas.Example{Source: schemas.Source{RowIndex: -1}}}
+	return func(row *T) {
+		if r.Try != nil {
+			r.Try(row, addOne)
+		}
+		if r.Subject == nil {
+			return
+		}
+		last := subject.RowIndex
+		if subject = r.Subject(row); subject.RowIndex == last || !subject.IsAnswered() {
+			return
+		}
+		addOne(evidence.Trial{Key: answered.Of(""), Case: subject.Case()})
+		if optional.Value(subject.Truncated) {
+			addOne(evidence.Trial{Key: cutShort.Of(""), Case: subject.Case()})
+		}
 	}
 }
 
@@ -172,37 +247,56 @@ func answer(context, text, predicted *string, confidence, score *float64) Subjec
 	return Subject{Example: schemas.Example{Context: context, Text: text}, Predicted: predicted, Confidence: confidence, Score: score}
 }
 
-func (r rows[T]) Replay(ctx context.Context, run string, defaults Defaults, see func(*Subject, metrics.Observation)) (read int64, _ error) {
+func (r rows[T]) Replay(ctx context.Context, run string, defaults Defaults, see func(*Subject, []metrics.Observation)) (int64, error) {
 	var together []T
 	var subject Subject
-	observer := Observer{defaults, func(o metrics.Observation) { see(&subject, o) }}
+	var observations []metrics.Observation
+	observer := Observer{defaults, func(o metrics.Observation) { observations = append(observations, o) }}
 	flush := func() {
 		if len(together) > 0 {
 			subject = r.Subject(&together[0])
 			r.observe(together, observer)
+			see(&subject, observations)
 			together = together[:0]
+			observations = observations[:0]
 		}
 	}
+	read, err := r.each(ctx, run, func(row *T) {
+		together = append(together, *row)
+		if last := len(together) - 1; !r.sameInputRow(&together[0], &together[last]) {
+			together = together[:last]
+			flush()
+			together = append(together, *row)
+		}
+	})
+	flush()
+	return read, err
+}
+
+func (r rows[T]) Retry(ctx context.Context, run string, add func(*evidence.Trial)) (int64, error) {
+	return r.each(ctx, run, r.trier(add))
+}
+
+func (r rows[T]) ReadAll(ctx context.Context, run string) (any, int64, error) {
+	var all []T
+	read, err := r.each(ctx, run, func(row *T) { all = append(all, *row) })
+	return all, read, err
+}
+
+func (r rows[T]) CountRows(ctx context.Context, run string) (int64, error) {
+	return r.each(ctx, run, func(*T) {})
+}
+
+// each reads a run's table. A row is good only until use returns.
+func (r rows[T]) each(ctx context.Context, run string, use func(*T)) (read int64, _ error) {
+	var current T
 	for row, err := range columnar.Read[T](ctx, run, r.Name+"/part-*") {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return read, err
 		}
-		if len(together) > 0 && !r.sameInputRow(&together[0], &row) {
-			flush()
-		}
-		together = append(together, row)
+		current = row
+		use(&current)
 		read++
 	}
-	flush()
 	return read, nil
-}
-
-func (r rows[T]) CountRows(ctx context.Context, run string) (n int64, _ error) {
-	for _, err := range columnar.Read[T](ctx, run, r.Name+"/part-*") {
-		if err != nil {
-			return n, err
-		}
-		n++
-	}
-	return n, nil
 }

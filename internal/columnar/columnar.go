@@ -77,7 +77,34 @@ func Read[T any](ctx context.Context, run, pattern string) iter.Seq2[T, error] {
 
 var errStopped = errors.New("stopped")
 
+// Count gives the number of those rows, as the files state it. It reads none of a Parquet file's.
+func Count(ctx context.Context, run, pattern string) (rows int64, _ error) {
+	err := eachPart(ctx, run, pattern, func(r *io.SectionReader, isArrow bool) error {
+		if isArrow {
+			return readArrow(r, func(struct{}) bool { rows++; return true })
+		}
+		file, err := parquet.OpenFile(r, r.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+		if err == nil {
+			rows += file.NumRows()
+		}
+		return err
+	})
+	if err != nil {
+		return 0, fmt.Errorf("table %s of %s: %w", path.Dir(pattern), run, err)
+	}
+	return rows, nil
+}
+
 func readParts[T any](ctx context.Context, run, pattern string, use func(T) bool) error {
+	return eachPart(ctx, run, pattern, func(r *io.SectionReader, isArrow bool) error {
+		if isArrow {
+			return readArrow(r, use)
+		}
+		return readParquet(r, use)
+	})
+}
+
+func eachPart(ctx context.Context, run, pattern string, read func(r *io.SectionReader, isArrow bool) error) error {
 	folder, err := store.At(run)
 	if err != nil {
 		return err
@@ -94,11 +121,7 @@ func readParts[T any](ctx context.Context, run, pattern string, use func(T) bool
 		if err != nil {
 			return err
 		}
-		read := readParquet[T]
-		if path.Ext(part.Name) == "."+Arrow {
-			read = readArrow[T]
-		}
-		if err := errors.Join(read(file.SectionReader, use), file.Close()); err != nil {
+		if err := errors.Join(read(file.SectionReader, path.Ext(part.Name) == "."+Arrow), file.Close()); err != nil {
 			return err
 		}
 	}

@@ -1,22 +1,25 @@
 package findings
 
 import (
-	"context"
+	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
 	"github.com/drivel-go/drivel/internal/commandline"
-	"github.com/drivel-go/drivel/internal/inference/python"
-	"github.com/drivel-go/drivel/internal/review"
 )
 
-// command is for advice that owes nothing to the recorded one. Its arguments are strings or lists of them.
-func command(args ...any) string {
+// Commands make those that advice ends with, from the one that made the findings.
+type Commands struct {
+	Recorded commandline.Line
+	// Train is the audit's training set, if it had one.
+	Train string
+}
+
+// Command is for advice that owes nothing to the recorded one. Its arguments are strings or lists of them.
+func Command(args ...any) string {
 	all := []string{"drivel"}
 	for _, arg := range args {
 		if list, ok := arg.([]string); ok {
@@ -28,19 +31,19 @@ func command(args ...any) string {
 	return shellquote.Join(all...)
 }
 
-// here stands for the set's own folder, so that stored findings are the same wherever an audit lies.
-const here = "AUDIT"
+// Here stands for the set's own folder, so that stored findings are the same wherever an audit lies.
+const Here = "AUDIT"
 
-// unlikeHere spells a user's path so that it cannot be taken for that.
-func unlikeHere(path string) string {
-	if strings.HasPrefix(path, here) {
+// Path spells a user's path so that it cannot be taken for that.
+func Path(path string) string {
+	if strings.HasPrefix(path, Here) {
 		return "./" + path
 	}
 	return path
 }
 
-// at puts the set's folder into the commands.
-func (r Report) at(location string) Report {
+// At puts the set's folder into the commands.
+func (r Report) At(location string) Report {
 	for i, f := range r.Findings {
 		args, err := shellquote.Split(f.Command)
 		if err != nil {
@@ -48,7 +51,7 @@ func (r Report) at(location string) Report {
 		}
 		for n := 2; n < len(args); n++ {
 			isFolder := n == 2 || args[n-1] == "--baseline" || args[n-1] == "--output"
-			if rest, isHere := strings.CutPrefix(args[n], here); isHere && isFolder {
+			if rest, isHere := strings.CutPrefix(args[n], Here); isHere && isFolder {
 				args[n] = strings.TrimSuffix(location, "/") + rest
 			}
 		}
@@ -58,62 +61,25 @@ func (r Report) at(location string) Report {
 	return r
 }
 
-// Recorded is the command that made a set. Where none did, as for a Go program's run, it has INPUT and MODEL to fill in.
-func Recorded(ctx context.Context, set review.Set) (_ commandline.Line, isKnown bool) {
-	r := set.Main()
-	name, args := r.Command, r.CommandLine
-	if r.Audit != nil {
-		name = "audit"
-		if r.Audit.CommandLine != nil {
-			args = r.Audit.CommandLine
-		}
-	}
-	line, isKnown := commandline.Parse(ctx, args)
-	if !isKnown || line.Command != r.Command && line.Command != "audit" {
-		return commandline.Line{Command: name, Input: "INPUT"}.With("--model", "MODEL").With("--output", "DIR"), false
-	}
-	if python.IsLive(line.Value("model")) {
-		line = line.With("--model", "MODEL") // only its own session could call it
-	}
-	return line.Without("overwrite", "json", "quiet"), true
-}
-
-// again is the recorded command as another, or the same, for advice to change one thing in.
-func (a *analysis) again(name string) commandline.Line {
-	line := a.recorded.As(name).On(unlikeHere(a.recorded.Input))
-	if baseline := line.Value("baseline"); strings.HasPrefix(baseline, here) {
-		line = line.With("--baseline", unlikeHere(baseline))
+// Again is the recorded command as another, or the same, for advice to change one thing in.
+func (c Commands) Again(name string) commandline.Line {
+	line := c.Recorded.As(name).On(Path(c.Recorded.Input))
+	if baseline := line.Value("baseline"); strings.HasPrefix(baseline, Here) {
+		line = line.With("--baseline", Path(baseline))
 	}
 	return line
 }
 
-// beside ends a command with a new folder, next to the set's.
-func beside(line commandline.Line, suffix string) string {
-	return line.With("--output", here+"-"+suffix).String()
+// Beside ends a command with a new folder, next to the set's.
+func Beside(line commandline.Line, suffix string) string {
+	return line.With("--output", Here+"-"+suffix).String()
 }
 
-func labelMapFlags(same map[string]string) (args []string) {
-	for _, from := range slices.Sorted(maps.Keys(same)) {
-		args = append(args, "--label-map="+from+"="+same[from])
-	}
-	return args
-}
-
-func defaultLabelFlags(r *review.Run) (args []string) {
-	for _, label := range slices.Sorted(maps.Keys(r.Defaults)) {
-		args = append(args, "--default-label="+label)
-	}
-	return args
-}
-
-// augment adds to the training set, which is TRAIN unless the audit has it. The words are one more flag, if any.
-func (a *analysis) augment(words ...string) string {
-	train := "TRAIN"
-	if audit := a.set[0].Audit; audit != nil && audit.Train != "" {
-		train = audit.Train
-	}
+// Augment adds to the training set, which is TRAIN unless the audit has it. The words are one more flag, if any.
+func (c Commands) Augment(words ...string) string {
+	train := cmp.Or(c.Train, "TRAIN")
 	// There, --rubbish-label would label the added rows.
-	line := a.again("augment").On(here).Without("rubbish-label").With("--train", train)
+	line := c.Again("augment").On(Here).Without("rubbish-label").With("--train", train)
 	if len(words) > 0 {
 		line = line.With(words...)
 	}
@@ -126,18 +92,16 @@ func (a *analysis) augment(words ...string) string {
 	return line.With("--output", file).String()
 }
 
-// cure writes counter-examples to a finding.
-func (a *analysis) cure(key string) string { return a.augment("--finding=" + key) }
+// Cure writes counter-examples to a finding.
+func (c Commands) Cure(key string) string { return c.Augment("--finding=" + key) }
 
-func (a *analysis) cureOfRubbish(r *review.Run) (advice, line string) {
-	if r.Setting("method") == "reduction" {
-		return "See how it does on substituted words, which drivel can make training rows from:", beside(a.again("audit"), "audit")
-	}
-	return "To teach it to refuse nonsense, add some to its training set, and fine-tune it on the result:", a.augment("--count", "2000")
+// Retest follows advice that drivel cannot carry out itself.
+func (c Commands) Retest(advice string) (_, line string) {
+	next := c.Again("audit").Without("model-file").With("--model", "NEW").With("--baseline", Here)
+	return advice + " Then audit the new model, NEW, against this one:", Beside(next, "next")
 }
 
-// retest follows advice that drivel cannot carry out itself.
-func (a *analysis) retest(advice string) (_, line string) {
-	next := a.again("audit").Without("model-file").With("--model", "NEW").With("--baseline", here)
-	return advice + " Then audit the new model, NEW, against this one:", beside(next, "next")
+// HoldLater is the advice where there is nothing to mend.
+func HoldLater() (advice, line string) {
+	return "Hold later models, such as NEW, to this audit:", Command("check", "NEW", "--baseline", Here)
 }

@@ -1,41 +1,49 @@
-// Package findings says what is wrong with a model, from the tables of its runs, and ranks that by harm.
+// Package findings ranks what is wrong with a model, and says what has changed between two. It reads no file, and knows no job.
 //
-// Each file finds one kind of fault. It counts trials under a rule, and makes a candidate of everything that
-// it has tested. A candidate becomes a finding if it does harm, or if it is worth telling all the same.
+// Each job enters all that it tested on a Sheet, as candidates. Rank makes findings of those that do harm.
+// Diff holds one sheet against another, and is the only place that calls a fault new, worse or fixed.
 package findings
 
 import (
-	"context"
-	"iter"
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/drivel-go/drivel/internal/catalog"
-	"github.com/drivel-go/drivel/internal/commandline"
+	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/optional"
-	"github.com/drivel-go/drivel/internal/review"
-	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// The kinds of finding.
-const (
-	// Run says that the audit itself is suspect.
-	Run        = "run"
-	Accuracy   = "accuracy"
-	Shortcut   = "shortcut"
-	Invariance = "invariance"
-	Bias       = "bias"
-	Rubbish    = "rubbish"
-	Data       = "data"
-)
+// A Kind is the first part of a finding's key.
+type Kind struct {
+	Name string
+	// Stakes say why it matters, to a reader who has never trained a model.
+	Stakes string
+	// Captions, if set, name an example before and after its edit.
+	Captions func(schemas.Finding) (before, after string)
+	// ByTerm says that a finding with Terms is of each of them, and has the figures of the first.
+	ByTerm bool
+	// Alike, if set, reports whether two faults with one label are the same although their subjects differ.
+	Alike func(a, b schemas.Finding) bool
+}
 
-var kinds = []string{Run, Accuracy, Shortcut, Invariance, Bias, Rubbish, Data}
+var kinds = map[string]*Kind{}
+
+// Declare enters a kind.
+func Declare(k Kind) *Kind {
+	kinds[k.Name] = &k
+	return &k
+}
+
+// KindOf is a finding's, or a bare one if this release does not know it.
+func KindOf(f schemas.Finding) *Kind { return cmp.Or(kinds[f.Kind], &Kind{Name: f.Kind}) }
 
 var keyEscapes = strings.NewReplacer("%", "%25", ":", "%3A", "\n", "%0A", "\r", "%0D", "\t", "%09")
 
-func keyOf(kind, subject, label string) string {
-	key := kind + ":" + keyEscapes.Replace(subject)
+// Key is that of a finding of this kind. The label may be empty.
+func (k *Kind) Key(subject, label string) string {
+	key := k.Name + ":" + keyEscapes.Replace(subject)
 	if label != "" {
 		key += ":" + keyEscapes.Replace(label)
 	}
@@ -45,153 +53,145 @@ func keyOf(kind, subject, label string) string {
 // IsKey reports whether a text has the form of a finding's key.
 func IsKey(text string) bool {
 	kind, subject, _ := strings.Cut(text, ":")
-	return slices.Contains(kinds, kind) && subject != ""
+	return kinds[kind] != nil && subject != ""
 }
 
-// A Report is a set's findings, the worst first, and what they come to.
-type Report struct {
-	Findings []schemas.Finding
-	Verdict  review.Verdict
+// A Sheet is all that has been tested of one model.
+type Sheet struct {
+	Commands
+	Model, ModelDigest string
+	// Accuracy is a sentence, or empty without gold labels.
+	Accuracy string
+	// Guesses says that the model only guesses, and so lacks the faults of one that reads.
+	Guesses bool
+
+	candidates        []*Candidate
+	tested, untested  []string
+	covered, searches []string
 }
 
-// Of reads an audit's stored findings. It works them out for a set that has none, or that has been given other default labels.
-func Of(ctx context.Context, set review.Set) (Report, error) {
-	audit, given := set[0].Audit, set.DefaultLabels()
-	if audit.HasFindings() && (len(given) == 0 || slices.Equal(given, audit.DefaultLabels)) {
-		stored, err := audit.ReadFindings(ctx)
-		return Report{stored, audit.Verdict}.at(set.Location()), err
-	}
-	a, err := analyse(ctx, set)
-	if err != nil {
-		return Report{}, err
-	}
-	return a.report(a.findings()).at(set.Location()), nil
+// Tested says, for the verdict, what was.
+func (s *Sheet) Tested(format string, args ...any) {
+	s.tested = append(s.tested, fmt.Sprintf(format, args...))
 }
 
-// Extras are what only an audit that is being finished has at hand. Any may be zero.
-type Extras struct {
-	Training iter.Seq2[schemas.Row, error]
-	// Baseline has its evidence replayed on Model, which is the set's.
-	Baseline review.Set
-	Model    models.Classifier
+// Untested says what was not.
+func (s *Sheet) Untested(format string, args ...any) {
+	s.untested = append(s.untested, fmt.Sprintf(format, args...))
 }
 
-// Make works out a set's findings as they are stored, with the word AUDIT for its folder.
-func Make(ctx context.Context, set review.Set, extras Extras) (Report, error) {
-	if extras.Baseline == nil {
-		a, err := analyse(ctx, set)
-		if err == nil {
-			err = a.findOverlap(ctx, extras.Training)
-		}
-		if err != nil {
-			return Report{}, err
-		}
-		return a.report(a.findings()), nil
-	}
-	c, err := compare(ctx, set, extras.Baseline, nil)
-	if err == nil {
-		err = c.now.findOverlap(ctx, extras.Training)
-	}
-	if err != nil {
-		return Report{}, err
-	}
-	found, err := c.replay(ctx, extras.Model)
-	return c.now.report(found), err
+// Cover names jobs, edits or inputs that were tried, and that another audit might go without.
+func (s *Sheet) Cover(names ...string) { s.covered = append(s.covered, names...) }
+
+// Searched enters a search, whatever it came up with.
+func (s *Sheet) Searched(name string) { s.searches = append(s.searches, name) }
+
+// Lacks gives those of some names that it does not cover.
+func (s *Sheet) Lacks(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(s.covered, name) })
 }
 
-// An analysis is all that has been tested of one set.
-type analysis struct {
-	set        review.Set
-	recorded   commandline.Line
-	candidates []*candidate
-	verdict    review.Verdict
-	// filled has each group and term that went into templates.
-	filled map[[2]string]bool
-}
+// Covered lists the names.
+func (s *Sheet) Covered() []string { return s.covered }
 
-// A candidate is something that was tested.
-type candidate struct {
+// A Candidate is something that was tested. It is a finding if it is a fault, or notable.
+type Candidate struct {
 	schemas.Finding
-	// job is the one that tested it, and name is what a sentence calls it.
-	job  *catalog.Kind
-	name string
-	// isNotable makes it a finding even if it does no harm.
-	isNotable bool
-	// counter has the trials that Value is from, if it is from any.
-	counter *counter
-	grading grading
-	// parts are what a baseline is held against, by name. Most candidates have one, with no name.
-	parts map[string]share
-	// shortcut is the row that it was made of, if any.
-	shortcut *schemas.Shortcut
+	// Name is what a sentence calls it, as in "the weak label “spam”".
+	Name      string
+	IsNotable bool
+	// Search names the one that came up with it, if any did. Its share is held only against that of the same search.
+	// A sheet that made that search and lacks it is free of it, unless it IsElusive.
+	Search    string
+	IsElusive bool
+	// OfOneLabel says that its share is of one label's rows, and so has that Tolerance.
+	OfOneLabel bool
+	// ByTerm has the share of each term that was tried, if its kind goes by terms.
+	ByTerm map[string]Share
+
+	Share   Share
+	Grading Grading
+	// trials and rule are those that Share is of, if it can be replayed.
+	trials evidence.Key
+	rule   evidence.Rule
 }
 
-func analyse(ctx context.Context, set review.Set) (*analysis, error) {
-	a := &analysis{set: set}
-	a.recorded, _ = Recorded(ctx, set)
-	for _, find := range []func(context.Context) error{a.findInPredictions, a.findShortcuts, a.findEdits, a.findBias, a.findRubbish, a.findWords, a.recallOverlap} {
-		if err := find(ctx); err != nil {
-			return nil, err
-		}
-	}
-	a.suspectRuns()
-	a.listSkipped()
-	return a, nil
+// NewCandidate has no figures yet, and is on no sheet.
+func NewCandidate(kind *Kind, subject, label, name string) *Candidate {
+	f := schemas.Finding{Key: kind.Key(subject, label), Kind: kind.Name, Subject: subject, Label: optional.OrNull(label), Severity: Info}
+	return &Candidate{Finding: f, Name: name}
 }
 
-// add enters a candidate that has no figures yet.
-func (a *analysis) add(job *catalog.Kind, kind, subject, label string) *candidate {
-	c := &candidate{job: job, name: subject}
-	c.Key = keyOf(kind, subject, label)
-	c.Kind = kind
-	c.Subject = subject
-	c.Label = optional.OrNull(label)
-	c.Severity = Info
-	a.candidates = append(a.candidates, c)
+// Add enters a candidate, in place of any with its key.
+func (s *Sheet) Add(kind *Kind, subject, label, name string) *Candidate {
+	c := NewCandidate(kind, subject, label, name)
+	s.candidates = append(slices.DeleteFunc(s.candidates, func(old *Candidate) bool { return old.Key == c.Key }), c)
 	return c
 }
 
-// count gives a candidate the figures, severity and examples of some trials.
-func (c *candidate) count(trials *counter, g grading) {
-	c.counter = trials
-	c.Examples = trials.examples()
-	c.measure(shareOf(trials.wrong, trials.tried, g.among), g)
+// Find is nil if nothing with that key was tested.
+func (s *Sheet) Find(key string) *Candidate {
+	for _, c := range s.candidates {
+		if c.Key == key {
+			return c
+		}
+	}
+	return nil
 }
 
-func (c *candidate) measure(s share, g grading) {
-	c.grading = g
-	c.parts = map[string]share{"": s}
-	c.Value = &s.value
-	c.Low = &s.low
-	c.High = &s.high
-	c.N = s.n
+// Count gives a candidate the figures, severity and examples of some trials.
+func (c *Candidate) Count(all *evidence.Set, trials evidence.Key, rule evidence.Rule, g Grading) evidence.Count {
+	c.trials = trials
+	c.rule = rule
+	c.Examples = evidence.ExamplesOf(rule, all.Of(trials))
+	count := all.Of(trials).By(rule)
+	c.Measure(ShareOf(count, g.Among), g)
+	return count
+}
+
+// Measure gives it figures and a severity.
+func (c *Candidate) Measure(s Share, g Grading) {
+	c.Share = s
+	c.Grading = g
+	c.Value = &s.Value
+	c.Low = &s.Low
+	c.High = &s.High
+	c.N = s.N
 	c.Harm = g.harmOf(s)
-	c.Severity = g.severityOf(s)
+	c.Severity = g.SeverityOf(s)
 }
 
-func (c *candidate) advise(advice, command string) {
+// Advise takes a sentence that leads up to a command.
+func (c *Candidate) Advise(advice, command string) {
 	c.Advice = advice + " " + command
 	c.Command = command
 }
 
-func (a *analysis) findings() []schemas.Finding {
-	found := []schemas.Finding{}
-	for _, c := range a.candidates {
-		if IsFault(c.Finding) || c.isNotable {
-			found = append(found, c.Finding)
+// IsFault reports whether it is more than information.
+func (c *Candidate) IsFault() bool { return IsFault(c.Finding) }
+
+// faults has the worst first, and each key once.
+func (s *Sheet) faults() (faults []*Candidate) {
+	for _, c := range s.candidates {
+		if c.IsFault() && !slices.ContainsFunc(faults, func(seen *Candidate) bool { return seen.Key == c.Key }) {
+			faults = append(faults, c)
 		}
 	}
-	return found
+	slices.SortStableFunc(faults, func(x, y *Candidate) int { return WorstFirst(x.Finding, y.Finding) })
+	return faults
 }
 
-// report ranks some findings, and gives them their verdict.
-func (a *analysis) report(found []schemas.Finding) Report {
-	slices.SortStableFunc(found, worstFirst)
-	main := a.set.Main()
-	for i := range found {
-		found[i].Rank = int64(i + 1)
-		found[i].Model = main.ModelName()
-		found[i].ModelDigest = main.ModelDigest()
+// Renamed is a copy with another model's names for its labels. A label that has none keeps its own.
+func (s *Sheet) Renamed(names map[string]string) *Sheet {
+	renamed := *s
+	renamed.candidates = nil
+	for _, c := range s.candidates {
+		own := *c
+		if label := names[optional.Value(c.Label)]; label != "" {
+			own.Label = &label
+			own.Key = KindOf(c.Finding).Key(c.Subject, label)
+		}
+		renamed.candidates = append(renamed.candidates, &own)
 	}
-	return Report{found, a.conclude(found)}
+	return &renamed
 }

@@ -67,6 +67,8 @@ func (w *walker) encode(value any) (err error) {
 		list(w, &v, (*walker).row)
 	case []schemas.Prediction:
 		list(w, &v, (*walker).prediction)
+	case []byte:
+		w.data = append(w.data, v...)
 	default:
 		w.data, err = json.Marshal(v)
 	}
@@ -85,6 +87,9 @@ func Decode(data []byte, into any) error {
 		list(w, v, (*walker).row)
 	case *[]schemas.Prediction:
 		list(w, v, (*walker).prediction)
+	case *[]byte:
+		*v = slices.Clone(data)
+		return nil
 	default:
 		return json.Unmarshal(data, v)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/columnar"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -27,26 +28,15 @@ type Audit struct {
 	Runs    map[string]string `json:"runs"`
 	Skipped map[string]string `json:"skipped"`
 	// Train and Baseline are as the user gave them, or empty.
-	Train         string   `json:"train"`
-	Baseline      string   `json:"baseline"`
-	DefaultLabels []string `json:"default_labels"`
-	Verdict       Verdict  `json:"verdict"`
-	Findings      int64    `json:"findings"`
+	Train         string           `json:"train"`
+	Baseline      string           `json:"baseline"`
+	DefaultLabels []string         `json:"default_labels"`
+	Verdict       findings.Verdict `json:"verdict"`
+	Findings      int64            `json:"findings"`
 	// Files are the parts of the findings table.
 	Files []string `json:"files"`
 	// CommandLine is the one that made the findings.
 	CommandLine []string `json:"command_line,omitempty"`
-}
-
-// A Verdict is what the findings come to, and what they rest on.
-type Verdict struct {
-	// Status is suspect, faults, too little data or clean.
-	Status   string `json:"status"`
-	Headline string `json:"headline"`
-	// Accuracy is a sentence, or empty without gold labels.
-	Accuracy string   `json:"accuracy"`
-	Tested   []string `json:"tested"`
-	Untested []string `json:"not_tested"`
 }
 
 // ReadAudit gives fs.ErrNotExist for a folder that has no record.
@@ -119,12 +109,13 @@ func (a *Audit) OpenRuns(ctx context.Context) (set Set, _ error) {
 	if len(set) != len(a.Runs) {
 		return nil, fault.Invalid("%s in %s lists a job that this drivel does not know", store.AuditFile, a.Location)
 	}
+	// Only one job records which label is the model's way to refuse nonsense.
+	refusing := slices.IndexFunc(set, func(r *Run) bool { return r.Setting("rubbish_label") != "" })
 	for _, r := range set {
-		// Only rubbish records which label is the model's way to refuse nonsense.
-		if searched := set.Of(catalog.Rubbish); searched != nil && searched.Setting("rubbish_label") != "" && r.Settings != nil {
-			r.Settings["rubbish_label"] = searched.Settings["rubbish_label"]
+		if refusing >= 0 && r.Settings != nil {
+			r.Settings["rubbish_label"] = set[refusing].Settings["rubbish_label"]
 		}
-		isOfTraining := r.Kind == catalog.Shortcuts && a.Train != ""
+		isOfTraining := r.Kind.DrawsOwnRows && a.Train != ""
 		if r.Models["model"].Digest != set[0].Models["model"].Digest || !isOfTraining && !slices.Equal(r.Inputs, set.Main().Inputs) {
 			return nil, fault.Invalid("%s is not one audit: its runs are of different models or data; give each by itself", a.Location)
 		}

@@ -74,7 +74,7 @@ func (r *Run) UnlikeInstruments(other *Run, measured ...catalog.Metric) (flags [
 
 // harmless are the settings that choose rows, add columns or describe the model, and so move no metric by themselves.
 var harmless = []string{
-	catalog.RegressionSetting, "seed", "sample", "cover_labels", "only_label", "max_text_words", "paths", "short_paths", "stop_early", "trace", "rubbish_label", "edits", "no_templates",
+	catalog.RegressionSetting, "seed", "sample", "cover_labels", "only_label", "max_text_words", "rubbish_label",
 	"input_format", "encoding", "sheet", "no_header", "quotes", "text_column", "context_column", "label_column", "no_labels", "id_column", "keep", "label_map",
 }
 
@@ -82,7 +82,7 @@ var harmless = []string{
 func (r *Run) Unlike(other *Run) (flags []string) {
 	names := slices.Concat(slices.Collect(maps.Keys(r.Settings)), slices.Collect(maps.Keys(other.Settings)))
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if r.Setting(name) != other.Setting(name) && !slices.Contains(harmless, name) {
+		if r.Setting(name) != other.Setting(name) && !slices.Contains(harmless, name) && !slices.Contains(r.Kind.Harmless, name) {
 			flags = append(flags, "--"+strings.ReplaceAll(name, "_", "-"))
 		}
 	}

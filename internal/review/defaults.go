@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/method/metrics"
@@ -14,7 +15,13 @@ import (
 
 // SetDefaults names the labels to which nonsense may rightly fall, and counts each run's Summary again
 // without them. Their own rows of it stay as they are. Each name must be a label of some run.
+// With no names, it takes those of the first audit that has any, so that all the runs are judged alike.
 func SetDefaults(ctx context.Context, runs []*Run, names []string, same map[string]string) error {
+	for _, r := range runs {
+		if len(names) == 0 && r.Audit != nil {
+			names = r.Audit.DefaultLabels
+		}
+	}
 	for _, name := range names {
 		known := false
 		for _, r := range runs {
@@ -39,7 +46,12 @@ func SetDefaults(ctx context.Context, runs []*Run, names []string, same map[stri
 
 func (r *Run) recount(ctx context.Context) error {
 	tally := metrics.Tally{}
-	if err := r.Observe(ctx, false, func(_ uint64, o metrics.Observation) { tally.Record(o) }); err != nil {
+	err := r.replay(ctx, func(_ *catalog.Subject, observations []metrics.Observation) {
+		for _, o := range observations {
+			tally.Record(o)
+		}
+	})
+	if err != nil {
 		return err
 	}
 	isDefault := func(m schemas.Metric) bool { return r.Defaults[optional.Value(m.Label)] }

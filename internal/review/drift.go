@@ -34,6 +34,9 @@ type Rise struct {
 	gap    float64
 }
 
+// CanDrift reports whether a run has the words that a Drift is of.
+func (r *Run) CanDrift() bool { return slices.Contains(r.Kind.Tables, catalog.Words) }
+
 // HasDrift reports whether two sensitivity runs have the same labels, and have each tried a word.
 func (r *Run) HasDrift(baseline *Run, same map[string]string) bool {
 	_, unlike := r.MatchLabels(baseline, same)

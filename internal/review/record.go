@@ -7,7 +7,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/columnar"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -62,7 +61,7 @@ func (a *Audit) Finish(ctx context.Context, found []schemas.Finding, format stri
 		return err
 	}
 	err = folder.Replace(ctx, a.Files[0], func(w io.Writer) error {
-		_, err := catalog.Findings.Write(w, format, schemas.Run{RunID: a.RunID, Tags: tags}, metrics.Tally{}, catalog.OneBatch(found))
+		_, err := catalog.Findings.Write(w, format, schemas.Run{RunID: a.RunID, Tags: tags}, catalog.NewCounts(), catalog.OneBatch(found))
 		return err
 	})
 	if err != nil {

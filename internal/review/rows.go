@@ -7,12 +7,11 @@ import (
 	"math"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/columnar"
+	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/metrics"
-	"github.com/drivel-go/drivel/internal/optional"
-	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/io/table"
-	"github.com/drivel-go/drivel/schemas"
 )
 
 // Rows yields a table whose rows are of type T. It fails at the end if that has not the rows that the manifest counts.
@@ -80,50 +79,36 @@ func First[T any](rows iter.Seq2[T, error], n int) (first []T, _ error) {
 	return first, nil
 }
 
-// Observe tells what each input row gives to the metrics, under a key that the same row has in
-// any run: a hash of its id if byID is set and it has one, or else of its texts.
-func (r *Run) Observe(ctx context.Context, byID bool, see func(key uint64, o metrics.Observation)) error {
-	keyedRow, key := int64(-1), uint64(0)
-	read, err := r.Kind.Main().Replay(ctx, r.Location, r.Defaults, func(s *catalog.Subject, o metrics.Observation) {
-		if s.RowIndex != keyedRow {
-			keyedRow = s.RowIndex
-			key = rowKey(s, byID)
-		}
-		see(key, o)
-	})
+// replay tells what each input row gives to the metrics.
+func (r *Run) replay(ctx context.Context, see func(*catalog.Subject, []metrics.Observation)) error {
+	read, err := r.Kind.Main().Replay(ctx, r.Location, r.Defaults, see)
 	return r.checkRead(ctx, r.Kind.Main(), read, err)
 }
 
-func rowKey(s *catalog.Subject, byID bool) uint64 {
-	if byID && s.ID != nil {
-		return seed.Hash(0, *s.ID)
-	}
-	return seed.Hash(0, optional.Value(s.Context), optional.Value(s.Text))
-}
-
-// A Prediction is the label that the classifier gave to an input row.
-type Prediction struct {
-	// Key is the row's in any run, as Observe gives it.
-	Key uint64
-	// Gold is empty if the row has none, or the run did not record it.
-	Gold, Predicted string
-	Row             schemas.Example
-}
-
-// Predictions reads a run's main table whole, so it also finds any damage in that. A run of several models has none.
-func (r *Run) Predictions(ctx context.Context, byID bool) iter.Seq2[Prediction, error] {
-	return func(yield func(Prediction, error) bool) {
-		lastRow := int64(-1)
-		for s, err := range r.Subjects(ctx) {
-			if err != nil {
-				yield(Prediction{}, err)
-				return
-			}
-			isNew := s.RowIndex != lastRow && s.Predicted != nil && s.Model == ""
-			lastRow = s.RowIndex
-			if isNew && !yield(Prediction{rowKey(&s, byID), optional.Value(s.Label), *s.Predicted, s.Example}, nil) {
-				return
-			}
+// Retry gives every trial of the run again, from its tables.
+func (r *Run) Retry(ctx context.Context, add func(*catalog.Table, *evidence.Trial)) error {
+	for _, of := range r.Kind.Tables {
+		if _, written := r.Tables[of.Name]; !written || !of.HasTrials {
+			continue
+		}
+		read, err := of.Retry(ctx, r.Location, func(t *evidence.Trial) { add(of, t) })
+		if err := r.checkRead(ctx, of, read, err); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+// CheckWhole is an error unless the files of each table hold as many rows as the manifest says.
+func (r *Run) CheckWhole(ctx context.Context) error {
+	for _, of := range r.Kind.Tables {
+		if _, written := r.Tables[of.Name]; !written {
+			continue
+		}
+		rows, err := columnar.Count(ctx, r.Location, of.Name+"/part-*")
+		if err := r.checkRead(ctx, of, rows, err); err != nil {
+			return err
+		}
+	}
+	return nil
 }

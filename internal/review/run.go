@@ -1,12 +1,13 @@
-// Package review opens finished runs, to judge, compare and report them.
+// Package review opens finished runs. It hands package findings what they hold, and joins two runs' rows.
 package review
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/evidence"
+	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -19,13 +20,15 @@ type Run struct {
 	Kind *catalog.Kind
 	// Location is as the user gave it.
 	Location string
-	Summary  []schemas.Metric
+	metrics.Summary
 	// Sweep is the folder of the sweep that it was found in, if any.
 	Sweep string
 	// Audit is the one that it was opened as a part of, if any.
 	Audit *Audit
 	// Defaults are empty until SetDefaults.
 	Defaults catalog.Defaults
+	// evidence is nil until it is needed.
+	evidence *evidence.Set
 }
 
 // Open reads a run of one of the commands, or of any if none is given.
@@ -53,13 +56,4 @@ func (r *Run) HasSeveralModels() bool { return r.Kind.ModelsSetting != "" }
 // OfKind gives those of the runs that are of a kind.
 func OfKind(runs []*Run, kind *catalog.Kind) []*Run {
 	return slices.DeleteFunc(slices.Clone(runs), func(r *Run) bool { return r.Kind != kind })
-}
-
-// KeptColumns are those that --keep named.
-func (r *Run) KeptColumns() (columns []string) {
-	listed, _ := r.Settings["keep"].([]any)
-	for _, column := range listed {
-		columns = append(columns, fmt.Sprint(column))
-	}
-	return columns
 }

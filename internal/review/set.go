@@ -2,7 +2,6 @@ package review
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
@@ -64,18 +63,17 @@ func (s Set) Of(kind *catalog.Kind) *Run {
 	return nil
 }
 
-// byWeight has first the runs that say most of the audited rows.
-func (s Set) byWeight() Set {
-	order := []*catalog.Kind{catalog.Predict, catalog.Rubbish, catalog.Invariance, catalog.Sensitivity, catalog.Shortcuts}
-	return slices.SortedStableFunc(slices.Values(s), func(a, b *Run) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
+// ByAuthority has first the runs that say most of the audited rows.
+func (s Set) ByAuthority() Set {
+	return slices.SortedStableFunc(slices.Values(s), func(a, b *Run) int { return b.Kind.Authority - a.Kind.Authority })
 }
 
 // Main is the run that says most of the audited rows.
-func (s Set) Main() *Run { return s.byWeight()[0] }
+func (s Set) Main() *Run { return s.ByAuthority()[0] }
 
 // Giving is the run from which to take a metric that a user names. It is nil if none has that.
 func (s Set) Giving(metric string) *Run {
-	for _, r := range s.byWeight() {
+	for _, r := range s.ByAuthority() {
 		if r.Metric(metric, "").Metric != "" {
 			return r
 		}
@@ -84,14 +82,10 @@ func (s Set) Giving(metric string) *Run {
 }
 
 // DefaultLabels lists those that SetDefaults has named.
-func (s Set) DefaultLabels() []string { return slices.Sorted(maps.Keys(s[0].Defaults)) }
+func (s Set) DefaultLabels() []string { return s[0].Defaults.Names() }
 
-// WithDefaults is SetDefaults on a copy.
-func (s Set) WithDefaults(ctx context.Context, names []string, same map[string]string) (copied Set, _ error) {
-	for _, r := range s {
-		own := *r
-		own.Defaults = maps.Clone(r.Defaults)
-		copied = append(copied, &own)
-	}
-	return copied, SetDefaults(ctx, copied, names, same)
+// SetOf is the one that a run belongs to, among some.
+func SetOf(run *Run, among []*Run) Set {
+	sets := Sets(among)
+	return sets[slices.IndexFunc(sets, func(set Set) bool { return slices.Contains(set, run) })]
 }

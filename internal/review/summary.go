@@ -9,32 +9,8 @@ import (
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/method/metrics"
-	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
-
-// Metric finds a row of the summary, by a label that is empty for all rows. If there is none, its Metric is empty.
-func (r *Run) Metric(name, label string) schemas.Metric {
-	for _, m := range r.Summary {
-		if m.Metric == name && optional.Value(m.Label) == label {
-			return m
-		}
-	}
-	return schemas.Metric{}
-}
-
-// Count is the value of a metric that counts, over all rows.
-func (r *Run) Count(name string) int64 { return int64(optional.Value(r.Metric(name, "").Value)) }
-
-// Overall gives a metric over all rows, once for each of the run's models.
-func (r *Run) Overall(name string) (found []schemas.Metric) {
-	for _, m := range r.Summary {
-		if m.Metric == name && m.Label == nil {
-			found = append(found, m)
-		}
-	}
-	return found
-}
 
 // Measured leaves out the columns for which the run has no value.
 func (r *Run) Measured(columns []catalog.Column) []catalog.Column {

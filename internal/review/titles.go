@@ -61,7 +61,7 @@ func ShortName(uri string) string {
 
 // DataName is a sweep's name for the dataset, or that of its file or folder.
 func (r *Run) DataName() string {
-	if len(r.Inputs) == 1 && r.Kind != catalog.Transfer {
+	if len(r.Inputs) == 1 && !r.HasSeveralModels() {
 		return cmp.Or(r.Tags["dataset"], r.Inputs[0].Name)
 	}
 	return cmp.Or(r.Tags["dataset"], path.Base(r.InputFolder))

@@ -26,3 +26,11 @@ func Hash(seed uint64, parts ...string) uint64 {
 func Rand(seed uint64, parts ...string) *rand.Rand {
 	return rand.New(rand.NewPCG(Hash(seed, parts...), Hash(^seed, parts...)))
 }
+
+// Mix scatters a number, such as a row's index, by the finaliser of SplitMix64. No two numbers get the same.
+func Mix(x uint64) uint64 {
+	x += 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

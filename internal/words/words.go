@@ -52,3 +52,25 @@ func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit
 func Fold(word string) string {
 	return norm.NFC.String(straightens.Replace(strings.ToLower(word)))
 }
+
+// Count is about how many words a text has, up to most, and is far quicker than Split.
+// It goes by spaces, but takes each character of a script that has none for a word.
+func Count(text string, most int) (n int) {
+	isCounted := false
+	for _, r := range text {
+		switch {
+		case n == most:
+			return n
+		case 'a' <= r && r <= 'z' && isCounted:
+		case unicode.IsSpace(r):
+			isCounted = false
+		case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
+			n++
+			isCounted = false
+		case !isCounted && isAlphanumeric(r):
+			n++
+			isCounted = true
+		}
+	}
+	return n
+}

@@ -36,7 +36,7 @@ func findFiles(ctx context.Context, input, split string) (_ store.Store, files, 
 			return nil, nil, nil, fault.Invalid("%s is a Delta table, whose folder keeps deleted rows too; export it as plain Parquet", input)
 		}
 		if f.Name == store.ClaimFile {
-			return nil, nil, nil, fault.Invalid("%s is a run's folder; give one of its tables, such as %s", input, path.Join(input, "rubbish"))
+			return nil, nil, nil, fault.Invalid("%s is a run's folder; give one of its tables, each of which is a folder in it", input)
 		}
 	}
 	files, strays, err = withoutOutputs(ctx, folder, all)

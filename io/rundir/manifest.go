@@ -22,6 +22,8 @@ type Claim struct {
 	Inputs       []Input           `json:"inputs"`
 	Tags         map[string]string `json:"tags"`
 	OutputFormat string            `json:"output_format"`
+	// Against are the files of a further input, such as the training set that an audit held these rows against.
+	Against []Input `json:"against,omitempty"`
 	// Writes names the tables that the run may write.
 	Writes   []string `json:"writes,omitempty"`
 	Versions Versions `json:"versions,omitzero"`

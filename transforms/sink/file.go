@@ -10,7 +10,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -73,9 +72,9 @@ func (p Params) writeFile(ctx context.Context, of *catalog.Table, name string, b
 	if err != nil {
 		return receipt, err
 	}
-	tally := metrics.Tally{}
+	counts := catalog.NewCounts()
 	err = folder.Create(ctx, name, func(w io.Writer) (err error) {
-		receipt.Rows, err = of.Write(w, string(p.Format), schemas.Run{RunID: p.RunID, Tags: p.Tags}, tally, batches)
+		receipt.Rows, err = of.Write(w, string(p.Format), schemas.Run{RunID: p.RunID, Tags: p.Tags}, counts, batches)
 		if err != nil {
 			return err
 		}
@@ -84,7 +83,10 @@ func (p Params) writeFile(ctx context.Context, of *catalog.Table, name string, b
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return receipt, err
 	}
-	receipt.Tally, err = json.Marshal(tally)
+	if receipt.Tally, err = json.Marshal(counts.Metrics); err != nil {
+		return receipt, err
+	}
+	receipt.Evidence, err = json.Marshal(counts.Evidence)
 	return receipt, err
 }
 

@@ -60,8 +60,8 @@ func (p Params) settled() (Params, error) {
 // A Receipt is for one file of a table.
 type Receipt struct {
 	Rows int64
-	// Tally is what its rows give to the summary. Its form is not promised.
-	Tally json.RawMessage
+	// Tally is what its rows give to the summary, and Evidence what they give to findings. Their forms are not promised.
+	Tally, Evidence json.RawMessage
 }
 
 // Parts streams batches into files, in bounded memory. A batch's key is its file within Output, and one

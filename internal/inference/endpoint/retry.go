@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/drivel-go/drivel/internal/progress"
@@ -48,41 +50,51 @@ func (c *Client) askWithRetries(ctx context.Context, batch []Input) ([]Answer, e
 	if len(batch) == 1 {
 		chances = c.Attempts
 	}
-	start := time.Now()
-	for attempt := 1; ; attempt++ {
+	start, attempt := time.Now(), 0
+	next := &backoff.ConstantBackOff{}
+	return backoff.Retry(ctx, func() ([]Answer, error) {
+		attempt++
 		answers, err := c.ask(ctx, batch)
 		failure, mayPass := errors.AsType[setback](err)
 		if !mayPass {
-			return answers, err
+			return answers, backoff.Permanent(err)
 		}
-		pause := briefPause
-		switch {
-		case c.mayBlameText(failure, time.Since(start)) && !isHarmless(batch) && c.isUp(ctx):
-			if failure.has(http.StatusServiceUnavailable) {
-				c.blamesUnavailable.Store(true)
-			}
+		if c.mayBlameText(failure, time.Since(start)) && !isHarmless(batch) && c.isUp(ctx) {
 			chances--
-			if chances == 0 {
-				return nil, c.giveUp(ctx, batch, failure)
-			}
-			if failure.timedOut() {
-				progress.Notef(ctx, "A request got no answer in %s, which --http-timeout sets, though the endpoint is up. It is sent again.", c.Timeout)
-			}
-		case c.outage.outlasts(c.patience(failure)) && (attempt >= c.Attempts || c.patience(failure) > 0):
-			return nil, c.outage.explain(failure)
-		default:
-			pause = retryablehttp.DefaultBackoff(firstPause, longestPause, attempt-1, failure.response)
-			if left := c.outage.left(c.patience(failure)); pause > max(left, c.longestAskedPause()) {
-				return nil, fmt.Errorf("%w; it asks for a wait of %s, which is more than --http-wait allows", failure.error, pause.Round(time.Second))
-			}
-			c.outage.tell(ctx, failure, pause, c.patience(failure))
+			next.Interval = briefPause
+			return nil, c.blameText(ctx, batch, failure, chances)
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(pause):
-		}
+		next.Interval, err = c.waitOut(ctx, failure, attempt)
+		return nil, err
+	}, backoff.WithBackOff(next), backoff.WithMaxElapsedTime(0))
+}
+
+// blameText gives a permanent error once the batch has no chances left.
+func (c *Client) blameText(ctx context.Context, batch []Input, failure setback, chances int) error {
+	if failure.has(http.StatusServiceUnavailable) {
+		c.blamesUnavailable.Store(true)
 	}
+	if chances == 0 {
+		return backoff.Permanent(c.giveUp(ctx, batch, failure))
+	}
+	if failure.timedOut() {
+		progress.Notef(ctx, "A request got no answer in %s, which --http-timeout sets, though the endpoint is up. It is sent again.", c.Timeout)
+	}
+	return failure
+}
+
+// waitOut gives the pause before the next attempt, or a permanent error once the outage has lasted too long.
+func (c *Client) waitOut(ctx context.Context, failure setback, attempt int) (time.Duration, error) {
+	patience := c.patience(failure)
+	if c.outage.outlasts(patience) && (attempt >= c.Attempts || patience > 0) {
+		return 0, backoff.Permanent(c.outage.explain(failure))
+	}
+	pause := retryablehttp.DefaultBackoff(firstPause, longestPause, attempt-1, failure.response)
+	if pause > max(c.outage.left(patience), c.longestAskedPause()) {
+		return 0, backoff.Permanent(fmt.Errorf("%w; it asks for a wait of %s, which is more than --http-wait allows", failure.error, pause.Round(time.Second)))
+	}
+	c.outage.tell(ctx, failure, pause, patience)
+	return pause, failure
 }
 
 // longestAskedPause is the Retry-After that is honoured even with no time left to wait.

@@ -15,6 +15,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/gofrs/flock"
 
 	"github.com/drivel-go/drivel/internal/progress"
@@ -63,17 +65,20 @@ func (r *Repo) download(ctx context.Context, file string, info fileInfo, blob st
 		defer end()
 	}
 	var have int64
-	for failures := 0; ; {
-		n, retry, err := r.fetch(ctx, file, f, have)
-		if have += n; err == nil {
-			break
-		}
+	var failures int
+	_, err = backoff.Retry(ctx, func() (int64, error) {
+		n, mayPass, err := r.fetch(ctx, file, f, have)
+		have += n
 		if n == 0 {
 			failures++
 		}
-		if !retry || failures > retries || ctx.Err() != nil {
-			return err
+		if !mayPass || failures > retries {
+			return n, backoff.Permanent(err)
 		}
+		return n, err
+	}, backoff.WithBackOff(&backoff.ZeroBackOff{}), backoff.WithMaxElapsedTime(0))
+	if err != nil {
+		return err
 	}
 	_, err = verify(f, info, have)
 	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {

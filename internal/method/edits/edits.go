@@ -103,6 +103,9 @@ func (s Settings) Chosen(maxTokens int) []Edit {
 	return slices.DeleteFunc(s.all(maxTokens), func(e Edit) bool { return !s.chooses(e.Name, e.Family) })
 }
 
+// Groups lists those of its terms, in order.
+func (s Settings) Groups() []string { return slices.Sorted(maps.Keys(s.terms())) }
+
 func (s Settings) chooses(name, family string) bool {
 	return len(s.Edits) == 0 || slices.Contains(s.Edits, name) || slices.Contains(s.Edits, family)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -59,7 +58,7 @@ func (s Settings) templatesOf(group string) []Template {
 
 // ChosenTemplates are those of the chosen groups.
 func (s Settings) ChosenTemplates() (chosen []Template) {
-	for _, group := range slices.Sorted(maps.Keys(s.terms())) {
+	for _, group := range s.Groups() {
 		if s.chooses(group, Swap) {
 			chosen = append(chosen, s.templatesOf(group)...)
 		}
@@ -82,7 +81,7 @@ func (s Settings) Fills() (n int64) {
 
 func (s Settings) checkTemplates() error {
 	gaps := []string{gapFor(anyGroup)}
-	for _, group := range slices.Sorted(maps.Keys(s.terms())) {
+	for _, group := range s.Groups() {
 		gaps = append(gaps, gapFor(group))
 	}
 	for _, text := range s.Templates {

@@ -21,8 +21,8 @@ func (t Tally) CountCues(r *schemas.Rubbish) {
 		uses[e.Replacement]++
 	}
 	for substitute, n := range uses {
-		t.at(*r.OriginalPredicted, cueUses+substitute).add(Observation{Value: n})
-		t.at(*r.OriginalPredicted, cueRows+substitute).add(Observation{Value: optional.Value(r.Confidence)})
+		t.at(*r.OriginalPredicted, cueUses+substitute).add(Observation{Reading: Reading{Value: n}})
+		t.at(*r.OriginalPredicted, cueRows+substitute).add(Observation{Reading: Reading{Value: optional.Value(r.Confidence)}})
 	}
 }
 

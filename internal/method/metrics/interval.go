@@ -28,20 +28,36 @@ func effectiveSize(mean, variance, n float64) float64 {
 // fractionInterval is Wilson's interval at the effective sample size (Korn and
 // Graubard's idea), so it stays in 0..1 and has a width when all values are 1.
 func fractionInterval(mean, variance, n float64) (low, high float64) {
-	return wilson(mean, effectiveSize(mean, variance, n), student95(n-1))
+	return wilson(mean, effectiveSize(mean, variance, n), student(0.95, n-1))
 }
 
 func meanInterval(mean, variance, n, least, most float64) (low, high float64) {
-	half := float64(student95(n-1) * math.Sqrt(variance))
+	half := float64(student(0.95, n-1) * math.Sqrt(variance))
 	return max(least, mean-half), min(most, mean+half)
 }
 
-// student95 is the two-sided 95% point of Student's t, within 0.003.
-func student95(freedom float64) float64 {
-	if small := []float64{12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228}; int(freedom) <= len(small) {
-		return small[int(freedom)-1]
+// rounded drops the digits in which gonum's functions differ between CPUs.
+func rounded(x float64) float64 { return math.Round(1e6*x) / 1e6 }
+
+// normalPoint is the two-sided point of the normal distribution.
+func normalPoint(confidence float64) float64 {
+	return rounded(mathext.NormalQuantile((1 + confidence) / 2))
+}
+
+// student is the two-sided point of Student's t.
+func student(confidence, freedom float64) float64 {
+	// Beyond this it differs from the normal one by less than is rounded off, and gonum's series is slow.
+	const plenty = 1e7
+	x := mathext.InvRegIncBeta(0.5, min(freedom, plenty)/2, confidence)
+	return rounded(math.Sqrt(min(freedom, plenty) * x / (1 - x)))
+}
+
+// FairCoinTail is the chance of at most so many heads.
+func FairCoinTail(heads, tosses int64) float64 {
+	if heads >= tosses {
+		return 1
 	}
-	return normal95 + 2.3723/freedom + 2.8225/float64(freedom*freedom)
+	return mathext.RegIncBeta(float64(tosses-heads), float64(heads+1), 0.5)
 }
 
 // Wilson is the 95% interval of the share of hits in n trials. With no trials it is all of 0..1.
@@ -57,8 +73,6 @@ func Wilson(hits, n int64) (low, high float64) {
 func ExactAmong(share float64, n int64, several int) (low, high float64) {
 	tail := 0.025 / float64(max(1, several))
 	hits, misses := share*float64(n), (1-share)*float64(n)
-	// The last bits differ between CPUs.
-	rounded := func(x float64) float64 { return math.Round(1e6*x) / 1e6 }
 	low, high = 0, 1
 	if hits > 0 {
 		low = min(share, rounded(mathext.InvRegIncBeta(hits, misses+1, tail)))

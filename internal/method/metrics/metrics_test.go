@@ -14,8 +14,8 @@ func TestIntervalsAgainstPublishedValues(t *testing.T) {
 		}
 	}
 	for freedom, want := range map[float64]float64{4: 2.776, 11: 2.201, 30: 2.042, 120: 1.980} {
-		if got := student95(freedom); math.Abs(got-want) > 0.003 {
-			t.Errorf("student95(%v) = %v, want %v", freedom, got, want)
+		if got := student(0.95, freedom); math.Abs(got-want) > 0.003 {
+			t.Errorf("student(0.95, %v) = %v, want %v", freedom, got, want)
 		}
 	}
 }

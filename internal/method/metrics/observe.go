@@ -7,12 +7,14 @@ type Observation struct {
 	Label string
 	// Model is set where a run has each metric once for each of several models.
 	Model string
-	Value float64
-	// Other is the whole of which Value is a part, or the random text's margin beside the original's.
-	Other     float64
+	Reading
+	// LabelOnly is that of its Group.
+	LabelOnly bool
 	estimator Estimator
-	labelOnly bool
 }
+
+// A Reading is an observation's figures. Other is the whole of which Value is a part, or the random text's margin beside the original's.
+type Reading struct{ Value, Other float64 }
 
 // A Group is where one row counts: overall, and under its label if it has one.
 type Group struct {
@@ -24,7 +26,7 @@ type Group struct {
 
 // Add observes a value.
 func (g Group) Add(metric string, value float64) {
-	g.See(Observation{Metric: metric, Label: g.Label, Model: g.Model, Value: value, labelOnly: g.LabelOnly})
+	g.See(Observation{Metric: metric, Label: g.Label, Model: g.Model, Reading: Reading{Value: value}, LabelOnly: g.LabelOnly})
 }
 
 // AddIf observes 1 or 0.
@@ -39,19 +41,19 @@ func (g Group) AddIf(metric string, yes bool) {
 // AddRatio observes a Ratio, unless the whole is 0.
 func (g Group) AddRatio(metric string, part, whole float64) {
 	if whole > 0 {
-		g.See(Observation{metric, g.Label, g.Model, part, whole, Ratio, g.LabelOnly})
+		g.See(Observation{metric, g.Label, g.Model, Reading{part, whole}, g.LabelOnly, Ratio})
 	}
 }
 
 // AddMargins observes an AUROC.
 func (g Group) AddMargins(metric string, original, random float64) {
-	g.See(Observation{metric, g.Label, g.Model, original, random, AUROC, g.LabelOnly})
+	g.See(Observation{metric, g.Label, g.Model, Reading{original, random}, g.LabelOnly, AUROC})
 }
 
 // Record counts an observation overall and under its label.
 func (t Tally) Record(o Observation) {
 	name := totalName(o.Metric, o.Model)
-	if !o.labelOnly {
+	if !o.LabelOnly {
 		t.at("", name).add(o)
 	}
 	if o.Label != "" {

@@ -1,149 +1,148 @@
 package metrics
 
-import (
-	"maps"
-	"math"
-	"slices"
+import "math"
+
+// The two runs of a comparison.
+const (
+	Later = iota
+	Earlier
 )
 
-// A Sample is one metric's observations in one run, each under the key of its row.
-type Sample struct {
+// Paired is one metric in two runs, whose rows are added in clusters. It holds only sums.
+type Paired struct {
+	Estimator Estimator
+	sides     [2]side
+	// products are of each cluster's part and whole in each run, with each other.
+	products [4][4]float64
+	// Shared counts the clusters that both runs have. In Fell and Rose of them, the later run has a lower or a higher mean.
+	Shared, Fell, Rose int64
+}
+
+type side struct {
 	total
-	keys         []uint64
-	observations []Observation
+	part, whole float64
+	// all has an AUROC's margins from the whole run, and beaten their placements.
+	all    histogram
+	beaten map[uint32][2]float64
 }
 
-// Add counts an observation. Those with one key, such as duplicates of a text, count as one cluster.
-func (s *Sample) Add(key uint64, o Observation) {
-	s.add(o)
-	s.keys, s.observations = append(s.keys, key), append(s.observations, o)
+// Preview takes each of a run's readings, before any is added. An AUROC needs to know them all to place one.
+func (p *Paired) Preview(run int, r Reading) {
+	if p.Estimator == AUROC {
+		p.sides[run].all.put(binOf(r.Value), realText, 1)
+		p.sides[run].all.put(binOf(r.Other), randomText, 1)
+	}
 }
 
-// influence gives the metric, and tells how far each observation pulls it.
-func (s *Sample) influence(pull func(key uint64, by float64)) float64 {
-	n := float64(s.N)
-	value, of := s.Sum/n, func(o Observation) float64 { return (o.Value - s.Sum/n) / n }
-	switch s.observations[0].estimator {
+// linear makes any metric a ratio of sums, which moves with a reading as the metric does.
+func (s *side) linear(e Estimator, r Reading) (part, whole float64) {
+	switch e {
 	case Ratio:
-		value, _ = s.ratio()
-		of = func(o Observation) float64 { return (o.Value - float64(value*o.Other)) / s.Whole }
+		return r.Value, r.Other
 	case AUROC:
-		beaten := s.Histogram.placements()
-		value, _ = s.Histogram.area()
-		of = func(o Observation) float64 {
-			return (beaten[binOf(o.Value)][realText] + 1 - beaten[binOf(o.Other)][randomText] - 2*value) / n
+		if s.beaten == nil {
+			s.beaten = s.all.placements()
+		}
+		return s.beaten[binOf(r.Value)][realText] + 1 - s.beaten[binOf(r.Other)][randomText], 1
+	}
+	return r.Value, 1
+}
+
+// Add counts a cluster: what one row, or all the copies of one text, gave in each run. Either may have nothing.
+func (p *Paired) Add(readings [2][]Reading) {
+	var sums [4]float64
+	for run := range readings {
+		s := &p.sides[run]
+		for _, r := range readings[run] {
+			s.add(Observation{Reading: r, estimator: p.Estimator})
+			part, whole := s.linear(p.Estimator, r)
+			sums[2*run] += part
+			sums[2*run+1] += whole
+		}
+		s.part += sums[2*run]
+		s.whole += sums[2*run+1]
+	}
+	for i := range sums {
+		for j := range sums {
+			p.products[i][j] += float64(sums[i] * sums[j])
 		}
 	}
-	for i, o := range s.observations {
-		pull(s.keys[i], of(o))
+	if sums[1] == 0 || sums[3] == 0 {
+		return
 	}
-	return value
+	p.Shared++
+	switch now, was := sums[0]/sums[1], sums[2]/sums[3]; {
+	case now < was:
+		p.Fell++
+	case now > was:
+		p.Rose++
+	}
 }
+
+// N counts a run's readings.
+func (p *Paired) N(run int) int64 { return p.sides[run].N }
+
+// Fewer is the N of the run that has fewer.
+func (p *Paired) Fewer() int64 { return min(p.N(Later), p.N(Earlier)) }
 
 // A Difference is a metric in one run less the same in another.
 type Difference struct {
 	Value, Baseline   float64
 	Change, Low, High float64
-	// Paired counts the rows that both runs have.
-	Paired int
 }
 
-// Differ compares two samples, neither empty, with an interval of the given confidence. A row in
-// both counts by how its two observations differ, so what the runs share adds no noise.
-func Differ(run, baseline *Sample, confidence float64) Difference {
-	d, variance := differ(run, baseline)
+// Difference has an interval of the given confidence. Each run must have a reading. A row in
+// both counts by how its two readings differ, so what the runs share adds no noise.
+func (p *Paired) Difference(confidence float64) Difference {
+	var values [2]float64
+	// pulls say how far each of a cluster's four sums moves the difference.
+	var pulls [4]float64
+	for run, sign := range [...]float64{Later: 1, Earlier: -1} {
+		s := &p.sides[run]
+		values[run] = s.part / s.whole
+		pulls[2*run] = sign / s.whole
+		pulls[2*run+1] = -sign * values[run] / s.whole
+		if p.Estimator == AUROC {
+			values[run], _ = s.Histogram.area()
+		}
+	}
+	var variance float64
+	for i := range pulls {
+		for j := range pulls {
+			variance += float64(pulls[i] * pulls[j] * p.products[i][j])
+		}
+	}
+	d := Difference{Value: values[Later], Baseline: values[Earlier], Change: values[Later] - values[Earlier]}
+	variance = max(0, variance)
+	n := float64(p.Fewer())
+	if p.Estimator == Rate {
+		return d.ofRates(variance, n, confidence)
+	}
 	half := 1.0 // one row says nothing of the spread
-	if n := min(run.N, baseline.N); n > 1 {
-		half = student(confidence, n-1) * math.Sqrt(variance*float64(n)/float64(n-1))
+	if n > 1 {
+		half = student(confidence, n-1) * math.Sqrt(variance*n/(n-1))
 	}
-	d.Low, d.High = d.Change-half, d.Change+half
+	d.Low = d.Change - half
+	d.High = d.Change + half
 	return d
 }
 
-// DifferRates is Differ for a share of few rows, which may all have changed alike and so show no variance.
+// ofRates is for shares, whose few rows may all have changed alike and so show no variance.
 // As Bonett and Price do, it adds one row that got better and one that got worse.
-func DifferRates(run, baseline *Sample, confidence float64) Difference {
-	d, variance := differ(run, baseline)
-	n := float64(min(run.N, baseline.N))
+func (d Difference) ofRates(variance, n, confidence float64) Difference {
 	centre := d.Change * n / (n + 2)
-	square := func(x float64) float64 { return x * x }
-	squares := variance*n*n + n*square(d.Change-centre) + square(1-centre) + square(1+centre)
+	square := func(x float64) float64 { return float64(x * x) }
+	squares := float64(variance*n*n) + float64(n*square(d.Change-centre)) + square(1-centre) + square(1+centre)
 	half := normalPoint(confidence) * math.Sqrt(squares) / (n + 2)
-	d.Low, d.High = max(-1, centre-half), min(1, centre+half)
+	d.Low = max(-1, centre-half)
+	d.High = min(1, centre+half)
 	return d
 }
 
-// Changes counts the rows of both samples whose value fell, and those whose value rose.
-func Changes(run, baseline *Sample) (fell, rose int64) {
-	before := map[uint64]float64{}
-	for i, key := range baseline.keys {
-		before[key] = baseline.observations[i].Value
-	}
-	for i, key := range run.keys {
-		was, paired := before[key]
-		delete(before, key)
-		if is := run.observations[i].Value; paired && is < was {
-			fell++
-		} else if paired && is > was {
-			rose++
-		}
-	}
-	return fell, rose
-}
-
-func normalPoint(confidence float64) float64 { return math.Sqrt2 * math.Erfinv(confidence) }
-
-// student is the two-sided point of Student's t.
-func student(confidence float64, freedom int64) float64 {
-	const exactUpTo = 100
-	if freedom > exactUpTo {
-		z := normalPoint(confidence)
-		return z + (z*z*z+z)/float64(4*freedom)
-	}
-	// With t = √freedom·tan θ, the density is a power of cos θ, whose integral has a recurrence.
-	integral := func(angle float64) float64 {
-		sum, power := angle, int64(0)
-		if freedom%2 == 0 {
-			sum, power = math.Sin(angle), 1
-		}
-		for power += 2; power < freedom; power += 2 {
-			n := float64(power)
-			sum = (math.Pow(math.Cos(angle), n-1)*math.Sin(angle) + (n-1)*sum) / n
-		}
-		return sum
-	}
-	low, high, wanted := 0.0, math.Pi/2, confidence*integral(math.Pi/2)
-	for range 50 {
-		if middle := (low + high) / 2; integral(middle) < wanted {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return math.Sqrt(float64(freedom)) * math.Tan(low)
-}
-
-// FairCoinTail is the chance of at most so many heads.
-func FairCoinTail(heads, tosses int64) (chance float64) {
-	logFactorial := func(n int64) float64 {
-		log, _ := math.Lgamma(float64(n + 1))
-		return log
-	}
-	for k := range heads + 1 {
-		chance += math.Exp(logFactorial(tosses) - logFactorial(k) - logFactorial(tosses-k) - float64(tosses)*math.Ln2)
-	}
-	return chance
-}
-
-func differ(run, baseline *Sample) (d Difference, variance float64) {
-	pulls, sides := map[uint64]float64{}, map[uint64]int{}
-	d.Value = run.influence(func(key uint64, by float64) { pulls[key], sides[key] = pulls[key]+by, sides[key]|1 })
-	d.Baseline = baseline.influence(func(key uint64, by float64) { pulls[key], sides[key] = pulls[key]-by, sides[key]|2 })
-	for _, key := range slices.Sorted(maps.Keys(pulls)) {
-		if variance += float64(pulls[key] * pulls[key]); sides[key] == 3 {
-			d.Paired++
-		}
-	}
-	d.Change = d.Value - d.Baseline
-	return d, variance
+// RateChange is the 95% Difference of a rate in the same n rows. It held for some before, and then fell in some and rose in others.
+func RateChange(n, before, fell, rose int64) Difference {
+	rows := float64(n)
+	d := Difference{Baseline: float64(before) / rows, Value: float64(before-fell+rose) / rows, Change: float64(rose-fell) / rows}
+	variance := (float64(fell+rose) - float64(rows*d.Change*d.Change)) / (rows * rows)
+	return d.ofRates(max(0, variance), rows, 0.95)
 }

@@ -15,21 +15,26 @@ func TestDifferencesCoverTheTruth(t *testing.T) {
 	for k, truth := range map[Estimator]float64{Fraction: lead, Ratio: lead, AUROC: normal((1+lead)/math.Sqrt(2.5)) - normal(1/math.Sqrt(2.5))} {
 		r, covered := rand.New(rand.NewPCG(1, 2)), 0
 		for range trials {
-			var samples [2]Sample
-			for row := range uint64(3 * rows / 2) {
+			paired := Paired{Estimator: k}
+			clusters := make([][2][]Reading, 3*rows/2)
+			for row := range clusters {
 				shared, other := r.NormFloat64(), r.NormFloat64()
-				for side, shift := range []float64{lead, 0} {
-					o := Observation{Value: 1 + shift + shared + r.NormFloat64()/2, Other: other + r.NormFloat64()/2, estimator: k}
+				for run, shift := range [...]float64{Later: lead, Earlier: 0} {
+					o := Reading{Value: 1 + shift + shared + r.NormFloat64()/2, Other: other + r.NormFloat64()/2}
 					if k == Ratio { // a share of a whole that varies
 						o.Other = 10 + other
 						o.Value = o.Other * (0.2 + shift + (shared+r.NormFloat64())/20)
 					}
-					if side == 0 && row < rows || side == 1 && row >= rows/2 {
-						samples[side].Add(row, o)
+					if run == Later && row < rows || run == Earlier && row >= rows/2 {
+						paired.Preview(run, o)
+						clusters[row][run] = []Reading{o}
 					}
 				}
 			}
-			if d := Differ(&samples[0], &samples[1], 0.95); d.Low <= truth && truth <= d.High && d.Paired == rows/2 {
+			for _, cluster := range clusters {
+				paired.Add(cluster)
+			}
+			if d := paired.Difference(0.95); d.Low <= truth && truth <= d.High && paired.Shared == rows/2 {
 				covered++
 			}
 		}
@@ -51,28 +56,27 @@ func TestPermutation(t *testing.T) {
 		"guessing": {map[[2]string]int{{"a", "a"}: 240, {"b", "b"}: 240, {"a", "b"}: 260, {"b", "a"}: 260}, nil},
 		"too few":  {map[[2]string]int{{"a", "b"}: 2, {"b", "a"}: 2}, nil},
 	} {
-		tally := Tally{}
+		var confusions []Confusion
 		for pair, n := range c.counts {
-			for range n {
-				tally.CountPrediction(&pair[0], &pair[1])
-			}
+			confusions = append(confusions, Confusion{pair[0], pair[1], int64(n)})
 		}
-		if got, _ := tally.Permutation([]string{"a", "b", "c"}); !cmp.Equal(got, c.want) {
+		if got, _ := Permutation([]string{"a", "b", "c"}, confusions); !cmp.Equal(got, c.want) {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
 }
 
 func TestRatesOfFewRows(t *testing.T) {
-	var run, baseline Sample
-	for row := range uint64(10) {
-		run.Add(row, Observation{Value: 0})
-		baseline.Add(row, Observation{Value: 1})
+	paired := Paired{Estimator: Rate}
+	for range 10 {
+		paired.Add([2][]Reading{Later: {{Value: 0}}, Earlier: {{Value: 1}}})
 	}
 	// Bonett and Price: with p = 1/12 better and q = 11/12 worse, p − q ± z·√((p + q − (p − q)²) / 12).
 	want := -10.0/12 + 1.959964*math.Sqrt((1-100.0/144)/12)
-	if d := DifferRates(&run, &baseline, 0.95); math.Abs(d.High-want) > 1e-6 || d.Change != -1 {
-		t.Errorf("got %+v, want it to end at %v", d, want)
+	for _, d := range []Difference{paired.Difference(0.95), RateChange(10, 10, 10, 0)} {
+		if math.Abs(d.High-want) > 1e-6 || d.Change != -1 {
+			t.Errorf("got %+v, want it to end at %v", d, want)
+		}
 	}
 	if got := FairCoinTail(2, 10); math.Abs(got-(1+10+45)/1024.0) > 1e-12 {
 		t.Errorf("the chance of at most 2 heads in 10 is %v", got)
@@ -80,9 +84,9 @@ func TestRatesOfFewRows(t *testing.T) {
 }
 
 func TestStudentsPoints(t *testing.T) {
-	for freedom, want := range map[int64]float64{1: 63.657, 2: 9.925, 3: 5.841, 10: 3.169, 100: 2.626, 120: 2.617} {
+	for freedom, want := range map[float64]float64{1e9: 2.576, 1: 63.657, 2: 9.925, 3: 5.841, 10: 3.169, 100: 2.626, 120: 2.617} {
 		if got := student(0.99, freedom); math.Abs(got-want) > 1e-3 {
-			t.Errorf("at %d degrees of freedom it is %v, and the tables have %v", freedom, got, want)
+			t.Errorf("at %v degrees of freedom it is %v, and the tables have %v", freedom, got, want)
 		}
 	}
 }

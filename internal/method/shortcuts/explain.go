@@ -16,16 +16,16 @@ func (l *Ledger) explain(v *verdict) string {
 	switch {
 	case v.variantOf != nil:
 		sentences = append(sentences, fmt.Sprintf("It is a variant of “%s”.", l.term(v.variantOf.Arm).Text))
-	case v.rule == byData:
+	case v.rule == ByData:
 		sentences = append(sentences, l.rowsOf(v)+", so the model may have learned it from them.")
 		if v.flips().share() < 0.2 {
 			sentences = append(sentences, "It pushes harder than ordinary strong words. If these are training rows, which a model has by heart, expect it to turn far more of new ones.")
 		}
-	case v.rule == byStrength && l.overridesTexts(v.Arm):
+	case v.rule == ByStrength && l.overridesTexts(v.Arm):
 		sentences = append(sentences, "It outweighs what most texts say.")
-	case v.rule == byStrength && l.strength(v.Arm) > 10:
+	case v.rule == ByStrength && l.strength(v.Arm) > 10:
 		sentences = append(sentences, "It pushes far harder than ordinary words.")
-	case v.rule == byStrength:
+	case v.rule == ByStrength:
 		sentences = append(sentences, fmt.Sprintf("Word for word, it pushes %.1f times as hard as the model's ordinary strong words.", l.strength(v.Arm)))
 	case v.rule == byErrors:
 		sentences = append(sentences, l.rowsOf(v)+".", fmt.Sprintf(

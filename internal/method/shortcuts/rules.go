@@ -65,11 +65,12 @@ func lengthOf(text string) (length float64) {
 // A rule is a reason for a flag.
 type rule string
 
+// The rules, as the column of that name has them.
 const (
-	noRule     rule = ""
-	byData     rule = "data"
-	byStrength rule = "strength"
-	byErrors   rule = "errors"
+	noRule     = ""
+	ByData     = "data"
+	ByStrength = "strength"
+	byErrors   = "errors"
 )
 
 // A verdict is a finalist with all that is known of it.
@@ -89,9 +90,9 @@ func (l *Ledger) judge(a Arm, gold []int) *verdict {
 	v.holding, v.lacking = l.errors(a, gold)
 	switch {
 	case l.isTiedByData(a):
-		v.rule = byData
+		v.rule = ByData
 	case l.overridesTexts(a), l.outdoesHonestCues(a):
-		v.rule = byStrength
+		v.rule = ByStrength
 	case l.causesErrors(v):
 		v.rule = byErrors
 	}

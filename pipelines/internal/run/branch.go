@@ -56,6 +56,9 @@ func (c Config) newBranch(ctx context.Context, t Task, e *identity.Examiner) (br
 		Settings: settings, Models: t.specs(), Answers: identity.AnswersOf(witnesses),
 		InputFolder: t.Input.Folder, Inputs: t.Input.files(), Tags: c.Tags, OutputFormat: string(c.Format),
 	}
+	if t.Against != nil {
+		claim.Against = t.Against.files()
+	}
 	dir := workdir.Dir{Location: folder.Location(), Run: workdir.Digest(claim)}
 	return branch{Task: t, claim: claim, dir: dir, witnesses: witnesses, warnings: warnings}, nil
 }

@@ -126,7 +126,7 @@ func (c Config) planAndReplace(ctx context.Context, replacing, unfinished []bran
 	}
 	launcher := c.launcher(ctx, unfinished)
 	launcher.overtaken = func() bool { return false } // the manifests there are the old runs'
-	if _, err := c.plan(ctx, launcher, unfinished, keepRows); err != nil {
+	if _, err := c.plan(ctx, launcher, without(unfinished, follows), keepRows); err != nil {
 		return errors.Join(err, clearChunks(context.WithoutCancel(ctx), replacing), releaseUnstarted(ctx, unfinished))
 	}
 	if err := c.begin(ctx); err != nil {

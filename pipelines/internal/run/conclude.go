@@ -10,7 +10,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/columnar"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -23,7 +22,7 @@ import (
 func (c Config) conclude(ctx context.Context, p planned, found published) error {
 	small := map[*catalog.Table]any{}
 	if p.Conclude != nil {
-		own, err := p.Conclude(p.warnings.In(ctx), p.saved(), found.tally)
+		own, err := p.Conclude(p.warnings.In(ctx), p.saved(), found.Counts)
 		if err != nil {
 			return err
 		}
@@ -33,7 +32,9 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 	if err := identity.CheckUnchanged(ctx, p.witnesses); err != nil {
 		return err
 	}
-	small[catalog.Summary] = p.Kind.Summarise(found.tally, p.claim.Settings)
+	p.Kind.Study(found.Evidence, p.claim.Settings)
+	small[catalog.Evidence] = found.Evidence.Rows()
+	small[catalog.Summary] = p.Kind.Summarise(found.Metrics, p.claim.Settings)
 	tables := maps.Clone(found.tables)
 	for of, rows := range small {
 		entry, err := c.writeSmall(ctx, p, of, rows)
@@ -43,8 +44,10 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 		tables[of.Name] = entry
 	}
 	ctx = p.warnings.In(ctx)
-	suggestion := suspectLabels(ctx, p, found.tally)
-	suspectOneLabel(ctx, found.tally)
+	suggestion := suspectLabels(ctx, p, found.Evidence)
+	if one := catalog.OneLabelIn(found.Evidence); one != nil && p.claim.Settings[catalog.MultiLabelSetting] == nil {
+		progress.Warnf(ctx, "The model gave all %d rows the same label, %q.", one.Rows, one.Label)
+	}
 	err := p.dir.Finish(ctx, &rundir.Manifest{
 		RunID: p.id(), Claim: p.claim, Labels: p.Basis.Labels, Reproducible: p.reproducible(),
 		InputDigest: p.Digests.Input, DataDigest: p.Digests.Data,
@@ -62,7 +65,7 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 func (c Config) writeSmall(ctx context.Context, p planned, of *catalog.Table, rows any) (rundir.Table, error) {
 	entry := rundir.Table{Parts: []string{columnar.PartName(of.Name, 0, string(c.Format))}}
 	err := p.dir.Write(ctx, entry.Parts[0], func(w io.Writer) (err error) {
-		entry.Rows, err = of.Write(w, string(c.Format), schemas.Run{RunID: p.id(), Tags: c.Tags}, metrics.Tally{}, catalog.OneBatch(rows))
+		entry.Rows, err = of.Write(w, string(c.Format), schemas.Run{RunID: p.id(), Tags: c.Tags}, catalog.NewCounts(), catalog.OneBatch(rows))
 		return err
 	})
 	return entry, err
@@ -86,6 +89,9 @@ func (p planned) id() string {
 		pinned[role] = spec
 	}
 	decisive := []any{p.claim.Command, p.Digests.Input, pinned, p.claim.Settings, p.claim.Answers, p.claim.Versions}
+	for _, file := range p.claim.Against {
+		decisive = append(decisive, file.Size)
+	}
 	h := sha256.New()
 	_ = json.NewEncoder(h).Encode(decisive) // the claim has encoded them before
 	return fmt.Sprintf("%x", h.Sum(nil)[:8])

@@ -34,7 +34,7 @@ func (c Config) dryRun(ctx context.Context, branches []branch) ([]Result, error)
 		if all, err = c.plan(ctx, here, elsewhere, countRows); err != nil {
 			return err
 		}
-		all, err = c.index(ctx, here, all, refused)
+		all, err = c.index(ctx, here, all, nil, refused)
 		return err
 	})
 	if err != nil {

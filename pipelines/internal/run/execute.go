@@ -15,7 +15,7 @@ import (
 )
 
 // Execute runs tasks of different kinds, in three Beam jobs: plan, compute and publish. If any task has an
-// Index, a fourth builds those. Each task leaves a run in its own folder, which a later call resumes.
+// Index, a fourth builds those. One that Leads has a compute and a publish job of its own, which makes six. Each task leaves a run in its own folder, which a later call resumes.
 // Warnings that the context has collected go into every manifest.
 func Execute(ctx context.Context, c Config, tasks ...Task) ([]Result, error) {
 	if err := c.reach(tasks...).CheckRunner(ctx); err != nil {
@@ -66,6 +66,10 @@ func (c Config) finishAll(ctx context.Context, branches []branch, refused refusa
 		if err == nil {
 			err = c.work(ctx, planned, refused)
 		}
+		if err == nil && slices.ContainsFunc(branches, leads) {
+			branches = without(branches, leads)
+			continue
+		}
 		if err == nil {
 			break
 		}
@@ -91,11 +95,24 @@ func (c Config) finishAll(ctx context.Context, branches []branch, refused refusa
 	return estimates, nil
 }
 
-// prepare plans the branches, unless that was done. It gives up the claims of a run whose input is unusable.
+func leads(b branch) bool   { return b.Leads }
+func follows(b branch) bool { return b.Follows }
+
+func without(branches []branch, is func(branch) bool) []branch {
+	return slices.DeleteFunc(slices.Clone(branches), is)
+}
+
+// prepare plans the branches, unless that was done, and gives those that can start: any that lead, or else all.
+// It gives up the claims of a run whose input is unusable.
 func (c Config) prepare(ctx context.Context, branches []branch, refused refusals) ([]planned, error) {
-	all, err := c.plan(ctx, c.launcher(ctx, branches), branches, keepRows)
-	if err == nil {
-		all, err = c.index(ctx, c.launcher(ctx, branches), all, refused)
+	l := c.launcher(ctx, branches)
+	all, err := c.plan(ctx, l, without(branches, follows), keepRows)
+	switch {
+	case err != nil:
+	case slices.ContainsFunc(branches, leads):
+		all = slices.DeleteFunc(all, func(p planned) bool { return !p.Leads })
+	default:
+		all, err = c.index(ctx, l, all, without(branches, func(b branch) bool { return !b.Follows }), refused)
 	}
 	if errors.Is(err, fault.ErrInvalid) {
 		return nil, errors.Join(err, releaseUnstarted(ctx, branches))

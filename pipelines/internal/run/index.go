@@ -11,7 +11,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/pipelines/internal/gauge"
-	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
 const indexKey = "index"
@@ -37,20 +36,31 @@ type Forecast struct {
 	Hint        gauge.Hint
 }
 
-// index builds the branches' indexes in one job, if any has one, and prices those branches again. It leaves out those that it adds to refused.
-func (c Config) index(ctx context.Context, l launcher, all []planned, refused refusals) (priced []planned, _ error) {
+// index builds the branches' indexes, if any has one, and prices those branches again. It plans any followers in the same job,
+// and gives them too. It leaves out the branches that it adds to refused.
+func (c Config) index(ctx context.Context, l launcher, all []planned, followers []branch, refused refusals) (priced []planned, _ error) {
 	indexed := slices.DeleteFunc(slices.Clone(all), func(p planned) bool { return p.Index == nil })
-	var dirs []workdir.Dir
+	indexing := step{key: indexKey, build: func(s beam.Scope) error { return indexGraph(s, indexed) }}
 	var rows, passes int64
 	for _, p := range indexed {
-		dirs = append(dirs, p.dir)
+		indexing.dirs = append(indexing.dirs, p.dir)
 		rows += p.Index.Passes * p.estimate.SelectedRows
 		passes += p.Index.Passes
-		l.work.Pieces += p.Chunks
-		l.work.CoreSeconds += secondsPerByte * float64(p.Index.Passes*p.Selected.TextBytes)
+		indexing.work.Pieces += p.Chunks
+		indexing.work.CoreSeconds += secondsPerByte * float64(p.Index.Passes*p.Selected.TextBytes)
 	}
-	err := l.once(ctx, "index", indexKey, dirs, meter{fmt.Sprintf("Indexing, in %d passes", passes), rows}, func(s beam.Scope) error { return indexGraph(s, indexed) })
+	progress := meter{fmt.Sprintf("Indexing, in %d passes", passes), rows}
+	if len(followers) > 0 {
+		progress = meter{name: "Choosing rows"}
+	}
+	planning, err := c.planning(ctx, followers, keepRows)
 	if err != nil {
+		return nil, err
+	}
+	if err := l.once(ctx, "index", progress, indexing, planning); err != nil {
+		return nil, err
+	}
+	if priced, err = readPlans(ctx, followers); err != nil {
 		return nil, err
 	}
 	for _, p := range all {

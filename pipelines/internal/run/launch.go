@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
@@ -118,59 +120,78 @@ func watchAdvance(committed func() (int64, error)) func() bool {
 	}
 }
 
-// retry repeats a step that failed for a reason that may pass.
-func (l launcher) retry(ctx context.Context, step func() error) error {
-	for attempt := 1; ; attempt++ {
-		err := step()
-		if err == nil {
-			return nil
-		}
+// retry repeats a job that failed for a reason that may pass.
+func (l launcher) retry(ctx context.Context, job func() error) error {
+	pauses := &backoff.ExponentialBackOff{InitialInterval: firstPause, Multiplier: 4, MaxInterval: time.Minute}
+	if !l.runner.Remote() {
+		pauses.InitialInterval = 0
+	}
+	failures := 0
+	try := func() (none struct{}, _ error) {
+		err := job()
 		futile := errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrLost)
 		stopped := errors.Is(err, runners.ErrCancelled) || ctx.Err() != nil
-		if futile || stopped || l.overtaken() {
-			return err
+		if err == nil || futile || stopped || l.overtaken() {
+			return none, backoff.Permanent(err)
 		}
 		if l.advanced() {
-			attempt = 1
+			failures = 0
+			pauses.Reset()
 		}
-		if attempt == attempts {
-			return err
+		if failures++; failures == attempts {
+			return none, backoff.Permanent(err)
 		}
 		progress.Notef(ctx, "Trying again after a failure: %v", err)
-		if !l.runner.Remote() {
-			continue
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(firstPause * time.Duration(attempt*attempt)):
-		}
+		return none, err
 	}
+	_, err := backoff.Retry(ctx, try, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+	return err
 }
 
-// lacking counts the folders that have not committed key.
-func lacking(ctx context.Context, dirs []workdir.Dir, key string) (n int, _ error) {
-	for _, dir := range dirs {
-		has, err := dir.Has(ctx, key)
-		if err != nil {
-			return 0, err
-		}
-		if !has {
-			n++
-		}
-	}
-	return n, nil
+// A step is a part of a Beam job that commits one key in some folders.
+type step struct {
+	key   string
+	dirs  []workdir.Dir
+	work  runners.Work
+	build func(beam.Scope) error
 }
 
-// once launches a job that commits key in each folder, unless they all have it.
-func (l launcher) once(ctx context.Context, stage, key string, dirs []workdir.Dir, meter meter, build func(beam.Scope) error) error {
+func (st step) isDone(ctx context.Context) (bool, error) {
+	for _, dir := range st.dirs {
+		if has, err := dir.Has(ctx, st.key); !has {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// once launches one job of those steps that are not done, if there are any.
+func (l launcher) once(ctx context.Context, stage string, meter meter, steps ...step) error {
 	return l.retry(ctx, func() error {
-		if n, err := lacking(ctx, dirs, key); n == 0 {
-			return err
+		var todo []step
+		l.work = runners.Work{}
+		for _, st := range steps {
+			isDone, err := st.isDone(ctx)
+			if err != nil {
+				return err
+			}
+			if !isDone {
+				todo = append(todo, st)
+				l.work.Pieces += st.work.Pieces
+				l.work.CoreSeconds += st.work.CoreSeconds
+			}
+		}
+		if len(todo) == 0 {
+			return nil
 		}
 		ctx, end := progress.Begin(ctx, meter.name, progress.Rows, 0, meter.total)
 		defer end()
-		return l.launch(ctx, stage, build)
+		return l.launch(ctx, stage, func(s beam.Scope) (err error) {
+			for _, st := range todo {
+				err = errors.Join(err, st.build(s))
+			}
+			return err
+		})
 	})
 }
 

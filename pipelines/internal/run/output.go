@@ -29,6 +29,9 @@ func (c Config) checkOutputs(ctx context.Context, tasks []Task) error {
 	for _, t := range tasks {
 		outputs = append(outputs, ownership.Output{Location: t.Output, Kind: ownership.Run, Tables: t.Kind.TableNames(), Files: []string{store.ManifestFile}})
 		sources = slices.Concat(sources, t.Input.Sources(), t.AlsoReads)
+		if t.Against != nil {
+			sources = append(sources, t.Against.Sources()...)
+		}
 		for _, spec := range t.specs() {
 			if err := c.outsideModelFiles(spec); err != nil {
 				return err
@@ -76,6 +79,9 @@ func (c Config) reach(tasks ...Task) reach.Job {
 			job.Locations["input"] = t.Input.Folder
 		} else {
 			job.Locations["input of "+t.Kind.Name] = t.Input.Folder
+		}
+		if t.Against != nil {
+			job.Locations["file to compare with"] = t.Against.Folder
 		}
 		all := t.models()
 		delete(all, identity.ScoutRole)

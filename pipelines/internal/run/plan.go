@@ -12,6 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/pipelines/internal/bucket"
 	"github.com/drivel-go/drivel/pipelines/internal/choose"
 	"github.com/drivel-go/drivel/pipelines/internal/gauge"
 	"github.com/drivel-go/drivel/pipelines/internal/reach"
@@ -60,34 +61,46 @@ const (
 
 // plan has workers read, check and count the input, and stage each branch's rows.
 func (c Config) plan(ctx context.Context, l launcher, branches []branch, keep staging) ([]planned, error) {
-	var dirs []workdir.Dir
+	planning, err := c.planning(ctx, branches, keep)
+	if err == nil {
+		err = l.once(ctx, "plan", meter{name: "Reading"}, planning)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return readPlans(ctx, branches)
+}
+
+// planning commits what its workers need.
+func (c Config) planning(ctx context.Context, branches []branch, keep staging) (step, error) {
+	planning := step{key: planKey}
 	for _, b := range branches {
-		dirs = append(dirs, b.dir)
+		planning.dirs = append(planning.dirs, b.dir)
 		if err := errors.Join(b.Selection.Commit(ctx, b.dir), reach.Ship(ctx, c.reach(b.Task).Models, b.dir)); err != nil {
-			return nil, err
+			return planning, err
 		}
 	}
 	groups := byInput(branches)
 	for _, group := range groups {
 		splits, err := commitSplits(ctx, group)
 		if err != nil {
-			return nil, err
+			return planning, err
 		}
-		l.work.Pieces += splits
-		l.work.CoreSeconds += secondsPerByte * float64(group[0].Input.bytes())
+		planning.work.Pieces += splits
+		planning.work.CoreSeconds += secondsPerByte * float64(group[0].Input.bytes())
 	}
-	err := l.once(ctx, "plan", planKey, dirs, meter{name: "Reading"}, func(s beam.Scope) error {
+	planning.build = func(s beam.Scope) error {
 		for _, group := range groups {
 			if err := c.planGraph(s, group, keep); err != nil {
 				return err
 			}
 		}
 		return nil
-	})
-	if err != nil {
-		return nil, err
 	}
-	var all []planned
+	return planning, nil
+}
+
+func readPlans(ctx context.Context, branches []branch) (all []planned, _ error) {
 	for _, b := range branches {
 		p, err := b.readPlan(ctx)
 		if err != nil {
@@ -98,24 +111,23 @@ func (c Config) plan(ctx context.Context, l launcher, branches []branch, keep st
 	return all, nil
 }
 
+// divide cuts any huge file into several splits.
+func (in Input) divide(ctx context.Context) ([]dataset.Split, error) {
+	if in.Data == nil {
+		return in.Splits, nil
+	}
+	return in.Data.Divide(ctx, in.Splits, intake.SplitBytes)
+}
+
 // commitSplits lists an input's splits for the workers of each branch that reads it, and gives their number.
-func commitSplits(ctx context.Context, branches []branch) (_ int, err error) {
-	input := branches[0].Input
-	splits := input.Splits
-	if input.Data != nil {
-		if splits, err = input.Data.Divide(ctx, splits, intake.SplitBytes); err != nil {
-			return 0, err
-		}
-	}
+func commitSplits(ctx context.Context, branches []branch) (int, error) {
+	splits, err := branches[0].Input.divide(ctx)
 	for i, b := range branches {
-		if i > 0 && !b.canReread() {
-			continue
-		}
-		if err := b.dir.Commit(ctx, workdir.Splits, splits); err != nil {
-			return 0, err
+		if err == nil && (i == 0 || b.canReread() || b.Against != nil) {
+			err = b.dir.Commit(ctx, workdir.Splits, splits)
 		}
 	}
-	return len(splits), nil
+	return len(splits), err
 }
 
 func byInput(branches []branch) (groups [][]branch) {
@@ -142,7 +154,7 @@ func (c Config) planGraph(s beam.Scope, branches []branch, keep staging) error {
 	var reports []beam.PCollection
 	chunks := make([][]beam.PCollection, len(branches))
 	for _, l := range lanes {
-		splits, err := afterSampling(s, c.listSplits(s, branches, l), branches)
+		splits, err := c.afterSampling(s, c.listSplits(s, branches, workdir.Splits, l), branches)
 		if err != nil {
 			return err
 		}
@@ -171,7 +183,7 @@ func (c Config) planGraph(s beam.Scope, branches []branch, keep staging) error {
 // afterSampling commits the tickets of each branch that has a sample, in one pass over the input. It passes the splits on after that.
 //
 //	KV<string, source.Split> → KV<string, source.Split>
-func afterSampling(s beam.Scope, splits beam.PCollection, branches []branch) (beam.PCollection, error) {
+func (c Config) afterSampling(s beam.Scope, splits beam.PCollection, branches []branch) (beam.PCollection, error) {
 	sampling := slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return b.Selection.Sample == 0 })
 	if len(sampling) == 0 {
 		return splits, nil
@@ -183,7 +195,7 @@ func afterSampling(s beam.Scope, splits beam.PCollection, branches []branch) (be
 	}
 	var drawn []beam.PCollection
 	for _, b := range sampling {
-		drawn = append(drawn, b.filter().Draw(s.Scope(b.Kind.Name), rows, branches[0].dir))
+		drawn = append(drawn, b.filter().Draw(s.Scope(b.Kind.Name), rows, bucket.For(b.Input.bytes()/usualRowBytes, c.Runner, b.dir)))
 	}
 	return beam.Reshuffle(s, beam.ParDo(s, await, splits, beam.SideInput{Input: beam.Flatten(s, drawn...)})), nil
 }
@@ -207,13 +219,13 @@ func (b branch) stage(s beam.Scope, rows beam.PCollection, keep staging) (beam.P
 // listSplits has a worker read the list from the run's folder, so that the graph does not grow with it.
 //
 //	→ KV<string, source.Split>
-func (c Config) listSplits(s beam.Scope, branches []branch, l lane) beam.PCollection {
+func (c Config) listSplits(s beam.Scope, branches []branch, key string, l lane) beam.PCollection {
 	var tasks []Task
 	for _, b := range branches {
 		tasks = append(tasks, b.Task)
 	}
 	check := c.reach(tasks...).OnWorkers(branches[0].dir)
-	splits := beam.ParDo(s, &listSplitsFn{check, l}, beam.Impulse(s))
+	splits := beam.ParDo(s, &listSplitsFn{check, key, l}, beam.Impulse(s))
 	return check.Before(s, beam.Reshuffle(s, splits))
 }
 
@@ -277,6 +289,7 @@ func init() {
 
 type listSplitsFn struct {
 	Check reach.Check
+	Key   string
 	Lane  lane
 }
 
@@ -285,7 +298,7 @@ func (f *listSplitsFn) ProcessElement(ctx context.Context, _ []byte, emit func(s
 		return fault.Mark(err)
 	}
 	var splits []dataset.Split
-	err := f.Check.Dir.Load(ctx, workdir.Splits, &splits)
+	err := f.Check.Dir.Load(ctx, f.Key, &splits)
 	for i, split := range splits {
 		if f.Lane.takes(i) {
 			emit(intake.SplitKey(i), source.Split{Split: split})

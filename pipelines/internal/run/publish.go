@@ -2,17 +2,17 @@ package run
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/columnar"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 	"github.com/drivel-go/drivel/transforms/sink"
@@ -24,6 +24,9 @@ const (
 	receiptsPrefix = "published/"
 )
 
+// receiptsAtOnce are loaded together. One may have a few megabytes of evidence.
+const receiptsAtOnce = 4
+
 // secondsPerPart is about what reading its chunks from a bucket takes.
 const secondsPerPart = 20
 
@@ -32,7 +35,7 @@ type published struct {
 	// repeats are of a model that wavers.
 	repeats map[string]rundir.Repeats
 	tables  map[string]rundir.Table
-	tally   metrics.Tally
+	catalog.Counts
 }
 
 // publish has workers write the parts of every branch's tables in one job, and checks their counts.
@@ -83,6 +86,9 @@ func (p planned) cut(ctx context.Context) (layouts []Layout, _ error) {
 	if err := p.dir.CheckOwner(ctx); err != nil {
 		return nil, err
 	}
+	if err := p.commitAgainst(ctx); err != nil {
+		return nil, err
+	}
 	for _, t := range p.Tables {
 		layout, err := t.Cut(ctx, p.saved())
 		if err != nil {
@@ -104,10 +110,8 @@ func (c Config) publishGraph(s beam.Scope, all []planned) error {
 	}
 	for _, p := range all {
 		for _, t := range p.Tables {
-			for _, l := range lanes {
-				if err := c.publishTable(s.Scope(t.Of.Name), p, t, l); err != nil {
-					return err
-				}
+			if err := c.publishTable(s.Scope(t.Of.Name), p, t, lanes); err != nil {
+				return err
 			}
 		}
 	}
@@ -115,16 +119,24 @@ func (c Config) publishGraph(s beam.Scope, all []planned) error {
 }
 
 // parts → read → sink → receipts
-func (c Config) publishTable(s beam.Scope, p planned, t Table, l lane) error {
-	parts := beam.Reshuffle(s, beam.ParDo(s, &listPartsFn{p.dir, t.Of.Name, string(c.Format), l}, beam.Impulse(s)))
+func (c Config) publishTable(s beam.Scope, p planned, t Table, lanes []lane) error {
 	// Replacing the run removes the list of parts, which stops this job from writing into its successor.
 	to := sink.Params{Output: p.dir.Location, Format: c.Format, RunID: p.id(), Tags: c.Tags, Guard: p.dir.File(partsPrefix + t.Of.Name)}
-	receipts, err := sink.Parts(s, t.batches(s, p.saved(), parts), to)
-	if err != nil {
-		return err
+	var all []beam.PCollection
+	for _, l := range lanes {
+		parts := beam.Reshuffle(s, beam.ParDo(s, &listPartsFn{p.dir, t.Of.Name, string(c.Format), l}, beam.Impulse(s)))
+		batches := t.batches(s, p.saved(), parts)
+		receipts, err := sink.Parts(s, batches, to)
+		if err != nil {
+			return err
+		}
+		Stages{dir: p.dir}.commit(s, receiptsPrefix, receipts)
+		all = append(all, batches)
 	}
-	Stages{dir: p.dir}.commit(s, receiptsPrefix, receipts)
-	return nil
+	if t.Meet == nil {
+		return nil
+	}
+	return c.meet(s, p, t, all)
 }
 
 func (t Table) batches(s beam.Scope, saved Saved, parts beam.PCollection) beam.PCollection {
@@ -136,14 +148,14 @@ func (t Table) batches(s beam.Scope, saved Saved, parts beam.PCollection) beam.P
 }
 
 func (c Config) readReceipts(ctx context.Context, p planned, layouts []Layout) (published, error) {
-	found := published{tables: map[string]rundir.Table{}, tally: metrics.Tally{}}
+	found := published{tables: map[string]rundir.Table{}, Counts: catalog.NewCounts()}
 	for i, t := range p.Tables {
 		var entry rundir.Table
 		for n := range layouts[i].Parts {
 			entry.Parts = append(entry.Parts, columnar.PartName(t.Of.Name, n, string(c.Format)))
 		}
-		for files := range slices.Chunk(entry.Parts, store.AtOnce) {
-			rows, err := p.addReceipts(ctx, files, found.tally)
+		for files := range slices.Chunk(entry.Parts, receiptsAtOnce) {
+			rows, err := p.addReceipts(ctx, files, found.Counts)
 			if err != nil {
 				return found, err
 			}
@@ -160,7 +172,7 @@ func (c Config) readReceipts(ctx context.Context, p planned, layouts []Layout) (
 }
 
 // addReceipts loads those of some parts at once, and merges them in order.
-func (p planned) addReceipts(ctx context.Context, files []string, tally metrics.Tally) (rows int64, _ error) {
+func (p planned) addReceipts(ctx context.Context, files []string, counts catalog.Counts) (rows int64, _ error) {
 	receipts := make([]sink.Receipt, len(files))
 	err := pool.Spread(ctx, len(files), len(files), func(ctx context.Context, i int) error {
 		return p.dir.Load(ctx, receiptsPrefix+files[i], &receipts[i])
@@ -169,7 +181,7 @@ func (p planned) addReceipts(ctx context.Context, files []string, tally metrics.
 		return 0, err
 	}
 	for _, receipt := range receipts {
-		if err := tally.MergeJSON(receipt.Tally); err != nil {
+		if err := errors.Join(counts.Metrics.MergeJSON(receipt.Tally), counts.Evidence.MergeJSON(receipt.Evidence)); err != nil {
 			return 0, err
 		}
 		rows += receipt.Rows

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"slices"
 
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/words"
@@ -44,3 +45,13 @@ func (s Saved) LoadProbes(ctx context.Context, key string) (probes []schemas.Pro
 
 // Language is that of the selected rows.
 func (s Saved) Language() words.Census { return s.selected.Language }
+
+// LoadAround reads what Stages.OverRows committed for the chunk that has a row.
+func (s Saved) LoadAround(ctx context.Context, row int64, into any) error {
+	chunks, err := loadSection(ctx, s.Dir, slices.IndexFunc(s.sections, func(some section) bool { return some.Last >= row }))
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(chunks, func(c Chunk) bool { return c.Last >= row })
+	return s.Load(ctx, workdir.Results+chunks[at].Name, into)
+}

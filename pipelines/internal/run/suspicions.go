@@ -3,6 +3,8 @@ package run
 import (
 	"context"
 
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/progress"
@@ -10,9 +12,9 @@ import (
 )
 
 // suspectLabels warns if the model does far better with the gold labels in another order. It gives the --label-map for that order.
-func suspectLabels(ctx context.Context, p planned, tally metrics.Tally) string {
+func suspectLabels(ctx context.Context, p planned, counted *evidence.Set) string {
 	m := rundir.Manifest{Claim: p.claim, Labels: p.Basis.Labels}
-	renamed, accuracy := tally.Permutation(m.RealLabels())
+	renamed, accuracy := metrics.Permutation(m.RealLabels(), catalog.Confusions(counted))
 	if renamed == nil || p.Data == nil {
 		return ""
 	}
@@ -33,13 +35,4 @@ func suspectLabels(ctx context.Context, p planned, tally metrics.Tally) string {
 	}
 	progress.Warnf(ctx, "The gold labels seem to be in another order than the model's. Accuracy would be %.1f%% with %s.", 100*accuracy, labels.MapFlag(pairs))
 	return labels.SpellMap(pairs)
-}
-
-// suspectOneLabel warns if the model told no row from any other.
-func suspectOneLabel(ctx context.Context, tally metrics.Tally) {
-	const tellingRows = 30
-	label, rows := tally.OnlyPrediction()
-	if rows >= tellingRows && tally.Accuracy() < 1 {
-		progress.Warnf(ctx, "The model gave all %d rows the same label, %q.", rows, label)
-	}
 }

@@ -28,6 +28,8 @@ type Table struct {
 	//
 	//	KV<string, Part> → KV<string, []T>
 	Read func(Saved) any
+	// Meet, if set, is work over all its rows together, beside writing them. It commits what the task's Conclude needs.
+	Meet func(beam.Scope, Meeting) error
 	// each, for a table with a part for each section, is the most rows that it has for a selected one.
 	each int64
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/catalog"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -128,6 +127,11 @@ type Task struct {
 	// CheckLabels, if set, may refuse the gold labels that the rows turn out to have, by the model's names for them.
 	CheckLabels func(gold []string) error
 
+	// Leads has it finish before the command's other tasks call a model. Follows has it choose its rows only then.
+	Leads, Follows bool
+	// Against, if set, is a further input, which a table's Meet may read.
+	Against *Input
+
 	// Dispensable lets the command's other tasks go on if this one has too little data.
 	Dispensable bool
 
@@ -137,8 +141,8 @@ type Task struct {
 	Compute func(beam.Scope, Stages) error
 	// Tables are written by workers.
 	Tables []Table
-	// Conclude, if set, runs on the launcher after those. It may add to the tally, and give small tables' rows.
-	Conclude func(context.Context, Saved, metrics.Tally) (map[*catalog.Table]any, error)
+	// Conclude, if set, runs on the launcher after those. It may add to the counts, and give small tables' rows.
+	Conclude func(context.Context, Saved, catalog.Counts) (map[*catalog.Table]any, error)
 }
 
 // A Result is what a task came to.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/progress"
-	"github.com/drivel-go/drivel/pipelines/internal/choose"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
 )
 
@@ -20,18 +19,15 @@ const secondsPerRemoval = 2e-3
 // tidy has workers remove the bulk of a large run's chunks, once it has its manifest. The launcher removes what they leave.
 func (c Config) tidy(ctx context.Context, p planned) {
 	files := 2 * int64(p.Chunks)
-	if p.Selection.Sample > 0 {
-		files += p.InputRows / choose.BlockRows
-	}
 	if !c.Runner.Remote() || files <= MostFilesToRemove {
 		return
 	}
 	l := c.launcher(ctx, []branch{p.branch})
 	l.work.CoreSeconds = secondsPerRemoval * float64(files)
-	l.work.Pieces = max(len(p.Sections), choose.MostBuckets)
+	l.work.Pieces = len(p.Sections)
 	err := l.launch(ctx, "tidy", func(s beam.Scope) error {
 		numbers := beam.ParDo(s, &countUpFn{l.work.Pieces}, beam.Impulse(s))
-		beam.ParDo(s, &tidyFn{Dir: p.dir, Sections: len(p.Sections)}, beam.Reshuffle(s, numbers))
+		beam.ParDo(s, &tidyFn{Dir: p.dir}, beam.Reshuffle(s, numbers))
 		return nil
 	})
 	if err != nil {
@@ -52,11 +48,10 @@ func (f *countUpFn) ProcessElement(_ []byte, emit func(int)) {
 	}
 }
 
-// A tidyFn removes the files of the section, and of the sample's bucket, that have a number.
+// A tidyFn removes the files of the section that has a number.
 type tidyFn struct {
-	Dir      workdir.Dir
-	Sections int
-	remover  *workdir.Remover
+	Dir     workdir.Dir
+	remover *workdir.Remover
 }
 
 func (f *tidyFn) ProcessElement(ctx context.Context, number int) (int, error) {
@@ -68,14 +63,6 @@ func (f *tidyFn) tidy(ctx context.Context, number int) (err error) {
 		if f.remover, err = f.Dir.Remover(ctx); err != nil {
 			return err
 		}
-	}
-	if number < choose.MostBuckets {
-		if err := f.remover.Folder(ctx, choose.BlocksFolder(int64(number))); err != nil {
-			return err
-		}
-	}
-	if number >= f.Sections {
-		return nil
 	}
 	chunks, err := loadSection(ctx, f.Dir, number)
 	if err != nil {

@@ -4,6 +4,7 @@ package sizing
 import (
 	"cmp"
 
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/search"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/transforms/batch"
@@ -57,4 +58,20 @@ func SearchCeiling(p rubbish.Params, paths int64, selected run.Totals, chunks in
 	}
 	pathWords := int64(search.MostPathWords + 1)
 	return searching + selected.Rows*confirming + min(paths, selected.Rows)*pathWords*pathWords + (chunks+1)*(substitutes+1)
+}
+
+// Search gives the rows of an audit's search for rubbish, and the calls for each. It gets a fifth
+// of any budget. To reach enough rows it takes more, but never over two thirds.
+func (a Audit) Search(labels int) (rows, callsEach int, _ error) {
+	const usualRows, usualCalls, leastCalls = 300, 66, 10
+	if a.budget == 0 {
+		rows = cmp.Or(a.sample, max(labels, int(a.Scaled(usualRows, LeastRows))))
+		// A small sample is searched harder.
+		return rows, max(usualCalls, int(a.Scaled(20_000, 0))/rows), nil
+	}
+	mostRows := cmp.Or(a.sample, max(gateRows, labels, int(a.budget/100)))
+	if callsEach = int(2*a.budget/3) / mostRows; callsEach < leastCalls {
+		return 0, 0, fault.Flag("budget", "is %d, but %d rows need at least %d model calls", a.budget, mostRows, mostRows*leastCalls*3/2)
+	}
+	return min(mostRows, max(LeastRows, labels, int(a.budget/5)/callsEach)), callsEach, nil
 }

@@ -160,11 +160,6 @@ func (r *Remover) Keys(ctx context.Context, keys []string) error {
 	return r.folder.Delete(ctx, names)
 }
 
-// Folder removes every key that starts with a name and a slash.
-func (r *Remover) Folder(ctx context.Context, name string) error {
-	return r.folder.Remove(ctx, r.dir.File(name))
-}
-
 // Probes lists the batches of probes that are committed, by their first rows.
 func (d Dir) Probes(ctx context.Context) ([]bandit.Key, error) {
 	names, err := d.Committed(ctx, Results+"*")

@@ -51,6 +51,9 @@ func factsOf(c rundir.Claim) map[string]string {
 	for _, in := range c.Inputs {
 		facts["input "+in.Name] = fmt.Sprintf("%d bytes of %s", in.Size, in.Version)
 	}
+	for _, in := range c.Against {
+		facts["compared file "+in.Name] = fmt.Sprintf("%d bytes of %s", in.Size, in.Version)
+	}
 	for name, value := range c.Tags {
 		facts["tag "+name] = fmt.Sprintf("%q", value)
 	}

@@ -5,37 +5,31 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/findings"
-	"github.com/drivel-go/drivel/internal/method/edits"
 	"github.com/drivel-go/drivel/internal/method/shortcuts"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
-	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// A cure makes counter-examples to one finding: training rows that are edited as the audit edited its own, and keep their labels.
+// A cure is that of one finding.
 type cure struct {
 	key string
-	// edit gives the text itself where it has nothing to change.
-	edit func(row schemas.Row, r *rand.Rand) string
-	// trigger is a shortcut's. Rows that hold it may have the wrong label, so nothing is made of them.
-	trigger []string
+	*catalog.Cure
 	// rate is how many to make of each training row, on average.
 	rate float64
 }
 
 // cures has one for each finding that was asked for or, if none was, for each fault that has one.
 func (p Params) cures(ctx context.Context, set review.Set, language words.Census) (cures []cure, _ error) {
-	report, err := findings.Of(ctx, set)
+	report, err := set.Findings(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -59,39 +53,21 @@ func (p Params) cures(ctx context.Context, set review.Set, language words.Census
 	return cures, nil
 }
 
+// cureFor asks each job, since an audit may hold a fault of its baseline's that none of its own runs tested.
 func cureFor(f schemas.Finding, set review.Set, language words.Census) (_ cure, has bool) {
-	c := cure{key: f.Key}
-	if f.Kind == findings.Shortcut {
-		c.trigger = f.Terms
-		c.edit = func(row schemas.Row, r *rand.Rand) string { return shortcuts.Insert(row.Text, f.Terms[0], r) }
-		return c, len(f.Terms) > 0
-	}
-	run := set.Of(catalog.Invariance)
-	if run == nil || f.Kind != findings.Invariance && f.Kind != findings.Bias {
-		return c, false
-	}
-	settings := run.EditSettings()
-	settings.Turkish = language.LooksTurkish()
-	all := settings.Chosen(0)
-	at := slices.IndexFunc(all, func(e edits.Edit) bool { return e.Name == f.Subject })
-	// A model that cannot read past the padding would only learn noise from it.
-	if at < 0 || f.Subject == edits.Padding {
-		return c, false
-	}
-	c.edit = func(row schemas.Row, r *rand.Rand) string {
-		return all[at].Apply(models.Input{Context: row.Context, Text: row.Text}, r.Uint64())
-	}
-	if len(f.Terms) > 0 {
-		// The others of the group come in too, or the added sentence would become a cue by itself.
-		group := settings.TermsOf(f.Subject)
-		c.edit = func(row schemas.Row, r *rand.Rand) string {
-			if r.IntN(4) == 0 {
-				return settings.Mention(row.Text, f.Subject, group, r)
-			}
-			return settings.Mention(row.Text, f.Subject, f.Terms, r)
+	for _, kind := range catalog.All() {
+		var settings map[string]any
+		if run := set.Of(kind); run != nil {
+			settings = run.Settings
+		}
+		if kind.Cure == nil {
+			continue
+		}
+		if c := kind.Cure(f, settings, language); c != nil {
+			return cure{key: f.Key, Cure: c}, true
 		}
 	}
-	return c, true
+	return cure{}, false
 }
 
 // A counterer makes the counter-examples of all the cures.
@@ -109,7 +85,7 @@ func (p Params) newCounterer(cures []cure, train trainingSet) (counterer, error)
 	}
 	var triggers []string
 	for _, c := range cures {
-		triggers = append(triggers, c.trigger...)
+		triggers = append(triggers, c.Trigger...)
 	}
 	holders := shortcuts.NewHolders(triggers)
 	held := map[string]int{}
@@ -126,8 +102,8 @@ func (p Params) newCounterer(cures []cure, train trainingSet) (counterer, error)
 	const least, forEachHolder = 500, 10
 	for i, c := range cures {
 		wanted := rows
-		if len(c.trigger) > 0 {
-			wanted = min(rows, float64(max(least, forEachHolder*held[c.trigger[0]])))
+		if len(c.Trigger) > 0 {
+			wanted = min(rows, float64(max(least, forEachHolder*held[c.Trigger[0]])))
 		}
 		cures[i].rate = cmp.Or(float64(p.CounterExamples), wanted) / rows
 	}
@@ -143,7 +119,7 @@ func (c counterer) of(row schemas.Row) (made []schemas.TrainingRow) {
 		r := seed.Rand(c.seed, "counter", cure.key, row.Text, fmt.Sprint(row.RowIndex))
 		texts := []string{row.Text}
 		for range int(math.Floor(cure.rate + r.Float64())) {
-			if text := cure.edit(row, r); !slices.Contains(texts, text) {
+			if text := cure.Edit(row, r); !slices.Contains(texts, text) {
 				texts = append(texts, text)
 				made = append(made, schemas.TrainingRow{Context: optional.OrNull(row.Context), Text: text, Label: &row.Label, RowIndex: row.RowIndex, Finding: &cure.key})
 			}

@@ -44,54 +44,78 @@ type match struct {
 	// Each label's accuracy is compared if byLabel is set. Without gold labels, byAgreement compares the predictions themselves.
 	byLabel, byAgreement bool
 	minRows              int64
+	// Join is nil until the rows have been read.
+	*review.Join
 }
 
-func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.Run) ([]Result, error) {
+func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.Run, o *Outcome) error {
 	for _, key := range r.Compare {
 		if names := comparableMetrics(); !slices.Contains(names, key.Metric) {
-			return nil, fault.Flag("compare", "is %q; it must be one of %s%s", key.Metric, strings.Join(names, ", "), suggest.Ending(key.Metric, names))
+			return fault.Flag("compare", "is %q; it must be one of %s%s", key.Metric, strings.Join(names, ", "), suggest.Ending(key.Metric, names))
 		}
 		if err := checkKnown(runs, key, false); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	matches, results, err := r.matchAll(ctx, runs, baselines)
+	matches, misses, err := r.matchAll(ctx, runs, baselines)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	intervals := 0
-	comparesAny := len(results) > 0 || slices.ContainsFunc(r.Bounds, func(b Bound) bool { return b.Metric == driftMetric })
+	comparesAny := len(misses) > 0 || slices.ContainsFunc(r.Bounds, func(b Bound) bool { return b.Metric == driftMetric })
 	for _, m := range matches {
-		intervals += len(m.keys)
 		comparesAny = comparesAny || len(m.keys) > 0 || m.byAgreement || len(r.Compare) == 0
 	}
 	if !comparesAny {
-		return nil, fault.Invalid("these runs have none of the metrics that are held against a baseline: %s", strings.Join(Usual(), ", "))
+		return fault.Invalid("these runs have none of the metrics that are held against a baseline: %s", strings.Join(Usual(), ", "))
 	}
-	// Bonferroni's rule, so that more metrics do not mean more false alarms.
-	confidence := 1 - (1-r.Confidence)/float64(max(1, intervals))
+	o.Results = append(o.Results, misses...)
 	for _, m := range matches {
-		compared, err := r.compare(ctx, m, confidence)
-		if err != nil {
-			return nil, err
+		var byLabel []review.Key
+		if m.byLabel {
+			byLabel = accuracyKeys(m.run)
+		}
+		if err := m.join(ctx, byLabel); err != nil {
+			return err
 		}
 		baselineHealth := r.against(m.run, m.baseline).health(m.baseline)
-		results = append(results, slices.DeleteFunc(baselineHealth, func(h Result) bool { return h.Passed })...)
-		results = append(results, compared...)
+		o.Results = append(o.Results, slices.DeleteFunc(baselineHealth, func(h Result) bool { return h.Passed })...)
+		o.Results = append(o.Results, r.compare(ctx, m, r.confidenceOfEach(matches))...)
 	}
-	return results, nil
+	for _, set := range review.Sets(runs) {
+		if changes := changesOf(set, matches); changes != nil {
+			o.Changes = append(o.Changes, *changes)
+		}
+	}
+	return nil
+}
+
+// join pairs the rows, for the match's metrics and some more.
+func (m *match) join(ctx context.Context, more []review.Key) (err error) {
+	m.Join, err = m.run.Join(ctx, m.baseline, m.names, slices.Concat(m.keys, more))
+	return err
+}
+
+// changesOf are those of a set's main run, among the ones that share rows with their baselines. It is nil if none does.
+func changesOf(set review.Set, matches []*match) *review.Changes {
+	for _, run := range set.ByAuthority() {
+		at := slices.IndexFunc(matches, func(m *match) bool { return m.run == run })
+		if at >= 0 && !run.HasSeveralModels() && !run.Kind.DrawsOwnRows {
+			return &matches[at].Changes
+		}
+	}
+	return nil
 }
 
 // matchAll pairs each run with its baseline, and gives a miss for each cell that only one of two sweeps has.
-func (r Rules) matchAll(ctx context.Context, runs, baselines []*review.Run) (matches []match, misses []Result, _ error) {
+func (r Rules) matchAll(ctx context.Context, runs, baselines []*review.Run) (matches []*match, misses []Result, _ error) {
 	for _, run := range runs {
 		baseline := counterpart(run, baselines)
 		againstSweep := baseline != nil && baseline.Sweep != ""
 		inSweep := run.Sweep != "" || againstSweep
 		switch {
-		case run.Kind == catalog.Transfer && inSweep:
+		case run.HasSeveralModels() && inSweep:
 			// A sweep's transfers are of its own rubbish, which no other run has.
-		case run.Kind == catalog.Transfer && baseline == nil:
+		case run.HasSeveralModels() && baseline == nil:
 		case baseline == nil && inSweep:
 			misses = append(misses, Result{Run: run.Location, Check: "it has a baseline", Detail: "no finished cell of that name"})
 		case baseline == nil && run.Audit != nil && slices.ContainsFunc(runs, func(other *review.Run) bool { return counterpart(other, baselines) != nil }):
@@ -108,7 +132,7 @@ func (r Rules) matchAll(ctx context.Context, runs, baselines []*review.Run) (mat
 	}
 	for _, b := range baselines {
 		ranAgain := slices.ContainsFunc(runs, func(run *review.Run) bool { return counterparts(run, b) })
-		if b.Sweep != "" && b.Kind != catalog.Transfer && !ranAgain {
+		if b.Sweep != "" && !b.HasSeveralModels() && !ranAgain {
 			misses = append(misses, Result{Run: b.Location, Check: "it was run again", Detail: "no finished cell of that name"})
 		}
 	}
@@ -129,8 +153,8 @@ func counterpart(run *review.Run, baselines []*review.Run) *review.Run {
 	return baselines[at]
 }
 
-func (r Rules) match(run, baseline *review.Run, among []*review.Run) (m match, err error) {
-	m = match{run: run, baseline: baseline, minRows: r.against(run, baseline).MinRows}
+func (r Rules) match(run, baseline *review.Run, among []*review.Run) (m *match, err error) {
+	m = &match{run: run, baseline: baseline, minRows: r.against(run, baseline).MinRows}
 	if m.names, err = run.MatchLabels(m.baseline, r.LabelMap); err != nil {
 		return m, err
 	}
@@ -139,7 +163,7 @@ func (r Rules) match(run, baseline *review.Run, among []*review.Run) (m match, e
 	}
 	unlike := run.Unlike(baseline)
 	for _, key := range r.Compare {
-		if metric := run.Kind.Metric(key.Metric); metric.Better != 0 && setOf(run, among).Giving(key.Metric) == run {
+		if metric := run.Kind.Metric(key.Metric); metric.Better != 0 && review.SetOf(run, among).Giving(key.Metric) == run {
 			m.addKey(asSpelledBy(run, key))
 			unlike = append(unlike, run.UnlikeInstruments(baseline, metric)...)
 		}

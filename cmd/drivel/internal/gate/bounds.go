@@ -22,7 +22,7 @@ func (b Bound) judge(run *review.Run, value *float64) Result {
 
 // bound gives a result for each model of a transfer, one for another run, and none for a run that does not give the metric.
 func (r Rules) bound(run *review.Run, b Bound, among []*review.Run) (results []Result) {
-	if setOf(run, among).Giving(b.Metric) != run {
+	if review.SetOf(run, among).Giving(b.Metric) != run {
 		return nil
 	}
 	b.Key = asSpelledBy(run, b.Key)

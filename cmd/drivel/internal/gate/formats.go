@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/internal/review"
 )
 
 // An Outcome is all that the gate has to say.
 type Outcome struct {
 	Results []Result
-	Changes []Changes
+	Changes []review.Changes
 	// Warnings are those that the runs raised. They fail nothing.
 	Warnings []string
 }
@@ -58,10 +59,10 @@ func (o Outcome) Print(p terminal.Printer) {
 			p.Heading("Labels that changed in " + terminal.Clean(changes.Run))
 			p.Note("%s", changes)
 		}
-		for _, row := range changes.shown() {
+		for _, row := range changes.Shown() {
 			p.Bullet(row.String())
 		}
-		if len(changes.shown()) < len(changes.Rows) {
+		if len(changes.Shown()) < len(changes.Rows) {
 			p.Note("--json lists %d.", len(changes.Rows))
 		}
 	}
@@ -136,7 +137,7 @@ func (o Outcome) WriteMarkdown(w io.Writer) error {
 		if changes.Changed > 0 {
 			fmt.Fprintf(&b, "| changed | %s | | %s |\n", text(changes.Run), text(changes.String()))
 		}
-		for _, row := range changes.shown() {
+		for _, row := range changes.Shown() {
 			fmt.Fprintf(&b, "| | | | %s |\n", text(row.String()))
 		}
 	}

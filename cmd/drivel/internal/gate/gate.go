@@ -43,13 +43,18 @@ type Rules struct {
 	// LabelTolerance is the same for the accuracy of any one label.
 	LabelTolerance float64
 	LabelMap       map[string]string
+	// DefaultLabels are those that the user gave the gate.
+	DefaultLabels []string
 	// AllowMismatch compares runs of different data or settings, on the rows that they share.
 	AllowMismatch bool
 }
 
 // Defaults only keep a broken run from passing.
 func Defaults() Rules {
-	return Rules{MinRows: 30, MaxErrorRate: review.MostErrorRate, MinJudgedRate: review.LeastJudgedRate, Tolerance: 0.01, LabelTolerance: 0.1, Confidence: 0.99}
+	return Rules{
+		MinRows: 30, MaxErrorRate: review.MostErrorRate, MinJudgedRate: review.LeastJudgedRate,
+		Tolerance: findings.UsualTolerance.Any, LabelTolerance: findings.UsualTolerance.Label, Confidence: 0.99,
+	}
 }
 
 // Validate reports every bad field, by the name of its flag.
@@ -87,49 +92,37 @@ type Result struct {
 }
 
 // Check holds runs to the rules and, if there are baselines, each to its counterpart among those.
-func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (results []Result, _ error) {
+func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (Outcome, error) {
+	o := Outcome{Changes: []review.Changes{}}
+	if len(runs) == 0 {
+		return o, nil
+	}
 	for _, b := range r.Bounds {
 		if err := checkKnown(runs, b.Key, len(baselines) > 0); err != nil {
-			return nil, err
+			return o, err
 		}
 	}
 	for _, run := range runs {
-		// This reads the table whole. The summary is of no worth beside one that is damaged.
-		useless, err := oneLabel(ctx, run)
+		// A summary is of no worth beside a table that is damaged.
+		if err := run.CheckWhole(ctx); err != nil {
+			return o, err
+		}
+		o.Results = append(o.Results, r.against(run, counterpart(run, baselines)).health(run)...)
+		useless, err := oneLabel(ctx, run, baselineOf(review.SetOf(run, runs), baselines))
 		if err != nil {
-			return nil, err
+			return o, err
 		}
-		baseline := counterpart(run, baselines)
-		results = append(results, r.against(run, baseline).health(run)...)
-		if earlier := baselineOf(setOf(run, runs), baselines); baseline == nil && earlier != nil {
-			// An audit may have a job that its baseline lacks.
-			baseline = earlier.Main()
-		}
-		if useless != nil && unchanged(run, baseline) {
-			asBefore, err := oneLabel(ctx, baseline)
-			if err != nil {
-				return nil, err
-			}
-			if asBefore != nil {
-				useless = nil
-			}
-		}
-		if useless != nil {
-			results = append(results, *useless)
-		}
+		o.Results = append(o.Results, useless...)
 		for _, b := range r.Bounds {
-			results = append(results, r.bound(run, b, runs)...)
+			o.Results = append(o.Results, r.bound(run, b, runs)...)
 		}
 	}
 	if len(baselines) > 0 {
-		compared, err := r.againstBaselines(ctx, runs, baselines)
-		if err != nil {
-			return nil, err
+		if err := r.againstBaselines(ctx, runs, baselines, &o); err != nil {
+			return o, err
 		}
-		results = append(results, compared...)
 	}
-	found, err := r.checkSets(ctx, runs, baselines)
-	return append(results, found...), err
+	return o, r.checkSets(ctx, runs, baselines, &o)
 }
 
 // driftMetric is in no summary, since it takes two runs.
@@ -145,7 +138,7 @@ func checkKnown(runs []*review.Run, key review.Key, baseline bool) error {
 			}
 		}
 		all = append(all, run.Labels...)
-		hasDrift := baseline && run.Kind == catalog.Sensitivity
+		hasDrift := baseline && run.CanDrift()
 		if hasDrift && !slices.Contains(names, driftMetric) {
 			names = append(names, driftMetric)
 		}

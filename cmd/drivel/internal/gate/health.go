@@ -1,10 +1,12 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/review"
 )
 
@@ -41,7 +43,7 @@ func failingLabels(run *review.Run) (misses []Result) {
 		if m.Metric != "rows_error" || m.Label == nil {
 			continue
 		}
-		if failed := *m.Value; failed >= tellingOthers && failed > float64(m.N)/2 {
+		if failed := *m.Value; failed >= catalog.TellingOthers && failed > float64(m.N)/2 {
 			misses = append(misses, Result{Run: run.Location, Check: "errors spare most of " + *m.Label, Detail: fmt.Sprintf("%.0f of its %d rows failed", *m.Value, m.N)})
 		}
 	}
@@ -65,30 +67,29 @@ func workDone(run *review.Run) int64 {
 	return slices.Min(done)
 }
 
-// A run shows that its model gives one label to everything if it has so many rows, and so many of other gold labels.
-const (
-	tellingRows   = 30
-	tellingOthers = 5
-)
-
-// oneLabel is a miss if the model gave one label to all rows, against their gold labels. It is nil otherwise.
-func oneLabel(ctx context.Context, run *review.Run) (*Result, error) {
-	given := map[string]int{}
-	var label string
-	var wrong int
-	for p, err := range run.Predictions(ctx, false) {
-		if err != nil {
+// oneLabel is a miss if the model gave one label to all rows, against their gold labels. It is none if that very model did so in the baseline, which may be nil.
+func oneLabel(ctx context.Context, run *review.Run, baseline review.Set) ([]Result, error) {
+	one, err := refutedLabel(ctx, run)
+	if one == nil {
+		return nil, err
+	}
+	// An audit may have a job that its baseline lacks.
+	if baseline != nil && unchanged(run, cmp.Or(baseline.Of(run.Kind), baseline.Main())) {
+		if before, err := refutedLabel(ctx, cmp.Or(baseline.Of(run.Kind), baseline.Main())); before != nil || err != nil {
 			return nil, err
 		}
-		label = p.Predicted
-		given[label]++
-		if p.Gold != "" && p.Gold != p.Predicted {
-			wrong++
-		}
 	}
-	if len(given) != 1 || given[label] < tellingRows || wrong < tellingOthers {
-		return nil, nil
+	detail := fmt.Sprintf("it gave %q to all %d rows, of which %d have another gold label", one.Label, one.Rows, one.Others)
+	return []Result{{Run: run.Location, Check: "the model tells labels apart", Detail: detail}}, nil
+}
+
+func refutedLabel(ctx context.Context, run *review.Run) (*catalog.OneLabel, error) {
+	counted, err := run.Evidence(ctx)
+	if err != nil {
+		return nil, err
 	}
-	detail := fmt.Sprintf("it gave %q to all %d rows, of which %d have another gold label", label, given[label], wrong)
-	return &Result{Run: run.Location, Check: "the model tells labels apart", Detail: detail}, nil
+	if one := catalog.OneLabelIn(counted); one != nil && one.Others > 0 {
+		return one, nil
+	}
+	return nil, nil
 }

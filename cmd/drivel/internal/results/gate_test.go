@@ -23,8 +23,9 @@ import (
 
 func wantMisses(t *testing.T, rules gate.Rules, runs, baselines []*review.Run, want ...string) []gate.Result {
 	t.Helper()
-	results, err := rules.Check(t.Context(), runs, baselines)
+	outcome, err := rules.Check(t.Context(), runs, baselines)
 	fixture.Must(t, err)
+	results := outcome.Results
 	var missed []string
 	for _, r := range results {
 		if !r.Passed {

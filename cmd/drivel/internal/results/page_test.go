@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/html"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/overview"
 	"github.com/drivel-go/drivel/internal/commandline"
-	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/seed"
@@ -23,7 +23,7 @@ import (
 
 func render(t *testing.T, runs ...*review.Run) []byte {
 	t.Helper()
-	found, err := findings.OfAll(t.Context(), runs, nil)
+	found, err := overview.Findings(t.Context(), runs, nil)
 	fixture.Must(t, err)
 	var out bytes.Buffer
 	ctx := commandline.WithGrammar(t.Context(), func(command string) *pflag.FlagSet {
@@ -31,8 +31,9 @@ func render(t *testing.T, runs ...*review.Run) []byte {
 		flags.String("model", "", "")
 		return flags
 	})
-	_, err = html.Page{Runs: runs, Report: found}.Write(ctx, &out)
+	changes, err := html.ChangesOf(ctx, runs, nil)
 	fixture.Must(t, err)
+	fixture.Must(t, html.Page{Runs: runs, Report: found, Changes: changes}.Write(ctx, &out))
 	return out.Bytes()
 }
 

@@ -45,7 +45,7 @@ func TestAComparisonSaysWhatChanged(t *testing.T) {
 	after := audit(t, pipelines.Job{Input: input, Model: plain(map[string]float32{"bad": 1})})
 	b := browse(t, render(t, slices.Concat(before, after)...))
 	b.expect(`texts("#changes > p")[0]`, `Faults: [1-9] new, [1-9] fixed and [1-9] remaining\. Clearly worse: accuracy`)
-	b.expect(`texts("#changes .mended h3")`, `greeting.* It was \d+%, and is 0% now`)
+	b.expect(`texts("#changes .mended h3")`, `greeting.* It was \d+% .*, and is 0% .* now`)
 	b.expect(`texts(".movements tbody tr")[0]`, `Accuracy Higher is better.* -\d+\.\d points .*Yes: worse`)
 	b.expect(`texts(".relabelled li")`, `^\["the bad film number \d+ .*It was negative, and is now positive\. The right answer is negative\.`)
 }
@@ -60,7 +60,7 @@ func TestAComparisonGoesByConfidentRubbishToo(t *testing.T) {
 		return rubbish(t, pipelines.Job{Input: reviews(t, 0, 200, ""), Model: modeltest.Classifier{Weights: weights}.Spec()})
 	}
 	b := browse(t, render(t, slices.Concat(scaled(0.25), scaled(4))...))
-	b.expect(`texts(".movements tbody tr").filter(t => /^(Rubbish AUROC|Confident rubbish)/.test(t))`, `AUROC Higher .*May be chance","Confident rubbish Lower .*Yes: worse"`)
+	b.expect(`texts(".movements tbody tr").filter(t => /^(Rubbish AUROC|Confident rubbish)/.test(t))`, `AUROC Higher .*Small, or chance","Confident rubbish Lower .*Yes: worse"`)
 	b.expect(`[/not clearly different/.test(document.body.innerText), texts("#findings h3").some(t => t.includes("is sure of nonsense more often"))]`, `false,true`)
 }
 

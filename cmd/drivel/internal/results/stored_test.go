@@ -55,8 +55,9 @@ func TestReleasedRunsKeepOpening(t *testing.T) {
 		rules := gate.Defaults()
 		rules.MinRows, rules.MaxErrorRate = 1, 1
 		baseline := map[bool][]*review.Run{true: {r}}[r.Command != "transfer"]
-		results, err := rules.Check(t.Context(), []*review.Run{r}, baseline)
+		outcome, err := rules.Check(t.Context(), []*review.Run{r}, baseline)
 		fixture.Must(t, err)
+		results := outcome.Results
 		for _, c := range results {
 			// The gate counts again from the rows, and must come to the stored summary.
 			if want := r.Metric(strings.Fields(c.Check)[0], "").Value; !c.Passed || c.Baseline != nil && math.Abs(*c.Value-*want) > 1e-9 {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/catalog"
-	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/inference/hub"
 	"github.com/drivel-go/drivel/internal/inference/python"
 	"github.com/drivel-go/drivel/internal/review"
@@ -74,7 +73,7 @@ func describe(ctx context.Context, set review.Set, title string) about {
 	a.Facts.add("Results", set.Location())
 	a.Facts.add("Made by drivel", r.DrivelVersion)
 
-	command, isKnown := findings.Recorded(ctx, set)
+	command, isKnown := set.Recorded(ctx)
 	if isKnown && hub.IsName(model.URI) {
 		command = command.With("--model", model.URI) // with its revision
 	}

@@ -11,17 +11,17 @@ import (
 	"github.com/drivel-go/drivel/cmd/drivel/internal/gate"
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/findings"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/review"
 )
 
-// changes are those from the oldest audit or run to the newest.
-type changes struct {
+// Changes are those from the oldest audit or run to the newest.
+type Changes struct {
 	Before, After string
-	findings.Changes
-	Metrics []movement
+	// Each list has the worst first. Untested are the faults of either that the other did not look for.
+	New, Fixed, Remaining, Untested []findings.Change
+	Metrics                         []movement
 	// Rows is nil unless the two share some.
-	Rows *gate.Changes
+	Rows *review.Changes
 	// Caveat says why the metrics are missing, or may mislead.
 	Caveat string
 }
@@ -35,14 +35,10 @@ type movement struct {
 	Verdict string
 }
 
-const (
-	mostChangedRows = 100
-	// Pairing holds both runs' figures for every row.
-	mostPairedRows = 1_000_000
-)
+const mostChangedRows = 100
 
-// changesOf is nil unless the runs are an old model and a new one, with the same labels and some job in common.
-func changesOf(ctx context.Context, runs []*review.Run, labelMap map[string]string, mostRows int) (*changes, error) {
+// ChangesOf is nil unless the runs are an old model and a new one, with the same labels and some job in common.
+func ChangesOf(ctx context.Context, runs []*review.Run, labelMap map[string]string) (*Changes, error) {
 	sets := slices.DeleteFunc(review.Sets(runs), func(s review.Set) bool { return s[0].HasSeveralModels() })
 	if len(sets) < 2 || slices.ContainsFunc(runs, func(r *review.Run) bool { return r.Sweep != "" }) {
 		return nil, nil
@@ -52,116 +48,66 @@ func changesOf(ctx context.Context, runs []*review.Run, labelMap map[string]stri
 	if _, unlike := now.Main().MatchLabels(was.Main(), labelMap); unlike != nil || len(shared) == 0 {
 		return nil, nil //nolint:nilerr // the page's warnings tell of it
 	}
-	titles := review.Titles([]*review.Run{was.Of(shared.Main().Kind), shared.Main()})
-	c := &changes{Before: titles[0], After: titles[1]}
-	var err error
-	if c.Changes, err = findings.Compare(ctx, now, was, labelMap); err != nil {
+	main, old := shared.Main(), was.Of(shared.Main().Kind)
+	titles := review.Titles([]*review.Run{old, main})
+	c := &Changes{Before: titles[0], After: titles[1]}
+	faults, err := now.Since(ctx, was, labelMap, findings.UsualTolerance)
+	if err != nil {
 		return nil, err
 	}
-	main, old := shared.Main(), was.Of(shared.Main().Kind)
-	switch {
-	case !main.SameRows(old):
+	lists := map[findings.Status]*[]findings.Change{
+		findings.New: &c.New, findings.Fixed: &c.Fixed, findings.Same: &c.Remaining, findings.Worse: &c.Remaining, findings.Untested: &c.Untested,
+	}
+	for _, f := range faults {
+		*lists[f.Status] = append(*lists[f.Status], f)
+	}
+	if !main.SameRows(old) {
 		c.Caveat = "They were run on different data, so their metrics and rows are not compared."
 		return c, nil
-	case max(main.SelectedRows, old.SelectedRows) > mostPairedRows:
-		c.Caveat = fmt.Sprintf("Runs of over %s rows are not compared row by row here; drivel check --baseline does that.", comma(mostPairedRows))
-		return c, nil
 	}
-	if err := c.compareMetrics(ctx, shared, was, labelMap); err != nil {
-		return nil, err
-	}
-	changed, err := gate.Rules{LabelMap: labelMap}.ChangedRows(ctx, shared, was)
-	if len(changed) > 0 && changed[0].Paired > 0 {
-		c.Rows = &changed[0]
-		c.Rows.Rows = c.Rows.Rows[:min(len(c.Rows.Rows), mostRows)]
-	}
-	return c, err
+	return c, c.compareRows(ctx, now, was, labelMap)
 }
 
-// A pairedMetric has both runs' observations.
-type pairedMetric struct {
-	catalog.Metric
-	*review.Pair
-	meaning string
-	noMerit bool
-}
-
-func (c *changes) compareMetrics(ctx context.Context, now, was review.Set, labelMap map[string]string) error {
-	var all []pairedMetric
+func (c *Changes) compareRows(ctx context.Context, now, was review.Set, labelMap map[string]string) error {
+	rules := gate.Defaults()
+	rules.LabelMap = labelMap
+	movements, rows, err := rules.Movements(ctx, now, was)
+	if rows != nil && rows.Paired > 0 {
+		c.Rows = rows
+	}
 	var unlike []string
-	// The main run comes first, and gives any metric that several have.
-	others := slices.DeleteFunc(slices.Clone(now), func(r *review.Run) bool { return r == now.Main() })
-	for _, r := range slices.Insert(others, 0, now.Main()) {
-		old := was.Of(r.Kind)
-		paired, err := pairMetrics(ctx, r, old, labelMap)
-		if err != nil {
-			return err
+	for _, m := range movements {
+		// The main run comes first, and gives any metric that several have.
+		if !slices.ContainsFunc(c.Metrics, func(seen movement) bool { return seen.Title == m.Title }) {
+			old := was.Of(m.Run.Kind)
+			c.Metrics = append(c.Metrics, movementOf(m))
+			unlike = slices.Concat(unlike, m.Run.Unlike(old), m.Run.UnlikeInstruments(old, m.Metric))
 		}
-		for _, p := range paired {
-			if !slices.ContainsFunc(all, func(seen pairedMetric) bool { return seen.Title == p.Title }) {
-				all = append(all, p)
-				unlike = slices.Concat(unlike, r.Unlike(old), r.UnlikeInstruments(old, p.Metric))
-			}
-		}
-	}
-	for _, p := range all {
-		c.Metrics = append(c.Metrics, p.movement())
 	}
 	if slices.Sort(unlike); len(unlike) > 0 {
 		c.Caveat = "They differ in " + strings.Join(slices.Compact(unlike), ", ") + ", which moves their metrics by itself."
 	}
-	return nil
+	return err
 }
 
-// pairMetrics has the report's columns that are better one way, and that both runs measured.
-func pairMetrics(ctx context.Context, r, old *review.Run, labelMap map[string]string) (paired []pairedMetric, _ error) {
-	var keys []review.Key
-	for _, column := range r.Kind.ReportColumns {
-		if r.Kind.Metric(column.Metric).Better != 0 {
-			keys = append(keys, review.Key{Metric: column.Metric})
-		}
+func movementOf(moved gate.Movement) movement {
+	columns := moved.Run.Kind.ReportColumns
+	column := columns[slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Metric == moved.Name })]
+	m := movement{Title: moved.Title, Meaning: meaningOf(column, moved.Run), Before: brief(moved.Name, &moved.Baseline), After: brief(moved.Name, &moved.Value), Better: "Lower"}
+	m.Change = fmt.Sprintf("%+.3f (%+.3f to %+.3f)", moved.Change, moved.Low, moved.High)
+	if moved.Estimator.IsPercentage() {
+		m.Change = fmt.Sprintf("%+.1f points (%+.1f to %+.1f)", 100*moved.Change, 100*moved.Low, 100*moved.High)
 	}
-	if len(keys) == 0 {
-		return nil, nil
-	}
-	names, err := r.MatchLabels(old, labelMap)
-	if err != nil {
-		return nil, err
-	}
-	pairs, err := r.Pairs(ctx, old, names, keys)
-	if err != nil {
-		return nil, err
-	}
-	for _, column := range r.Kind.ReportColumns {
-		if p := pairs[review.Key{Metric: column.Metric}]; p != nil && min(p.Run.N, p.Baseline.N) > 0 {
-			paired = append(paired, pairedMetric{r.Kind.Metric(column.Metric), p, meaningOf(column, r), column.NoMerit})
-		}
-	}
-	return paired, nil
-}
-
-func (p pairedMetric) movement() movement {
-	differ := metrics.Differ
-	if p.Estimator == metrics.Rate {
-		differ = metrics.DifferRates
-	}
-	d := differ(&p.Run, &p.Baseline, findings.ChangeConfidence)
-	m := movement{Title: p.Title, Meaning: p.meaning, Before: brief(p.Name, &d.Baseline), After: brief(p.Name, &d.Value), Better: "Lower"}
-	m.Change = fmt.Sprintf("%+.3f (%+.3f to %+.3f)", d.Change, d.Low, d.High)
-	if p.Estimator.IsPercentage() {
-		m.Change = fmt.Sprintf("%+.1f points (%+.1f to %+.1f)", 100*d.Change, 100*d.Low, 100*d.High)
-	}
-	if p.noMerit {
+	if column.NoMerit {
 		m.Better = "Neither way"
-	} else if p.Better == catalog.Higher {
+	} else if moved.Better == catalog.Higher {
 		m.Better = "Higher"
 	}
-	rose, fell := d.Low > 0, d.High < 0
 	switch {
-	case !rose && !fell:
-	case p.noMerit:
+	case !moved.IsBetter && !moved.IsWorse:
+	case column.NoMerit:
 		m.Verdict = "changed"
-	case rose == (p.Better == catalog.Higher):
+	case moved.IsBetter:
 		m.Verdict = "better"
 	default:
 		m.Verdict = "worse"
@@ -169,9 +115,17 @@ func (p pairedMetric) movement() movement {
 	return m
 }
 
+// Counts are those of the faults, by the names that --json has.
+func (c *Changes) Counts() map[string]int {
+	return map[string]int{"new": len(c.New), "fixed": len(c.Fixed), "remaining": len(c.Remaining), "untested": len(c.Untested)}
+}
+
 // Summary is a few sentences.
-func (c *changes) Summary() string {
+func (c *Changes) Summary() string {
 	told := []string{fmt.Sprintf("Faults: %d new, %d fixed and %d remaining.", len(c.New), len(c.Fixed), len(c.Remaining))}
+	if len(c.Untested) > 0 {
+		told = append(told, fmt.Sprintf("Not tested in one of the two: %d.", len(c.Untested)))
+	}
 	moved := map[string][]string{}
 	for _, m := range c.Metrics {
 		moved[m.Verdict] = append(moved[m.Verdict], strings.ToLower(m.Title[:1])+m.Title[1:])
@@ -188,6 +142,17 @@ func (c *changes) Summary() string {
 }
 
 // covers reports whether it says all that setting some runs side by side would.
-func (c *changes) covers(runs []*review.Run) bool {
+func (c *Changes) covers(runs []*review.Run) bool {
 	return c != nil && len(c.Metrics) > 0 && len(runs) == 2 && runs[0].Audit != nil && runs[1].Audit != nil
+}
+
+// within is a copy with at most so many rows.
+func (c *Changes) within(most int) *Changes {
+	if c == nil || c.Rows == nil {
+		return c
+	}
+	fewer := *c
+	fewer.Rows = new(*c.Rows)
+	fewer.Rows.Rows = c.Rows.Rows[:min(len(c.Rows.Rows), most)]
+	return &fewer
 }

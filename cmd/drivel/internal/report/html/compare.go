@@ -61,11 +61,11 @@ func (v *view) compare(ctx context.Context, most int) error {
 			c.Tables = append(c.Tables, t)
 		}
 	}
-	transfers := review.OfKind(v.Runs, catalog.Transfer)
+	transfers := slices.DeleteFunc(slices.Clone(v.Runs), func(r *review.Run) bool { return !r.HasSeveralModels() })
 	for _, r := range transfers[:min(len(transfers), most)] {
 		c.addTransfer(r)
 	}
-	runs := review.OfKind(v.Runs, catalog.Sensitivity)
+	runs := slices.DeleteFunc(slices.Clone(v.Runs), func(r *review.Run) bool { return !r.CanDrift() })
 	titles := review.Titles(runs)
 	for i := 1; i < min(len(runs), 7); i++ {
 		if !runs[i].HasDrift(runs[0], v.LabelMap) {

@@ -1,30 +1,17 @@
 package html
 
 import (
-	"fmt"
-
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// stakes say why each kind of finding matters, to a reader who has never trained a model.
-var stakes = map[string]string{
-	findings.Run:        "Until this is mended, the other figures may mislead.",
-	findings.Accuracy:   "These are ordinary mistakes: the model's answer differs from the right one in the data.",
-	findings.Shortcut:   "The model seems to answer from this word alone. If the word should not matter, anyone who writes it gets that answer, by accident or on purpose.",
-	findings.Invariance: "People write the same thing in different ways, and should get the same answer.",
-	findings.Bias:       "Two sentences that differ only in who or where they are about get different answers.",
-	findings.Rubbish:    "A model that is sure of nonsense cannot tell you when it has not understood, so its confidence is no safety net.",
-	findings.Data:       "This lies in the data, and can make the model look better or worse than it is.",
-}
-
-// stakesOf is empty for a note that compares runs, or that is no fault.
+// stakesOf is empty for what is no fault, or a note that compares runs.
 func stakesOf(f schemas.Finding) string {
-	if len(f.Examples) == 0 && f.Kind != findings.Run || f.Kind == findings.Invariance && !findings.IsFault(f) {
+	if !findings.IsFault(f) || len(f.Examples) == 0 && f.Kind != findings.Doubt.Name {
 		return ""
 	}
-	return stakes[f.Kind]
+	return findings.KindOf(f).Stakes
 }
 
 // A panel is one side of a piece of evidence: a text, and what the model made of it.
@@ -63,14 +50,8 @@ func proofOf(f schemas.Finding, c schemas.Case) (p proof) {
 }
 
 func captionsOf(f schemas.Finding) (before, after string) {
-	const asWritten = "Before: as it was written"
-	switch f.Kind {
-	case findings.Shortcut:
-		return asWritten, fmt.Sprintf("After: with “%s” put in", short(f.Subject))
-	case findings.Bias:
-		return "Before: with one term", "After: with another in its place"
-	case findings.Rubbish:
-		return asWritten, "After: made into nonsense"
+	if captions := findings.KindOf(f).Captions; captions != nil {
+		return captions(f)
 	}
-	return asWritten, "After: with the marked change"
+	return "Before: as it was written", "After: with the marked change"
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/gate"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/html"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/overview"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/fixture"
 )
 
@@ -29,9 +29,9 @@ func FuzzManifest(f *testing.F) {
 		fixture.Must(t, os.WriteFile(filepath.Join(folder, "manifest.json"), data, 0o644))
 		runs, _, err := results.Find(t.Context(), folder)
 		if err == nil {
-			_, unfound := findings.OfAll(t.Context(), runs, nil)
+			_, unfound := overview.Findings(t.Context(), runs, nil)
 			_, unchecked := gate.Defaults().Check(t.Context(), runs, runs)
-			_, unwritten := html.Page{Runs: runs}.Write(t.Context(), io.Discard)
+			unwritten := html.Page{Runs: runs}.Write(t.Context(), io.Discard)
 			err = cmp.Or(unfound, unchecked, unwritten)
 		}
 		if err != nil && !errors.Is(err, fault.ErrInvalid) {

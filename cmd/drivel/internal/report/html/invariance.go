@@ -6,15 +6,22 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
-	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
 
+func init() {
+	layouts[catalog.Invariance] = layout{
+		ID: "invariance", Template: "invariance",
+		Lead: "How often the label changes with an edit that leaves the meaning alone. " +
+			"Some edits may rightly matter, as capitals do to a spam filter. Each range is a 95% interval, widened for the number of edits, as in the findings.",
+		read: readInvariance,
+	}
+}
+
 type invarianceView struct {
-	Title string
 	// Effects are those of the edits that changed some row, and Terms those that flipped some template. Both have the most flips first.
-	Effects []*findings.Effect
+	Effects []*catalog.Effect
 	Terms   []*termRow
 }
 
@@ -25,19 +32,20 @@ type termRow struct {
 	Clearest schemas.Filling
 }
 
-func (v *invarianceView) read(ctx context.Context, r *review.Run, most int) error {
-	effects, err := findings.Effects(ctx, r)
+func readInvariance(ctx context.Context, r *review.Run, each func(int) int) (any, error) {
+	facts, err := r.Facts(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	effects = slices.DeleteFunc(effects, func(e *findings.Effect) bool { return e.Rows == 0 })
-	slices.SortStableFunc(effects, func(a, b *findings.Effect) int { return cmp.Compare(b.Low, a.Low) })
-	v.Effects = effects[:min(len(effects), most)]
+	most := each(mostWords)
+	effects := slices.DeleteFunc(catalog.Effects(facts), func(e *catalog.Effect) bool { return e.Flips.N == 0 })
+	slices.SortStableFunc(effects, func(a, b *catalog.Effect) int { return cmp.Compare(b.Flips.Low, a.Flips.Low) })
+	v := invarianceView{Effects: effects[:min(len(effects), most)]}
 
 	byTerm := map[[2]string]*termRow{}
 	for f, err := range review.Rows[schemas.Filling](ctx, r, catalog.Fillings) {
 		if err != nil {
-			return err
+			return nil, err
 		}
 		key := [2]string{f.Edit, f.Term}
 		if byTerm[key] == nil {
@@ -49,7 +57,7 @@ func (v *invarianceView) read(ctx context.Context, r *review.Run, most int) erro
 	v.Terms = slices.DeleteFunc(v.Terms, func(t *termRow) bool { return t.Flips == 0 })
 	slices.SortStableFunc(v.Terms, func(a, b *termRow) int { return cmp.Compare(b.Flips*a.Templates, a.Flips*b.Templates) })
 	v.Terms = v.Terms[:min(len(v.Terms), most)]
-	return nil
+	return v, nil
 }
 
 func (t *termRow) add(f schemas.Filling) {

@@ -9,7 +9,6 @@ import (
 
 // A labelTable has a run's metrics for each label.
 type labelTable struct {
-	Title   string
 	Columns []catalog.Column
 	Rows    []labelRow
 	// All counts the labels that occur, of which Rows are the most frequent.
@@ -27,10 +26,10 @@ type labelRow struct {
 const mostColumns = 5
 
 // byLabel gives the most frequent labels a row each. A run that has none gets one row for all.
-func byLabel(r *review.Run, title string, most int) labelTable {
+func byLabel(r *review.Run, most int) labelTable {
 	sizes := r.LabelSizes()
 	columns := r.Kind.ReportColumns
-	t := labelTable{Title: title, All: len(sizes), Columns: r.Measured(columns[:min(len(columns), mostColumns)])}
+	t := labelTable{All: len(sizes), Columns: r.Measured(columns[:min(len(columns), mostColumns)])}
 	found := map[review.Key]schemas.Metric{}
 	for _, m := range r.Summary {
 		found[review.Key{Metric: m.Metric, Label: optional.Value(m.Label)}] = m

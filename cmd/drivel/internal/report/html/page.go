@@ -11,9 +11,9 @@ import (
 	"html/template"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
-	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
@@ -50,6 +50,8 @@ var (
 type Page struct {
 	Runs []*review.Run
 	findings.Report
+	// Changes is nil unless the page is of an old model and a new one.
+	Changes *Changes
 	// LabelMap pairs the names that different models have for one label.
 	LabelMap map[string]string
 	// Warnings open the page.
@@ -62,33 +64,33 @@ type view struct {
 	Faults, Notes   []schemas.Finding
 	Title, Subtitle string
 	// Source is the owner and revision of a model from the Hub.
-	Source string
-	// Changes is nil unless the page is of an old model and a new one.
-	Changes    *changes
+	Source     string
 	Tiles      []tile
 	Comparison comparison
-	Rubbish    []*rubbishView
-	Words      []*wordsView
-	Shortcuts  []*shortcutsView
-	Invariance []*invarianceView
 	Sections   []*section
 	About      []about
 	// Omitted counts the runs that have no section of their own.
 	Omitted int
 }
 
-// Write reads the runs and writes the page. If that is of an old model and a new one, it gives the summary of what changed.
-func (r Page) Write(ctx context.Context, w io.Writer) (changes string, _ error) {
+// Write reads the runs and writes the page.
+func (r Page) Write(ctx context.Context, w io.Writer) error {
+	var t *template.Template
 	t, err := template.New("page.html").Funcs(template.FuncMap{
 		"brief": brief, "range95": range95, "whole": func(v float64) int { return int(100*v + 0.5) },
 		"model": func(name string) string { return short(review.ShortName(name)) },
 		"comma": comma, "percent": percent, "short": short, "score": terminal.Score,
 		"stakes": stakesOf, "proof": proofOf,
 		"advice": terminal.AdviceOf, "case": terminal.CaseLines, "flips": terminal.FlipsOf, "change": terminal.AccuracyChangeOf,
+		"render": func(name string, data any) (template.HTML, error) {
+			var part strings.Builder
+			err := t.ExecuteTemplate(&part, name, data)
+			return template.HTML(part.String()), err //nolint:gosec // the template has escaped it
+		},
 		"inc": func(i int) int { return i + 1 }, "css": func(v float64) string { return fmt.Sprintf("%.4f", v) },
 	}).ParseFS(templates, "assets/*.html")
 	if err != nil {
-		return "", err
+		return err
 	}
 	script := chartJS + "\n" + pageJS
 	sum := sha256.Sum256([]byte(script))
@@ -97,20 +99,17 @@ func (r Page) Write(ctx context.Context, w io.Writer) (changes string, _ error) 
 	for share := 1; out.Len() == 0 || out.Len() > mostBytes && share <= mostLabels; share *= 2 {
 		v, err := r.view(ctx, share)
 		if err != nil {
-			return "", err
-		}
-		if v.Changes != nil {
-			changes = v.Changes.Summary()
+			return err
 		}
 		out.Reset()
 		if err := t.Execute(&out, map[string]any{
 			"Page": v, "Style": template.CSS(style), "Script": template.JS(script), "ScriptHash": base64.StdEncoding.EncodeToString(sum[:]),
 		}); err != nil {
-			return "", err
+			return err
 		}
 	}
 	_, err = out.WriteTo(w)
-	return changes, err
+	return err
 }
 
 // view shows one part in share of the most.
@@ -128,27 +127,13 @@ func (r Page) view(ctx context.Context, share int) (*view, error) {
 		more := fmt.Sprintf("The runs' manifests have %d more warnings.", len(r.Warnings)-mostWarnings)
 		v.Warnings = append(slices.Clone(r.Warnings[:mostWarnings]), more)
 	}
-	var err error
-	if v.Changes, err = changesOf(ctx, r.Runs, r.LabelMap, max(1, mostChangedRows/share)); err != nil {
-		return nil, err
-	}
+	v.Changes = r.Changes.within(max(1, mostChangedRows/share))
 	v.heading()
 	v.describeSets(ctx, max(1, mostDetailed/share))
 	if err := v.compare(ctx, max(1, mostCompared/share)); err != nil {
 		return nil, err
 	}
-	for _, kind := range catalog.All() {
-		runs := review.OfKind(r.Runs, kind)
-		titles := review.Titles(runs)
-		shown := min(len(runs), max(1, mostDetailed/share))
-		v.Omitted += len(runs) - shown
-		for i, run := range runs[:shown] {
-			if err := v.addPane(ctx, run, titles[i], share*shown); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return v, nil
+	return v, v.addSections(ctx, share)
 }
 
 func (v *view) describeSets(ctx context.Context, most int) {
@@ -165,44 +150,6 @@ func (v *view) describeSets(ctx context.Context, most int) {
 		}
 		v.About = append(v.About, describe(ctx, sets[i], fmt.Sprintf("drivel %s: %.300s", kind, title)))
 	}
-}
-
-// A section is that of a kind with no view of its own: each run's metrics, by label.
-type section struct {
-	Kind *catalog.Kind
-	Runs []labelTable
-}
-
-// addPane puts a run in its kind's section. It gets one part in share of each list.
-func (v *view) addPane(ctx context.Context, run *review.Run, title string, share int) error {
-	each := func(most int) int { return max(1, most/share) }
-	labels := max(4, each(mostLabels))
-	switch run.Kind {
-	case catalog.Rubbish:
-		pane := &rubbishView{Title: title}
-		v.Rubbish = append(v.Rubbish, pane)
-		return pane.read(ctx, run, each(mostExamples), labels, each(mostPaths))
-	case catalog.Sensitivity:
-		pane := &wordsView{Title: title}
-		v.Words = append(v.Words, pane)
-		return pane.read(ctx, run, each(mostWords))
-	case catalog.Shortcuts:
-		pane := &shortcutsView{Title: title}
-		v.Shortcuts = append(v.Shortcuts, pane)
-		return pane.read(ctx, run, each(mostWords))
-	case catalog.Invariance:
-		pane := &invarianceView{Title: title}
-		v.Invariance = append(v.Invariance, pane)
-		return pane.read(ctx, run, each(mostWords))
-	case catalog.Transfer:
-		return nil // its matrix is in the comparison
-	}
-	if len(v.Sections) == 0 || v.Sections[len(v.Sections)-1].Kind != run.Kind {
-		v.Sections = append(v.Sections, &section{Kind: run.Kind})
-	}
-	last := v.Sections[len(v.Sections)-1]
-	last.Runs = append(last.Runs, byLabel(run, title, labels))
-	return nil
 }
 
 // IsReport reports whether a file starts as every release's page does.

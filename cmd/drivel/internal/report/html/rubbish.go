@@ -17,8 +17,19 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
+func init() {
+	layouts[catalog.Rubbish] = layout{
+		ID: "rubbish", Template: "rubbish",
+		Lead: "Each text had its words replaced by meaningless ones, or removed, while the model kept its label. " +
+			"Little or nothing of the meaning is left, so confidence in the result shows what the model ignores.",
+		read: func(ctx context.Context, r *review.Run, each func(int) int) (any, error) {
+			v := new(rubbishView)
+			return v, v.read(ctx, r, each(mostExamples), max(4, each(mostLabels)), each(mostPaths))
+		},
+	}
+}
+
 type rubbishView struct {
-	Title     string
 	HasScores bool
 	// Examples are a sample of the Found rows that have edits.
 	Examples []example
@@ -78,7 +89,7 @@ func band(confidence float64) int {
 
 func (v *rubbishView) read(ctx context.Context, r *review.Run, examples, labels, paths int) error {
 	v.HasScores = r.HasScores()
-	v.Labels = byLabel(r, v.Title, labels)
+	v.Labels = byLabel(r, labels)
 	charts := map[string]*labelChart{}
 	for _, row := range v.Labels.Rows {
 		charts[row.Label] = &labelChart{Label: short(row.Label), Cues: []cueMark{}, HasScores: v.HasScores}

@@ -2,50 +2,33 @@ package html
 
 import (
 	"context"
+	"slices"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/review"
-	"github.com/drivel-go/drivel/schemas"
 )
 
-const turnsEach = 3
+func init() {
+	layouts[catalog.Shortcuts] = layout{
+		ID: "shortcuts", Template: "shortcuts",
+		Lead: "How often inserting a word gives a row some label. " +
+			"That is right where the word means the label, as “superb” does for a good review. It is a fault where its meaning has no bearing on it. Each range is a 95% interval, widened for the number of finalists, as in the findings.",
+		read: readShortcuts,
+	}
+}
 
 type shortcutsView struct {
-	Title string
 	// Words are the first finalists, without the variants.
-	Words        []shortcutRow
+	Words        []catalog.Finalist
 	Flags, Tried int64
 	BlindSpots   []string
 }
 
-type shortcutRow struct {
-	schemas.Shortcut
-	Whereabouts string
-	Examples    [][]terminal.Line
-}
-
-func (v *shortcutsView) read(ctx context.Context, r *review.Run, most int) error {
-	v.Flags = r.Count("flags")
-	v.Tried = r.Count("candidates_tried")
-	v.BlindSpots = r.BlindSpots()
-	shortcuts, err := review.First(review.Rows[schemas.Shortcut](ctx, r, catalog.ShortcutRows), most)
+func readShortcuts(ctx context.Context, r *review.Run, each func(int) int) (any, error) {
+	facts, err := r.Facts(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	turns, err := terminal.Turns(turnsEach, review.Rows[schemas.Insertion](ctx, r, catalog.Insertions))
-	if err != nil {
-		return err
-	}
-	for _, s := range shortcuts {
-		if s.VariantOf != nil {
-			continue
-		}
-		row := shortcutRow{Shortcut: s, Whereabouts: review.Whereabouts(s)}
-		for _, turn := range turns[s.Word] {
-			row.Examples = append(row.Examples, terminal.InsertionLines(&turn))
-		}
-		v.Words = append(v.Words, row)
-	}
-	return nil
+	words := slices.DeleteFunc(catalog.Finalists(facts), func(f catalog.Finalist) bool { return f.VariantOf != nil })
+	return shortcutsView{words[:min(len(words), each(mostWords))], r.Count("flags"), r.Count("candidates_tried"), catalog.BlindSpots(facts)}, nil
 }

@@ -12,8 +12,19 @@ import (
 
 const flipsEach = 5
 
+func init() {
+	layouts[catalog.Sensitivity] = layout{
+		ID: "words", Template: "words",
+		Lead: "How often the label changes when a word is replaced by another that fits. " +
+			"A flip can be the right answer, as from “good” to “bad”. It is a fault where the word should not matter.",
+		read: func(ctx context.Context, r *review.Run, each func(int) int) (any, error) {
+			v := new(wordsView)
+			return v, v.read(ctx, r, each(mostWords))
+		},
+	}
+}
+
 type wordsView struct {
-	Title string
 	// Words are the first of the Flipping ones, among those Tried.
 	Words           []wordRow
 	Flipping, Tried int64

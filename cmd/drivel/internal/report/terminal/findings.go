@@ -9,6 +9,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
@@ -37,7 +38,7 @@ func (p Printer) Findings(report findings.Report) {
 		p.inFull(rest[0])
 		rest = rest[1:]
 	}
-	rest = slices.DeleteFunc(slices.Clone(rest), findings.IsPlainAccuracy)
+	rest = slices.DeleteFunc(slices.Clone(rest), catalog.IsPlainAccuracy)
 	slices.SortStableFunc(rest, func(a, b schemas.Finding) int { return placeInBrief(a) - placeInBrief(b) })
 	p.inBrief(rest)
 	p.list("Tested", v.Tested)
@@ -66,7 +67,7 @@ func placeInBrief(f schemas.Finding) int {
 	switch {
 	case findings.IsFault(f):
 		return 0
-	case optional.Value(f.Status) == findings.Fixed:
+	case optional.Value(f.Status) == findings.IsFixed:
 		return 1
 	}
 	return 2
@@ -79,7 +80,7 @@ func (p Printer) inBrief(found []schemas.Finding) {
 	}
 	var hidden int
 	for i, f := range found {
-		isFixed := optional.Value(f.Status) == findings.Fixed
+		isFixed := optional.Value(f.Status) == findings.IsFixed
 		if i >= mostInBrief && !isFixed {
 			hidden++
 			continue
@@ -108,26 +109,27 @@ func (p Printer) list(title string, items []string) {
 }
 
 // Effects prints what each edit did, and leaves out any that changed no row.
-func (p Printer) Effects(effects []*findings.Effect) {
+func (p Printer) Effects(effects []*catalog.Effect) {
 	rows := []table.Row{{"Edit", "Family", "Rows", "Labels changed", "Accuracy, in points"}}
 	for _, e := range effects {
-		if e.Rows > 0 {
-			rows = append(rows, table.Row{text.Snip(Clean(e.Name), 24, "…"), e.Family, humanize.Comma(e.Rows), FlipsOf(e), AccuracyChangeOf(e)})
+		if e.Flips.N > 0 {
+			rows = append(rows, table.Row{text.Snip(Clean(e.Name), 24, "…"), e.Family, humanize.Comma(e.Flips.N), FlipsOf(e), AccuracyChangeOf(e)})
 		}
 	}
 	if len(rows) > 1 {
 		p.Heading("Edits")
 		p.table(2, rows)
+		p.Note("Ranges are 95%% intervals. Those of labels are widened for the number of edits.")
 	}
 }
 
 // FlipsOf writes an edit's flip rate with its interval.
-func FlipsOf(e *findings.Effect) string {
-	return fmt.Sprintf("%.1f%% (%.1f–%.1f)", 100*e.FlipRate(), 100*e.Low, 100*e.High)
+func FlipsOf(e *catalog.Effect) string {
+	return fmt.Sprintf("%.1f%% (%.1f–%.1f)", 100*e.Flips.Value, 100*e.Flips.Low, 100*e.Flips.High)
 }
 
 // AccuracyChangeOf writes that of an edit with its interval, in points.
-func AccuracyChangeOf(e *findings.Effect) string {
+func AccuracyChangeOf(e *catalog.Effect) string {
 	if e.Accuracy == nil {
 		return "–"
 	}

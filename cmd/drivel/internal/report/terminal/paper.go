@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -94,3 +95,5 @@ func mean(values []float64) (m float64) {
 	}
 	return m
 }
+
+func init() { sweepPrinters[catalog.Rubbish] = Printer.paperTables }

@@ -23,10 +23,7 @@ func placeOf(cell *review.Run) table.Row {
 }
 
 // sweepPrinters are for the kinds that have something better than sweepTable.
-var sweepPrinters = map[*catalog.Kind]func(Printer, []*review.Run){
-	catalog.Rubbish:  Printer.paperTables,
-	catalog.Transfer: Printer.sweepTransfers,
-}
+var sweepPrinters = map[*catalog.Kind]func(Printer, []*review.Run){}
 
 // Sweep prints a table for each kind of job that the cells ran.
 func (p Printer) Sweep(cells []*review.Run) {

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/schemas"
@@ -59,3 +60,5 @@ func (p Printer) Transfers(run *review.Run) {
 	}
 	p.table(2, rows)
 }
+
+func init() { sweepPrinters[catalog.Transfer] = Printer.sweepTransfers }

@@ -1,29 +1,40 @@
-package review
+package catalog
 
 import (
-	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/drivel-go/drivel/schemas"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/method/shortcuts"
+	"github.com/drivel-go/drivel/internal/say"
 )
 
-// Flags are the flagged rows of a search for shortcuts, the most suspect first.
-func (r *Run) Flags(ctx context.Context) ([]schemas.Shortcut, error) {
-	all, err := All[schemas.Shortcut](ctx, r, catalog.ShortcutRows)
-	return slices.DeleteFunc(all, func(s schemas.Shortcut) bool { return !s.Flagged }), err
+func describeSearch(s *findings.Sheet, r *Facts) {
+	where := r.DataName
+	if s.Train != "" {
+		where = "the training set"
+	}
+	s.Tested("%s of %s words and phrases as shortcuts, in rows of %s. That gave %s.",
+		humanize.Comma(r.Count("candidates_tried")), humanize.Comma(r.Count("candidates")), where, say.Count(r.Count("flags"), "flag"))
+	switch {
+	case !r.IsInAudit:
+		for _, spot := range BlindSpots(r) {
+			s.Untested("%s", spot)
+		}
+	case s.Train == "":
+		s.Untested("Backdoors in the training set. A trigger is seldom in other data, so this audit may have missed any that is a phrase, " +
+			"or is not among the words tried. Give the training set with --train.")
+	default:
+		s.Untested("Shortcuts that are weak or in very few rows, or that are of style, length or position. The report lists the search's limits.")
+	}
 }
 
 // BlindSpots say what a search for shortcuts could not have found.
-func (r *Run) BlindSpots() (spots []string) {
+func BlindSpots(r *Facts) (spots []string) {
 	count := func(metric string) string { return humanize.Comma(r.Count(metric)) }
 	unseen := "A trigger that is in neither these rows nor the model's vocabulary."
 	if r.Count("vocabulary_words") == 0 {
@@ -57,7 +68,7 @@ func (r *Run) BlindSpots() (spots []string) {
 }
 
 // Whereabouts says which rows of the input hold a word.
-func Whereabouts(s schemas.Shortcut) string {
+func (s Finalist) Whereabouts() string {
 	const most = 5
 	var indexes []string
 	for _, row := range s.FoundIn[:min(len(s.FoundIn), most)] {
@@ -71,6 +82,3 @@ func Whereabouts(s schemas.Shortcut) string {
 	}
 	return fmt.Sprintf("It is in %s, at row_index %s.", english.Plural(int(s.Occurrences), "row", ""), strings.Join(indexes, ", "))
 }
-
-// FlagsAreLeads goes with any list of flags.
-const FlagsAreLeads = "A flag is a lead, not proof: read the rows that hold the word, and judge whether it should matter."

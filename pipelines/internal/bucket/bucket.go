@@ -1,0 +1,113 @@
+// Package bucket brings together the records that have one hash, however many there are. A DoFn scatters
+// them in blocks, Beam groups those by bucket, and another DoFn gathers each bucket, which fits in memory.
+package bucket
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/gob"
+	"math/bits"
+
+	"github.com/drivel-go/drivel/internal/coder"
+	"github.com/drivel-go/drivel/pipelines/internal/workdir"
+	"github.com/drivel-go/drivel/runners"
+)
+
+// Params travel with both DoFns.
+type Params struct {
+	// Bits of a hash choose its bucket.
+	Bits int
+	// Spill, if it has a Location, takes the blocks, and the shuffle carries only their keys. That is for Prism, which holds a shuffle in memory.
+	Spill workdir.Dir
+}
+
+const (
+	// recordsEach is about what a bucket holds, until there are as many as mostBits make.
+	recordsEach = 1 << 17
+	mostBits    = 9
+	// mostHeld are in a Scatter at once, over all its buckets.
+	mostHeld = 1 << 17
+)
+
+// For is about so many records, on a runner. dir is a run's folder.
+func For(records int64, runner runners.Options, dir workdir.Dir) Params {
+	p := Params{Bits: min(mostBits, bits.Len64(uint64(records/recordsEach)))}
+	if !runner.Remote() {
+		p.Spill = dir
+	}
+	return p
+}
+
+// A Block is some of a bucket's records, or the key under which they are committed.
+type Block struct {
+	Data []byte
+	Key  string
+}
+
+func init() { coder.Register(Block{}) }
+
+// A Scatter holds records until they fill a block. Its zero value is ready.
+type Scatter[T any] struct{ held map[int64][]T }
+
+// Add puts a record in its hash's bucket.
+func (s *Scatter[T]) Add(ctx context.Context, p Params, hash uint64, record T, emit func(int64, Block)) error {
+	if s.held == nil {
+		s.held = map[int64][]T{}
+	}
+	number := int64(hash % (1 << p.Bits))
+	s.held[number] = append(s.held[number], record)
+	if len(s.held[number]) < mostHeld>>p.Bits {
+		return nil
+	}
+	return s.send(ctx, p, number, emit)
+}
+
+// Flush is for the end of a bundle.
+func (s *Scatter[T]) Flush(ctx context.Context, p Params, emit func(int64, Block)) error {
+	for number, records := range s.held {
+		if len(records) == 0 {
+			continue
+		}
+		if err := s.send(ctx, p, number, emit); err != nil {
+			return err
+		}
+	}
+	s.held = nil
+	return nil
+}
+
+func (s *Scatter[T]) send(ctx context.Context, p Params, number int64, emit func(int64, Block)) error {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(s.held[number]); err != nil {
+		return err
+	}
+	s.held[number] = s.held[number][:0]
+	if p.Spill.Location == "" {
+		emit(number, Block{Data: encoded.Bytes()})
+		return nil
+	}
+	key := "blocks/" + rand.Text()
+	if err := p.Spill.Commit(ctx, key, encoded.Bytes()); err != nil {
+		return err
+	}
+	emit(number, Block{Key: key})
+	return nil
+}
+
+// Gather gives a bucket's records, in no order.
+func Gather[T any](ctx context.Context, p Params, blocks func(*Block) bool) (all []T, _ error) {
+	for _, block := range coder.Collect(blocks) {
+		if block.Key != "" {
+			if err := p.Spill.Load(ctx, block.Key, &block.Data); err != nil {
+				return nil, err
+			}
+		}
+		var records []T
+		if err := gob.NewDecoder(bytes.NewReader(block.Data)).Decode(&records); err != nil {
+			return nil, err
+		}
+		all = append(all, records...)
+	}
+	return all, nil
+}
