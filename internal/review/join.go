@@ -60,8 +60,8 @@ func (r *Run) Join(ctx context.Context, baseline *Run, names map[string]string, 
 		}
 	}
 
-	// A chunk is about a megabyte, and a few are held at once.
-	const chunkEntries = 1 << 14
+	// A few chunks are held while they are sorted, and a buffer for each while they are merged.
+	const chunkEntries = 1 << 16
 	entries := make(chan entry, 256)
 	group, sorting := errgroup.WithContext(ctx)
 	sorter, sorted, failed := extsort.Generic(entries, decodeEntry, encodeEntry, compareEntries, &extsort.Config{ChunkSize: chunkEntries, SortedChanBuffSize: 256, TempFilesDir: os.TempDir()})

@@ -78,33 +78,40 @@ func (s *Scatter[T]) Flush(ctx context.Context, p Params, emit func(int64, Block
 }
 
 func (s *Scatter[T]) send(ctx context.Context, p Params, number int64, emit func(int64, Block)) error {
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(s.held[number]); err != nil {
-		return err
-	}
+	block, err := BlockOf(ctx, p, s.held[number])
 	s.held[number] = s.held[number][:0]
-	if p.Spill.Location == "" {
-		emit(number, Block{Data: encoded.Bytes()})
-		return nil
+	if err == nil {
+		emit(number, block)
+	}
+	return err
+}
+
+// BlockOf puts some records in one.
+func BlockOf[T any](ctx context.Context, p Params, records []T) (Block, error) {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(records); err != nil || p.Spill.Location == "" {
+		return Block{Data: encoded.Bytes()}, err
 	}
 	key := "blocks/" + rand.Text()
-	if err := p.Spill.Commit(ctx, key, encoded.Bytes()); err != nil {
-		return err
+	return Block{Key: key}, p.Spill.Commit(ctx, key, encoded.Bytes())
+}
+
+// Records gives those of a block.
+func Records[T any](ctx context.Context, p Params, block Block) (records []T, _ error) {
+	if block.Key != "" {
+		if err := p.Spill.Load(ctx, block.Key, &block.Data); err != nil {
+			return nil, err
+		}
 	}
-	emit(number, Block{Key: key})
-	return nil
+	err := gob.NewDecoder(bytes.NewReader(block.Data)).Decode(&records)
+	return records, err
 }
 
 // Gather gives a bucket's records, in no order.
 func Gather[T any](ctx context.Context, p Params, blocks func(*Block) bool) (all []T, _ error) {
 	for _, block := range coder.Collect(blocks) {
-		if block.Key != "" {
-			if err := p.Spill.Load(ctx, block.Key, &block.Data); err != nil {
-				return nil, err
-			}
-		}
-		var records []T
-		if err := gob.NewDecoder(bytes.NewReader(block.Data)).Decode(&records); err != nil {
+		records, err := Records[T](ctx, p, block)
+		if err != nil {
 			return nil, err
 		}
 		all = append(all, records...)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/sample"
 	"github.com/drivel-go/drivel/pipelines/internal/bucket"
@@ -20,11 +19,10 @@ const ticketsKey = "tickets"
 func (f Filter) Draw(s beam.Scope, rows beam.PCollection, buckets bucket.Params) beam.PCollection {
 	blocks := beam.ParDo(s, &countFn{Filter: f, Buckets: buckets}, rows)
 	shortlists := beam.ParDo(s, &issueFn{f, buckets}, beam.GroupByKey(s, blocks))
-	return beam.ParDo(s, &chooseFn{f}, beam.Impulse(s), beam.SideInput{Input: shortlists})
+	return beam.ParDo(s, &chooseFn{f, buckets}, beam.Impulse(s), beam.SideInput{Input: shortlists})
 }
 
 func init() {
-	coder.Register(sample.Ticket{})
 	beam.RegisterDoFn(&countFn{})
 	beam.RegisterDoFn(&issueFn{})
 	beam.RegisterDoFn(&chooseFn{})
@@ -57,17 +55,29 @@ type issueFn struct {
 	Buckets bucket.Params
 }
 
-func (f *issueFn) ProcessElement(ctx context.Context, _ int64, blocks func(*bucket.Block) bool, emit func(sample.Ticket)) error {
+func (f *issueFn) ProcessElement(ctx context.Context, _ int64, blocks func(*bucket.Block) bool) (bucket.Block, error) {
 	counts, err := bucket.Gather[sample.Count](ctx, f.Buckets, blocks)
-	for _, ticket := range f.Filter.Selection.design().Issue(counts) {
-		emit(ticket)
+	if err != nil {
+		return bucket.Block{}, fault.Mark(err)
 	}
-	return fault.Mark(err)
+	shortlist, err := bucket.BlockOf(ctx, f.Buckets, f.Filter.Selection.design().Issue(counts))
+	return shortlist, fault.Mark(err)
 }
 
-type chooseFn struct{ Filter Filter }
+type chooseFn struct {
+	Filter  Filter
+	Buckets bucket.Params
+}
 
-func (f *chooseFn) ProcessElement(ctx context.Context, _ []byte, shortlisted func(*sample.Ticket) bool) (string, error) {
-	tickets := f.Filter.Selection.design().Choose(coder.Collect(shortlisted))
-	return ticketsKey, fault.Mark(f.Filter.Dir.Commit(ctx, ticketsKey, tickets))
+func (f *chooseFn) ProcessElement(ctx context.Context, _ []byte, shortlists func(*bucket.Block) bool) (string, error) {
+	design := f.Filter.Selection.design()
+	var tickets []sample.Ticket
+	for block := (bucket.Block{}); shortlists(&block); block = (bucket.Block{}) {
+		more, err := bucket.Records[sample.Ticket](ctx, f.Buckets, block)
+		if err != nil {
+			return ticketsKey, fault.Mark(err)
+		}
+		tickets = design.Shortlist(append(tickets, more...))
+	}
+	return ticketsKey, fault.Mark(f.Filter.Dir.Commit(ctx, ticketsKey, design.Choose(tickets)))
 }
