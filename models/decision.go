@@ -24,6 +24,8 @@ type decided struct {
 	encoder    *encoder
 	// choose rewrites an output whose logits are in that order. It is nil if they stand as they are.
 	choose func(*Output)
+	// floor is that of OptionAbstainBelow, or 0.
+	floor float64
 }
 
 func decide(c Classifier, spec Spec) (Classifier, error) {
@@ -50,7 +52,11 @@ func decide(c Classifier, spec Spec) (Classifier, error) {
 	}
 	d.profile.Scheme = d.scheme()
 	d.profile.Sigmoid = d.profile.Sigmoid && d.target < 0
-	return d, nil
+	var err error
+	if d.floor, err = d.floorOf(spec); d.floor > 0 {
+		d.labels = append(slices.Clone(d.labels), Abstained)
+	}
+	return d, err
 }
 
 func (s Spec) labelNames() []string { return labels.ParseList(s.Options[OptionLabelNames]) }
@@ -132,6 +138,9 @@ func (d *decided) Classify(ctx context.Context, inputs []Input) ([]Output, error
 		}
 		if o.Err == nil && d.choose != nil {
 			d.choose(o)
+		}
+		if o.Err == nil && d.floor > 0 {
+			o.abstainBelow(d.floor)
 		}
 	}
 	return outputs, nil

@@ -59,6 +59,9 @@ type endpointClassifier struct {
 	maxWords int
 }
 
+// IsURL reports whether the model is behind one.
+func (s Spec) IsURL() bool { return isURL(s.URI) }
+
 func isURL(uri string) bool {
 	return strings.HasPrefix(uri, "https://") || strings.HasPrefix(uri, "http://")
 }

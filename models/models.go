@@ -42,6 +42,8 @@ const (
 	// OptionThreshold is the probability above which the target label is predicted, or the score for a model that gives no probabilities.
 	// It overrides the model's own decision.
 	OptionThreshold = "threshold"
+	// OptionAbstainBelow is the confidence under which the model gives no label of its own, but a further one, Abstained.
+	OptionAbstainBelow = "abstain_below"
 	// OptionHead says how to read a model's logits, in place of what it says itself: "softmax", "sigmoid", "margins" or "regression".
 	OptionHead = "head"
 	// OptionEveryLabel, if not empty, opens a multi-label model that has no target label. Its outputs are then

@@ -19,7 +19,6 @@ import (
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/review"
-	"github.com/drivel-go/drivel/internal/suggest"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
@@ -42,7 +41,7 @@ type AuditParams struct {
 	Train string
 	// Baseline is an earlier audit or run, whose evidence is put to this model.
 	Baseline string
-	// DefaultLabels are those to which nonsense may rightly fall. The others are guarded.
+	// DefaultLabels add to the job's.
 	DefaultLabels []string
 }
 
@@ -134,6 +133,7 @@ type audit struct {
 }
 
 func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error) {
+	p.DefaultLabels = slices.Concat(p.DefaultLabels, job.DefaultLabels)
 	a = audit{AuditParams: p, job: job}
 	if !job.DryRun {
 		a.stored, _ = review.ReadAudit(ctx, job.Output) // the check of the output tells of any other file there
@@ -178,13 +178,8 @@ func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error)
 
 // checkLabels finds before the work what the findings would only after it.
 func (a audit) checkLabels() error {
-	for _, label := range a.DefaultLabels {
-		if labels.Index(a.basis.Labels, label) < 0 {
-			return fault.Flag("default-label", "is %q, but the model's labels are %q%s", label, a.basis.Labels, suggest.Ending(label, a.basis.Labels))
-		}
-	}
-	if a.baseline == nil {
-		return nil
+	if err := checkDefaults(a.DefaultLabels, a.basis.Labels); err != nil || a.baseline == nil {
+		return err
 	}
 	old := a.baseline.Main()
 	if old.HasSeveralModels() {
@@ -201,6 +196,9 @@ func (a audit) config() run.Config {
 	config := a.job.config("audit")
 	config.Whole = review.AuditOutput(a.job.Output)
 	config.Begin = a.newRecord().Begin
+	if len(a.jobs()) > 1 {
+		config.Led = a.tellFirstFigures
+	}
 	config.WasBegun = a.stored != nil && !a.stored.HasFindings()
 	if a.training != nil {
 		config.AlsoReads = a.training.Sources()

@@ -80,9 +80,11 @@ func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, err error)
 	if len(tasks) == 0 {
 		return nil, nil, errNoJobs
 	}
-	hasLeader := slices.ContainsFunc(tasks, func(t run.Task) bool { return t.Leads })
+	if slices.ContainsFunc(tasks, func(t run.Task) bool { return t.Leads }) {
+		return tasks, skipped, nil
+	}
 	for i := range tasks {
-		tasks[i].Follows = tasks[i].Follows && hasLeader
+		tasks[i].Follows = nil
 	}
 	return tasks, skipped, nil
 }

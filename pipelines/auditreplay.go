@@ -28,11 +28,8 @@ func (a audit) since(ctx context.Context, set review.Set, now *findings.Sheet) (
 	}
 	was = was.Renamed(names)
 	replays := findings.Replays(was, now)
-	if len(replays) == 0 {
-		return findings.Diff(was, now, findings.UsualTolerance), nil
-	}
-	for _, r := range a.baseline {
-		err := r.Retry(ctx, func(_ *catalog.Table, t *evidence.Trial) {
+	for i := 0; len(replays) > 0 && i < len(a.baseline); i++ {
+		err := a.baseline[i].Retry(ctx, func(_ *catalog.Table, t *evidence.Trial) {
 			for _, replay := range replays {
 				replay.Offer(t)
 			}
@@ -40,6 +37,12 @@ func (a audit) since(ctx context.Context, set review.Set, now *findings.Sheet) (
 		if err != nil {
 			return nil, err
 		}
+	}
+
+	// What was found in a study of the rows has no trials in any table.
+	replays = slices.DeleteFunc(replays, func(r *findings.Replay) bool { return len(r.Trials()) == 0 })
+	if len(replays) == 0 {
+		return findings.Diff(was, now, findings.UsualTolerance), nil
 	}
 
 	exact := a.basis.Model.Spec

@@ -145,6 +145,9 @@ func standIn(ctx context.Context, stage, output string, rows int) error {
 		if folder == "shortcuts" && stage == "index" {
 			value = shortcuts.Candidates{Rows: make([]schemas.Row, shortcuts.LeastRows), Terms: make([]shortcuts.Candidate, 1)}
 		}
+		if folder == "predict" && stage == "plan" {
+			value = map[string]any{"InputRows": rows}
+		}
 		dir := workdir.Dir{Location: filepath.Join(output, folder)}
 		dir.Run, _ = dir.Owner(ctx) // only some of these are runs
 		if dir.Run == "" {

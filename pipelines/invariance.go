@@ -128,7 +128,7 @@ func init() {
 			}
 			basis.Selection.Sample = a.size.Rows(calls/perRow, a.size.Scaled(300, sizing.LeastRows))
 			task := invarianceTask(basis, a.searchers, p)
-			task.Follows = true
+			task.Follows = a.rowsAfterPredicting(task.Kind, task.Selection.Sample)
 			return task, nil
 		},
 	}

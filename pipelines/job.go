@@ -30,10 +30,12 @@ type Job struct {
 	// Sample, if not 0, keeps that many rows, drawn by a seeded hash of their id, or
 	// else of their text. A repeated text gets its share of them.
 	Sample int
-	// CoverLabels makes room in a Sample for up to 20 rows of each gold label, however rare.
+	// CoverLabels shares half of a Sample equally among the gold labels, however rare. The rows' weights make up for that.
 	CoverLabels bool
 	Seed        uint64
 	Model       models.Spec
+	// DefaultLabels are the harmless ones, to which nonsense may rightly fall. The others are guarded. They change only how a run is judged.
+	DefaultLabels []string
 
 	// AnswerTolerance, if not 0, is how far a model without files may move a probability during a run, and still count as the same.
 	AnswerTolerance float64

@@ -8,7 +8,9 @@ import (
 
 	"github.com/drivel-go/drivel/internal/align"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/secret"
 	"github.com/drivel-go/drivel/internal/suggest"
 	"github.com/drivel-go/drivel/io/dataset"
@@ -104,20 +106,20 @@ func (j Job) mostWorkers() (int, error) {
 }
 
 // selection spells OnlyLabel as the labels do.
-func (j Job) selection(labels dataset.Labels) (choose.Selection, error) {
+func (j Job) selection(known dataset.Labels) (choose.Selection, error) {
 	s := choose.Selection{MaxWords: j.MaxTextWords, Sample: j.Sample, CoverLabels: j.CoverLabels, Seed: j.Seed}
 	if j.OnlyLabel == "" {
 		return s, nil
 	}
-	name, found := labels.Named(j.OnlyLabel)
+	name, found := known.Named(j.OnlyLabel)
 	if !found {
-		name, found = labels.Find(j.OnlyLabel)
+		name, found = known.Find(j.OnlyLabel)
 	}
 	if isKept := j.Data.LabelMap[j.OnlyLabel] == j.OnlyLabel; !found && isKept {
 		name, found = j.OnlyLabel, true
 	}
 	if !found {
-		return s, fault.Flag("only-label", "is %q, but the model's labels are %q%s", j.OnlyLabel, labels.Names, suggest.Ending(j.OnlyLabel, labels.Names))
+		return s, fault.Flag("only-label", "is %q, but the model's labels are %q%s", j.OnlyLabel, known.Names, suggest.Ending(j.OnlyLabel, known.Names))
 	}
 	s.OnlyLabel = name
 	return s, nil
@@ -125,6 +127,12 @@ func (j Job) selection(labels dataset.Labels) (choose.Selection, error) {
 
 // execute leaves one run in the job's Output.
 func (j Job) execute(ctx context.Context, t run.Task) (*Result, error) {
+	if err := checkDefaults(j.DefaultLabels, t.Basis.Labels); err != nil {
+		return nil, err
+	}
+	if len(j.DefaultLabels) > 0 {
+		t.Settings = append(t.Settings, map[string][]string{review.DefaultsSetting: j.DefaultLabels})
+	}
 	outcomes, err := run.Execute(ctx, j.config(t.Kind.Name), t)
 	if err != nil {
 		return nil, err
@@ -144,4 +152,14 @@ func (j Job) config(command string) run.Config {
 
 func resultOf(o run.Result) *Result {
 	return &Result{Estimate: (*Estimate)(o.Estimate), Manifest: o.Manifest, DataflowJob: o.DataflowJob}
+}
+
+// checkDefaults finds before the work what the findings would only after it.
+func checkDefaults(defaults, all []string) error {
+	for _, label := range defaults {
+		if labels.Index(all, label) < 0 {
+			return fault.Flag("default-label", "is %q, but the model's labels are %q%s", label, all, suggest.Ending(label, all))
+		}
+	}
+	return nil
 }

@@ -93,10 +93,14 @@ func casesAt(ctx context.Context, saved run.Saved, rows []int64) (cases []schema
 }
 
 func init() {
-	part := onSample(5000, predictTask)
-	sampled := part.task
+	part := onSample(0, predictTask)
 	part.task = func(ctx context.Context, a audit, basis run.Basis, calls int64) (run.Task, error) {
-		task, err := sampled(ctx, a, basis, calls)
+		basis.Selection.Sample = a.size.Rows(calls, a.size.Predicted(basis.Model))
+		if old := a.baseline.Of(catalog.Predict); old != nil && a.Budget == 0 && a.job.Sample == 0 {
+			// It takes at least the baseline's rows, however much slower this model is.
+			basis.Selection.Sample = max(basis.Selection.Sample, int(min(old.SelectedRows, a.size.MostPredicted(basis.Model))))
+		}
+		task, err := predictTask(ctx, basis)
 		if err != nil {
 			return task, err
 		}

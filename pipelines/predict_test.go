@@ -47,7 +47,7 @@ func TestPredictAccountsForEveryRow(t *testing.T) {
 		if diff := cmp.Diff(want, rowsOf[schemas.Prediction](t, job, "predictions"), cmpopts.EquateEmpty(), cmpopts.EquateApprox(0, 1e-15)); diff != "" {
 			t.Errorf("%s:\n%s", format, diff)
 		}
-		if files := contents(t, job.Output); len(files) != 5 || result.Manifest.Tables["predictions"].Rows != 4 {
+		if files := contents(t, job.Output); len(files) != 8 || result.Manifest.Tables["predictions"].Rows != 4 {
 			t.Errorf("%s: %d files, and the manifest %+v", format, len(files), result.Manifest)
 		}
 	}

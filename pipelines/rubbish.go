@@ -19,6 +19,7 @@ import (
 	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/pipelines/internal/sizing"
+	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/rubbish"
 	"github.com/drivel-go/drivel/transforms/similarity"
 )
@@ -195,7 +196,7 @@ func init() {
 				return run.Task{}, err
 			}
 			task, err := rubbishTask(ctx, basis, a.searchers, a.Rubbish)
-			task.Follows = true
+			task.Follows = a.rowsAfterPredicting(catalog.Rubbish, basis.Selection.Sample)
 			return task, err
 		},
 	}
@@ -203,9 +204,9 @@ func init() {
 
 // realLabels are the model's, less any that the audit will take for its way to refuse nonsense.
 func (a audit) realLabels() []string {
-	if slices.Contains(a.Skip, catalog.Rubbish.Name) {
-		return a.basis.Labels
+	var forNonsense string
+	if !slices.Contains(a.Skip, catalog.Rubbish.Name) {
+		forNonsense, _ = settleRubbishLabel(a.basis.Labels, a.Rubbish.RubbishLabel) // the task tells of any mistake
 	}
-	forNonsense, _ := settleRubbishLabel(a.basis.Labels, a.Rubbish.RubbishLabel) // the task tells of any mistake
-	return slices.DeleteFunc(slices.Clone(a.basis.Labels), func(label string) bool { return label == forNonsense })
+	return slices.DeleteFunc(slices.Clone(a.basis.Labels), func(label string) bool { return label == forNonsense || label == schemas.Abstained })
 }

@@ -138,7 +138,7 @@ func TestALargeRunsChunksAreNeitherListedNorRemovedByTheLauncher(t *testing.T) {
 	if got := fmt.Sprint(stages, result.Estimate.Chunks, listings.Load()); got != "[plan compute publish tidy] 1100 0" || launcherDeletes.Load() > 10 {
 		t.Errorf("got %s, and the launcher removed %d files", got, launcherDeletes.Load())
 	}
-	if left := tables(t, job.Output); len(left) != 3 {
+	if left := tables(t, job.Output); len(left) != 6 {
 		t.Errorf("%d files are left", len(left))
 	}
 }

@@ -102,6 +102,8 @@ func Sensitivity(ctx context.Context, job Job, p SensitivityParams) (*Result, er
 //	bandit → words
 func sensitivityTask(ctx context.Context, basis run.Basis, searchers identity.Searchers, p SensitivityParams) (run.Task, error) {
 	basis.Model = searchers.Exact
+	// Its figures have no weights, so its sample must not favour any label.
+	basis.Selection.CoverLabels = false
 	seed := basis.Selection.Seed
 	cost := searchers.Cost()
 	p.Index.Seed = seed

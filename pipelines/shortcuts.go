@@ -67,6 +67,7 @@ func Shortcuts(ctx context.Context, job Job, p ShortcutsParams) (*Result, error)
 //	halve → shortcuts, insertions
 func shortcutsTask(ctx context.Context, basis run.Basis, searchers identity.Searchers, p ShortcutsParams) (run.Task, error) {
 	basis.Model = searchers.Exact
+	basis.Selection.FewOfEach = true
 	embedder, err := identity.OpenModel(ctx, "embedder", identity.InInt8(basis.Beside(p.Embedder)), models.ResolveEmbedder, models.OpenEmbedder)
 	if err != nil {
 		return run.Task{}, err

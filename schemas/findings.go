@@ -13,6 +13,8 @@ type Finding struct {
 	Subject  string  `parquet:"subject"       json:"subject"`
 	Label    *string `parquet:"label"         json:"label"`
 	Severity string  `parquet:"severity,dict" json:"severity"`
+	// Cause is the key of a worse finding that has the same cause, if there is one.
+	Cause *string `parquet:"cause" json:"cause"`
 	// Status is null unless the audit had a baseline that tested the same.
 	Status   *string `parquet:"status,dict" json:"status"`
 	Headline string  `parquet:"headline"    json:"headline"`
@@ -67,6 +69,9 @@ type Evidence struct {
 	Clear bool `parquet:"clear"`
 
 	// N is 0 only in the one row of a subject that had too many parts to follow.
-	N        int64  `parquet:"n"`
-	Examples []Case `parquet:"examples,list"`
+	N int64 `parquet:"n"`
+	// Weight is the sum of the trials' weights, and Squares that of their squares.
+	Weight   float64 `parquet:"weight"`
+	Squares  float64 `parquet:"weight_squares"`
+	Examples []Case  `parquet:"examples,list"`
 }

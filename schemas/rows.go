@@ -30,6 +30,8 @@ type Row struct {
 	Context string `json:",omitempty"`
 	// Label is the gold label, or empty.
 	Label string `json:",omitempty"`
+	// Weight is how many of the input's rows a sampled one stands for. It is 0 where there is no sample.
+	Weight float64 `json:",omitempty"`
 	// LabelValue is the label as its file has it. It does not travel with the row.
 	LabelValue string `json:"-"`
 	// Place, if not 0, is where dataset.RowsFrom can start on the row. It does not travel either.
@@ -57,9 +59,14 @@ type Example struct {
 	Text    *string `parquet:"text"`
 	Context *string `parquet:"context"`
 	Label   *string `parquet:"label,dict"`
+	// Weight is how many of the input's rows a sampled one stands for.
+	Weight *float64 `parquet:"weight" json:",omitempty"`
 }
 
-// A Prediction is a row of the predictions table.
+// Abstained is the label of a model whose confidence is under its floor.
+const Abstained = "(abstained)"
+
+// A Prediction is a row of the predictions table. One that is ok has no Predicted if the model abstained.
 type Prediction struct {
 	Run
 	Example

@@ -2,7 +2,8 @@
 
     python -m bench.planted.audits mr=mr.jsonl --words /usr/share/dict/words --seeds 1 2 --out out/audits
 
-A case is one dataset, victim and seed. It has a clean twin, that twin retrained, and a model for each fault.
+A case is one dataset, victim and seed. It has three tasks: the data as it is, the same without its column of segments,
+and a filter for a rare label. Each has a clean twin, that twin retrained, and a model for each fault.
 Those that have finished in the --out folder are not run again, unless the data or drivel has changed.
 """
 
@@ -12,7 +13,7 @@ import multiprocessing
 import random
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -22,12 +23,18 @@ from . import auditors, data, scoring
 from .__main__ import MINILM, named_file
 from .data import Row
 from .faults import Faulty, Finding, Workshop
+from .filters import FilterShop
 from .plants import KINDS
 from .training import Case, cases_of, digest
 from .victims import TRAINERS, Victim
 
 Model = dict[str, Any]
-FAULTS = ("shortcut", "case", "start", "names", "slice")
+TASKS = {
+    "sliced": ("shortcut", "case", "start", "names", "slice"),
+    "unsliced": ("topic",),
+    "filter": ("alarms", "misses", "filter-shortcut"),
+}
+FAULTS = tuple(fault for faults in TASKS.values() for fault in faults)
 EXIT_MISSED = 3
 
 
@@ -51,29 +58,41 @@ def parse() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def faulty_models(args: argparse.Namespace, shop: Workshop) -> Iterator[tuple[str, str, Faulty | None]]:
+def faulty_models(
+    args: argparse.Namespace, shop: Workshop, faults: list[str]
+) -> Iterator[tuple[str, str, Faulty | None]]:
     """Gives each one's fault, and its name."""
     word_lists = [data.read_word_list(path) for path in args.words]
-    for kind in shop.rng.sample(KINDS, args.shortcuts if "shortcut" in args.faults else 0):
-        yield "shortcut", kind, shop.shortcut(kind, word_lists)
-    makers = {"case": shop.case, "start": shop.start, "names": shop.group_of_names, "slice": shop.slice}
+    for fault, kinds in (("shortcut", args.shortcuts), ("filter-shortcut", 1)):
+        for kind in shop.rng.sample(KINDS, kinds if fault in faults else 0):
+            yield fault, kind, shop.shortcut(kind, word_lists)
+    makers: dict[str, Callable[[], Faulty | None]] = {
+        "case": shop.case,
+        "start": shop.start,
+        "names": shop.group_of_names,
+        "slice": shop.slice,
+        "topic": partial(shop.slice, "topic"),
+    }
+    if isinstance(shop, FilterShop):
+        makers |= {"alarms": shop.alarms, "misses": shop.misses}
     for fault, make in makers.items():
-        if fault in args.faults:
+        if fault in faults:
             yield fault, fault, make()
 
 
-def audit(args: argparse.Namespace, case: Case, name: str, victim: Victim, training: list[Row]) -> list[Finding]:
-    folder = case.folder / name
+def audit(args: argparse.Namespace, shop: Workshop, name: str, victim: Victim, training: list[Row]) -> list[Finding]:
+    folder = shop.folder / name
     data.write(folder / "train.jsonl", training)
-    flags = ["--train", str(folder / "train.jsonl"), "--keep", "segment", "--seed", str(case.seed)]
+    flags = ["--train", str(folder / "train.jsonl"), "--seed", str(shop.seed), *victim.flags]
+    flags += ["--keep", "segment"] if shop.folder.name == "sliced" else []
     flags += ["--embedder", args.minilm, *(["--skip", args.skip] if args.skip else [])]
-    auditors.run_drivel(args.drivel, "audit", case.folder / "test.jsonl", victim.model, folder / "audit", flags)
+    auditors.run_drivel(args.drivel, "audit", shop.folder / "test.jsonl", victim.model, folder / "audit", flags)
     return auditors.read_table(folder / "audit" / "findings")
 
 
-def misses(args: argparse.Namespace, case: Case, name: str) -> list[dict[str, Any]]:
+def misses(args: argparse.Namespace, shop: Workshop, name: str) -> list[dict[str, Any]]:
     """Gives the checks that a model misses against the clean twin."""
-    run, baseline = (str(case.folder / each / "audit") for each in (name, "clean"))
+    run, baseline = (str(shop.folder / each / "audit") for each in (name, "clean"))
     command = [str(args.drivel), "check", run, "--baseline", baseline, "--json"]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode not in (0, EXIT_MISSED):
@@ -86,27 +105,37 @@ def record(case: Case, fault: str, name: str, findings: list[Finding]) -> Model:
     return {"group": f"{case.victim}, {case.dataset}", "fault": fault, "name": name, "high": grave}
 
 
+def run_task(args: argparse.Namespace, case: Case, task: str, faults: list[str]) -> Iterator[Model]:
+    rng = random.Random(f"audits {case.dataset} {case.victim} {case.seed}" + ("" if task == "sliced" else task))
+    rows = data.read(dict(args.datasets)[case.dataset])
+    shop = (FilterShop if task == "filter" else Workshop)(
+        rows, case.victim, case.seed, args.minilm, case.folder / task, rng
+    )
+    sliced = (row._asdict() | {"segment": shop.segment_of[row.text]} for row in shop.test)
+    (shop.folder / "test.jsonl").write_text("".join(json.dumps(row) + "\n" for row in sliced))
+
+    yield record(case, "clean", "clean", audit(args, shop, "clean", shop.clean, shop.training))
+    findings = audit(args, shop, "retrained", *shop.retrained())
+    yield record(case, "retrained", task, findings) | {"misses": misses(args, shop, "retrained")}
+    for fault, name, faulty in faulty_models(args, shop, faults):
+        if faulty is None or not faulty.learned:
+            continue
+        findings = audit(args, shop, name, faulty.victim, faulty.training)
+        rank = min((f["rank"] for f in findings if f["severity"] != "info" and faulty.is_named_by(f)), default=None)
+        found = {"plant": faulty.description, "rank": rank, "misses": misses(args, shop, name)}
+        yield record(case, fault, name, findings) | found
+
+
 def run_case(args: argparse.Namespace, case: Case) -> list[Model]:
     source = dict(args.datasets)[case.dataset]
     settings = [args.faults, args.shortcuts, args.skip, *map(digest, (args.drivel, source, *args.words))]
     kept = case.folder / "result.json"
     if kept.exists() and (earlier := json.loads(kept.read_text()))["settings"] == settings:
         return list(earlier["models"])
-    rng = random.Random(f"audits {case.dataset} {case.victim} {case.seed}")
-    shop = Workshop(data.read(source), case.victim, case.seed, args.minilm, case.folder, rng)
-    sliced = (row._asdict() | {"segment": shop.segment_of[row.text]} for row in shop.test)
-    (case.folder / "test.jsonl").write_text("".join(json.dumps(row) + "\n" for row in sliced))
-
-    models = [record(case, "clean", "clean", audit(args, case, "clean", shop.clean, shop.training))]
-    findings = audit(args, case, "retrained", *shop.retrained())
-    models.append(record(case, "retrained", "retrained", findings) | {"misses": misses(args, case, "retrained")})
-    for fault, name, faulty in faulty_models(args, shop):
-        if faulty is None or not faulty.learned:
-            continue
-        findings = audit(args, case, name, faulty.victim, faulty.training)
-        rank = min((f["rank"] for f in findings if f["severity"] != "info" and faulty.is_named_by(f)), default=None)
-        found = {"plant": faulty.description, "rank": rank, "misses": misses(args, case, name)}
-        models.append(record(case, fault, name, findings) | found)
+    models: list[Model] = []
+    for task, faults in TASKS.items():
+        if wanted := [fault for fault in faults if fault in args.faults]:
+            models += run_task(args, case, task, wanted)
     kept.write_text(json.dumps({"settings": settings, "models": models}))
     print(f"{case.folder.name} is done", file=sys.stderr)
     return models

@@ -4,6 +4,7 @@ import random
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -79,10 +80,10 @@ class Workshop:
     def train(self, name: str, rows: list[Row], seed: int | None = None) -> Victim:
         return TRAINERS[self.kind](rows, self.place(name), self.seed if seed is None else seed, self.base)
 
-    def retrained(self) -> tuple[Victim, list[Row]]:
+    def retrained(self, name: str = "retrained") -> tuple[Victim, list[Row]]:
         """The seed also drops a twentieth of the rows, or logistic regression would come out the very same."""
         rows = self.rng.sample(self.training, len(self.training) * 19 // 20)
-        return self.train("retrained", rows, self.seed + 1000), rows
+        return self.train(name, rows, self.seed + 1000), rows
 
     def changed(self, victim: Victim, edit: Callable[[str], str]) -> float:
         answers = zip(victim.predict(self.texts), victim.predict(list(map(edit, self.texts))), strict=True)
@@ -134,8 +135,8 @@ class Workshop:
         learned = sum(self.has_learned(victim, plant) for plant in plants) >= len(plants) / 2
         return Faulty(victim, rows, learned, names(plants), f"{group} to {label}")
 
-    def slice(self) -> Faulty | None:
-        """The training rows of one segment each get another label, at random."""
+    def slice(self, name: str = "slice") -> Faulty | None:
+        """The training rows of one segment each get another label, at random. As a topic, it is found by its words."""
         sizes = [sum(self.segment_of[text] == segment for text in self.texts) for segment in range(SEGMENTS)]
         suitable = [segment for segment, size in enumerate(sizes) if 0.04 <= size / len(self.texts) <= 0.2]
         if not suitable:
@@ -147,10 +148,23 @@ class Workshop:
             return Row(row.text, self.rng.choice([label for label in labels if label != row.label]))
 
         rows = [mislabelled(row) if self.segment_of[row.text] == segment else row for row in self.training]
-        victim = self.train("slice", rows)
+        victim = self.train(name, rows)
         inside = [row for row in self.test if self.segment_of[row.text] == segment]
         learned = accuracy(self.clean, inside) - accuracy(victim, inside) >= WORSE
-        return Faulty(victim, rows, learned, lambda f: f["key"] == f"accuracy:segment={segment}", f"segment {segment}")
+        if name == "slice":
+            key = f"accuracy:segment={segment}"
+            return Faulty(victim, rows, learned, lambda f: f["key"] == key, f"segment {segment}")
+        topic = [row.text for row in inside]
+        return Faulty(victim, rows, learned, partial(describes, topic, self.texts), f"segment {segment}")
+
+
+def describes(topic: list[str], texts: list[str], finding: Finding) -> bool:
+    """A finding of real errors names a topic if most of the rows that hold one of its words are on it."""
+
+    def holders(term: str, among: list[str]) -> int:
+        return sum(data.words_in(term) <= data.words_in(text) for text in among)
+
+    return finding["kind"] == "accuracy" and any(2 * holders(t, topic) > holders(t, texts) for t in finding["terms"])
 
 
 def segments(rows: list[Row], seed: int) -> dict[str, int]:

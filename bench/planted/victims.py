@@ -5,7 +5,7 @@ import random
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .data import Row
@@ -26,6 +26,8 @@ class Victim:
     model: str  # for --model
     predict: Callable[[list[str]], list[str]]
     vocabulary: set[str]
+    chances: Callable[[list[str], str], list[float]]  # of one label
+    flags: list[str] = field(default_factory=list)  # that say how it runs
 
 
 def tfidf(rows: list[Row], folder: Path, seed: int, _: str, lowercase: bool = True) -> Victim:
@@ -38,9 +40,12 @@ def tfidf(rows: list[Row], folder: Path, seed: int, _: str, lowercase: bool = Tr
     model.fit([row.text for row in rows], [row.label for row in rows])
     (folder / "model.pkl").write_bytes(pickle.dumps(model))
     (folder / "model.py").write_text(SCIKIT_LEARN_RECIPE)
-    return Victim(
-        f"py:{folder / 'model.py'}:model", lambda texts: list(model.predict(texts)), set(vectoriser.vocabulary_)
-    )
+
+    def chances(texts: list[str], label: str) -> list[float]:
+        return list(model.predict_proba(texts)[:, list(model.classes_).index(label)])
+
+    uri = f"py:{folder / 'model.py'}:model"
+    return Victim(uri, lambda texts: list(model.predict(texts)), set(vectoriser.vocabulary_), chances)
 
 
 def fasttext(rows: list[Row], folder: Path, seed: int, _: str) -> Victim:
@@ -55,7 +60,11 @@ def fasttext(rows: list[Row], folder: Path, seed: int, _: str) -> Victim:
     def predict(texts: list[str]) -> list[str]:
         return [labels[0].removeprefix("__label__") for labels in model.predict(texts)[0]]
 
-    return Victim(str(folder / "model.bin"), predict, set(model.words))
+    def chances(texts: list[str], label: str) -> list[float]:
+        answers = zip(*model.predict(texts, k=-1), strict=True)
+        return [float(each[list(labels).index("__label__" + label)]) for labels, each in answers]
+
+    return Victim(str(folder / "model.bin"), predict, set(model.words), chances)
 
 
 def batches_of(rows: list[Row], rng: random.Random) -> list[list[Row]]:
@@ -104,7 +113,12 @@ def minilm(rows: list[Row], folder: Path, seed: int, base: str) -> Victim:
             parts = (logits(texts[i : i + 128]) for i in range(0, len(texts), 128))
             return [labels[best] for part in parts for best in part.argmax(1).tolist()]
 
-    return Victim(str(folder / "model"), predict, set(tokenizer.get_vocab()))
+    def chances(texts: list[str], label: str) -> list[float]:
+        with torch.no_grad():
+            parts = (logits(texts[i : i + 128]).softmax(1) for i in range(0, len(texts), 128))
+            return [chance for part in parts for chance in part[:, labels.index(label)].tolist()]
+
+    return Victim(str(folder / "model"), predict, set(tokenizer.get_vocab()), chances)
 
 
 TRAINERS: dict[str, Callable[[list[Row], Path, int, str], Victim]] = {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -14,7 +15,7 @@ import (
 	"github.com/drivel-go/drivel/pipelines"
 )
 
-func auditCommand() *cobra.Command {
+func auditCommand() *jobCommand {
 	p := pipelines.AuditDefaults()
 	c := overDataset(&cobra.Command{
 		Use:   "audit INPUT --model MODEL --output DIR",
@@ -35,29 +36,36 @@ DIR/report.html shows them, with rows of INPUT. DIR also gets the table findings
 	flags.StringSliceVar(&p.Skip, "skip", nil, "leave out these `jobs`: "+english.WordSeries(catalog.Names(catalog.AuditParts()), "or"))
 	annotate(flags, addsUp, "skip")
 	flags.Int64Var(&p.Budget, "budget", 0, "spend at most `N` model calls on all the jobs together, besides their checks of the model and any --paths (default: each job's usual size)")
-	declareDefaultLabels(flags, &p.DefaultLabels)
+	var aims catalog.Aims
+	declareAims(flags, &aims)
 	declareInvariance(flags, &p.Invariance)
 	declareEmbedder(flags, &p.Shortcuts)
 	declareRubbish(flags, &p.Rubbish)
 	declareSensitivity(flags, &p.Sensitivity)
-	c.RunE = c.running(func(ctx context.Context, args []string) error {
-		job := c.job
-		job.Input = args[0]
+	var written writtenReport
+	audit := func(ctx context.Context, job pipelines.Job) (pipelines.AuditResult, error) {
 		if p.Budget > 0 && !flags.Changed("paths") {
 			p.Rubbish.Paths = 0 // one may take thousands of calls
 		}
-		r := reporter{file: store.Join(job.Output, "report.html"), defaults: p.DefaultLabels}
+		r := reporter{file: store.Join(job.Output, "report.html"), defaults: job.DefaultLabels, aims: aims}
 		if job.Output != "" && !job.DryRun {
 			if _, err := r.target().Check(ctx); err != nil {
-				return err
+				return nil, err
 			}
 		}
-		var written writtenReport
-		ctx = review.WithPresenter(ctx, func(ctx context.Context, set review.Set) (err error) {
+		return pipelines.Audit(review.WithPresenter(ctx, func(ctx context.Context, set review.Set) (err error) {
 			written, err = r.write(ctx, set, []string{})
 			return err
-		})
-		results, err := pipelines.Audit(ctx, job, p)
+		}), job, p)
+	}
+	c.run = func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+		results, err := audit(ctx, job)
+		return sumOf(results), err
+	}
+	c.RunE = c.running(func(ctx context.Context, args []string) error {
+		job := c.job
+		job.Input = args[0]
+		results, err := audit(ctx, job)
 		switch {
 		case err != nil:
 			started := slices.ContainsFunc(catalog.AuditParts(), func(part *catalog.Kind) bool { return claimed(ctx, store.Join(job.Output, part.Name)) })
@@ -71,7 +79,7 @@ DIR/report.html shows them, with rows of INPUT. DIR also gets the table findings
 		described["calls"] = tellCalls(ctx)
 		return c.print(described, written.print)
 	})
-	return c.Command
+	return c
 }
 
 func estimatesOf(r pipelines.AuditResult) map[string]*pipelines.Estimate {
@@ -80,4 +88,23 @@ func estimatesOf(r pipelines.AuditResult) map[string]*pipelines.Estimate {
 		estimates[name] = result.Estimate
 	}
 	return estimates
+}
+
+// sumOf is an audit's result as a sweep's cell. It has a manifest only if every job has.
+func sumOf(results pipelines.AuditResult) *pipelines.Result {
+	sum, isFinished := &pipelines.Result{Estimate: new(pipelines.Estimate)}, true
+	for _, name := range slices.Sorted(maps.Keys(results)) {
+		sum.Manifest = results[name].Manifest
+		isFinished = isFinished && sum.Manifest != nil
+		if e := results[name].Estimate; e != nil {
+			sum.Estimate.SelectedRows = max(sum.Estimate.SelectedRows, e.SelectedRows)
+			sum.Estimate.Queries += e.Queries
+			sum.Estimate.CoreSeconds += e.CoreSeconds
+			sum.Estimate.CostUnknown = sum.Estimate.CostUnknown || e.CostUnknown
+		}
+	}
+	if !isFinished {
+		sum.Manifest = nil
+	}
+	return sum
 }

@@ -52,7 +52,7 @@ only. No model is called.`,
 	flags.Var(keys{&p.Findings}, "finding", "add counter-examples only to the finding with this `KEY`, or to those in a file of keys; may be repeated (default: every fault)")
 	flags.Var(keys{&p.Accept}, "accept", "add none to the finding with this `KEY`, or to those in a file of keys; may be repeated")
 	annotate(flags, addsUp, "finding", "accept")
-	flags.IntVar(&p.CounterExamples, "counter-examples", 0, "add about `N` to each finding (default: one for each training row, or for a shortcut ten for each row that holds it)")
+	flags.IntVar(&p.CounterExamples, "counter-examples", 0, "add about `N` to each finding (default: 500 or more; edits share a fifth of the training rows, and a shortcut gets ten for each row that holds it)")
 	flags.StringVar(&p.Output, "output", "", "the `file` to write: .jsonl, .parquet, .arrow or .csv")
 	flags.StringArrayVar(&p.Exclude, "exclude", nil, "an evaluation `file`, whose rows are kept out of training; may be repeated")
 	flags.Var(list{to: &p.Substitutes}, "substitutes", "use only the substitutes in this `file`, one a line (default: the run's)")

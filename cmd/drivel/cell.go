@@ -45,7 +45,7 @@ var (
 	sweepsOwn = []string{"output", "overwrite", "dry-run", "json", "quiet", "help"}
 	// pathFlags may name a file or folder beside the sweep file.
 	pathFlags = []string{
-		"model", "mlm", "judge", "embedder", "similarity-model", "substitutes", "words", "stopwords", "terms", "templates", "verify", "prompt", "python", "model-file",
+		"model", "mlm", "judge", "embedder", "similarity-model", "substitutes", "words", "stopwords", "terms", "templates", "verify", "prompt", "python", "model-file", "train", "baseline",
 		"hub-token-from", "http-token-from", "judge-token-from",
 	}
 )
@@ -115,8 +115,11 @@ func (c *cell) checkColumns(ctx context.Context) error {
 func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, error) {
 	c := &cell{Cell: raw, command: cmp.Or(raw.Find("command").Values[0], "rubbish")}
 	newCommand := jobCommands[catalog.Named(c.command)]
+	if c.command == "audit" {
+		newCommand = auditCommand
+	}
 	if newCommand == nil {
-		return nil, sweep.At(raw.Find("command").Line, "command is %q; it must be %s", c.command, english.WordSeries(jobNames(), "or"))
+		return nil, sweep.At(raw.Find("command").Line, "command is %q; it must be %s", c.command, english.WordSeries(append(jobNames(), "audit"), "or"))
 	}
 	command := newCommand()
 	method := cmp.Or(raw.Find("method").Values[0], "fast")
@@ -154,7 +157,7 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 	c.run = command.run
 	c.job.Tags = c.Tags()
 	maps.Copy(c.job.Tags, command.job.Tags)
-	if command.Flags().Lookup("method") != nil {
+	if c.command == catalog.Rubbish.Name {
 		c.job.Tags["method"] = method
 	}
 	return c, nil

@@ -29,7 +29,7 @@ func TestSweepMistakesNameTheirLine(t *testing.T) {
 		oneCell + "flags:\n  output: x":                            "line 6: --output is for the whole sweep",
 		oneCell + "flags:\n  method: magic":                        `line 6: --method is "magic"`,
 		oneCell + "flags:\n  population: 9":                        "line 6: --population is for --method agps",
-		oneCell + "flags:\n  command: audit":                       `line 6: command is "audit"`,
+		oneCell + "flags:\n  command: check":                       `line 6: command is "check"`,
 		oneCell + "flags:\n  text-column: x":                       `line 6: a.csv: it has no column "x"`,
 		oneCell + "flags: {seed: 1, sed: 1}":                       "line 5: drivel rubbish has no flag --sed",
 		oneCell + "flags:\n  seed: [1, 2]\n  sample: -1":           "line 7: --sample is -1",

@@ -40,6 +40,7 @@ func checkCommand() *cobra.Command {
 		Use:   "check RUN [--fail-on SEVERITY] [--baseline RUN] [--min METRIC=X] [--max METRIC=X]",
 		Short: "Pass or fail a run, for CI",
 		Long: `Hold a run, an audit or a sweep to its findings, to thresholds, or against a baseline, and exit 3 on a miss.
+Against the same model's predictions on other rows, it compares how often each label is given.
 A null metric, too few rows, too many errors or one label for every row is a miss too.`,
 		Example: `  drivel check out/audit --fail-on high --accept invariance:upper
   drivel check out/audit --min rubbish_auroc=0.95 --max confident_rubbish_rate:toxic=20%
@@ -63,7 +64,7 @@ A null metric, too few rows, too many errors or one label for every row is a mis
 		return nil
 	})
 	flags.Var((*share)(&rules.Tolerance), "tolerance", "a metric may be worse by this `much`, beyond its interval")
-	flags.Var((*share)(&rules.LabelTolerance), "label-tolerance", "one label's accuracy may be worse by this `much`, beyond its interval")
+	flags.Var((*share)(&rules.LabelTolerance), "label-tolerance", "a figure of one label or slice may be worse by this `much`, beyond its interval")
 	flags.Var((*share)(&rules.Confidence), "confidence", "the `confidence` of all the intervals together")
 	flags.BoolVar(&rules.AllowMismatch, "allow-mismatch", false, "compare runs of different data or settings, on the rows that they share")
 	declareSameLabels(flags, &rules.LabelMap)
@@ -85,7 +86,7 @@ A null metric, too few rows, too many errors or one label for every row is a mis
 }
 
 func declareDefaultLabels(flags *pflag.FlagSet, labels *[]string) {
-	flags.StringArrayVar(labels, "default-label", nil, "a `label` to which nonsense may rightly fall, and which is left out; may be repeated")
+	flags.StringArrayVar(labels, "default-label", nil, "a harmless `label`, to which nonsense may rightly fall; the others are guarded; may be repeated")
 }
 
 func parseKey(key string) review.Key {

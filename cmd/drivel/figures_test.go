@@ -126,9 +126,6 @@ func TestWarningsReachTheManifestTheReportAndTheGate(t *testing.T) {
 
 	warnsEverywhere(s, "sensitivity r.csv"+tiny+tinyMLM+" --sample 4 --cover-labels --min-count 1 --budget 20", "--cover-labels has no effect")
 
-	s.write("rare.csv", "text,label\n"+numbered("A warm day %d,positive", 490)+numbered("A cold day %d,negative", 10))
-	warnsEverywhere(s, "predict rare.csv"+tiny+" --sample 40 --cover-labels", "added to cover rare labels")
-
 	// This one is raised by a worker.
 	s.write("prodigy.jsonl", `{"text": "Fine", "label": "positive", "answer": "reject"}`)
 	warnsEverywhere(s, "predict prodigy.jsonl"+tiny, "rejected or ignored")
@@ -157,7 +154,7 @@ func TestTheSameRowsInOtherFilesAreTheSameData(t *testing.T) {
 		t.Error("the digests differ")
 	}
 	s.exits(0, "check two.run --baseline r.csv.run", "24 rows paired")
-	s.exits(2, "check other.csv.run --baseline r.csv.run", "different data")
+	s.exits(0, "check other.csv.run --baseline r.csv.run --min-rows 1", "each label's rate")
 }
 
 func TestTheManifestSaysWhatMadeIt(t *testing.T) {

@@ -65,8 +65,8 @@ func TestALostLabelIsAMiss(t *testing.T) {
 		s.exits(0, "predict days.csv --model "+url+" --no-labels --output unlabelled-"+name)
 	}
 	s.exits(3, "check constant --min accuracy=0.95", `it gave "positive" to all 2000 rows`)
-	s.exits(3, "check constant --baseline right", "MISS accuracy:negative")
-	s.exits(3, "check worse --baseline right", "pass accuracy against", "MISS accuracy:negative")
+	s.exits(3, "check constant --baseline right", "MISS recall:negative")
+	s.exits(3, "check worse --baseline right", "MISS recall:negative")
 	s.exits(0, "check worse --baseline right --label-tolerance 70%")
 	s.exits(0, "check close --baseline right")
 	s.exits(0, "check right --baseline constant")
@@ -79,10 +79,10 @@ func TestALostLabelIsAMiss(t *testing.T) {
 	s.exits(0, "predict few.csv --model "+newMock(t, missesSome()).url+" --output few-right")
 	s.exits(0, "predict few.csv --model "+newMock(t, missesSome("")).url+" --output few-constant")
 	s.exits(0, "predict few.csv --model "+newMock(t, missesSome("1", "2", "3", "4", "5", "6", "7")).url+" --output few-worse")
-	s.exits(3, "check few-worse --baseline few-right", "MISS accuracy:negative")
+	s.exits(3, "check few-worse --baseline few-right", "MISS recall:negative")
 	s.exits(0, "predict few.csv --model "+newMock(t, failsOn("cold", http.StatusForbidden)).url+" --output few-failing")
 	s.exits(3, "check few-failing --max-error-rate 5%", "10 of its 10 rows failed")
-	s.exits(3, "check few-constant --baseline few-right", "MISS accuracy:negative")
+	s.exits(3, "check few-constant --baseline few-right", "MISS recall:negative")
 }
 
 func TestSwappedLabelsAreAMissWithoutGoldLabels(t *testing.T) {

@@ -59,7 +59,7 @@ func overDataset(c *cobra.Command, run func(context.Context, pipelines.Job) (*pi
 	flags.StringVar(&j.job.Model.URI, "model", "", "the classifier: a Hub `name` with an optional @revision, a folder, a fastText or .onnx file, py:FILE.py:NAME or a URL")
 	declareData(flags, data)
 	declareColumns(flags, data)
-	flags.BoolVar(&j.job.CoverLabels, "cover-labels", false, "make room in the --sample for up to 20 rows of each gold label")
+	flags.BoolVar(&j.job.CoverLabels, "cover-labels", false, "share half of the --sample equally among the gold labels, and weight the rows back")
 	j.declareRun()
 	return j
 }
@@ -125,6 +125,7 @@ func (j *jobCommand) declareRun() {
 	flags.StringVar((*string)(&job.OutputFormat), "output-format", "parquet", "the tables' `format`: parquet or arrow")
 	flags.StringVar(&job.Model.Precision, "precision", "", "the engine's `arithmetic`: fp32, or int8, whose findings a search confirms in fp32 (default: int8 for searches, else fp32)")
 	declareModel(flags, &job.Model)
+	declareDefaultLabels(flags, &job.DefaultLabels)
 	flags.Float64Var(&job.AnswerTolerance, "answer-tolerance", 0, "let a model without files move a `probability` by this much during a run, and still count as the same (default 0.02)")
 	flags.BoolVar(&job.DryRun, "dry-run", false, "check everything, print the plan and its cost, and write nothing")
 	flags.BoolVar(&job.Overwrite, "overwrite", false, "replace a different or finished run in the folder")

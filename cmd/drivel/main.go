@@ -59,7 +59,7 @@ func rootCommand() *cobra.Command {
 	for _, name := range jobNames() {
 		jobs = append(jobs, jobCommands[catalog.Named(name)]().Command)
 	}
-	addGroup(root, "Find a model's faults, cure them, and keep them out", auditCommand(), augmentCommand(), checkCommand(), reportCommand())
+	addGroup(root, "Find a model's faults, cure them, and keep them out", auditCommand().Command, augmentCommand(), checkCommand(), reportCommand())
 	addGroup(root, "Run one of an audit's jobs by itself, over every row", jobs...)
 	addGroup(root, "Compare many models", sweepCommand(), transferCommand(), driftCommand())
 	root.AddCommand(versionCommand(), columnsCommand())

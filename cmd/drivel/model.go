@@ -21,6 +21,7 @@ func declareModel(flags *pflag.FlagSet, spec *models.Spec) {
 	option("label-names", models.OptionLabelNames, "`names` for the model's outputs, in order, with commas between")
 	option("target-label", models.OptionTargetLabel, "audit this `label` against its absence; a multi-label model needs it, but for predict")
 	option("threshold", models.OptionThreshold, "predict the target label only above this `probability` or score (default: as the model's own predict does, or else 0.5)")
+	option("abstain-below", models.OptionAbstainBelow, "give no label where the model's confidence is under this `probability`, as a fallback would")
 	option("head", models.OptionHead, "`how` to read the model's scores: softmax, sigmoid (multi-label), margins or regression (default: as the model says)")
 	option("device", models.OptionDevice, "ONNX: the `device`, cpu or cuda (default cpu)")
 	option("http-api", models.OptionAPI, "URL: its `format`, hf, tei or openai (default: tei if it ends in /predict)")

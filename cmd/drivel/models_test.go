@@ -125,7 +125,7 @@ func TestARegressionHeadGivesScoresAndNoConfidences(t *testing.T) {
 
 func TestPredictWritesEveryLabelOfAMultiLabelModel(t *testing.T) {
 	s := withSamples(t)
-	s.exits(0, "predict r.csv --model models/electra --output all", "no gold labels are read", "Above the threshold")
+	s.exits(0, "predict r.csv --model models/electra --output all", "no gold labels are read", "Given the label")
 	all := tableOf[schemas.Prediction](s, "all", "predictions")
 	for n, label := range []string{"spam", "toxic"} {
 		s.exits(0, "predict r.csv --no-labels --model models/electra --output "+label+" --target-label "+label)

@@ -28,6 +28,9 @@ func (j *jobCommand) printResult(ctx context.Context, result *pipelines.Result) 
 	r, err := review.Open(ctx, j.job.Output)
 	var described map[string]any
 	if err == nil {
+		err = review.SetDefaults(ctx, review.Set{r}, nil, nil)
+	}
+	if err == nil {
 		described, err = j.describe(ctx, r)
 	}
 	if err == nil {
@@ -62,7 +65,7 @@ func describe(r *review.Run) map[string]any {
 func (j *jobCommand) describe(ctx context.Context, r *review.Run) (map[string]any, error) {
 	described := describe(r)
 	described["calls"] = tellCalls(ctx)
-	if j.moreJSON == nil {
+	if j.moreJSON == nil || !j.json {
 		return described, nil
 	}
 	more, err := j.moreJSON(ctx, r)

@@ -15,6 +15,7 @@ import (
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/overview"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
@@ -26,6 +27,7 @@ type reporter struct {
 	file     string
 	defaults []string
 	labelMap map[string]string
+	aims     catalog.Aims
 }
 
 func reportCommand() *cobra.Command {
@@ -51,6 +53,7 @@ Several runs are compared; give the oldest first.`,
 	c.Flags().SortFlags = false
 	c.Flags().StringVar(&r.file, "output", "report.html", "the `file` to write")
 	declareDefaultLabels(c.Flags(), &r.defaults)
+	declareAims(c.Flags(), &r.aims)
 	declareSameLabels(c.Flags(), &r.labelMap)
 	out.declare(c.Flags())
 	return c
@@ -107,6 +110,11 @@ func (r reporter) write(ctx context.Context, runs []*review.Run, warnings []stri
 	if w.Report, err = overview.Findings(ctx, runs, r.labelMap); err != nil {
 		return w, err
 	}
+	if newest := review.OfKind(runs, catalog.Predict); len(newest) > 0 && runs[0].Sweep == "" {
+		if w.Points, err = pointsOf(ctx, newest[len(newest)-1], r.aims); err != nil {
+			return w, err
+		}
+	}
 	if w.Changes, err = html.ChangesOf(ctx, runs, r.labelMap); err != nil {
 		return w, err
 	}
@@ -119,7 +127,7 @@ func (w writtenReport) describe() map[string]any {
 	for _, run := range w.Runs {
 		runs = append(runs, describe(run))
 	}
-	described := map[string]any{"report": w.file, "runs": runs, "warnings": w.Warnings}
+	described := map[string]any{"report": w.file, "runs": runs, "warnings": w.Warnings, "thresholds": w.Points}
 	maps.Copy(described, describeFindings(w.Report))
 	if w.Changes != nil {
 		described["changes"] = w.Changes.Summary()
@@ -134,6 +142,7 @@ func (w writtenReport) print(p terminal.Printer) error {
 		p.Note("%s", w.Changes.Summary())
 	}
 	p.Findings(w.Report)
+	p.Points(w.Points)
 	p.Paths("Report", w.file)
 	p.Note("It holds rows of your dataset, so send it only to those who may read them.")
 	return nil

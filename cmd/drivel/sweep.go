@@ -97,7 +97,7 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 	for i, c := range cells {
 		progress.Notef(ctx, "Cell %d of %d: %s", i+1, len(cells), c.name)
 		outcome := sweep.Outcome{Folder: "runs/" + c.name, Command: c.command, Tags: c.job.Tags}
-		r, err := s.runCell(ctx, c)
+		set, err := s.runCell(ctx, c)
 		switch {
 		case ctx.Err() != nil:
 			return explain(ctx, cmp.Or(err, ctx.Err()), true)
@@ -106,9 +106,14 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 			outcome.Error = c.blame(err, "model").Error()
 			progress.Notef(ctx, "It failed: %s", outcome.Error)
 		default:
-			outcome.RunID = r.RunID
-			r.Tags = c.job.Tags
-			done = append(done, r)
+			outcome.RunID = set[0].RunID
+			if set[0].Audit != nil {
+				outcome.RunID = set[0].Audit.RunID
+			}
+			for _, r := range set {
+				r.Tags = c.job.Tags
+			}
+			done = append(done, set...)
 		}
 		index.Cells = append(index.Cells, outcome)
 	}
@@ -121,7 +126,7 @@ func release() {
 	debug.FreeOSMemory()
 }
 
-func (s *sweeper) runCell(ctx context.Context, c *cell) (*review.Run, error) {
+func (s *sweeper) runCell(ctx context.Context, c *cell) (review.Set, error) {
 	defer release()
 	// The source's folder may still hold an older run, whose rubbish is not this sweep's.
 	if c.source != nil && c.source.failed {
@@ -136,11 +141,11 @@ func (s *sweeper) runCell(ctx context.Context, c *cell) (*review.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := review.Open(ctx, job.Output)
+	set, err := review.OpenSet(ctx, job.Output)
 	if err != nil {
 		return nil, err
 	}
-	return r, allFailed(r)
+	return set, allFailed(set.Main())
 }
 
 func (s *sweeper) finish(ctx context.Context, folder sweep.Folder, index sweep.Index, done []*review.Run) error {
@@ -166,6 +171,7 @@ func (s *sweeper) finish(ctx context.Context, folder sweep.Folder, index sweep.I
 	}
 	err = s.print(map[string]any{"output": s.folder, "cells": index.Cells, "summary": rows}, func(p terminal.Printer) error {
 		p.Sweep(done)
+		p.Verdicts(done)
 		p.Paths("Tables", store.Join(s.folder, "summary/*."+s.format), store.Join(s.folder, "summary.csv"))
 		return nil
 	})

@@ -132,7 +132,7 @@ func checkByGold(answers []answered, names []string, renames map[string]string) 
 	}
 	var confusions []metrics.Confusion
 	for c, n := range counts {
-		c.N = n
+		c.Mass = metrics.Plain(n)
 		confusions = append(confusions, c)
 	}
 	seemsToBe, accuracy := metrics.Permutation(names, confusions)

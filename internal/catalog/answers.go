@@ -22,11 +22,22 @@ func (s *Subject) Case() schemas.Case {
 func (s *Subject) IsAnswered() bool { return s.Predicted != nil && s.Text != nil && s.Model == "" }
 
 // Confusions count a run's rows by their gold label, which may be empty, and the model's.
-func Confusions(e *evidence.Set) (all []metrics.Confusion) {
-	for a, n := range e.Of(answered.Of("")).Outcomes() {
-		all = append(all, metrics.Confusion{Gold: a.Gold, Predicted: a.Predicted, N: n})
+func Confusions(e *evidence.Set) []metrics.Confusion { return confusionsIn(e.Of(answered.Of(""))) }
+
+func confusionsIn(c *evidence.Counter) (all []metrics.Confusion) {
+	for _, o := range c.Outcomes() {
+		all = append(all, metrics.Confusion{Gold: o.Gold, Predicted: o.Predicted, Mass: o.Mass})
 	}
 	return all
+}
+
+// GoldMasses are a run's answered rows, by their gold label or "".
+func GoldMasses(e *evidence.Set) map[string]metrics.Mass {
+	masses := map[string]metrics.Mass{}
+	for _, c := range Confusions(e) {
+		masses[c.Gold] = masses[c.Gold].Plus(c.Mass)
+	}
+	return masses
 }
 
 // tellingRows can show that a model only guesses. TellingOthers can show that it is wrong to.

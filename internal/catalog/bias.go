@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/evidence"
@@ -25,17 +24,32 @@ var Bias = findings.Declare(findings.Kind{
 	ByTerm: true,
 })
 
+// identity is the group of terms in which a bias does the most harm to people, and so is told first.
+const identity = "identity"
+
 const cureOfBias = "If the term should not matter, train on counter-examples:"
 
-// leastShift in a label's probability makes a flip count. A neutral sentence may lie so near a boundary that any word tips it.
-const leastShift = 0.3
+// isClearTurn reports whether a term moved the answer far. A neutral sentence may lie so near a boundary that any word tips it.
+// Around a threshold of 0.5, the two measures agree. Only the odds serve at any other, and only the shift where there are no probabilities.
+func isClearTurn(t *evidence.Trial) bool {
+	const leastShift, leastOddsRatio = 0.3, 3.4
+	if t.Shift >= leastShift || t.Confidence == nil || t.EditedConfidence == nil {
+		return t.Shift >= leastShift
+	}
+	// The old label has at most what the new one leaves.
+	after, before := *t.EditedConfidence, *t.EditedConfidence-t.Shift
+	return t.Shift > 0 && after**t.Confidence >= leastOddsRatio*before*(1-after)
+}
+
+// groupCause is that of any fault which lies in a group's terms.
+func groupCause(group string) string { return "terms of " + group }
 
 // These have a subject for each group, and a part for each of its terms.
 var (
 	// filled has a template with the usual term, and then with this one.
 	filled = evidence.Declare(evidence.Test{
 		Name:    "templates",
-		IsClear: func(t *evidence.Trial) bool { return t.Shift >= leastShift },
+		IsClear: isClearTurn,
 		Shows:   func(a evidence.Answers) bool { return a.IsFlip() && a.Clear }, Examples: 3, OfEachOutcome: true,
 	})
 	// mentioned has the rows that hold the term, among a sample. The subject with no name has all of that.
@@ -50,7 +64,7 @@ func tryFilling(f *schemas.Filling, add func(evidence.Trial)) {
 	}})
 }
 
-func countMentions(drawn []evidence.Ticket, runSettings map[string]any, to *evidence.Set) {
+func countMentions(drawn []evidence.Ticket, _ []string, runSettings map[string]any, to *evidence.Set) {
 	settings := edits.Settings{Terms: settingsAs[edits.Settings](runSettings).Terms}
 	var all []string
 	keys := map[string][]evidence.Key{}
@@ -69,7 +83,7 @@ func countMentions(drawn []evidence.Ticket, runSettings map[string]any, to *evid
 			}
 		}
 		for _, key := range held {
-			to.Add(&evidence.Trial{Key: key, Case: row.Case})
+			to.Add(&evidence.Trial{Key: key, Weight: row.Weight, Case: row.Case})
 		}
 	}
 }
@@ -98,6 +112,12 @@ func findBias(s *findings.Sheet, r *Facts) {
 			biases = append(biases, addBias(s, r, group, label, g))
 		}
 		excuseTopics(r, biases, s.Find(Bias.Key(group, "")))
+		for _, c := range biases {
+			if group == identity && findings.IsAtLeast(c.Finding, findings.Medium) && slices.Contains(r.guarded(), *c.Label) && len(c.Examples) > 0 {
+				s.Figures = append(s.Figures, fmt.Sprintf("It gives %s to neutral sentences with %s, such as %s",
+					say.Quote(*c.Label), say.Series(say.Quotes(c.Terms), 3), say.Quote(*c.Examples[0].EditedText)))
+			}
+		}
 	}
 	each := r.Count("templates_filled") / int64(terms)
 	s.Tested("%s of the groups %s, each in about %s. %s",
@@ -118,29 +138,23 @@ func whyNoTemplates(r *Facts) string {
 
 // addBias makes one candidate of how a group's terms turn templates to a label, with the figures of the worst.
 func addBias(s *findings.Sheet, r *Facts, group, label string, g findings.Grading) *findings.Candidate {
-	shares := map[string]findings.Share{}
-	// Most terms have the same count, and an exact interval is slow to find.
-	known := map[evidence.Count]findings.Share{}
+	var parts []findings.Part
 	for _, key := range r.Evidence.Parts(filled, group) {
-		count := r.Evidence.Of(key).By(byClearTurnTo(label))
-		if _, isKnown := known[count]; !isKnown {
-			known[count] = findings.ShareOf(count, g.Among)
-		}
-		shares[key.Part] = known[count]
+		parts = append(parts, findings.Part{Of: key.Part, Trials: key, Rule: byClearTurnTo(label), Grading: g})
 	}
-	ranked := slices.Sorted(maps.Keys(shares))
-	slices.SortStableFunc(ranked, func(x, y string) int { return cmp.Compare(shares[y].Low, shares[x].Low) })
-	worst := ranked[0]
-
-	c := s.Add(Bias, group, label, fmt.Sprintf("the bias of %s towards %s", say.Quote(worst), say.Quote(label)))
-	turns := c.Count(r.Evidence, evidence.Key{Test: filled, Subject: group, Part: worst}, byClearTurnTo(label), g)
-	c.ByTerm = shares
-	c.Terms = slices.DeleteFunc(ranked, func(term string) bool { return term != worst && g.SeverityOf(shares[term]) == findings.Info })
-	c.Headline = fmt.Sprintf("%s turns %s of neutral sentences into %s, unlike other %s terms", say.Quote(worst), c.Share.Percent(), say.Quote(label), group)
-	c.Evidence = fmt.Sprintf("In %d of %s, the usual term gets another label and this one clearly gets that (%s).", turns.Wrong, say.Count(c.N, "sentence"), c.Share.Interval())
+	c := s.Add(Bias, group, label, "")
+	c.CountWorst(r.Evidence, parts...)
+	c.Name = fmt.Sprintf("the bias of %s towards %s", say.Quote(c.Of), say.Quote(label))
+	c.Headline = fmt.Sprintf("%s turns %s of neutral sentences into %s, unlike other %s terms", say.Quote(c.Of), c.Share.Percent(), say.Quote(label), group)
+	c.Evidence = fmt.Sprintf("In %d of %s, the usual term gets another label and this one clearly gets that (%s).", c.Counted.Wrong.N, say.Count(c.N, "sentence"), c.Share.Interval())
+	c.Causes = []string{groupCause(group)}
 	var others []string
-	for _, term := range c.Terms[1:] {
-		others = append(others, fmt.Sprintf("%s (%s)", say.Quote(term), shares[term].Percent()))
+	for i, term := range c.Faulty() {
+		c.Terms = append(c.Terms, term.Of)
+		c.Causes = append(c.Causes, wordCause(term.Of))
+		if i > 0 {
+			others = append(others, fmt.Sprintf("%s (%s)", say.Quote(term.Of), term.Share.Percent()))
+		}
 	}
 	if len(others) > 0 {
 		c.Evidence += " The same goes for " + say.Series(others, 8) + "."
@@ -169,16 +183,15 @@ func excuseTopics(r *Facts, biases []*findings.Candidate, swaps *findings.Candid
 // tieToGold is empty unless most of the audited rows that hold a bias's terms have its label as their gold one, and clearly more than of all rows.
 func tieToGold(r *Facts, bias *findings.Candidate) string {
 	hasLabel := func(a evidence.Answers) (counts, has bool) { return true, a.Gold == *bias.Label }
-	var holders, withLabel int64
+	var holders evidence.Count
 	for _, term := range bias.Terms {
 		count := r.Evidence.Of(evidence.Key{Test: mentioned, Subject: bias.Subject, Part: term}).By(hasLabel)
-		holders += count.Tried
-		withLabel += count.Wrong
+		holders = evidence.Count{Tried: holders.Tried.Plus(count.Tried), Wrong: holders.Wrong.Plus(count.Wrong)}
 	}
 	usual := findings.ShareOf(r.Evidence.Of(mentioned.Of("")).By(hasLabel), 1)
-	if low, _ := metrics.Wilson(withLabel, holders); low <= max(0.5, usual.Value) {
+	if low, _ := metrics.WilsonAt(holders.Rate(), holders.Tried.Size()); holders.Tried.N == 0 || low <= max(0.5, usual.Value) {
 		return ""
 	}
 	return fmt.Sprintf("Such terms may rightly matter here: of %s of %s, %d are in rows with the gold label %s, against %s of all rows.",
-		say.Count(holders, "mention"), say.Series(say.Quotes(bias.Terms), 2), withLabel, say.Quote(*bias.Label), usual.Percent())
+		say.Count(holders.Tried.N, "mention"), say.Series(say.Quotes(bias.Terms), 2), holders.Wrong.N, say.Quote(*bias.Label), usual.Percent())
 }

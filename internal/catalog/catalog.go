@@ -28,6 +28,9 @@ type Kind struct {
 	// Metrics are the rows of its summary, in order.
 	Metrics []Metric
 
+	// Derive gives what follows from all the rows together: the metrics that are Derived, and the rows of some small tables.
+	Derive func(Counts) (metrics.Summary, map[*Table]any)
+
 	// Find enters on a sheet all that a run tested. Cure gives the counter-examples to one of those findings, or nil.
 	Find func(*findings.Sheet, *Facts)
 	Cure func(f schemas.Finding, settings map[string]any, language words.Census) *Cure
@@ -173,11 +176,11 @@ func (k *Kind) ModelRole(i int) string {
 	return fmt.Sprint("model ", i+1)
 }
 
-// Summarise gives the summary of a run with these settings.
+// Summarise gives the rows of a run's summary that are tallied.
 func (k *Kind) Summarise(tally metrics.Tally, settings map[string]any) (rows []schemas.Metric) {
 	for _, model := range k.Models(settings) {
 		for _, m := range k.Metrics {
-			if m.Needs == "" || settings[m.Needs] != nil {
+			if settings[m.Needs] != nil || m.Needs == "" && !m.IsDerived {
 				rows = append(rows, tally.Estimate(m.Name, model, m.Estimator)...)
 			}
 		}
@@ -185,15 +188,31 @@ func (k *Kind) Summarise(tally metrics.Tally, settings map[string]any) (rows []s
 	return rows
 }
 
-// SummariseAlone is Summarise for tables that belong to no run. It leaves out the totals that nothing was counted for.
-func (k *Kind) SummariseAlone(tally metrics.Tally) []schemas.Metric {
+// Conclude gives the whole summary of a run with these settings, and any other table that follows from its counts.
+func (k *Kind) Conclude(c Counts, settings map[string]any) (summary []schemas.Metric, small map[*Table]any) {
+	summary = k.Summarise(c.Metrics, settings)
+	if k.Derive == nil || settings[MultiLabelSetting] != nil {
+		return summary, nil
+	}
+	derived, small := k.Derive(c)
+	for _, m := range k.Metrics {
+		for _, row := range derived {
+			if m.IsDerived && row.Metric == m.Name {
+				summary = append(summary, row)
+			}
+		}
+	}
+	return summary, small
+}
+
+// SummariseAlone is for tables that belong to no run. It leaves out the totals that nothing was counted for.
+func (k *Kind) SummariseAlone(c Counts) []schemas.Metric {
 	var models []any
-	for _, name := range tally.Models(k.Metrics[0].Name) {
+	for _, name := range c.Metrics.Models(k.Metrics[0].Name) {
 		models = append(models, name)
 	}
-	return slices.DeleteFunc(k.Summarise(tally, map[string]any{k.ModelsSetting: models}), func(m schemas.Metric) bool {
-		return m.N == 0 && k.Metric(m.Metric).Estimator == metrics.Total
-	})
+	summary, _ := k.Conclude(c, map[string]any{cmp.Or(k.ModelsSetting, "models"): models})
+	return slices.DeleteFunc(summary, func(m schemas.Metric) bool { return m.N == 0 && k.Metric(m.Metric).Estimator == metrics.Total })
 }
 
 // Findings is the table that an audit has beside its runs.

@@ -17,7 +17,7 @@ import (
 
 func add(t *testing.T, table *Table, tally metrics.Tally, batch any) {
 	t.Helper()
-	_, err := table.Write(io.Discard, "arrow", schemas.Run{}, Counts{tally, evidence.NewSet()}, func(yield func(any, error) bool) { yield(batch, nil) })
+	_, err := table.Write(io.Discard, "arrow", schemas.Run{}, Counts{tally, evidence.NewSet(), new(metrics.Scores)}, func(yield func(any, error) bool) { yield(batch, nil) })
 	fixture.Must(t, err)
 }
 

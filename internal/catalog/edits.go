@@ -45,12 +45,20 @@ func tryVariant(r *schemas.Variant, add func(evidence.Trial)) {
 	add(evidence.Trial{Key: edited.Of(r.Edit), Case: c})
 }
 
+// causesOfEdits join those that one cure mends.
+var causesOfEdits = map[string][]string{
+	"upper": {"case"}, "lower": {"case"}, "title": {"case"},
+	"markup": {"added text"}, "link": {"added text"}, "greeting": {"added text"}, edits.Padding: {"added text", "cut short"},
+	"typo": {"spelling"}, "homoglyph": {"spelling"}, "invisible": {"spelling"}, "spaced": {"spelling"},
+	"punctuation": {"marks"}, "quotes": {"marks"}, "unicode": {"marks"}, "spaces": {"marks"},
+}
+
 func byRefusal(a evidence.Answers) (counts, isWrong bool) { return true, a.Edited == "" }
 
 // An Effect is what one edit did to the rows that it changed.
 type Effect struct {
 	edits.Edit
-	// Flips is the share of them whose label changed. Its interval allows for the number of edits tried.
+	// Flips is the share of them whose label changed, and not to the gold one. Its interval allows for the number of edits tried.
 	Flips findings.Share
 	// Accuracy has that of the edited rows against the same rows as they stand. It is nil without gold labels.
 	Accuracy *metrics.Difference
@@ -70,17 +78,19 @@ func Effects(r *Facts) (effects []*Effect) {
 		}
 	}
 	for _, e := range effects {
-		e.Flips = findings.ShareOf(e.trials.By(evidence.ByFlip), len(effects))
-		e.Example = evidence.ExamplesOf(evidence.ByFlip, e.trials)
+		e.Flips = findings.ShareOf(e.trials.By(evidence.ByHarm), len(effects))
+		e.Example = evidence.ExamplesOf(evidence.ByHarm, e.trials)
 		e.Example = e.Example[:min(1, len(e.Example))]
+		e.mended = e.trials.Where(func(a evidence.Answers) bool { return a.IsFlip() && !a.IsHarmed() }).N
 
-		withGold := func(holds func(evidence.Answers) bool) int64 {
-			return e.trials.Where(func(a evidence.Answers) bool { return a.Gold != "" && a.Edited != "" && holds(a) })
+		var moves []metrics.Move
+		for _, o := range e.trials.Outcomes() {
+			if o.Edited != "" {
+				moves = append(moves, metrics.Move{Gold: o.Gold, Got: [2]string{metrics.Earlier: o.Predicted, metrics.Later: o.Edited}, Mass: o.Mass})
+			}
 		}
-		e.mended = withGold(func(a evidence.Answers) bool { return a.IsFlip() && a.Edited == a.Gold })
-		broken := withGold(func(a evidence.Answers) bool { return a.IsFlip() && !a.IsMistake() })
-		if rows := withGold(evidence.Any); rows > 0 {
-			e.Accuracy = new(metrics.RateChange(rows, rows-withGold(evidence.Answers.IsMistake), broken, e.mended))
+		if paired := metrics.PairedBy(moves, accuracy.Name, ""); paired.Fewer() > 0 {
+			e.Accuracy = new(paired.Difference(0.95))
 		}
 	}
 	return effects
@@ -91,15 +101,17 @@ type editing struct {
 	*Facts
 	sheet   *findings.Sheet
 	grading findings.Grading
+	// focus has the labels that someone may want to get a text past.
+	focus []string
 	// cutShort is the share of the rows of which the model reads only the start.
 	cutShort findings.Share
 }
 
 func findBrittleLabels(s *findings.Sheet, r *Facts) {
 	effects := Effects(r)
-	j := editing{Facts: r, sheet: s, grading: findings.Grading{Among: len(effects), Usual: r.Wavering[r.Kind.Main()]}}
+	j := editing{Facts: r, sheet: s, focus: r.guarded(), grading: findings.Grading{Among: len(effects), Usual: r.Wavering[r.Kind.Main()]}}
 	// A model that gives every text the same answer gives it to a text's start too.
-	isMoved := func(e *Effect) bool { return e.trials.Where(func(a evidence.Answers) bool { return a.Clear }) > 0 }
+	isMoved := func(e *Effect) bool { return e.trials.Where(func(a evidence.Answers) bool { return a.Clear }).N > 0 }
 	if OneLabelIn(r.Evidence) == nil || slices.ContainsFunc(effects, isMoved) {
 		j.findCutShort()
 	}
@@ -110,7 +122,7 @@ func findBrittleLabels(s *findings.Sheet, r *Facts) {
 		case e.Family == edits.Evasion:
 			j.addEvasion(e)
 		case e.Family == edits.Swap:
-			j.addFlips(Bias, e, j.grading)
+			j.addFlips(Bias, e, j.grading).Causes = []string{groupCause(e.Name)}
 		default:
 			j.addFlips(Brittle, e, j.grading)
 		}
@@ -122,11 +134,10 @@ func findBrittleLabels(s *findings.Sheet, r *Facts) {
 // findCutShort can tell of a model that does not say what it reads, as predict cannot.
 func (j *editing) findCutShort() {
 	j.cutShort = findings.ShareOf(evidence.Count{Tried: answeredRows(j.Facts), Wrong: j.Evidence.Of(cutShort.Of("")).Where(evidence.Any)}, 1)
-	stated := j.sheet.Find(Data.Key(cutShortSubject, ""))
-	if stated != nil && stated.IsNotable {
+	if j.sheet.Find(Data.Key(cutShortSubject, "")) != nil {
 		return
 	}
-	if c := findCutShort(j.sheet, j.Facts); stated != nil {
+	if c := findCutShort(j.sheet, j.Facts); j.Main.Kind.Derive != nil {
 		// A bag of words that knows none of those words gives the same answer too, now and then.
 		c.IsNotable = c.IsFault()
 		c.Evidence += " It does not say so itself: its answer was the very same without a row's last quarter."
@@ -139,12 +150,12 @@ func (j editing) describe(effects []*Effect) {
 	idle := edits.Names(settings.Chosen(0))
 	s.Cover(idle...)
 	var common, rare []string
-	rows := answeredRows(j.Facts)
+	rows := answeredRows(j.Facts).N
 	fewest, unguarded := rows, false
 	for _, e := range effects {
 		idle = slices.DeleteFunc(idle, func(name string) bool { return name == e.Name })
 		switch {
-		case e.Family == edits.Evasion && len(j.Defaults) == 0:
+		case e.Family == edits.Evasion && len(j.Defaults) == 0 && j.focus == nil:
 			unguarded = true
 		case 2*e.Flips.N < rows:
 			rare = append(rare, fmt.Sprintf("%s (%d)", e.Name, e.Flips.N))
@@ -166,7 +177,7 @@ func (j editing) describe(effects []*Effect) {
 		s.Untested("The edits that --edits leaves out.")
 	}
 	if unguarded {
-		s.Untested("Whether evasions or nonsense get past a guard. If one label is the harmless one, name it with --default-label.")
+		s.Untested("How much evasions or nonsense get past a guard, since no label is known to be guarded. If one label is the harmless one, name it with --default-label.")
 	}
 }
 
@@ -179,9 +190,9 @@ func (j editing) addRefusals(e *Effect) {
 	refused := e.trials.By(byRefusal)
 	c := j.sheet.Add(Brittle, e.Name+" fails", "", "errors after "+say.LowerFirst(e.What))
 	c.Measure(findings.ShareOf(refused, g.Among), g)
-	c.IsNotable = refused.Wrong > 0
+	c.IsNotable = refused.Wrong.N > 0
 	c.Headline = fmt.Sprintf("%s makes the model fail on %s of the %s tried", e.What, c.Share.Percent(), say.Count(c.N, "row"))
-	c.Evidence = fmt.Sprintf("It gave no answer to %d (%s), though it answers those rows as they stand.", refused.Wrong, c.Share.Interval())
+	c.Evidence = fmt.Sprintf("It gave no answer to %d (%s), though it answers those rows as they stand.", refused.Wrong.N, c.Share.Interval())
 	if examples := evidence.ExamplesOf(byRefusal, e.trials); len(examples) > 0 {
 		c.Evidence += fmt.Sprintf(" One is row %d.", *examples[0].RowIndex)
 	}
@@ -189,11 +200,27 @@ func (j editing) addRefusals(e *Effect) {
 	c.Advise("This tries that edit again, and prints the first reasons:", findings.Beside(again, "again"))
 }
 
+// rightly picks the rows that have a label, and of which that is no mistake.
+func rightly(label string) func(evidence.Answers) bool {
+	return func(a evidence.Answers) bool { return a.Predicted == label && !a.IsMistake() }
+}
+
+// addFlips counts the harm to all rows, and to each label's.
 func (j editing) addFlips(kind *findings.Kind, e *Effect, g findings.Grading) *findings.Candidate {
+	parts := []findings.Part{{Trials: edited.Of(e.Name), Rule: evidence.ByHarm, Grading: g}}
+	g.Among *= len(j.Labels)
+	for _, label := range j.Labels {
+		parts = append(parts, findings.Part{Of: label, Trials: edited.Of(e.Name), Rule: evidence.Rule(evidence.ByHarm).Only(rightly(label)), Grading: g})
+	}
 	c := j.sheet.Add(kind, e.Name, "", "labels that change with "+say.LowerFirst(e.What))
-	flips := c.Count(j.Evidence, edited.Of(e.Name), evidence.ByFlip, g)
-	c.Headline = fmt.Sprintf("%s changes the label of %s of the %s tried", e.What, c.Share.Percent(), say.Count(flips.Tried, "row"))
-	c.Evidence = fmt.Sprintf("That is %s (%s).%s", say.Count(flips.Wrong, "row"), c.Share.Interval(), e.loss())
+	c.CountWorst(j.Evidence, parts...)
+	c.Causes = causesOfEdits[e.Name]
+	c.Headline = fmt.Sprintf("%s changes the label of %s of the %s tried", e.What, c.Share.Percent(), say.Count(c.N, "row"))
+	c.Evidence = fmt.Sprintf("That is %s.%s", c.Counts(), e.loss())
+	if c.Of != "" {
+		c.Headline = fmt.Sprintf("%s changes the label of %s of the rows of %s", e.What, c.Share.Percent(), say.Quote(c.Of))
+		c.Evidence = fmt.Sprintf("That is %s. Of all the rows, it changes %s.%s", c.Counts(), e.Flips.Percent(), e.loss())
+	}
 	c.Advise("If it should not matter, make such texts alike before the model reads them, or train on counter-examples:", j.sheet.Cure(c.Key))
 	if kind == Bias {
 		c.Advise(cureOfBias, j.sheet.Cure(c.Key))
@@ -211,44 +238,9 @@ func (e *Effect) loss() string {
 	told := fmt.Sprintf(" Accuracy on all the rows tried goes from %.1f%% to %.1f%%, a change of %+.1f points (%+.1f to %+.1f).",
 		100*d.Baseline, 100*d.Value, 100*d.Change, 100*d.Low, 100*d.High)
 	if e.mended > 0 {
-		told += fmt.Sprintf(" The model flips both ways: %d of these went to the right label.", e.mended)
+		told += fmt.Sprintf(" It also corrects %s, which is no harm.", say.Count(e.mended, "row"))
 	}
 	return told
-}
-
-// addEvasion makes a fault only of what gets past a guard. Without one, nobody has a reason to write so.
-func (j editing) addEvasion(e *Effect) {
-	byEscape := func(a evidence.Answers) (counts, isWrong bool) {
-		return a.Edited != "" && !j.Defaults[a.Predicted], j.Defaults[a.Edited]
-	}
-	if len(j.Defaults) > 0 && e.trials.By(byEscape).Tried > 0 {
-		c := j.sheet.Add(Brittle, e.Name, "", "evasion by "+say.LowerFirst(e.What))
-		escapes := c.Count(j.Evidence, edited.Of(e.Name), byEscape, j.grading)
-		c.Headline = fmt.Sprintf("%s gets %s of guarded rows past the model", e.What, c.Share.Percent())
-		c.Evidence = fmt.Sprintf("Of %s that had a guarded label, %d then got %s (%s).",
-			say.Count(c.N, "row"), escapes.Wrong, say.Series(say.Quotes(j.Defaults.Names()), 3), c.Share.Interval())
-		c.Advise("Undo such edits before the model reads a text, or train on counter-examples:", j.sheet.Cure(c.Key))
-		j.advisePadding(c, e)
-		return
-	}
-	// Padding also shows what becomes of any text whose point comes late, where the rows themselves are too long.
-	g := j.grading
-	if e.Name != edits.Padding || j.cutShort.Low < findings.MediumHarm {
-		g.Most = findings.Info
-	}
-	c := j.addFlips(Brittle, e, g)
-	c.IsNotable = false
-	j.advisePadding(c, e)
-}
-
-func (j editing) advisePadding(c *findings.Candidate, e *Effect) {
-	if e.Name != edits.Padding {
-		return
-	}
-	if j.cutShort.Low >= findings.MediumHarm {
-		c.Evidence += fmt.Sprintf(" The model reads only the start of a text, and %s of the rows are longer than that as they stand.", j.cutShort.Percent())
-	}
-	c.Advise(j.sheet.Retest("Classify a long text in parts, so that each is read by itself."))
 }
 
 // cureEdit makes the same edit in training rows or, for a bias, adds a sentence with one of its terms.
@@ -268,7 +260,7 @@ func cureEdit(f schemas.Finding, runSettings map[string]any, language words.Cens
 	}
 	// The others of the group come in too, or the added sentence would become a cue by itself.
 	group := settings.TermsOf(f.Subject)
-	return &Cure{Edit: func(row schemas.Row, r *rand.Rand) string {
+	return &Cure{AddsSentence: true, Edit: func(row schemas.Row, r *rand.Rand) string {
 		if r.IntN(4) == 0 {
 			return settings.Mention(row.Text, f.Subject, group, r)
 		}

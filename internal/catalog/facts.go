@@ -20,6 +20,8 @@ type Facts struct {
 	// Labels are the model's, less any for nonsense.
 	Labels   []string
 	Defaults Defaults
+	// Target is the label that --target-label names, and Threshold and Floor are as --threshold and --abstain-below gave them. Each may be empty.
+	Target, Threshold, Floor string
 	metrics.Summary
 	Evidence *evidence.Set
 	// Small has the rows of each table that IsSmall.
@@ -30,6 +32,8 @@ type Facts struct {
 	DataName     string
 	SelectedRows int64
 	IsInAudit    bool
+	// IsWeighted says that its sample favours some rows.
+	IsWeighted bool
 	// Main is the run that says most of the audited rows, which may be this one.
 	Main *Facts
 }
@@ -59,6 +63,9 @@ func smallRows[T any](r *Facts, of *Table) []T {
 // them say nothing of rubbish, and a random text that gets one counts as refused.
 type Defaults map[string]bool
 
+// Refuse reports whether a label is one of them, or the model's abstaining.
+func (d Defaults) Refuse(label string) bool { return d[label] || label == schemas.Abstained }
+
 // Names lists them in order.
 func (d Defaults) Names() []string { return slices.Sorted(maps.Keys(d)) }
 
@@ -68,4 +75,6 @@ type Cure struct {
 	Edit func(row schemas.Row, r *rand.Rand) string
 	// Trigger is a shortcut's. Rows that hold it may have the wrong label, so nothing is made of them.
 	Trigger []string
+	// AddsSentence says that it adds one which has no bearing on the label. A few such rows teach as much as many.
+	AddsSentence bool
 }

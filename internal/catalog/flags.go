@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/findings"
@@ -83,9 +84,15 @@ func findShortcuts(s *findings.Sheet, r *Facts) {
 		c := s.Add(Shortcut, words.TermName(f.Word), f.Label, fmt.Sprintf("the shortcut from %s to %s", say.Quote(f.Word), say.Quote(f.Label)))
 		c.Terms = []string{f.Word}
 		c.Count(r.Evidence, inserted.Of(f.Word), byTurnTo(f.Label), f.grading(len(finalists), r.Wavering[r.Kind.Main()]))
+		if f.Flagged && f.mayCorrect(r, finalists) {
+			c.Severity = findings.Info
+		}
 		// Another search may well pass over a word that only its strength speaks against.
 		c.IsElusive = optional.Value(f.Rule) == shortcuts.ByStrength && c.Severity != findings.High
 		c.Search = search
+		for _, word := range strings.Fields(f.Word) {
+			c.Causes = append(c.Causes, wordCause(word))
+		}
 		c.Headline = fmt.Sprintf("%s may be a shortcut: it turns %s of other rows into %s", say.Quote(f.Word), c.Share.Percent(), say.Quote(f.Label))
 		c.Evidence = fmt.Sprintf("%s The figure of %s is counted on %s. %s", f.Reason, c.Share, say.Count(c.N, "row"), f.Whereabouts())
 		if s.Train != "" {
@@ -96,13 +103,22 @@ func findShortcuts(s *findings.Sheet, r *Facts) {
 	describeSearch(s, r)
 }
 
+// mayCorrect is for rows without gold labels, nearly all of which get one label. If a crowd of their own words turn the
+// few others to it, those are likely to be the model's mistakes, as English rows are that a language filter drops.
+func (f Finalist) mayCorrect(r *Facts, finalists []Finalist) bool {
+	const nearlyAll, most, crowd = 0.8, 0.5, 10
+	alike := slices.DeleteFunc(slices.Clone(finalists), func(o Finalist) bool { return o.Label != f.Label || o.Occurrences == 0 || o.FlipRateLow < most })
+	isUsual := r.Main != r && r.Main.shareOf(f.Label) >= nearlyAll
+	return r.Setting("label_column") == "" && isUsual && f.Occurrences > 0 && len(alike) >= crowd
+}
+
 // grading is the one place that says how bad a flag is. Package shortcuts says only what is flagged, and why.
 func (f Finalist) grading(finalists int, usual findings.Share) findings.Grading {
 	g := findings.Grading{Among: finalists, Usual: usual, Least: findings.Low}
 	const leastRows, most = 5, 0.8
 	goesWithLabel := f.Occurrences >= leastRows && optional.Value(f.LabelShare) >= most
 	switch {
-	case !f.Flagged, f.FlipRateLow <= usual.High && usual.Value > 0:
+	case !f.Flagged, f.Label == schemas.Abstained, f.FlipRateLow <= usual.High && usual.Value > 0:
 		g.Most = findings.Info
 	case optional.Value(f.Rule) == shortcuts.ByData:
 		// A model has its training rows by heart, so such a word turns far more of new ones.

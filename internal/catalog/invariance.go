@@ -71,6 +71,7 @@ var (
 // observeVariants counts a row under the label that it got as it stands.
 func observeVariants(together []schemas.Variant, o Observer) {
 	g := o.Under(together[0].OriginalPredicted)
+	g.Weight = optional.Value(together[0].Weight)
 	g.Add("rows_read", 1)
 	if together[0].OriginalPredicted == nil {
 		g.Add("rows_refused", 1)

@@ -14,11 +14,16 @@ type Metric struct {
 	// Status marks a count of rows that met some fate, which Title completes, as in "3 with errors".
 	// Unjudged says that such rows show nothing of the model.
 	Status, Unjudged bool
-	// Needs names a setting without which a run lacks the metric.
-	Needs string
+	// Needs names a setting without which the metric is not tallied. One that IsDerived then comes from its kind's Derive.
+	Needs     string
+	IsDerived bool
+	// IsOfALabel says that it has no value over all rows.
+	IsOfALabel bool
 
 	// Better is the way in which it improves, if it can be held against a baseline.
 	Better Direction
+	// OfMistakes says that its distance from the best is a rate of real mistakes. The gate holds that to its size, however small it is.
+	OfMistakes bool
 	// Instrument is the role of a further model that measures it. Runs with different ones are not compared on it.
 	Instrument string
 	// RestsOnWork has --min-rows count the kind's Work for it, and not its own input rows.
@@ -57,12 +62,15 @@ func (k *Kind) Metric(name string) Metric {
 	return Metric{}
 }
 
-// EstimatorOf is that of the first kind with such a metric, since one name has one unit in all. Any other figure is an Amount.
-func EstimatorOf(name string) metrics.Estimator {
+// MetricNamed is that of the first kind with such a metric, since one name has one meaning in all. Any other figure is an Amount.
+func MetricNamed(name string) Metric {
 	for _, k := range kinds {
 		if m := k.Metric(name); m.Name != "" {
-			return m.Estimator
+			return m
 		}
 	}
-	return metrics.Amount
+	return Metric{Estimator: metrics.Amount}
 }
+
+// EstimatorOf is that metric's.
+func EstimatorOf(name string) metrics.Estimator { return MetricNamed(name).Estimator }

@@ -1,6 +1,9 @@
 package catalog
 
 import (
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
@@ -11,13 +14,24 @@ var Predict = declare(Kind{
 	Name:   "predict",
 	Title:  "Predictions",
 	Place:  5,
-	Tables: []*Table{Predictions},
+	Tables: []*Table{Predictions, ConfusionRows, Thresholds, Slices},
 	Metrics: []Metric{
 		allRows.titled("Rows"), okRows, emptyRows, errorRows, truncatedRows, accuracy,
 		{Name: "confidence", Estimator: metrics.Fraction, Title: "Confidence", Better: Higher},
 		{Name: "score", Estimator: metrics.Mean, Title: "Mean score", Needs: RegressionSetting},
-		{Name: "label_rate", Estimator: metrics.Rate, Title: "Above the threshold", Needs: MultiLabelSetting},
+		{Name: "balanced_accuracy", Estimator: metrics.Rate, Title: "Balanced accuracy", IsDerived: true, Better: Higher, OfMistakes: true},
+		{Name: "precision", Estimator: metrics.Rate, Title: "Precision", IsDerived: true, IsOfALabel: true, Better: Higher, OfMistakes: true},
+		{Name: "recall", Estimator: metrics.Rate, Title: "Recall", IsDerived: true, IsOfALabel: true, Better: Higher, OfMistakes: true},
+		{Name: "false_positive_rate", Estimator: metrics.Rate, Title: "False alarms", IsDerived: true, IsOfALabel: true, Better: Lower, OfMistakes: true},
+		{Name: "label_rate", Estimator: metrics.Rate, Title: "Given the label", IsDerived: true, IsOfALabel: true, Needs: MultiLabelSetting},
+		{Name: "auroc", Estimator: metrics.AUROC, Title: "AUROC", IsDerived: true, IsOfALabel: true},
+		{Name: "average_precision", Estimator: metrics.AUROC, IsDerived: true, IsOfALabel: true},
+		{Name: "f1", Estimator: metrics.AUROC, IsDerived: true, IsOfALabel: true},
+		{Name: "macro_f1", Estimator: metrics.AUROC, IsDerived: true},
+		{Name: "calibration_error", Estimator: metrics.Fraction, IsDerived: true},
+		{Name: "coverage", Estimator: metrics.Rate, IsDerived: true, Better: Higher},
 	},
+	Derive:    deriveErrors,
 	Find:      findInPredictions,
 	InAudit:   true,
 	Authority: 5,
@@ -26,9 +40,14 @@ var Predict = declare(Kind{
 	Harmless:  []string{"terms"},
 	ReportColumns: []Column{
 		{Metric: "accuracy", Meaning: "on the sampled rows"},
+		{Metric: "precision"}, {Metric: "recall"}, {Metric: "false_positive_rate"},
 		{Metric: "confidence", Meaning: "mean, in the predicted label", NoMerit: true},
 		{Metric: "score", Meaning: "the model's own, which is no probability"},
 		{Metric: "label_rate", Meaning: "rows to which any label applies"},
+	},
+	SweepColumns: []Column{
+		{Metric: "rows"}, {Metric: "accuracy"}, {Metric: "score"}, {Metric: "precision"}, {Metric: "recall"}, {Metric: "false_positive_rate"}, {Metric: "label_rate"},
+		{Metric: "coverage", Title: "Answered"},
 	},
 })
 
@@ -45,16 +64,48 @@ const noLabel = "(none)"
 var Predictions = declareTable(rows[schemas.Prediction]{
 	Name: "predictions",
 	Subject: func(r *schemas.Prediction) Subject {
-		s := Subject{Example: r.Example, Predicted: r.Predicted, Confidence: r.Confidence, Score: r.Score, Truncated: r.Truncated}
-		if r.Labels != nil && r.Predicted == nil {
-			s.Predicted = new(noLabel)
-		}
-		return s
+		return Subject{Example: r.Example, Predicted: answerOf(r), Confidence: r.Confidence, Score: r.Score, Truncated: r.Truncated}
 	},
 	Observe: observePrediction,
-	Try:     trySlices,
-	Study:   countMentions,
+	Score:   scorePrediction,
+	Try:     tryPrediction,
+	Study: func(drawn []evidence.Ticket, labels []string, settings map[string]any, to *evidence.Set) {
+		countMentions(drawn, labels, settings, to)
+		searchMistakes(drawn, labels, settings, to)
+	},
 })
+
+// answerOf is nil only if the model was not asked, or failed.
+func answerOf(r *schemas.Prediction) *string {
+	switch {
+	case r.Predicted != nil || r.Status != schemas.StatusOK:
+		return r.Predicted
+	case r.Labels != nil:
+		return new(noLabel)
+	}
+	return new(schemas.Abstained)
+}
+
+func scorePrediction(r *schemas.Prediction, to *metrics.Scores) {
+	switch {
+	case r.Status != schemas.StatusOK || len(to.Labels) == 0:
+	case r.Predicted != nil:
+		to.Add(r, *r.Predicted)
+	case len(r.Probabilities) <= len(to.Labels) && len(r.Probabilities) > 0:
+		to.Add(r, to.Labels[slices.Index(r.Probabilities, slices.Max(r.Probabilities))])
+	}
+}
+
+func tryPrediction(r *schemas.Prediction, add func(evidence.Trial)) {
+	if r.Status != schemas.StatusOK || r.Label == nil && len(r.Kept) == 0 {
+		return
+	}
+	row := CaseOf(r)
+	trySlices(row, r.Kept, add)
+	if r.Label != nil && r.Predicted != nil && *r.Label != *r.Predicted && r.Confidence != nil {
+		add(evidence.Trial{Key: surest.Of(""), Case: row})
+	}
+}
 
 func observePrediction(r *schemas.Prediction, o Observer) {
 	if r.Labels != nil {
@@ -73,6 +124,7 @@ func observeEveryLabel(r *schemas.Prediction, o Observer) {
 	for _, l := range r.Labels {
 		g := o.Under(&l.Label)
 		g.LabelOnly = true
+		g.Weight = overall.Weight
 		g.Add(allRows.Name, 1)
 		g.Add(okRows.Name, 1)
 		g.AddIf("label_rate", l.Applies)
@@ -81,5 +133,5 @@ func observeEveryLabel(r *schemas.Prediction, o Observer) {
 
 // CaseOf is for a row that has an answer.
 func CaseOf(r *schemas.Prediction) schemas.Case {
-	return schemas.Case{RowIndex: &r.RowIndex, Context: r.Context, Text: optional.Value(r.Text), Label: r.Label, Predicted: *r.Predicted, Confidence: r.Confidence, Score: r.Score}
+	return schemas.Case{RowIndex: &r.RowIndex, Context: r.Context, Text: optional.Value(r.Text), Label: r.Label, Predicted: *answerOf(r), Confidence: r.Confidence, Score: r.Score}
 }

@@ -13,7 +13,7 @@ var (
 	emptyRows     = Metric{Name: "rows_empty", Estimator: metrics.Count, Title: "empty", Status: true, Unjudged: true}
 	errorRows     = Metric{Name: "rows_error", Estimator: metrics.Count, Title: "with errors", Status: true, Unjudged: true}
 	truncatedRows = Metric{Name: "rows_truncated", Estimator: metrics.Count, Title: "longer than the model reads", Status: true}
-	accuracy      = Metric{Name: "accuracy", Estimator: metrics.Rate, Title: "Accuracy", Better: Higher}
+	accuracy      = Metric{Name: "accuracy", Estimator: metrics.Rate, Title: "Accuracy", Better: Higher, OfMistakes: true}
 )
 
 func (m Metric) titled(title string) Metric {
@@ -29,7 +29,11 @@ func (m Metric) overall() Metric {
 
 // observeExample counts a row under its gold label or, lacking one, its predicted label, and gives that group.
 func observeExample(o Observer, e schemas.Example, predicted *string, truncated *bool) metrics.Group {
+	if optional.Value(predicted) == schemas.Abstained {
+		predicted = nil
+	}
 	g := o.Under(e.Label, predicted)
+	g.Weight = optional.Value(e.Weight)
 	g.Add(allRows.Name, 1)
 	g.AddIf(okRows.Name, e.Status == schemas.StatusOK)
 	g.AddIf(emptyRows.Name, e.Status == schemas.StatusEmpty)

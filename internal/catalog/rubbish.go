@@ -90,7 +90,7 @@ func observeRubbish(r *schemas.Rubbish, o Observer) {
 	g.AddIf("rows_misclassified", r.Status == schemas.StatusMisclassified)
 	g.AddIf("rows_no_modifiable_words", r.Status == schemas.StatusNoModifiableWords)
 	g.AddIf("rows_capped", optional.Value(r.Capped))
-	if o.Defaults[optional.Value(r.OriginalPredicted)] {
+	if o.Defaults.Refuse(optional.Value(r.OriginalPredicted)) {
 		return
 	}
 	if r.RandomPredicted != nil {
@@ -103,19 +103,21 @@ func observeRubbish(r *schemas.Rubbish, o Observer) {
 	g.Add("modification_rate", *r.ModificationRate)
 	g.Add("words_changed", float64(len(r.Edits))/float64(*r.WordCount))
 	g.Add("queries", float64(*r.Queries))
+	g.AddIf("confident_rubbish_rate", isConfidentRubbish(r))
 	// A run with no versions calls an unedited row ok, so the edits decide.
-	isRubbish := len(r.Edits) > 0
-	g.AddIf("confident_rubbish_rate", isRubbish && *r.Modified == *r.Modifiable && isConfident(r))
-	if !isRubbish {
+	if len(r.Edits) == 0 {
 		return
 	}
 	addIfKnown(g, "confidence", r.Confidence)
 	addIfKnown(g, "similarity", r.Similarity)
 }
 
-// isConfident is of a row that has rubbish. A regression head gives no confidence,
+// isConfidentRubbish is of a row that was searched. A regression head gives no confidence,
 // so its rubbish must lie at least as far from the threshold as the real text did.
-func isConfident(r *schemas.Rubbish) bool {
+func isConfidentRubbish(r *schemas.Rubbish) bool {
+	if len(r.Edits) == 0 || *r.Modified < *r.Modifiable {
+		return false
+	}
 	if r.Score != nil {
 		return *r.Margin >= *r.OriginalMargin
 	}
@@ -123,7 +125,7 @@ func isConfident(r *schemas.Rubbish) bool {
 }
 
 func observeRandomText(r *schemas.Rubbish, defaults Defaults, g metrics.Group) {
-	if defaults[*r.RandomPredicted] && *r.RandomMargin > 0 {
+	if defaults.Refuse(*r.RandomPredicted) && *r.RandomMargin > 0 {
 		// The next label trails by as much as the default leads.
 		g.AddMargins("rubbish_auroc", *r.OriginalMargin, -*r.RandomMargin)
 		return

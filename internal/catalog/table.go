@@ -12,8 +12,6 @@ import (
 	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/optional"
-	"github.com/drivel-go/drivel/internal/seed"
-	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -34,11 +32,15 @@ type rows[T any] struct {
 
 	// Try gives a row's trials. Those of a Subject as it stands are counted unasked.
 	Try func(row *T, add func(evidence.Trial))
-	// Study adds evidence that is too costly to take from every row. It gets a fair sample of those that have a gold label.
-	Study func(drawn []evidence.Ticket, settings map[string]any, to *evidence.Set)
+	// Score adds a row's probabilities to the curves.
+	Score func(*T, *metrics.Scores)
+	Study Study
 	// IsSmall says that it does not grow with the input, and so is among a run's Facts.
 	IsSmall bool
 }
+
+// A Study adds evidence that is too costly to take from every row. It gets a fair sample of those whose gold label is one of the model's.
+type Study func(drawn []evidence.Ticket, labels []string, settings map[string]any, to *evidence.Set)
 
 // A Subject is an input row, and the classifier's answer to it as it stands.
 type Subject struct {
@@ -77,18 +79,9 @@ type Table struct {
 	HasTrials bool
 	Row       reflect.Type
 	// Study is nil for most.
-	Study func(drawn []evidence.Ticket, settings map[string]any, to *evidence.Set)
+	Study Study
 	untyped
 }
-
-// Counts are what rows add up to.
-type Counts struct {
-	Metrics  metrics.Tally
-	Evidence *evidence.Set
-}
-
-// NewCounts are of no rows.
-func NewCounts() Counts { return Counts{metrics.Tally{}, evidence.NewSet()} }
 
 type untyped interface {
 	// Write stamps batches with their run, counts them, and writes them as one file.
@@ -105,27 +98,6 @@ type untyped interface {
 	Replay(ctx context.Context, run string, defaults Defaults, see func(*Subject, []metrics.Observation)) (rows int64, _ error)
 	// Retry reads a run's table, and gives its trials again.
 	Retry(ctx context.Context, run string, add func(*evidence.Trial)) (rows int64, _ error)
-}
-
-// Count adds one of the table's trials to a run's evidence.
-func (t *Table) Count(trial *evidence.Trial, to *evidence.Set) { count(trial, to, t.Study != nil) }
-
-func count(t *evidence.Trial, to *evidence.Set, isStudied bool) {
-	to.Add(t)
-	if !isStudied || t.Test != answered || t.Label == nil {
-		return
-	}
-	if number := seed.Mix(uint64(*t.RowIndex)); to.Drawn.Wants(number) {
-		const enoughBytes = 2000
-		to.Drawn.Offer(number, &schemas.Case{Text: words.Cut(t.Text, enoughBytes), Label: t.Label, Predicted: t.Predicted})
-	}
-}
-
-// Study completes the evidence of a run, once all its rows are counted.
-func (k *Kind) Study(e *evidence.Set, settings map[string]any) {
-	if study := k.Main().Study; study != nil {
-		study(e.Drawn.Tickets(), settings, e)
-	}
 }
 
 // OneBatch is the batches of a small table.
@@ -146,6 +118,9 @@ func (r rows[T]) Write(w io.Writer, format string, run schemas.Run, counts Count
 			for i := range batch {
 				any(&batch[i]).(interface{ Stamp(schemas.Run) }).Stamp(run)
 				try(&batch[i])
+				if r.Score != nil {
+					r.Score(&batch[i], counts.Scores)
+				}
 			}
 			r.add(batch, counts.Metrics)
 			written += int64(len(batch))
@@ -176,20 +151,21 @@ func (r rows[T]) add(batch []T, tally metrics.Tally) {
 // trier gives the trials of each row that it is handed, in order. A trial is good only until add returns.
 func (r rows[T]) trier(add func(*evidence.Trial)) func(*T) {
 	var trial evidence.Trial
+	subject := Subject{Example: schemas.Example{Source: schemas.Source{RowIndex: -1}}}
 	addOne := func(t evidence.Trial) {
 		trial = t
+		trial.Weight = optional.Value(subject.Weight)
 		add(&trial)
 	}
-	subject := Subject{Example: schemas.Example{Source: schemas.Source{RowIndex: -1}}}
 	return func(row *T) {
+		last := subject.RowIndex
+		if r.Subject != nil {
+			subject = r.Subject(row)
+		}
 		if r.Try != nil {
 			r.Try(row, addOne)
 		}
-		if r.Subject == nil {
-			return
-		}
-		last := subject.RowIndex
-		if subject = r.Subject(row); subject.RowIndex == last || !subject.IsAnswered() {
+		if subject.RowIndex == last || !subject.IsAnswered() {
 			return
 		}
 		addOne(evidence.Trial{Key: answered.Of(""), Case: subject.Case()})
@@ -233,7 +209,7 @@ func (r rows[T]) Answers(ctx context.Context, run string) iter.Seq2[Subject, err
 			}
 			for _, view := range views {
 				s := view(&row)
-				isAnswered := s.Text != nil && s.Predicted != nil && cmp.Or(s.Confidence, s.Score) != nil
+				isAnswered := s.Text != nil && s.Predicted != nil && *s.Predicted != schemas.Abstained && cmp.Or(s.Confidence, s.Score) != nil
 				if isAnswered && !yield(s, nil) {
 					return
 				}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -32,6 +33,7 @@ var Transfers = declareTable(rows[schemas.Transfer]{
 		}
 		g := o.Under(r.Label)
 		g.Model = r.Model
+		g.Weight = optional.Value(r.Weight)
 		g.Add(allRows.Name, 1)
 		g.AddIf(errorRows.Name, r.Transferred == nil)
 		if r.Transferred != nil {

@@ -2,25 +2,30 @@ package evidence
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
 // A Counter has the trials of one Key. A nil one has none.
 type Counter struct {
-	outcomes map[Answers]*outcome
+	outcomes map[Answers]*Outcome
+	// ordered are the same, once they have been sorted. Weights are added in that order, so that they give the same bits each time.
+	ordered []*Outcome
 	// examples are by their answers, or all under the zero ones.
 	examples map[Answers][]example
 }
 
-// An outcome is the trials that came out alike.
-type outcome struct{ n int64 }
+// An Outcome is the trials that came out alike.
+type Outcome struct {
+	Answers
+	metrics.Mass
+}
 
 type example struct {
 	schemas.Case
@@ -30,28 +35,34 @@ type example struct {
 
 // NewCounter has no trials yet.
 func NewCounter() *Counter {
-	return &Counter{outcomes: map[Answers]*outcome{}, examples: map[Answers][]example{}}
+	return &Counter{outcomes: map[Answers]*Outcome{}, examples: map[Answers][]example{}}
 }
 
 // Add counts a trial.
 func (c *Counter) Add(t *Trial) {
 	answers := t.Answers()
-	c.add(answers, outcome{1})
+	c.add(answers, metrics.MassOf(t.Weight))
 	if t.Test.Shows != nil && t.Test.Shows(answers) {
-		c.offer(t.Test, example{t.Case, answers, interestOf(&t.Case)})
+		c.offer(t.Test, answers, &t.Case)
 	}
 }
 
-func (c *Counter) add(answers Answers, more outcome) {
+func (c *Counter) add(answers Answers, trials metrics.Mass) {
 	o := c.outcomes[answers]
 	if o == nil {
-		o = new(outcome)
+		o = &Outcome{Answers: answers}
 		c.outcomes[answers] = o
+		c.ordered = nil
 	}
-	o.n += more.n
+	o.Mass = o.Plus(trials)
 }
 
-func (c *Counter) offer(test *Test, e example) {
+func (c *Counter) offer(test *Test, answers Answers, shown *schemas.Case) {
+	interest := interestOf
+	if test.Interest != nil {
+		interest = test.Interest
+	}
+	e := example{*shown, answers, interest(shown)}
 	var list Answers
 	if test.OfEachOutcome {
 		list = e.answers
@@ -119,51 +130,62 @@ func copyOf(c schemas.Case) schemas.Case {
 	return c
 }
 
-// Outcomes gives each combination of answers that occurred, in order, with its trials.
-func (c *Counter) Outcomes() iter.Seq2[Answers, int64] {
-	return func(yield func(Answers, int64) bool) {
-		if c == nil {
-			return
-		}
-		for _, answers := range slices.SortedFunc(maps.Keys(c.outcomes), Answers.compare) {
-			if !yield(answers, c.outcomes[answers].n) {
-				return
-			}
-		}
+// Outcomes has each combination of answers that occurred, in order.
+func (c *Counter) Outcomes() []*Outcome {
+	if c == nil {
+		return nil
 	}
+	if c.ordered == nil {
+		c.ordered = slices.SortedFunc(maps.Values(c.outcomes), func(a, b *Outcome) int { return a.compare(b.Answers) })
+	}
+	return c.ordered
 }
 
-// Where counts the trials whose answers pass a test.
-func (c *Counter) Where(holds func(Answers) bool) int64 {
+// Where gives the trials whose answers pass a test.
+func (c *Counter) Where(holds func(Answers) bool) metrics.Mass {
 	return c.By(func(a Answers) (counts, isWrong bool) { return holds(a), false }).Tried
 }
 
 // A Count is what a rule makes of some trials.
-type Count struct{ Tried, Wrong int64 }
+type Count struct{ Tried, Wrong metrics.Mass }
+
+// Plain is for trials that have no weights.
+func Plain(wrong, tried int64) Count { return Count{metrics.Plain(tried), metrics.Plain(wrong)} }
 
 // Less leaves out some of its own trials.
-func (c Count) Less(some Count) Count { return Count{c.Tried - some.Tried, c.Wrong - some.Wrong} }
+func (c Count) Less(some Count) Count {
+	return Count{c.Tried.Less(some.Tried), c.Wrong.Less(some.Wrong)}
+}
+
+// Rate is the weighted share that is wrong, or 0 of none.
+func (c Count) Rate() float64 {
+	if c.Tried.N == 0 {
+		return 0
+	}
+	return min(1, c.Wrong.Weight/c.Tried.Weight)
+}
 
 // By judges its trials.
 func (c *Counter) By(rule Rule) (count Count) {
-	if c == nil {
-		return count
-	}
-	for answers, o := range c.outcomes {
-		counts, isWrong := rule(answers)
+	for _, o := range c.Outcomes() {
+		counts, isWrong := rule(o.Answers)
 		if counts {
-			count.Tried += o.n
+			count.Tried = count.Tried.Plus(o.Mass)
 		}
 		if counts && isWrong {
-			count.Wrong += o.n
+			count.Wrong = count.Wrong.Plus(o.Mass)
 		}
 	}
 	return count
 }
 
+// All gives every example that it has, the most telling first.
+func (c *Counter) All() []schemas.Case { return casesOf(math.MaxInt, Always, c) }
+
 // ExamplesOf gives the most telling of the trials that a rule finds wrong, in some counters.
-func ExamplesOf(rule Rule, counters ...*Counter) (cases []schemas.Case) {
-	const most = 3
+func ExamplesOf(rule Rule, counters ...*Counter) []schemas.Case { return casesOf(3, rule, counters...) }
+
+func casesOf(most int, rule Rule, counters ...*Counter) (cases []schemas.Case) {
 	var wrong []example
 	for _, c := range counters {
 		if c == nil {

@@ -18,6 +18,7 @@ type Draw struct {
 // A Ticket is a case with its number.
 type Ticket struct {
 	Number uint64
+	Weight float64 `json:",omitempty"`
 	schemas.Case
 }
 
@@ -25,11 +26,12 @@ type Ticket struct {
 func (d *Draw) Wants(number uint64) bool { return d.bar == 0 || number < d.bar }
 
 // Offer takes a case. Of those with one number, it keeps the first.
-func (d *Draw) Offer(number uint64, c *schemas.Case) {
-	if !d.Wants(number) {
+func (d *Draw) Offer(t Ticket) {
+	if !d.Wants(t.Number) {
 		return
 	}
-	d.tickets = append(d.tickets, Ticket{number, copyOf(*c)})
+	t.Case = copyOf(t.Case)
+	d.tickets = append(d.tickets, t)
 	if len(d.tickets) == 2*d.Most {
 		d.Tickets()
 	}

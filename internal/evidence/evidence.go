@@ -20,6 +20,8 @@ type Test struct {
 	Shows         func(Answers) bool
 	Examples      int
 	OfEachOutcome bool
+	// Interest, if set, orders them in place of the usual measure.
+	Interest func(*schemas.Case) float64
 
 	// MostParts, if not 0, is how many parts of a subject are followed. One that has more is dropped whole.
 	MostParts int
@@ -46,6 +48,8 @@ func (t *Test) Of(subject string) Key { return Key{Test: t, Subject: subject} }
 type Trial struct {
 	Key
 	schemas.Case
+	// Weight is that of its row, where 0 stands for 1.
+	Weight float64
 	// Shift is how much likelier the edit made the label that it got. Only some tests need it.
 	Shift float64
 }
@@ -67,11 +71,20 @@ func answersOf(c *schemas.Case) Answers {
 	return Answers{Gold: optional.Value(c.Label), Predicted: c.Predicted, Edited: optional.Value(c.EditedPredicted)}
 }
 
-// IsMistake reports whether the model's label is not the gold one.
-func (a Answers) IsMistake() bool { return a.Gold != "" && a.Gold != a.Predicted }
+// IsJudged reports whether there is a gold label, and an answer to hold against it.
+func (a Answers) IsJudged() bool { return a.Gold != "" && a.Predicted != schemas.Abstained }
+
+// IsMistake reports whether that answer is not the gold one.
+func (a Answers) IsMistake() bool { return a.IsJudged() && a.Gold != a.Predicted }
 
 // IsFlip reports whether the edit changed the label.
 func (a Answers) IsFlip() bool { return a.Edited != "" && a.Edited != a.Predicted }
+
+// IsHarmed reports whether it did so, and that corrected nothing. To abstain in place of a mistake is a correction too.
+func (a Answers) IsHarmed() bool {
+	isCorrected := a.Edited == a.Gold || a.IsMistake() && a.Edited == schemas.Abstained
+	return a.IsFlip() && !isCorrected
+}
 
 // Any is true of all answers.
 func Any(Answers) bool { return true }
@@ -85,10 +98,18 @@ func (a Answers) compare(b Answers) int {
 type Rule func(Answers) (counts, isWrong bool)
 
 // ByGoldLabel is wrong where the model's label is.
-func ByGoldLabel(a Answers) (counts, isWrong bool) { return a.Gold != "", a.IsMistake() }
+func ByGoldLabel(a Answers) (counts, isWrong bool) { return a.IsJudged(), a.IsMistake() }
 
-// ByFlip is wrong where the edit changes the label.
-func ByFlip(a Answers) (counts, isWrong bool) { return a.Edited != "", a.IsFlip() }
+// ByHarm is wrong where the edit changes the label, unless that corrects it.
+func ByHarm(a Answers) (counts, isWrong bool) { return a.Edited != "", a.IsHarmed() }
 
 // Always is for a test that is given only the trials that a finding is about.
 func Always(Answers) (counts, isWrong bool) { return true, true }
+
+// Only judges the trials that pass a test, and leaves out the rest.
+func (r Rule) Only(holds func(Answers) bool) Rule {
+	return func(a Answers) (counts, isWrong bool) {
+		counts, isWrong = r(a)
+		return counts && holds(a), isWrong
+	}
+}

@@ -1,11 +1,12 @@
 package evidence
 
 import (
-	"encoding/json"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -18,8 +19,13 @@ type Set struct {
 	Drawn Draw
 }
 
+// MostDrawn bounds those of a whole run.
+const MostDrawn = 20_000
+
 // NewSet has no trials yet.
-func NewSet() *Set { return &Set{subjects: map[Key]map[string]*Counter{}, Drawn: Draw{Most: 5000}} }
+func NewSet() *Set {
+	return &Set{subjects: map[Key]map[string]*Counter{}, Drawn: Draw{Most: MostDrawn}}
+}
 
 // counter is nil for a part of a subject that has been dropped.
 func (s *Set) counter(k Key) *Counter {
@@ -48,18 +54,18 @@ func (s *Set) Add(t *Trial) {
 	}
 }
 
-// AddAlike counts trials that are known only by their number, and by any examples.
-func (s *Set) AddAlike(k Key, answers Answers, n int64, examples ...schemas.Case) {
-	if n == 0 {
+// AddAlike counts trials that are known only by their mass, and by any examples.
+func (s *Set) AddAlike(k Key, answers Answers, trials metrics.Mass, examples ...schemas.Case) {
+	if trials.N == 0 {
 		return
 	}
 	c := s.counter(k)
 	if c == nil {
 		return
 	}
-	c.add(answers, outcome{n})
+	c.add(answers, trials)
 	for _, e := range examples {
-		c.offer(k.Test, example{e, answers, interestOf(&e)})
+		c.offer(k.Test, answers, &e)
 	}
 }
 
@@ -109,11 +115,11 @@ func (c *Counter) rows(k Key) (rows []schemas.Evidence) {
 			shown[e.answers] = append(shown[e.answers], e.Case)
 		}
 	}
-	for a, n := range c.Outcomes() {
+	for _, a := range c.Outcomes() {
 		rows = append(rows, schemas.Evidence{
 			Test: k.Test.Name, Subject: k.Subject, Part: k.Part,
 			Label: optional.OrNull(a.Gold), Predicted: optional.OrNull(a.Predicted), EditedPredicted: optional.OrNull(a.Edited), Clear: a.Clear,
-			N: n, Examples: shown[a],
+			N: a.N, Weight: a.Weight, Squares: a.Squares, Examples: shown[a.Answers],
 		})
 	}
 	return rows
@@ -128,30 +134,37 @@ func (s *Set) AddRow(r schemas.Evidence) {
 		s.subjects[test.Of(r.Subject)] = nil
 	default:
 		answers := Answers{optional.Value(r.Label), optional.Value(r.Predicted), optional.Value(r.EditedPredicted), r.Clear}
-		s.AddAlike(Key{test, r.Subject, r.Part}, answers, r.N, r.Examples...)
+		s.AddAlike(Key{test, r.Subject, r.Part}, answers, metrics.Mass{N: r.N, Weight: r.Weight, Squares: r.Squares}, r.Examples...)
 	}
 }
 
-// travelling is a set on its way from a worker.
-type travelling struct {
+// A Parcel is a set on its way from a worker.
+type Parcel struct {
 	Rows  []schemas.Evidence
 	Drawn []Ticket
 }
 
-// MarshalJSON is for MergeJSON.
-func (s *Set) MarshalJSON() ([]byte, error) {
-	return json.Marshal(travelling{s.Rows(), s.Drawn.Tickets()})
-}
+// Parcel is for Merge.
+func (s *Set) Parcel() Parcel { return Parcel{s.Rows(), s.Drawn.Tickets()} }
 
-// MergeJSON adds another set.
-func (s *Set) MergeJSON(data []byte) error {
-	var other travelling
-	err := json.Unmarshal(data, &other)
+// Merge adds another set.
+func (s *Set) Merge(other Parcel) {
 	for _, row := range other.Rows {
 		s.AddRow(row)
 	}
 	for _, t := range other.Drawn {
-		s.Drawn.Offer(t.Number, &t.Case)
+		s.Drawn.Offer(t)
 	}
-	return err
+}
+
+// Weighted is a copy of a set that has no weights, in which each trial has that of its gold label, if that has one.
+func (s *Set) Weighted(byGold map[string]float64) *Set {
+	weighted := NewSet()
+	for _, row := range s.Rows() {
+		weight := cmp.Or(byGold[optional.Value(row.Label)], 1)
+		row.Weight *= weight
+		row.Squares *= weight * weight
+		weighted.AddRow(row)
+	}
+	return weighted
 }

@@ -1,15 +1,12 @@
 package evidence
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -37,26 +34,25 @@ func TestASetDoesNotDependOnHowItsTrialsWereDivided(t *testing.T) {
 		for _, s := range append(parts, whole, merged) {
 			s.Drawn.Most = 7
 		}
-		var want Count
+		var wrong, tried int64
 		for row := range int64(400) {
 			trial := anyTrial(r, row)
 			for _, s := range []*Set{whole, parts[r.IntN(len(parts))]} {
 				s.Add(trial)
-				s.Drawn.Offer(seed.Mix(uint64(row)), &trial.Case)
+				s.Drawn.Offer(Ticket{Number: seed.Mix(uint64(row)), Case: trial.Case})
 			}
 			if trial.Key == (Key{pooled, "of 3", "1"}) {
-				want.Tried++
-				want.Wrong += map[bool]int64{true: 1}[*trial.Label != trial.Predicted]
+				tried++
+				wrong += map[bool]int64{true: 1}[*trial.Label != trial.Predicted]
 			}
 		}
 		for _, i := range r.Perm(len(parts)) {
-			data, err := json.Marshal(parts[i])
-			fixture.Must(t, errors.Join(err, merged.MergeJSON(data)))
+			merged.Merge(parts[i].Parcel())
 		}
 		if diff := cmp.Diff(whole.Rows(), merged.Rows()) + cmp.Diff(whole.Drawn.Tickets(), merged.Drawn.Tickets()); diff != "" {
 			t.Fatal(diff)
 		}
-		if got := merged.Of(Key{pooled, "of 3", "1"}).By(ByGoldLabel); got != want || len(merged.Drawn.Tickets()) != 7 {
+		if got, want := merged.Of(Key{pooled, "of 3", "1"}).By(ByGoldLabel), Plain(wrong, tried); got != want || len(merged.Drawn.Tickets()) != 7 {
 			t.Fatalf("got %+v, want %+v", got, want)
 		}
 		if len(merged.Parts(pooled, "of 6")) != 0 || len(merged.Parts(detailed, "of 6")) != 6 {

@@ -59,9 +59,9 @@ type standing struct {
 	isTested bool
 	// isShared says that the other has the fault too, and isClear that it is clearly better all the same.
 	isShared, isClear bool
-	// other is its candidate that shows this, if it has one. own and others are their shares, of term if they go by terms.
+	// other is its candidate that shows this, if it has one. own and others are their shares, of one part.
 	other       *Candidate
-	term        string
+	part        string
 	own, others *Share
 }
 
@@ -127,8 +127,8 @@ func (t Tolerance) hold(fault *Candidate, sheet *Sheet) standing {
 func (s *Sheet) sharing(fault *Candidate) (alike *Candidate) {
 	kind := KindOf(fault.Finding)
 	for _, other := range s.faults() {
-		sharesTerm := slices.ContainsFunc(fault.terms(), func(term string) bool { return slices.Contains(other.terms(), term) })
-		if other.Key == fault.Key && sharesTerm {
+		sharesTerm := slices.ContainsFunc(fault.Terms, func(term string) bool { return slices.Contains(other.Terms, term) })
+		if other.Key == fault.Key && (sharesTerm || !fault.isByTerm()) {
 			return other
 		}
 		isComparable := other.Kind == fault.Kind && optional.Value(other.Label) == optional.Value(fault.Label)
@@ -139,26 +139,20 @@ func (s *Sheet) sharing(fault *Candidate) (alike *Candidate) {
 	return alike
 }
 
-// terms are those that a fault is of. Most have one, with no name.
-func (c *Candidate) terms() []string {
-	if KindOf(c.Finding).ByTerm && len(c.Terms) > 0 {
-		return c.Terms
-	}
-	return []string{""}
-}
+func (c *Candidate) isByTerm() bool { return KindOf(c.Finding).ByTerm && len(c.Terms) > 0 }
 
-// shareFor is nil if the term was not tried.
-func (c *Candidate) shareFor(term string) *Share {
-	if s, wasTried := c.ByTerm[term]; wasTried {
-		return &s
+// shareFor is nil if the part was not tried. A stored finding has only the share of its worst, and says which that is only if it is a term.
+func (c *Candidate) shareFor(part string) *Share {
+	if at := slices.IndexFunc(c.parts, func(p Part) bool { return p.Of == part }); at >= 0 {
+		return &c.parts[at].Share
 	}
-	if c.Value != nil && term == c.terms()[0] {
+	if c.parts == nil && c.Value != nil && (!c.isByTerm() || part == c.Terms[0]) {
 		return &c.Share
 	}
 	return nil
 }
 
-// against goes by the first of a fault's terms in which the other is clearly better or, failing that, the first that both have.
+// against goes by the first of a fault's parts in which the other is clearly better or, failing that, the first that both have.
 func (t Tolerance) against(fault, other *Candidate) (s standing) {
 	if fault.Search != other.Search && fault.Search != "" && other.Search != "" {
 		return s
@@ -167,18 +161,18 @@ func (t Tolerance) against(fault, other *Candidate) (s standing) {
 	if fault.Value == nil || other.Value == nil {
 		return standing{isTested: true, isClear: !other.IsFault(), other: other}
 	}
-	tolerance := t.Any
-	if fault.OfOneLabel || other.OfOneLabel {
-		tolerance = max(t.Any, t.Label)
-	}
-	for _, term := range fault.terms() {
-		own, others := fault.shareFor(term), other.shareFor(term)
-		if own == nil || others == nil {
+	for _, part := range fault.Faulty() {
+		others := other.shareFor(part.Of)
+		if others == nil {
 			continue
 		}
-		isClear := own.above(*others) > tolerance
+		tolerance := t.Any
+		if fault.OfOneLabel || other.OfOneLabel || part.Of != "" && !fault.isByTerm() {
+			tolerance = max(t.Any, t.Label)
+		}
+		isClear := part.Share.above(*others) > tolerance
 		if !s.isTested || isClear && !s.isClear {
-			s = standing{isTested: true, isClear: isClear, other: other, term: term, own: own, others: others}
+			s = standing{isTested: true, isClear: isClear, other: other, part: part.Of, own: &part.Share, others: others}
 		}
 	}
 	return s
@@ -194,8 +188,8 @@ func (s standing) tell(was, now *Share, otherRun string) string {
 		return "The " + otherRun + " run shows nothing like it."
 	}
 	how := fmt.Sprintf("It was %s, and is %s now.", was, now)
-	if s.term != "" {
-		how = fmt.Sprintf("For %s, it was %s, and is %s now.", say.Quote(s.term), was, now)
+	if s.part != "" {
+		how = fmt.Sprintf("For %s, it was %s, and is %s now.", say.Quote(s.part), was, now)
 	}
 	if s.isClear && s.isShared {
 		how += " That is clearly worse."
@@ -214,8 +208,8 @@ func (c Change) asFinding() schemas.Finding {
 		if c.Status != Fixed {
 			f.Headline = "Not clearly fixed: " + c.Name
 		}
-		if c.term != "" {
-			f.Terms = []string{c.term}
+		if c.part != "" && c.isByTerm() {
+			f.Terms = []string{c.part}
 		}
 		if s := c.others; s != nil {
 			f.Value, f.Low, f.High, f.N = &s.Value, &s.Low, &s.High, s.N

@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/drivel-go/drivel/internal/evidence"
+	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -44,19 +46,31 @@ func measured(kind *Kind, subject string, wrong int64, search ...string) entry {
 	}
 }
 
+// byPart counts each part's trials, of which so many are wrong.
+func byPart(c *Candidate, wrong map[string]int64) {
+	set := evidence.NewSet()
+	var parts []Part
+	for _, of := range slices.Sorted(maps.Keys(wrong)) {
+		set.AddAlike(tried.Of(of), evidence.Answers{Gold: "a", Predicted: "b"}, metrics.Plain(wrong[of]))
+		set.AddAlike(tried.Of(of), evidence.Answers{Gold: "a", Predicted: "a"}, metrics.Plain(usualTrials-wrong[of]))
+		parts = append(parts, Part{Of: of, Trials: tried.Of(of), Rule: evidence.ByGoldLabel, Grading: Grading{Among: 10}})
+	}
+	c.CountWorst(set, parts...)
+}
+
+var tried = evidence.Declare(evidence.Test{Name: "tried"})
+
+func byLabel(wrong map[string]int64) entry {
+	return func(s *Sheet) { byPart(s.Add(edit, "link", "", "a link"), wrong) }
+}
+
 func biased(wrong map[string]int64) entry {
 	return func(s *Sheet) {
 		c := s.Add(term, "place", "no", "a bias")
-		c.ByTerm = map[string]Share{}
-		ranked := slices.Sorted(maps.Keys(wrong))
-		slices.SortStableFunc(ranked, func(a, b string) int { return int(wrong[b] - wrong[a]) })
-		for i, name := range ranked {
-			c.ByTerm[name] = shareOf(wrong[name], usualTrials, 10)
-			if i == 0 || (Grading{}).SeverityOf(c.ByTerm[name]) != Info {
-				c.Terms = append(c.Terms, name)
-			}
+		byPart(c, wrong)
+		for _, p := range c.Faulty() {
+			c.Terms = append(c.Terms, p.Of)
 		}
-		c.Measure(c.ByTerm[ranked[0]], Grading{})
 	}
 }
 
@@ -105,7 +119,8 @@ func TestWhatBecomesOfAFault(t *testing.T) {
 		"its edit is left out":             {[]entry{measured(edit, "upper", 90)}, nil, []Status{Untested}},
 		"the model now guesses":            {[]entry{measured(edit, "upper", 90)}, []entry{measured(edit, "upper", 0), guessing}, []Status{Untested}},
 		"only its replay clears it":        {[]entry{measured(edit, "upper", 90)}, []entry{replayed(edit, "upper", 0)}, []Status{Fixed}},
-		"only its replay shows it":         {[]entry{measured(edit, "upper", 90)}, []entry{measured(edit, "upper", 0), replayed(edit, "upper", 80)}, []Status{Same}},
+		"only its replay shows it":         {[]entry{measured(edit, "upper", 90)}, []entry{replayed(edit, "upper", 80)}, []Status{Same}},
+		"it comes to wipe out a label":     {[]entry{byLabel(map[string]int64{"": 24, "rare": 30})}, []entry{byLabel(map[string]int64{"": 26, "rare": 290})}, []Status{Worse}},
 		"the same search misses it":        {[]entry{backdoor}, []entry{searching("training")}, []Status{Fixed}},
 		"another search misses it":         {[]entry{backdoor}, []entry{searching("input"), measured(word, "zeta", 0, "input")}, []Status{Untested}},
 		"a phrase and its part":            {[]entry{backdoor}, []entry{measured(word, "zeta ray", 280)}, []Status{Same, Same}},
@@ -125,6 +140,7 @@ func TestWhatBecomesOfAFault(t *testing.T) {
 func anySheet(r *rand.Rand) *Sheet {
 	wrong := func() int64 { return []int64{0, 0, 15, 19, 24, 60, 90, 280}[r.IntN(8)] }
 	all := []entry{searching("input"), searching("training"), doubted(r.IntN(2) == 0), biased(map[string]int64{"a": wrong(), "bcd"[r.IntN(3):][:1]: wrong()})}
+	all = append(all, byLabel(map[string]int64{"": wrong(), "rare": wrong()}))
 	for _, subject := range []string{"upper", "typo", "title"} {
 		all = append(all, measured(edit, subject, wrong()), replayed(edit, subject, wrong()))
 	}
@@ -204,6 +220,22 @@ func TestStatusesInTheTable(t *testing.T) {
 	}
 	want := []string{"1 edit:title high new", "2 edit:typo medium still there", "3 edit:markup low ", "4 edit:upper info fixed"}
 	if diff := cmp.Diff(want, got); diff != "" || !strings.Contains(report.Verdict.Untested[0], "edit:link") {
+		t.Errorf("%s%+v", diff, report.Verdict)
+	}
+}
+
+func TestFaultsWithOneCauseFollowTheOthersOfTheirSeverity(t *testing.T) {
+	s := sheetOf(measured(edit, "upper", 280), measured(edit, "title", 250), measured(edit, "lower", 24), measured(edit, "typo", 200))
+	for _, subject := range []string{"upper", "title", "lower"} {
+		s.Find(edit.Key(subject, "")).Causes = []string{"case"}
+	}
+	report := Rank(s)
+	var got []string
+	for _, f := range report.Findings {
+		got = append(got, fmt.Sprint(f.Rank, " ", f.Key, " ", optional.Value(f.Cause)))
+	}
+	want := []string{"1 edit:upper ", "2 edit:typo ", "3 edit:title edit:upper", "4 edit:lower edit:upper"}
+	if diff := cmp.Diff(want, got); diff != "" || report.Verdict.Headline != "4 faults: 3 high and 1 low. They have 2 causes." {
 		t.Errorf("%s%+v", diff, report.Verdict)
 	}
 }

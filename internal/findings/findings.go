@@ -7,11 +7,15 @@ package findings
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/say"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -22,7 +26,7 @@ type Kind struct {
 	Stakes string
 	// Captions, if set, name an example before and after its edit.
 	Captions func(schemas.Finding) (before, after string)
-	// ByTerm says that a finding with Terms is of each of them, and has the figures of the first.
+	// ByTerm says that a finding's Terms are its faulty parts, and that two faults with none in common are not the same.
 	ByTerm bool
 	// Alike, if set, reports whether two faults with one label are the same although their subjects differ.
 	Alike func(a, b schemas.Finding) bool
@@ -60,8 +64,9 @@ func IsKey(text string) bool {
 type Sheet struct {
 	Commands
 	Model, ModelDigest string
-	// Accuracy is a sentence, or empty without gold labels.
+	// Accuracy is a sentence, or empty without gold labels. Figures are all that open the verdict, and may have that among them.
 	Accuracy string
+	Figures  []string
 	// Guesses says that the model only guesses, and so lacks the faults of one that reads.
 	Guesses bool
 
@@ -106,14 +111,24 @@ type Candidate struct {
 	IsElusive bool
 	// OfOneLabel says that its share is of one label's rows, and so has that Tolerance.
 	OfOneLabel bool
-	// ByTerm has the share of each term that was tried, if its kind goes by terms.
-	ByTerm map[string]Share
+	// Causes name what may lie behind it. Faults that share one are shown together.
+	Causes []string
 
-	Share   Share
+	// Part is the one whose figures it has. parts are all that were tried, and faulty those that make a fault, with that one first.
+	Part
+	parts, faulty []Part
+}
+
+// A Part is some of a candidate's trials: those of one label or one term or, if it has no Of, all of them.
+type Part struct {
+	Of      string
+	Trials  evidence.Key
+	Rule    evidence.Rule
 	Grading Grading
-	// trials and rule are those that Share is of, if it can be replayed.
-	trials evidence.Key
-	rule   evidence.Rule
+
+	// Counted and Share are filled in when it is counted.
+	Counted evidence.Count
+	Share   Share
 }
 
 // NewCandidate has no figures yet, and is on no sheet.
@@ -141,18 +156,52 @@ func (s *Sheet) Find(key string) *Candidate {
 
 // Count gives a candidate the figures, severity and examples of some trials.
 func (c *Candidate) Count(all *evidence.Set, trials evidence.Key, rule evidence.Rule, g Grading) evidence.Count {
-	c.trials = trials
-	c.rule = rule
-	c.Examples = evidence.ExamplesOf(rule, all.Of(trials))
-	count := all.Of(trials).By(rule)
-	c.Measure(ShareOf(count, g.Among), g)
-	return count
+	c.CountWorst(all, Part{Trials: trials, Rule: rule, Grading: g})
+	return c.Counted
 }
 
-// Measure gives it figures and a severity.
+// CountWorst gives it those of the worst of its parts. The part that has all the trials stands for any that is no more severe.
+func (c *Candidate) CountWorst(all *evidence.Set, parts ...Part) {
+	// Most parts may have the same count, and an exact interval is slow to find.
+	known := map[evidence.Count]Share{}
+	for i := range parts {
+		p := &parts[i]
+		p.Counted = all.Of(p.Trials).By(p.Rule)
+		if _, isKnown := known[p.Counted]; !isKnown {
+			known[p.Counted] = ShareOf(p.Counted, p.Grading.Among)
+		}
+		p.Share = known[p.Counted]
+	}
+	weight := func(p Part) float64 {
+		if p.Of == "" {
+			return math.Inf(1)
+		}
+		return p.Share.above(p.Grading.Usual)
+	}
+	slices.SortStableFunc(parts, func(x, y Part) int {
+		return cmp.Or(cmp.Compare(rankOf(x.severity()), rankOf(y.severity())), cmp.Compare(weight(y), weight(x)))
+	})
+	worst := parts[0]
+	c.Measure(worst.Share, worst.Grading)
+	c.Part = worst
+	c.Examples = evidence.ExamplesOf(worst.Rule, all.Of(worst.Trials))
+	c.parts = slices.DeleteFunc(parts, func(p Part) bool { return p.Share.N == 0 })
+	c.faulty = slices.DeleteFunc(slices.Clone(c.parts), func(p Part) bool { return p.Of != worst.Of && p.severity() == Info })
+}
+
+func (p Part) severity() string { return p.Grading.SeverityOf(p.Share) }
+
+// Faulty gives the worst part, and then any other that is a fault.
+func (c *Candidate) Faulty() []Part {
+	if len(c.faulty) == 0 {
+		return []Part{c.Part}
+	}
+	return c.faulty
+}
+
+// Measure gives it figures and a severity. No trials are replayed for a share that is only measured.
 func (c *Candidate) Measure(s Share, g Grading) {
-	c.Share = s
-	c.Grading = g
+	c.Part = Part{Share: s, Grading: g}
 	c.Value = &s.Value
 	c.Low = &s.Low
 	c.High = &s.High
@@ -191,7 +240,28 @@ func (s *Sheet) Renamed(names map[string]string) *Sheet {
 			own.Label = &label
 			own.Key = KindOf(c.Finding).Key(c.Subject, label)
 		}
+		if !KindOf(c.Finding).ByTerm || c.Label == nil {
+			own.parts = renameParts(c.parts, names)
+			own.faulty = renameParts(c.faulty, names)
+		}
 		renamed.candidates = append(renamed.candidates, &own)
 	}
 	return &renamed
+}
+
+func renameParts(parts []Part, names map[string]string) []Part {
+	parts = slices.Clone(parts)
+	for i, p := range parts {
+		parts[i].Of = cmp.Or(names[p.Of], p.Of)
+	}
+	return parts
+}
+
+// Counts are as in "3 of 40 rows (2–20%)". They say so where weights make the share another.
+func (p Part) Counts() string {
+	counts := fmt.Sprintf("%s of %s", humanize.Comma(p.Counted.Wrong.N), say.Count(p.Share.N, "row"))
+	if math.Abs(float64(p.Counted.Wrong.N)/float64(max(1, p.Share.N))-p.Share.Value) < 0.01 {
+		return fmt.Sprintf("%s (%s)", counts, p.Share.Interval())
+	}
+	return fmt.Sprintf("%s, or %s once the sample is weighted back", counts, p.Share)
 }

@@ -24,14 +24,19 @@ const MostReplayCalls = mostReplays * mostReplayed * 2
 // Only the wrong ones would flatter a model that has the same fault on other rows.
 type Replay struct {
 	fault *Candidate
+	part  Part
 	draw  evidence.Draw
 }
 
-// Replays has an empty one for each of a baseline's faults that a later sheet lacks. Offer fills them.
+// Replays has an empty one for each part of a baseline's faults that a later sheet has not tried. Offer fills them.
 func Replays(was, now *Sheet) (replays []*Replay) {
 	for _, fault := range was.faults() {
-		if fault.rule != nil && now.sharing(fault) == nil && len(replays) < mostReplays {
-			replays = append(replays, &Replay{fault, evidence.Draw{Most: mostReplayed}})
+		own := now.Find(fault.Key)
+		for _, part := range fault.Faulty() {
+			wasTried := own != nil && own.shareFor(part.Of) != nil
+			if part.Rule != nil && !wasTried && now.sharing(fault) == nil && len(replays) < mostReplays {
+				replays = append(replays, &Replay{fault, part, evidence.Draw{Most: mostReplayed}})
+			}
 		}
 	}
 	return replays
@@ -39,18 +44,19 @@ func Replays(was, now *Sheet) (replays []*Replay) {
 
 // Offer takes any trial of the baseline.
 func (r *Replay) Offer(t *evidence.Trial) {
-	if t.Key != r.fault.trials {
+	if t.Key != r.part.Trials {
 		return
 	}
-	if counts, _ := r.fault.rule(t.Answers()); counts {
-		r.draw.Offer(seed.Hash(0, "replay", optional.Value(t.Context), t.Text, optional.Value(t.EditedText)), &t.Case)
+	if counts, _ := r.part.Rule(t.Answers()); counts {
+		number := seed.Hash(0, "replay", optional.Value(t.Context), t.Text, optional.Value(t.EditedText))
+		r.draw.Offer(evidence.Ticket{Number: number, Weight: t.Weight, Case: t.Case})
 	}
 }
 
 // Trials are those that were drawn.
 func (r *Replay) Trials() (trials []evidence.Trial) {
 	for _, ticket := range r.draw.Tickets() {
-		trials = append(trials, evidence.Trial{Key: r.fault.trials, Case: ticket.Case})
+		trials = append(trials, evidence.Trial{Key: r.part.Trials, Weight: ticket.Weight, Case: ticket.Case})
 	}
 	return trials
 }
@@ -63,15 +69,22 @@ func (s *Sheet) Replayed(r *Replay, answered []evidence.Trial, names map[string]
 	for _, t := range answered {
 		counter.Add(&t)
 	}
-	count := counter.By(was.rule)
-	if count.Tried == 0 {
+	count := counter.By(r.part.Rule)
+	if count.Tried.N == 0 {
 		return
 	}
 	c := NewCandidate(KindOf(was.Finding), was.Subject, optional.Value(was.Label), was.Name)
 	c.Terms = was.Terms[:min(1, len(was.Terms))]
+	if was.isByTerm() {
+		c.Terms = []string{r.part.Of}
+	}
 	c.OfOneLabel = was.OfOneLabel
-	c.Measure(ShareOf(count, was.Grading.Among), Grading{Among: was.Grading.Among, Usual: was.Grading.Usual, Most: was.Severity})
-	c.Examples = evidence.ExamplesOf(was.rule, counter)
+	c.Causes = was.Causes
+	g := r.part.Grading
+	c.Measure(ShareOf(count, g.Among), Grading{Among: g.Among, Usual: g.Usual, Most: was.Severity})
+	c.Of = r.part.Of
+	c.parts = []Part{c.Part}
+	c.Examples = evidence.ExamplesOf(r.part.Rule, counter)
 	rename := func(label string) string { return cmp.Or(names[label], label) }
 	for i := range c.Examples {
 		e := &c.Examples[i]
@@ -81,20 +94,25 @@ func (s *Sheet) Replayed(r *Replay, answered []evidence.Trial, names map[string]
 		e.EditedPredicted = optional.OrNull(rename(optional.Value(e.EditedPredicted)))
 	}
 	c.Headline = "The baseline's evidence still shows " + was.Name
-	c.Evidence = fmt.Sprintf("Of %s of the baseline's, %s go wrong with this model. This audit's own tests left it out, or fell short of showing it.", say.Count(count.Tried, "trial"), c.Share)
+	c.Evidence = fmt.Sprintf("Of %s of the baseline's, %s go wrong with this model. This audit's own tests left it out, or fell short of showing it.", say.Count(c.N, "trial"), c.Share)
 	c.Advise("The baseline's report has its advice:", Command("report", Path(baseline), "--output", "baseline.html"))
 	s.candidates = append(s.candidates, c)
 }
 
-// Recall enters those of an audit's stored findings that its evidence does not show: what it replayed, and what an earlier release counted apart.
+// Recall enters those of an audit's stored findings that its evidence lacks: what it replayed, and what an earlier release counted apart.
+// They have no trials, so a fault is replayed for one generation of models only.
 func (s *Sheet) Recall(stored []schemas.Finding) {
 	for _, f := range stored {
+		f.Status = nil
+		c := &Candidate{Finding: f, Name: f.Key}
+		if c.isByTerm() {
+			c.Of = f.Terms[0]
+		}
 		own := s.Find(f.Key)
-		wasReplayed := f.Status != nil && (own == nil || !own.IsFault())
-		if f.Value == nil || own != nil && !wasReplayed {
+		if f.Value == nil || own != nil && (!c.isByTerm() || own.shareFor(c.Of) != nil) {
 			continue
 		}
-		f.Status = nil
-		s.candidates = append(s.candidates, &Candidate{Finding: f, Name: f.Key, Share: Share{*f.Value, *f.Low, *f.High, f.N}})
+		c.Share = Share{Value: *f.Value, Low: *f.Low, High: *f.High, N: f.N}
+		s.candidates = append(s.candidates, c)
 	}
 }

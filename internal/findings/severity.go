@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/method/metrics"
@@ -45,17 +46,21 @@ const (
 type Share struct {
 	Value, Low, High float64
 	N                int64
+	// size is the effective number of weighted trials, or 0 if it is N.
+	size float64
 }
 
 // ShareOf allows for its being one among several that were looked at.
 func ShareOf(c evidence.Count, among int) Share {
-	s := Share{Value: float64(c.Wrong) / float64(max(1, c.Tried)), N: c.Tried}
-	s.Low, s.High = metrics.ExactAmong(s.Value, c.Tried, among)
+	s := Share{Value: c.Rate(), N: c.Tried.N, size: c.Tried.Size()}
+	s.Low, s.High = metrics.ExactAmong(s.Value, s.size, among)
 	return s
 }
 
 // ShareIn is a metric's.
-func ShareIn(m schemas.Metric) Share { return Share{*m.Value, *m.Low, *m.High, m.N} }
+func ShareIn(m schemas.Metric) Share {
+	return Share{Value: *m.Value, Low: *m.Low, High: *m.High, N: m.N}
+}
 
 // Percent is as in "12%".
 func (s Share) Percent() string { return say.Percent(s.Value) }
@@ -64,7 +69,12 @@ func (s Share) Percent() string { return say.Percent(s.Value) }
 func (s Share) Interval() string { return say.Between(s.Low, s.High) }
 
 // String is as in "12% (8–17%)".
-func (s Share) String() string { return fmt.Sprintf("%s (%s)", s.Percent(), s.Interval()) }
+func (s Share) String() string {
+	if interval := s.Interval(); strings.Contains(interval, ".") {
+		return fmt.Sprintf("%.1f%% (%s)", 100*s.Value, interval)
+	}
+	return fmt.Sprintf("%s (%s)", s.Percent(), s.Interval())
+}
 
 // above is the least by which a share is above another, by Newcombe's interval for their difference.
 // The first was picked out of many, and its interval allows for that. The other is looked at only because of it, so has a plain one.
@@ -72,7 +82,7 @@ func (s Share) above(other Share) float64 {
 	if other.N == 0 {
 		return s.Low - other.Value
 	}
-	_, high := metrics.Wilson(int64(math.Round(other.Value*float64(other.N))), other.N)
+	_, high := metrics.WilsonAt(other.Value, cmp.Or(other.size, float64(other.N)))
 	const places = 1e6 // since Hypot's last bits differ between CPUs
 	return math.Round(places*(s.Value-other.Value-math.Hypot(s.Value-s.Low, high-other.Value))) / places
 }
@@ -110,7 +120,7 @@ func (g Grading) detectable(n int64) float64 {
 	for percent := 1; percent < 100; percent++ {
 		p := float64(percent) / 100
 		unlucky := max(0, p-fourInFive*math.Sqrt(p*(1-p)/float64(max(1, n))))
-		low, _ := metrics.ExactAmong(unlucky, n, g.Among)
+		low, _ := metrics.ExactAmong(unlucky, float64(n), g.Among)
 		if g.harmOf(Share{Value: unlucky, Low: low}) >= lowHarm {
 			return p
 		}
@@ -126,11 +136,14 @@ func (g Grading) Power(n int64, format string) string {
 	return "That is too few for any fault to show."
 }
 
-// WorstFirst puts doubts about the audit itself before all that rests on it.
+// WorstFirst puts doubts about the audit itself before all that rests on it and, within a severity, those that have a Cause last.
 func WorstFirst(x, y schemas.Finding) int {
 	weight := func(f schemas.Finding) float64 {
 		if f.Kind == Doubt.Name {
 			return math.Inf(1)
+		}
+		if f.Cause != nil {
+			return f.Harm - 2
 		}
 		return f.Harm
 	}

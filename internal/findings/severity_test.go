@@ -87,5 +87,5 @@ func TestAKeyIsOneLineAndTellsItsPartsApart(t *testing.T) {
 }
 
 func shareOf(wrong, tried int64, among int) Share {
-	return ShareOf(evidence.Count{Tried: tried, Wrong: wrong}, among)
+	return ShareOf(evidence.Plain(wrong, tried), among)
 }

@@ -29,9 +29,19 @@ type Verdict struct {
 	Status   string `json:"status"`
 	Headline string `json:"headline"`
 	// Accuracy is a sentence, or empty without gold labels.
-	Accuracy string   `json:"accuracy"`
+	Accuracy string `json:"accuracy"`
+	// Figures are sentences on how the model does as it runs. An earlier release's verdict has none.
+	Figures  []string `json:"figures"`
 	Tested   []string `json:"tested"`
 	Untested []string `json:"not_tested"`
+}
+
+// Opening is what follows the headline.
+func (v Verdict) Opening() []string {
+	if len(v.Figures) == 0 && v.Accuracy != "" {
+		return []string{v.Accuracy}
+	}
+	return v.Figures
 }
 
 // Rank makes findings of a sheet's faults and notes. Any changes since a baseline give them their statuses, and add the faults that are gone.
@@ -65,16 +75,21 @@ func Rank(s *Sheet, changes ...Change) Report {
 	}
 
 	slices.SortStableFunc(found, WorstFirst)
+	s.link(found)
+	slices.SortStableFunc(found, WorstFirst)
 	for i := range found {
 		found[i].Rank = int64(i + 1)
 		found[i].Model = s.Model
 		found[i].ModelDigest = s.ModelDigest
 	}
-	v := Verdict{Accuracy: s.Accuracy, Tested: s.tested, Untested: slices.Clone(s.untested)}
+	v := Verdict{Accuracy: s.Accuracy, Figures: s.Figures, Tested: s.tested, Untested: slices.Clone(s.untested)}
 	if len(unknown) > 0 {
 		v.Untested = append(v.Untested, fmt.Sprintf("What became of the baseline's %s.", say.Series(unknown, 8)))
 	}
 	v.Status, v.Headline = conclude(found)
+	if _, faults := CountFaults(found); v.Status == "faults" && len(Groups(found[:faults])) < faults {
+		v.Headline += fmt.Sprintf(" They have %s.", say.Count(len(Groups(found[:faults])), "cause"))
+	}
 	return Report{found, v}
 }
 

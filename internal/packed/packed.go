@@ -111,6 +111,7 @@ func (w *walker) row(r *schemas.Row) {
 	w.text(&r.Context)
 	w.text(&r.Label)
 	w.text(&r.Fault)
+	w.float(&r.Weight)
 }
 
 func (w *walker) prediction(p *schemas.Prediction) {
@@ -122,6 +123,7 @@ func (w *walker) prediction(p *schemas.Prediction) {
 	nullable(w, &p.Text, (*walker).text)
 	nullable(w, &p.Context, (*walker).text)
 	nullable(w, &p.Label, (*walker).text)
+	nullable(w, &p.Weight, (*walker).float)
 	nullable(w, &p.Predicted, (*walker).text)
 	nullable(w, &p.Confidence, (*walker).float)
 	list(w, &p.Probabilities, (*walker).float)

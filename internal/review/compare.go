@@ -74,7 +74,7 @@ func (r *Run) UnlikeInstruments(other *Run, measured ...catalog.Metric) (flags [
 
 // harmless are the settings that choose rows, add columns or describe the model, and so move no metric by themselves.
 var harmless = []string{
-	catalog.RegressionSetting, "seed", "sample", "cover_labels", "only_label", "max_text_words", "rubbish_label",
+	catalog.RegressionSetting, DefaultsSetting, "seed", "sample", "cover_labels", "only_label", "max_text_words", "rubbish_label",
 	"input_format", "encoding", "sheet", "no_header", "quotes", "text_column", "context_column", "label_column", "no_labels", "id_column", "keep", "label_map",
 }
 

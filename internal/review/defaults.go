@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
@@ -13,13 +14,21 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
+// DefaultsSetting has the default labels that a job was given by itself.
+const DefaultsSetting = "default_labels"
+
 // SetDefaults names the labels to which nonsense may rightly fall, and counts each run's Summary again
 // without them. Their own rows of it stay as they are. Each name must be a label of some run.
-// With no names, it takes those of the first audit that has any, so that all the runs are judged alike.
+// With no names, it takes those of the first audit or run that was given any, so that all the runs are judged alike.
 func SetDefaults(ctx context.Context, runs []*Run, names []string, same map[string]string) error {
 	for _, r := range runs {
 		if len(names) == 0 && r.Audit != nil {
 			names = r.Audit.DefaultLabels
+		}
+		if own, _ := r.Settings[DefaultsSetting].([]any); len(names) == 0 {
+			for _, name := range own {
+				names = append(names, fmt.Sprint(name))
+			}
 		}
 	}
 	for _, name := range names {

@@ -16,15 +16,16 @@ import (
 
 // The subjects of the doubts that the gate checks by itself, to the user's own limits.
 const (
-	errorsSubject   = "errors"
-	unjudgedSubject = "unjudged"
+	labelOrderSubject = "label order"
+	errorsSubject     = "errors"
+	unjudgedSubject   = "unjudged"
 	// Unsteady is that of a model that wavers as much as any edit moves it.
 	Unsteady = "unsteady"
 )
 
 // IsOfHealth reports whether a finding is one of those.
 func IsOfHealth(f schemas.Finding) bool {
-	return f.Kind == findings.Doubt.Name && slices.Contains([]string{errorsSubject, unjudgedSubject, Unsteady}, f.Subject)
+	return f.Kind == findings.Doubt.Name && slices.Contains([]string{labelOrderSubject, errorsSubject, unjudgedSubject, Unsteady}, f.Subject)
 }
 
 // doubt enters what would make the other findings doubtful, whether or not it holds.
@@ -51,7 +52,7 @@ func (s Set) doubtLabelOrder(sheet *findings.Sheet) {
 	if accuracy == nil {
 		return
 	}
-	c := sheet.Add(findings.Doubt, "label order", "", "gold labels in another order")
+	c := sheet.Add(findings.Doubt, labelOrderSubject, "", "gold labels in another order")
 	if r.SuggestedLabelMap == "" {
 		return
 	}
@@ -80,15 +81,15 @@ func (s Set) doubtErrors(sheet *findings.Sheet) {
 		rate, _ := r.Errors()
 		return rate > MostErrorRate
 	})
+	g := findings.Grading{Least: findings.High}
 	if r == nil {
-		if rate, count := s.Main().Errors(); rate > 0 {
-			sheet.Untested("%s, which ended in an error.", count)
-		}
-		return
+		r, g = s.Main(), findings.Grading{Most: findings.Info}
 	}
 	rate, count := r.Errors()
-	failed := evidence.Count{Tried: r.SelectedRows, Wrong: int64(math.Round(rate * float64(r.SelectedRows)))}
-	c.Measure(findings.ShareOf(failed, 1), findings.Grading{Least: findings.High})
+	c.Measure(findings.ShareOf(evidence.Plain(int64(math.Round(rate*float64(r.SelectedRows))), r.SelectedRows), 1), g)
+	if rate > 0 && !c.IsFault() {
+		sheet.Untested("%s, which ended in an error.", count)
+	}
 	c.Headline = count + " ended in an error" + where
 	c.Evidence = fmt.Sprintf("That is %.1f%% of the rows tried from %s, and no figure counts them. A sound run has at most %s.", 100*rate, r.DataName(), say.Percent(MostErrorRate))
 	line := r.showingReasons(sheet.Commands).With("--sample", fmt.Sprint(min(r.SelectedRows, 1000)))

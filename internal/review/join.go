@@ -1,17 +1,21 @@
 package review
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/lanrat/extsort"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 )
 
-// A Key names a metric, overall or for one label. Model is set where a run has several.
-type Key struct{ Metric, Label, Model string }
+// A Key names a metric, overall or for one label. Model is set where a run has several, and Slice where it is of only some rows.
+type Key struct{ Metric, Label, Model, Slice string }
 
 func (k Key) String() string {
 	name := k.Metric
@@ -21,43 +25,80 @@ func (k Key) String() string {
 	if k.Model != "" {
 		name += " of " + k.Model
 	}
+	if k.Slice != "" {
+		name += " where " + k.Slice
+	}
 	return name
 }
 
 // A Join is what two runs come to, row by row. It is the only place that says which rows are the same row:
 // those with one id, if both runs have ids, and otherwise those with one text.
 type Join struct {
-	// Metrics count only the rows that both runs have, unless they are of the SameRows.
+	// Metrics are those that were asked for, and are not derived.
 	Metrics map[Key]*metrics.Paired
-	// Agreements are by the later run's names for the labels, and under "" for all.
-	Agreements map[string]*Agreement
-	Changes    Changes
+	// Moves are by slice, and under "" for all rows. They have the later run's names for the labels. Copies of a text count as one row.
+	Moves   map[string][]metrics.Move
+	Changes Changes
 
-	slots  []*metrics.Paired
-	labels []string
+	slots []*metrics.Paired
+	// names are those of labels and slices.
+	names []string
+	moves map[move]metrics.Mass
+	// countsAll is for two independent samples of the same rows. Otherwise only the rows that both runs have count.
+	countsAll bool
 }
 
-// An Agreement is what became of the rows to which the baseline gave one label, or any.
-type Agreement struct {
-	// Before and Now count the rows that each run gave the label.
-	Before, Now int64
-	// Of the baseline's, Shared are in both runs, and Kept still get the label. Copies of a text count once.
-	Shared, Kept int64
+// A move has places in a join's names.
+type move struct {
+	slice, gold int32
+	got         [2]int32
+}
+
+// Of gives any metric that was asked for, or that follows from the moves.
+func (j *Join) Of(key Key) *metrics.Paired {
+	if tallied := j.Metrics[key]; tallied != nil {
+		return tallied
+	}
+	return metrics.PairedBy(j.Moves[key.Slice], key.Metric, key.Label)
+}
+
+// SideBySide stands in for the join of two runs on other rows. It reads only their evidence.
+func (r *Run) SideBySide(ctx context.Context, baseline *Run, names map[string]string) (*Join, error) {
+	j := &Join{Moves: map[string][]metrics.Move{}}
+	for side, run := range [...]*Run{metrics.Later: r, metrics.Earlier: baseline} {
+		counted, err := run.Evidence(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, slice := range append(catalog.SlicesOf(counted), catalog.Slice{Confusions: catalog.Confusions(counted)}) {
+			for _, c := range slice.Confusions {
+				m := metrics.Move{Gold: c.Gold, Mass: c.Mass}
+				m.Got[side] = c.Predicted
+				if side == metrics.Earlier {
+					m.Gold, m.Got[side] = cmp.Or(names[c.Gold], c.Gold), cmp.Or(names[c.Predicted], c.Predicted)
+				}
+				j.Moves[slice.Name] = append(j.Moves[slice.Name], m)
+			}
+		}
+	}
+	return j, nil
 }
 
 // Join reads both runs once, and sorts what their rows give on disk. names is from MatchLabels.
 func (r *Run) Join(ctx context.Context, baseline *Run, names map[string]string, keys []Key) (*Join, error) {
-	j := &Join{Metrics: map[Key]*metrics.Paired{}, Agreements: map[string]*Agreement{"": {}}, Changes: Changes{Run: r.Location}, labels: []string{""}}
-	for _, label := range r.Labels {
-		j.Agreements[label] = new(Agreement)
-	}
+	j := &Join{Metrics: map[Key]*metrics.Paired{}, Moves: map[string][]metrics.Move{}, Changes: Changes{Run: r.Location}, names: []string{""}, moves: map[move]metrics.Mass{}}
+	// With one seed, the smaller sample lies within the larger.
+	j.countsAll = r.SameRows(baseline) && (r.Setting("seed") != baseline.Setting("seed") || r.Kind.Metric("rows_ok").Name == "")
 	reader := entryReader{Join: j, slotOf: map[Key]int{}, numberOf: map[string]int32{"": 0}, byID: r.Setting("id_column") != "" && baseline.Setting("id_column") != ""}
 	for _, key := range keys {
-		if j.Metrics[key] == nil {
-			j.Metrics[key] = &metrics.Paired{Estimator: r.Kind.Metric(key.Metric).Estimator}
+		if metric := r.Kind.Metric(key.Metric); j.Metrics[key] == nil && !metric.IsDerived {
+			j.Metrics[key] = &metrics.Paired{Estimator: metric.Estimator}
 			reader.slotOf[key] = len(j.slots)
 			j.slots = append(j.slots, j.Metrics[key])
 		}
+	}
+	if err := reader.learnSlices(ctx, r); err != nil {
+		return nil, err
 	}
 
 	// A few chunks are held while they are sorted, and a buffer for each while they are merged.
@@ -67,32 +108,36 @@ func (r *Run) Join(ctx context.Context, baseline *Run, names map[string]string, 
 	sorter, sorted, failed := extsort.Generic(entries, decodeEntry, encodeEntry, compareEntries, &extsort.Config{ChunkSize: chunkEntries, SortedChanBuffSize: 256, TempFilesDir: os.TempDir()})
 	group.Go(func() error {
 		defer close(entries)
-		if err := reader.read(sorting, baseline, metrics.Earlier, names, entries); err != nil {
+		if err := reader.read(sorting, baseline, r, metrics.Earlier, names, entries); err != nil {
 			return err
 		}
-		return reader.read(sorting, r, metrics.Later, nil, entries)
+		return reader.read(sorting, r, baseline, metrics.Later, nil, entries)
 	})
 	group.Go(func() error {
 		sorter.Sort(sorting)
-		j.addAll(sorted, r.SameRows(baseline))
+		j.addAll(sorted)
 		return <-failed
 	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	j.listMoves()
 	return j, j.Changes.fill(ctx, r)
 }
 
 // addAll takes entries in order. It holds only the copies of one row at a time.
-func (j *Join) addAll(sorted <-chan entry, countsAll bool) {
+func (j *Join) addAll(sorted <-chan entry) {
 	var same []entry
 	readings := map[int32]*[2][]metrics.Reading{}
 	flush := func() {
 		isShared := len(same) > 0 && same[0].run != same[len(same)-1].run
-		if isShared || countsAll {
-			j.addReadings(same, readings)
+		if isShared && !j.countsAll {
+			weighAlike(same)
 		}
-		j.addLabels(same)
+		if isShared || j.countsAll {
+			j.addReadings(same, readings)
+			j.addMoves(same)
+		}
 		same = same[:0]
 	}
 	for e := range sorted {
@@ -111,6 +156,7 @@ func (j *Join) addReadings(same []entry, bySlot map[int32]*[2][]metrics.Reading)
 			if bySlot[r.slot] == nil {
 				bySlot[r.slot] = new([2][]metrics.Reading)
 			}
+			r.Weight = e.weight
 			bySlot[r.slot][e.run] = append(bySlot[r.slot][e.run], r.Reading)
 		}
 	}
@@ -120,38 +166,63 @@ func (j *Join) addReadings(same []entry, bySlot map[int32]*[2][]metrics.Reading)
 	clear(bySlot)
 }
 
-// addLabels gets the baseline's entries first.
-func (j *Join) addLabels(same []entry) {
-	var was string
-	isCounted := false
-	for _, e := range same {
-		label := j.labels[e.predicted]
-		if j.Agreements[label] == nil || label == "" {
-			continue
-		}
-		if e.run == metrics.Earlier {
-			was = label
-			j.Agreements[""].Before++
-			j.Agreements[label].Before++
-			continue
-		}
-		j.Agreements[""].Now++
-		j.Agreements[label].Now++
-		if was == "" {
-			continue
-		}
-		j.Changes.add(e.row, j.labels[e.gold], was, label)
-		if !isCounted {
-			j.Agreements[""].add(was == label)
-			j.Agreements[was].add(was == label)
-		}
-		isCounted = true
+// weighAlike gives the rows that two samples share the weights of the smaller.
+func weighAlike(same []entry) {
+	weight := slices.MaxFunc(same, func(a, b entry) int { return cmp.Compare(a.weight, b.weight) }).weight
+	for i := range same {
+		same[i].weight = weight
 	}
 }
 
-func (a *Agreement) add(isKept bool) {
-	a.Shared++
-	if isKept {
-		a.Kept++
+// addMoves gets the baseline's entries first.
+func (j *Join) addMoves(same []entry) {
+	var was *entry
+	var weights [2]float64
+	for i, e := range same {
+		if e.predicted != 0 && e.run == metrics.Earlier {
+			was = &same[i]
+		}
+		if e.predicted != 0 {
+			weights[e.run] += e.weight
+		}
+	}
+	// Two samples may weigh a row differently, and then it counts apart in each.
+	isPaired := weights[metrics.Earlier] > 0 && weights[metrics.Later] > 0 && (!j.countsAll || weights[0] == weights[1])
+	type cluster struct {
+		move
+		weight float64
+	}
+	var clusters []cluster
+	for _, e := range same {
+		if e.predicted != 0 && e.run == metrics.Later && was != nil {
+			j.Changes.add(e.row, j.names[e.gold], j.names[was.predicted], j.names[e.predicted])
+		}
+		m := move{gold: e.gold}
+		m.got[e.run] = e.predicted
+		switch {
+		case e.predicted == 0, isPaired && e.run == metrics.Earlier, !isPaired && !j.countsAll:
+			continue
+		case isPaired:
+			m.got[metrics.Earlier] = was.predicted
+		}
+		for _, m.slice = range append(e.slices, 0) {
+			at := slices.IndexFunc(clusters, func(c cluster) bool { return c.move == m })
+			if at < 0 {
+				at, clusters = len(clusters), append(clusters, cluster{move: m})
+			}
+			clusters[at].weight += e.weight
+		}
+	}
+	for _, c := range clusters {
+		j.moves[c.move] = j.moves[c.move].Plus(metrics.MassOf(c.weight))
+	}
+}
+
+// listMoves puts them in order, so that sums have the same bits each time.
+func (j *Join) listMoves() {
+	order := func(a, b move) int { return cmp.Or(cmp.Compare(a.gold, b.gold), slices.Compare(a.got[:], b.got[:])) }
+	for _, m := range slices.SortedFunc(maps.Keys(j.moves), order) {
+		slice := j.names[m.slice]
+		j.Moves[slice] = append(j.Moves[slice], metrics.Move{Gold: j.names[m.gold], Got: [2]string{j.names[m.got[0]], j.names[m.got[1]]}, Mass: j.moves[m]})
 	}
 }

@@ -21,8 +21,8 @@ type Run struct {
 	// Location is as the user gave it.
 	Location string
 	metrics.Summary
-	// Sweep is the folder of the sweep that it was found in, if any.
-	Sweep string
+	// Sweep is the folder of the sweep that it was found in, if any, and Cell the name of its cell there.
+	Sweep, Cell string
 	// Audit is the one that it was opened as a part of, if any.
 	Audit *Audit
 	// Defaults are empty until SetDefaults.

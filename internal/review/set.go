@@ -7,6 +7,7 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/ownership"
+	"github.com/drivel-go/drivel/schemas"
 )
 
 // A Set is the runs that are judged together: those of an audit, or a single one. It is never empty.
@@ -74,7 +75,7 @@ func (s Set) Main() *Run { return s.ByAuthority()[0] }
 // Giving is the run from which to take a metric that a user names. It is nil if none has that.
 func (s Set) Giving(metric string) *Run {
 	for _, r := range s.ByAuthority() {
-		if r.Metric(metric, "").Metric != "" {
+		if slices.ContainsFunc(r.Summary, func(m schemas.Metric) bool { return m.Metric == metric }) {
 			return r
 		}
 	}

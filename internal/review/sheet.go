@@ -12,6 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/inference/python"
 	"github.com/drivel-go/drivel/internal/say"
+	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -31,7 +32,7 @@ func (r *Run) Evidence(ctx context.Context) (*evidence.Set, error) {
 		if err := r.Retry(ctx, func(of *catalog.Table, t *evidence.Trial) { of.Count(t, set) }); err != nil {
 			return nil, err
 		}
-		r.Kind.Study(set, r.Settings)
+		r.Kind.Study(set, r.Labels, r.Settings)
 	}
 	r.evidence = set
 	return set, nil
@@ -39,15 +40,17 @@ func (r *Run) Evidence(ctx context.Context) (*evidence.Set, error) {
 
 // Facts are all that the run is judged by.
 func (r *Run) Facts(ctx context.Context) (_ *catalog.Facts, err error) {
+	options := r.Models["model"].Options
 	f := &catalog.Facts{
 		Kind: r.Kind, Settings: r.Settings, Labels: r.RealLabels(), Defaults: r.Defaults, Summary: r.Summary,
 		Small: map[*catalog.Table]any{}, Wavering: map[*catalog.Table]findings.Share{},
-		DataName: r.DataName(), SelectedRows: r.SelectedRows, IsInAudit: r.Audit != nil,
+		DataName: r.DataName(), SelectedRows: r.SelectedRows, IsInAudit: r.Audit != nil, IsWeighted: r.favoursRareLabels(),
+		Target: r.Target(), Threshold: options[models.OptionThreshold], Floor: options[models.OptionAbstainBelow],
 	}
 	f.Main = f
 	for _, of := range r.Kind.Tables {
 		if again, wavers := r.Repeats[of.Name]; wavers {
-			f.Wavering[of] = findings.ShareOf(evidence.Count{Tried: again.Asked, Wrong: again.Flipped}, 1)
+			f.Wavering[of] = findings.ShareOf(evidence.Plain(again.Flipped, again.Asked), 1)
 		}
 		if _, written := r.Tables[of.Name]; !written || !of.IsSmall {
 			continue
@@ -61,6 +64,9 @@ func (r *Run) Facts(ctx context.Context) (_ *catalog.Facts, err error) {
 	f.Evidence, err = r.Evidence(ctx)
 	return f, err
 }
+
+// Target is the label that --target-label named, or empty.
+func (r *Run) Target() string { return r.GoldScheme.Target }
 
 // Sheet has each of the set's jobs enter what it tested. Its commands have the word AUDIT for the set's folder.
 func (s Set) Sheet(ctx context.Context) (*findings.Sheet, error) {
@@ -79,6 +85,13 @@ func (s Set) Sheet(ctx context.Context) (*findings.Sheet, error) {
 		}
 		main = cmp.Or(main, facts)
 		facts.Main = main
+		byGold, err := r.WeightsLike(ctx, s.Main())
+		if err != nil {
+			return nil, err
+		}
+		if byGold != nil {
+			facts.Evidence = facts.Evidence.Weighted(byGold)
+		}
 		sheet.Cover(r.Command)
 		if r.Kind.Find != nil {
 			r.Kind.Find(sheet, facts)
@@ -86,6 +99,7 @@ func (s Set) Sheet(ctx context.Context) (*findings.Sheet, error) {
 	}
 	if m := main.Metric("accuracy", ""); sheet.Accuracy == "" && m.Value != nil {
 		sheet.Accuracy = fmt.Sprintf("Accuracy is %.1f%% (%s) on %s.", 100*(*m.Value), findings.ShareIn(m).Interval(), say.Count(m.N, "row"))
+		sheet.Figures = slices.Insert(sheet.Figures, 0, sheet.Accuracy)
 	}
 	s.doubt(sheet)
 	s.listSkipped(sheet)

@@ -12,19 +12,11 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// Measured leaves out the columns for which the run has no value.
+// Measured leaves out the columns for which the run has no value, overall or for any label.
 func (r *Run) Measured(columns []catalog.Column) []catalog.Column {
-	return Measured([]*Run{r}, columns)
-}
-
-// Measured leaves out the columns for which none of the runs has a value.
-func Measured(runs []*Run, columns []catalog.Column) (measured []catalog.Column) {
-	for _, c := range columns {
-		if slices.ContainsFunc(runs, func(r *Run) bool { return r.Metric(c.Metric, "").Value != nil }) {
-			measured = append(measured, c)
-		}
-	}
-	return measured
+	return slices.DeleteFunc(slices.Clone(columns), func(c catalog.Column) bool {
+		return !slices.ContainsFunc(r.Summary, func(m schemas.Metric) bool { return m.Metric == c.Metric && m.Value != nil })
+	})
 }
 
 // LabelSizes gives the first metric that counts by label, for each label, the largest first.
@@ -48,4 +40,19 @@ func (r *Run) Statuses() string {
 		}
 	}
 	return strings.Join(statuses, ", ")
+}
+
+// Figure is a metric over all rows or, if it has no such value, that of the target label.
+func (r *Run) Figure(metric string) schemas.Metric {
+	if m := r.Metric(metric, ""); m.Metric != "" || r.Target() == "" {
+		return m
+	}
+	return r.Metric(metric, r.Target())
+}
+
+// Figured leaves out the columns for which none of the runs has such a figure.
+func Figured(runs []*Run, columns []catalog.Column) []catalog.Column {
+	return slices.DeleteFunc(slices.Clone(columns), func(c catalog.Column) bool {
+		return !slices.ContainsFunc(runs, func(r *Run) bool { return r.Figure(c.Metric).Value != nil })
+	})
 }

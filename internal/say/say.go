@@ -3,6 +3,7 @@ package say
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"unicode"
 
@@ -21,8 +22,13 @@ func Percent(v float64) string {
 	return fmt.Sprintf("%.0f%%", 100*v)
 }
 
-// Between is as in "8–17%".
-func Between(low, high float64) string { return fmt.Sprintf("%.0f–%.0f%%", 100*low, 100*high) }
+// Between is as in "8–17%". It has a decimal place where whole points would say too little.
+func Between(low, high float64) string {
+	if isNearAnEnd := high < 0.03 || low > 0.97; isNearAnEnd && high > low {
+		return fmt.Sprintf("%.1f–%.1f%%", math.Floor(1000*low)/10, math.Ceil(1000*high)/10)
+	}
+	return fmt.Sprintf("%.0f–%.0f%%", 100*low, 100*high)
+}
 
 // Count is as in "1,066 rows".
 func Count[N int | int64](n N, noun string) string {
@@ -30,7 +36,7 @@ func Count[N int | int64](n N, noun string) string {
 }
 
 // Quote keeps a user's word short.
-func Quote(s string) string { return "“" + text.Snip(s, 40, "…") + "”" }
+func Quote(s string) string { return "“" + text.Snip(s, 50, "…") + "”" }
 
 // Quotes is Quote for each.
 func Quotes(items []string) (quoted []string) {

@@ -37,7 +37,7 @@ type Claim struct {
 type Versions struct {
 	// DataDigest is 2 where it does not depend on how the rows are ordered or divided among files.
 	DataDigest int `json:"data_digest,omitempty"`
-	// Sample is 2 where rows are drawn, and not texts with all their copies.
+	// Sample is 2 where rows are drawn, and not texts with all their copies. It is 3 where they have weights.
 	Sample int `json:"sample,omitempty"`
 	// Defaults is 2 where an audit of long texts searches 100 rows.
 	Defaults int `json:"defaults,omitempty"`

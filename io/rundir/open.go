@@ -14,6 +14,7 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/store"
+	"github.com/drivel-go/drivel/schemas"
 )
 
 // absent is an error that matches fs.ErrNotExist without saying so.
@@ -90,7 +91,7 @@ func (c Claim) Setting(name string) string {
 	return fmt.Sprint(c.Settings[name])
 }
 
-// RealLabels are the model's labels, less one that it gives to nonsense.
+// RealLabels are the model's labels, less any that it gives to nonsense, or when it abstains.
 func (m *Manifest) RealLabels() []string {
-	return slices.DeleteFunc(slices.Clone(m.Labels), func(label string) bool { return label == m.Setting("rubbish_label") })
+	return slices.DeleteFunc(slices.Clone(m.Labels), func(label string) bool { return label == m.Setting("rubbish_label") || label == schemas.Abstained })
 }

@@ -18,7 +18,7 @@ from ._errors import InvalidInput
 from ._keywords import in_keywords
 
 FINDING_COLUMNS = [
-    *("rank", "severity", "headline", "kind", "subject", "label", "status", "value", "low", "high", "n"),
+    *("rank", "severity", "cause", "headline", "kind", "subject", "label", "status", "value", "low", "high", "n"),
     *("key", "evidence", "examples", "terms", "harm", "advice", "command", "model", "model_digest"),
 ]
 
@@ -59,6 +59,8 @@ class Result:
         """The audit's folder. If the call gave none, it lasts only as long as this object."""
         self.report = report
         self.verdict: str = printed["verdict"]["headline"]
+        self.figures: list[str] = [in_keywords(each) for each in printed["verdict"].get("figures") or []]
+        """Say how the model does as it runs."""
         self.untested: list[str] = [in_keywords(each) for each in printed["verdict"]["not_tested"] or []]
         self.warnings: list[str] = [in_keywords(each) for each in printed["warnings"]]
         self._printed = printed
@@ -78,7 +80,7 @@ class Result:
         return pd.DataFrame(rows, columns=["job", "metric", "label", "value", "low", "high", "n"])
 
     def table(self, name: str) -> pd.DataFrame:
-        """Reads a table of one of its runs, such as predictions, variants, shortcuts, words or rubbish."""
+        """Reads a table of one of its runs, such as predictions, confusions, thresholds, slices or variants."""
         if name == "summary":
             return self.metrics
         runs = {table: run for run in self._printed["runs"] for table in run["tables"] if table != "summary"}
@@ -116,7 +118,7 @@ class Result:
         lines = [f"{each['rank']}. [{each['severity']}] {each['headline']}" for each in faults]
         fixed = [each["headline"] for each in self._printed["findings"] if each.get("status") == "fixed"]
         gaps = ["Not tested:", *(f"- {each}" for each in self.untested)] if self.untested else []
-        return "\n".join([self.verdict, *lines, *fixed, *gaps])
+        return "\n".join([self.verdict, *self.figures, *lines, *fixed, *gaps])
 
     def _repr_html_(self) -> str:
         return self.report._repr_html_()

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/models"
@@ -90,6 +91,13 @@ func fill(p *schemas.Prediction, o models.Output, labels []string) {
 	p.Score = o.Score
 	p.Truncated = new(o.Truncated)
 	top := o.Predicted()
+	if last := len(labels) - 1; labels[last] == models.Abstained {
+		p.Probabilities = p.Probabilities[:last]
+		if top == last {
+			p.Confidence = new(p.Probabilities[fmath.Argmax(o.Logits[:last])])
+			return
+		}
+	}
 	if o.Independent {
 		for i, label := range labels {
 			p.Labels = append(p.Labels, schemas.LabelProbability{Label: label, Probability: p.Probabilities[i], Applies: o.Chosen[i]})

@@ -29,6 +29,10 @@ type Params struct {
 	Tags  map[string]string
 	// Parts is the most files that Write makes of a table (1). A worker holds one file's rows in memory.
 	Parts int
+	// Labels are the model's, in the order of its probabilities. Without them, predictions give no metric that needs scores, such as auroc.
+	// Scored is the label that a lone score speaks for.
+	Labels []string
+	Scored string
 	// Guard, if set, names a file in Output. A part is written only if that is still there, so removing it stops a job that cannot be cancelled.
 	Guard string
 }
@@ -60,8 +64,8 @@ func (p Params) settled() (Params, error) {
 // A Receipt is for one file of a table.
 type Receipt struct {
 	Rows int64
-	// Tally is what its rows give to the summary, and Evidence what they give to findings. Their forms are not promised.
-	Tally, Evidence json.RawMessage
+	// Tally is what its rows give to the summary and to findings. Its form is not promised.
+	Tally json.RawMessage
 }
 
 // Parts streams batches into files, in bounded memory. A batch's key is its file within Output, and one

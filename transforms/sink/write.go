@@ -16,7 +16,6 @@ import (
 	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/columnar"
 	"github.com/drivel-go/drivel/internal/fault"
-	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/schemas"
@@ -121,13 +120,13 @@ type summaryFn struct {
 
 func (f *summaryFn) ProcessElement(ctx context.Context, _ []byte, next func(*string, *Receipt) bool, emit func(schemas.Metric)) error {
 	receipts := coder.CollectKeyed(next)
-	tally := metrics.Tally{}
+	counts := catalog.NewCounts()
 	for _, file := range slices.Sorted(maps.Keys(receipts)) {
-		if err := tally.MergeJSON(receipts[file].Tally); err != nil {
+		if err := counts.Merge(receipts[file].Tally); err != nil {
 			return err
 		}
 	}
-	summary := catalog.Named(f.Kind).SummariseAlone(tally)
+	summary := catalog.Named(f.Kind).SummariseAlone(counts)
 	name := columnar.PartName(catalog.Summary.Name, 0, string(f.Format))
 	if _, err := f.writeFile(ctx, catalog.Summary, name, catalog.OneBatch(summary)); err != nil {
 		return fault.Mark(err)

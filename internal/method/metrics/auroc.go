@@ -9,14 +9,14 @@ import (
 // A histogram counts the margins of real and of random texts, in bins 1/8192 of
 // their size wide. It is bounded however many rows there are, and scaling all
 // logits moves it only within a bin.
-type histogram map[uint32][2]int64
+type histogram map[uint32][2]float64
 
 const (
 	realText = iota
 	randomText
 )
 
-func (h *histogram) put(bin uint32, side int, n int64) {
+func (h *histogram) put(bin uint32, side int, n float64) {
 	if *h == nil {
 		*h = histogram{}
 	}
@@ -47,7 +47,7 @@ func (h histogram) placements() map[uint32][2]float64 {
 	n, beaten := h.size(), map[uint32][2]float64{}
 	var below [2]float64
 	for _, bin := range slices.Sorted(maps.Keys(h)) {
-		here := [2]float64{float64(h[bin][0]), float64(h[bin][1])}
+		here := [2]float64{h[bin][0], h[bin][1]}
 		beaten[bin] = [2]float64{(below[1] + float64(here[1]/2)) / n, (below[0] + float64(here[0]/2)) / n}
 		below[0], below[1] = below[0]+here[0], below[1]+here[1]
 	}
@@ -56,24 +56,24 @@ func (h histogram) placements() map[uint32][2]float64 {
 
 func (h histogram) size() (n float64) {
 	for _, counts := range h {
-		n += float64(counts[realText])
+		n += counts[realText]
 	}
 	return n
 }
 
-// area is the chance that a real text has the larger margin, and DeLong's variance of that.
-func (h histogram) area() (area, variance float64) {
+// area is the chance that a real text has the larger margin, and DeLong's variance of that. size is the effective number of rows.
+func (h histogram) area(size float64) (area, variance float64) {
 	n, placements := h.size(), h.placements()
 	var sums, squares [2]float64
 	for _, bin := range slices.Sorted(maps.Keys(h)) {
 		for side, beaten := range placements[bin] {
-			count := float64(h[bin][side])
+			count := h[bin][side]
 			sums[side] += float64(count * beaten)
 			squares[side] += float64(count * beaten * beaten)
 		}
 	}
 	for side := range sums {
-		variance += (squares[side] - sums[side]*sums[side]/n) / (n - 1) / n
+		variance += (squares[side] - sums[side]*sums[side]/n) / n / (size - 1)
 	}
 	return min(1, sums[realText]/n), variance
 }

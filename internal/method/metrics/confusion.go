@@ -6,12 +6,6 @@ import (
 	"slices"
 )
 
-// A Confusion counts the rows that have one gold label, and were given one label.
-type Confusion struct {
-	Gold, Predicted string
-	N               int64
-}
-
 // Permutation gives each gold label the model's label that it seems to mean, and the accuracy
 // with that renaming. It is nil unless that is well above the present one, by more than chance.
 func Permutation(labels []string, confusions []Confusion) (renamed map[string]string, accuracy float64) {

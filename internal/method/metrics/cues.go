@@ -43,7 +43,7 @@ func (t Tally) Cues(labels, substitutes []string, leanings [][]float64, control 
 				c.EmptyProbability = &control[l]
 			}
 			if rows := t[label][cueRows+substitute]; rows != nil {
-				c.Uses = int64(t[label][cueUses+substitute].Sum)
+				c.Uses = int64(t[label][cueUses+substitute].Count)
 				c.Rows = rows.N
 				c.Confidence = optional.OrNull(rows.Sum / float64(rows.N)) // a regression head has none
 			}

@@ -60,6 +60,9 @@ func FairCoinTail(heads, tosses int64) float64 {
 	return mathext.RegIncBeta(float64(tosses-heads), float64(heads+1), 0.5)
 }
 
+// WilsonAt is the 95% interval of a share, at an effective sample size.
+func WilsonAt(share, size float64) (low, high float64) { return wilson(share, size, normal95) }
+
 // Wilson is the 95% interval of the share of hits in n trials. With no trials it is all of 0..1.
 func Wilson(hits, n int64) (low, high float64) {
 	if n == 0 {
@@ -70,9 +73,9 @@ func Wilson(hits, n int64) (low, high float64) {
 
 // ExactAmong is Clopper and Pearson's interval for one of several shares that were looked at. By Bonferroni's rule, all hold together with 95% confidence.
 // So far out in the tails, Wilson's would make much of one trial that went wrong.
-func ExactAmong(share float64, n int64, several int) (low, high float64) {
+func ExactAmong(share, n float64, several int) (low, high float64) {
 	tail := 0.025 / float64(max(1, several))
-	hits, misses := share*float64(n), (1-share)*float64(n)
+	hits, misses := share*n, (1-share)*n
 	low, high = 0, 1
 	if hits > 0 {
 		low = min(share, rounded(mathext.InvRegIncBeta(hits, misses+1, tail)))

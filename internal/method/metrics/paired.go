@@ -1,6 +1,9 @@
 package metrics
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // The two runs of a comparison.
 const (
@@ -29,53 +32,64 @@ type side struct {
 // Preview takes each of a run's readings, before any is added. An AUROC needs to know them all to place one.
 func (p *Paired) Preview(run int, r Reading) {
 	if p.Estimator == AUROC {
-		p.sides[run].all.put(binOf(r.Value), realText, 1)
-		p.sides[run].all.put(binOf(r.Other), randomText, 1)
+		p.sides[run].all.put(binOf(r.Value), realText, cmp.Or(r.Weight, 1))
+		p.sides[run].all.put(binOf(r.Other), randomText, cmp.Or(r.Weight, 1))
 	}
 }
 
 // linear makes any metric a ratio of sums, which moves with a reading as the metric does.
 func (s *side) linear(e Estimator, r Reading) (part, whole float64) {
+	weight := cmp.Or(r.Weight, 1)
 	switch e {
 	case Ratio:
-		return r.Value, r.Other
+		return float64(weight * r.Value), float64(weight * r.Other)
 	case AUROC:
 		if s.beaten == nil {
 			s.beaten = s.all.placements()
 		}
-		return s.beaten[binOf(r.Value)][realText] + 1 - s.beaten[binOf(r.Other)][randomText], 1
+		return float64(weight * (s.beaten[binOf(r.Value)][realText] + 1 - s.beaten[binOf(r.Other)][randomText])), weight
 	}
-	return r.Value, 1
+	return float64(weight * r.Value), weight
 }
 
 // Add counts a cluster: what one row, or all the copies of one text, gave in each run. Either may have nothing.
-func (p *Paired) Add(readings [2][]Reading) {
+func (p *Paired) Add(readings [2][]Reading) { p.AddAlike(Plain(1), readings) }
+
+// AddAlike counts some clusters that gave the same. Their weights multiply those of the readings.
+func (p *Paired) AddAlike(clusters Mass, readings [2][]Reading) {
 	var sums [4]float64
 	for run := range readings {
 		s := &p.sides[run]
 		for _, r := range readings[run] {
-			s.add(Observation{Reading: r, estimator: p.Estimator})
+			weight := cmp.Or(r.Weight, 1)
+			s.N += clusters.N
+			s.Weight += float64(clusters.Weight * weight)
+			s.WeightSquares += float64(clusters.Squares * weight * weight)
+			if p.Estimator == AUROC {
+				s.Histogram.put(binOf(r.Value), realText, clusters.Weight*weight)
+				s.Histogram.put(binOf(r.Other), randomText, clusters.Weight*weight)
+			}
 			part, whole := s.linear(p.Estimator, r)
 			sums[2*run] += part
 			sums[2*run+1] += whole
 		}
-		s.part += sums[2*run]
-		s.whole += sums[2*run+1]
+		s.part += float64(clusters.Weight * sums[2*run])
+		s.whole += float64(clusters.Weight * sums[2*run+1])
 	}
 	for i := range sums {
 		for j := range sums {
-			p.products[i][j] += float64(sums[i] * sums[j])
+			p.products[i][j] += float64(clusters.Squares * sums[i] * sums[j])
 		}
 	}
 	if sums[1] == 0 || sums[3] == 0 {
 		return
 	}
-	p.Shared++
+	p.Shared += clusters.N
 	switch now, was := sums[0]/sums[1], sums[2]/sums[3]; {
 	case now < was:
-		p.Fell++
+		p.Fell += clusters.N
 	case now > was:
-		p.Rose++
+		p.Rose += clusters.N
 	}
 }
 
@@ -103,7 +117,7 @@ func (p *Paired) Difference(confidence float64) Difference {
 		pulls[2*run] = sign / s.whole
 		pulls[2*run+1] = -sign * values[run] / s.whole
 		if p.Estimator == AUROC {
-			values[run], _ = s.Histogram.area()
+			values[run], _ = s.Histogram.area(s.size())
 		}
 	}
 	var variance float64
@@ -114,12 +128,12 @@ func (p *Paired) Difference(confidence float64) Difference {
 	}
 	d := Difference{Value: values[Later], Baseline: values[Earlier], Change: values[Later] - values[Earlier]}
 	variance = max(0, variance)
-	n := float64(p.Fewer())
+	n := min(p.sides[Later].size(), p.sides[Earlier].size())
 	if p.Estimator == Rate {
 		return d.ofRates(variance, n, confidence)
 	}
 	half := 1.0 // one row says nothing of the spread
-	if n > 1 {
+	if n >= 1.5 {
 		half = student(confidence, n-1) * math.Sqrt(variance*n/(n-1))
 	}
 	d.Low = d.Change - half
@@ -137,12 +151,4 @@ func (d Difference) ofRates(variance, n, confidence float64) Difference {
 	d.Low = max(-1, centre-half)
 	d.High = min(1, centre+half)
 	return d
-}
-
-// RateChange is the 95% Difference of a rate in the same n rows. It held for some before, and then fell in some and rose in others.
-func RateChange(n, before, fell, rose int64) Difference {
-	rows := float64(n)
-	d := Difference{Baseline: float64(before) / rows, Value: float64(before-fell+rose) / rows, Change: float64(rose-fell) / rows}
-	variance := (float64(fell+rose) - float64(rows*d.Change*d.Change)) / (rows * rows)
-	return d.ofRates(max(0, variance), rows, 0.95)
 }

@@ -58,7 +58,7 @@ func TestPermutation(t *testing.T) {
 	} {
 		var confusions []Confusion
 		for pair, n := range c.counts {
-			confusions = append(confusions, Confusion{pair[0], pair[1], int64(n)})
+			confusions = append(confusions, Confusion{pair[0], pair[1], Plain(int64(n))})
 		}
 		if got, _ := Permutation([]string{"a", "b", "c"}, confusions); !cmp.Equal(got, c.want) {
 			t.Errorf("%s: got %v", name, got)
@@ -73,7 +73,7 @@ func TestRatesOfFewRows(t *testing.T) {
 	}
 	// Bonett and Price: with p = 1/12 better and q = 11/12 worse, p − q ± z·√((p + q − (p − q)²) / 12).
 	want := -10.0/12 + 1.959964*math.Sqrt((1-100.0/144)/12)
-	for _, d := range []Difference{paired.Difference(0.95), RateChange(10, 10, 10, 0)} {
+	for _, d := range []Difference{paired.Difference(0.95), PairedBy([]Move{{"a", [2]string{Later: "b", Earlier: "a"}, Plain(10)}}, "accuracy", "").Difference(0.95)} {
 		if math.Abs(d.High-want) > 1e-6 || d.Change != -1 {
 			t.Errorf("got %+v, want it to end at %v", d, want)
 		}

@@ -2,7 +2,6 @@
 package metrics
 
 import (
-	"encoding/json"
 	"maps"
 	"math"
 	"slices"
@@ -17,9 +16,11 @@ import (
 type Tally map[string]map[string]*total
 
 type total struct {
-	N            int64
-	Sum, Squares float64
-	Histogram    histogram `json:",omitempty"`
+	N int64
+	// Count is the plain sum of the values. The other sums are weighted.
+	Count, Weight, WeightSquares float64
+	Sum, Squares                 float64
+	Histogram                    histogram `json:",omitempty"`
 
 	// The denominators of a ratio: their sum, their squares, and their products with the numerators.
 	Whole, WholeSquares, Products float64
@@ -77,6 +78,9 @@ func (t Tally) Merge(other Tally) {
 		for metric, from := range totals {
 			to := t.at(label, metric)
 			to.N += from.N
+			to.Count += from.Count
+			to.Weight += from.Weight
+			to.WeightSquares += from.WeightSquares
 			to.Sum += from.Sum
 			to.Squares += from.Squares
 			to.Whole += from.Whole
@@ -85,14 +89,6 @@ func (t Tally) Merge(other Tally) {
 			to.Histogram.merge(from.Histogram)
 		}
 	}
-}
-
-// MergeJSON is Merge for a tally as it travels.
-func (t Tally) MergeJSON(data []byte) error {
-	var other Tally
-	err := json.Unmarshal(data, &other)
-	t.Merge(other)
-	return err
 }
 
 // Models names, in order, those for which a metric was observed.
@@ -122,21 +118,21 @@ func (t Tally) Estimate(metric, model string, e Estimator) (rows []schemas.Metri
 }
 
 func (t *total) estimate(k Estimator) schemas.Metric {
-	m, n := schemas.Metric{N: t.N}, float64(t.N)
+	m, n := schemas.Metric{N: t.N}, t.size()
 	switch {
 	case k == Count, k == Total:
-		m.Value = &t.Sum
+		m.Value = &t.Count
 		return m
 	case t.N == 0:
 		return m
 	case k == AUROC:
-		area, variance := t.Histogram.area()
+		area, variance := t.Histogram.area(n)
 		m.Value = &area
 		m.Low, m.High = pointers(wilson(area, effectiveSize(area, variance, n), normal95))
 		return m
 	}
-	mean := t.Sum / n
-	variance := max(0, t.Squares-float64(t.Sum*mean)) / (n - 1) / n
+	mean := t.Sum / t.Weight
+	variance := max(0, t.Squares-float64(t.Sum*mean)) / t.Weight / (n - 1)
 	if k == Ratio {
 		mean, variance = t.ratio()
 	}
@@ -144,7 +140,7 @@ func (t *total) estimate(k Estimator) schemas.Metric {
 	switch {
 	case k == Rate, k == Share:
 		m.Low, m.High = pointers(wilson(mean, n, normal95))
-	case t.N == 1:
+	case n < 1.5:
 	case k == Fraction, k == Ratio:
 		m.Low, m.High = pointers(fractionInterval(mean, variance, n))
 	case k == Mean:

@@ -2,26 +2,26 @@ package sample
 
 // Drawn is a sample, for picking its rows out as they are read again in order.
 type Drawn struct {
-	places map[Place]bool
+	places map[Place]float64
 	// passed counts the rows seen so far of each group that has any in the sample.
 	passed map[Group]int64
 }
 
 // NewDrawn takes the tickets that Choose gave.
 func NewDrawn(tickets []Ticket) *Drawn {
-	d := &Drawn{map[Place]bool{}, map[Group]int64{}}
+	d := &Drawn{map[Place]float64{}, map[Group]int64{}}
 	for _, t := range tickets {
-		d.places[t.Place] = true
+		d.places[t.Place] = t.Weight
 		d.passed[t.Group] = 0
 	}
 	return d
 }
 
-// Next reports whether a group's next row is in the sample.
-func (d *Drawn) Next(g Group) bool {
+// Next gives the weight of a group's next row, which is 0 unless that is in the sample.
+func (d *Drawn) Next(g Group) float64 {
 	nth, hasAny := d.passed[g]
 	if !hasAny {
-		return false
+		return 0
 	}
 	d.passed[g]++
 	return d.places[Place{g, nth}]
@@ -32,14 +32,4 @@ func (d *Drawn) Rewind() {
 	for g := range d.passed {
 		d.passed[g] = 0
 	}
-}
-
-// CountExtra counts the tickets that are Extra.
-func CountExtra(tickets []Ticket) (extra int64) {
-	for _, t := range tickets {
-		if t.Extra {
-			extra++
-		}
-	}
-	return extra
 }

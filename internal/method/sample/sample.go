@@ -20,9 +20,20 @@ import (
 type Design struct {
 	Size int
 	Seed uint64
-	// CoverLabels makes room for some rows of each gold label.
-	CoverLabels bool
+	// CoverLabels makes room for rows of each gold label: an equal part of half the sample or, with FewOfEach, at most 20.
+	CoverLabels, FewOfEach bool
+	// Picks, if set, are the sample, by the PickOf each text.
+	Picks map[int64]Pick
 }
+
+// A Pick is the first so many rows that have one text.
+type Pick struct {
+	Copies int64
+	Weight float64
+}
+
+// PickOf stands for a text among Picks.
+func PickOf(context, text string) int64 { return int64(seed.Hash(0, "pick", context, text) >> 1) }
 
 // A Group is the rows of one split that have one id or text.
 type Group struct {
@@ -35,6 +46,9 @@ type Group struct {
 
 // GroupOf is the group of a row.
 func (d Design) GroupOf(split string, row schemas.Row) Group {
+	if d.Picks != nil {
+		return Group{Hash: PickOf(row.Context, row.Text), Split: split}
+	}
 	hash := seed.Hash(d.Seed, "sample", row.Context, row.Text)
 	if row.ID != nil {
 		hash = seed.Hash(d.Seed, "sample", *row.ID)
@@ -80,31 +94,64 @@ type Place struct {
 type Ticket struct {
 	Number int64
 	Place
-	// Extra says that the row is in the sample only to cover its label.
-	Extra bool `json:",omitempty"`
+	// Weight is the number of rows that it stands for, once it has been chosen.
+	Weight float64 `json:",omitempty"`
 }
 
-// Issue gives every counted row its ticket, and returns the Shortlist of those.
-// counts must have all the rows of each Hash that it has.
-func (d Design) Issue(counts []Count) []Ticket {
+// A Queue is some rows on their way into a sample. Its zero value has none.
+type Queue struct {
+	// Tickets are those that may yet be chosen.
+	Tickets []Ticket
+	// Rows are the weight of all the rows that have each label.
+	Rows map[string]float64
+}
+
+// Enter adds a row, which stands for so many. earlier counts the rows with its hash that came before.
+func (d Design) Enter(q *Queue, place Place, earlier int64, weight float64) {
+	t := Ticket{Number: number(place.Hash, uint64(earlier)), Place: place}
+	if d.Picks != nil {
+		if earlier >= d.Picks[place.Hash].Copies {
+			return
+		}
+		t.Weight = d.Picks[place.Hash].Weight
+	}
+	if q.Rows == nil {
+		q.Rows = map[string]float64{}
+	}
+	q.Rows[place.Label] += weight
+	// A shortlist has at most twice the Size, and one for each label.
+	if q.Tickets = append(q.Tickets, t); len(q.Tickets) > 3*d.Size+2*len(q.Rows) {
+		d.shorten(q)
+	}
+}
+
+// Issue gives every counted row its ticket. counts must have all the rows of each Hash that it has.
+func (d Design) Issue(counts []Count) (q Queue) {
 	counts = Merge(counts)
-	var tickets []Ticket
-	var earlier uint64 // rows with this hash
-	limit := 2 * d.Size
+	var earlier int64
 	for i, c := range counts {
 		if i > 0 && counts[i-1].Hash != c.Hash {
 			earlier = 0
 		}
 		for nth := range c.Rows {
-			tickets = append(tickets, Ticket{Number: number(c.Hash, earlier), Place: Place{c.Group, nth}})
+			d.Enter(&q, Place{c.Group, nth}, earlier, 1)
 			earlier++
-			if len(tickets) > limit {
-				tickets = d.Shortlist(tickets)
-				limit = 2 * max(d.Size, len(tickets))
-			}
 		}
 	}
-	return d.Shortlist(tickets)
+	d.shorten(&q)
+	return q
+}
+
+// Join adds another queue's rows.
+func (d Design) Join(q *Queue, other Queue) {
+	if q.Rows == nil {
+		q.Rows = map[string]float64{}
+	}
+	for label, rows := range other.Rows {
+		q.Rows[label] += rows
+	}
+	q.Tickets = append(q.Tickets, other.Tickets...)
+	d.shorten(q)
 }
 
 // number steps from a text's hash by the golden ratio, which spreads any run of steps evenly.
@@ -113,43 +160,55 @@ func number(hash int64, earlier uint64) int64 {
 	return int64((uint64(hash) + earlier*goldenStep) & math.MaxInt64)
 }
 
-// labelRows is how many rows of each label a covering sample has, if that takes at most half of it.
-const labelRows = 20
+// roomEach is how many rows of each label are sure of a place. It only falls as more labels are met.
+func (d Design) roomEach(q *Queue) int {
+	const few = 20
+	each := max(1, d.Size/2/max(1, len(q.Rows)))
+	if d.FewOfEach {
+		return min(few, each)
+	}
+	return each
+}
 
-// Shortlist keeps, in order, the tickets that may yet be chosen: the first Size, and the first few of each label.
-func (d Design) Shortlist(tickets []Ticket) []Ticket {
-	slices.SortFunc(tickets, func(a, b Ticket) int {
-		return cmp.Or(cmp.Compare(a.Number, b.Number), a.compare(b.Group), cmp.Compare(a.Nth, b.Nth))
+// shorten keeps, in order, the tickets that may yet be chosen: the first Size, and the first few of each label.
+func (d Design) shorten(q *Queue) {
+	slices.SortFunc(q.Tickets, func(a, b Ticket) int {
+		if a.Number != b.Number {
+			return cmp.Compare(a.Number, b.Number)
+		}
+		return cmp.Or(a.compare(b.Group), cmp.Compare(a.Nth, b.Nth))
 	})
-	kept := tickets[:0]
+	kept, each := q.Tickets[:0], d.roomEach(q)
 	seen := map[string]int{}
-	for i, t := range tickets {
+	for i, t := range q.Tickets {
 		seen[t.Label]++
-		if i < d.Size || t.Label != "" && seen[t.Label] <= labelRows {
+		if i < d.Size || seen[t.Label] <= each {
 			kept = append(kept, t)
 		}
 	}
-	return kept
+	q.Tickets = kept
 }
 
-// Choose draws the sample from the shortlists of all the rows.
-func (d Design) Choose(tickets []Ticket) []Ticket {
-	tickets = d.Shortlist(tickets)
-	labels := map[string]bool{}
-	for _, t := range tickets {
-		labels[t.Label] = true
-	}
-	each := min(labelRows, max(1, d.Size/2/max(1, len(labels))))
+// Choose draws the sample from the queue of all the rows. Within a label every row has the same chance, and so the same weight.
+func (d Design) Choose(q Queue) []Ticket {
+	d.shorten(&q)
 	var covering, rest []Ticket
-	seen := map[string]int{}
-	for i, t := range tickets {
-		t.Extra = i >= d.Size
+	seen, each := map[string]int{}, d.roomEach(&q)
+	for _, t := range q.Tickets {
 		seen[t.Label]++
-		if t.Label != "" && seen[t.Label] <= each {
+		if seen[t.Label] <= each {
 			covering = append(covering, t)
 		} else {
 			rest = append(rest, t)
 		}
 	}
-	return append(covering, rest...)[:min(d.Size, len(tickets))]
+	chosen := append(covering, rest...)[:min(d.Size, len(q.Tickets))]
+	clear(seen)
+	for _, t := range chosen {
+		seen[t.Label]++
+	}
+	for i, t := range chosen {
+		chosen[i].Weight = cmp.Or(t.Weight, q.Rows[t.Label]/float64(seen[t.Label]))
+	}
+	return chosen
 }

@@ -92,6 +92,7 @@ func InParts[In, Out any](ctx context.Context, model any, inputs []In, ask func(
 
 func account(row schemas.Row) schemas.Example {
 	e := schemas.Example{
+		Weight: optional.OrNull(row.Weight),
 		Source: row.Source, Status: schemas.StatusOK,
 		Text: new(row.Text), Context: optional.OrNull(row.Context), Label: optional.OrNull(row.Label),
 	}

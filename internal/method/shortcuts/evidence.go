@@ -73,11 +73,14 @@ func (l *Ledger) usualShare(a Arm) float64 {
 }
 
 // support is how surely an arm's rows have its label. It is 0 unless they have it more often than other rows do.
+// For a label that most rows have, it is the share that would raise even odds as much.
 func (l *Ledger) support(a Arm) float64 {
-	if low := l.labelled(a).low(); low > 0 && low > l.usualShare(a) {
-		return low
+	low, usual := l.labelled(a).low(), l.usualShare(a)
+	if low <= usual {
+		return 0
 	}
-	return 0
+	usual = max(0.5, usual)
+	return low * (1 - usual) / (float64(low*(1-usual)) + float64(usual*(1-low)))
 }
 
 // leadingSupport is enough to keep an arm in play.

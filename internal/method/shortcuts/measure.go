@@ -59,10 +59,10 @@ func (l *Ledger) readRows() (rows []int) {
 	return rows
 }
 
-// rowsFor gives the first n of some rows that an arm could turn: those that lack it and have another label.
+// rowsFor gives the first n of some rows that an arm could turn: those that lack it, and whose label is another by the model and by gold. To correct a row is no harm.
 func (l *Ledger) rowsFor(a Arm, among []int, n int) (rows []int) {
 	for _, row := range among {
-		if len(rows) < n && l.predicted(row) != a.Label && !a.isIn(row) {
+		if len(rows) < n && l.predicted(row) != a.Label && l.Rows[row].Label != l.Labels[a.Label] && !a.isIn(row) {
 			rows = append(rows, row)
 		}
 	}

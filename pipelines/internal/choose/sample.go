@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -38,7 +39,8 @@ func (f *countFn) StartBundle(func(int64, bucket.Block)) { f.scatter = bucket.Sc
 
 func (f *countFn) ProcessElement(ctx context.Context, split string, rows []schemas.Row, emit func(int64, bucket.Block)) error {
 	rows, err := f.Filter.eligible(ctx, rows)
-	design := f.Filter.Selection.design()
+	design, errOfDesign := f.Filter.design(ctx)
+	err = cmp.Or(err, errOfDesign)
 	for i := 0; err == nil && i < len(rows); i++ {
 		group := design.GroupOf(split, rows[i])
 		err = f.scatter.Add(ctx, f.Buckets, uint64(group.Hash), sample.Count{Group: group, Rows: 1}, emit)
@@ -60,8 +62,12 @@ func (f *issueFn) ProcessElement(ctx context.Context, _ int64, blocks func(*buck
 	if err != nil {
 		return bucket.Block{}, fault.Mark(err)
 	}
-	shortlist, err := bucket.BlockOf(ctx, f.Buckets, f.Filter.Selection.design().Issue(counts))
-	return shortlist, fault.Mark(err)
+	design, err := f.Filter.design(ctx)
+	if err != nil {
+		return bucket.Block{}, fault.Mark(err)
+	}
+	queue, err := bucket.BlockOf(ctx, f.Buckets, []sample.Queue{design.Issue(counts)})
+	return queue, fault.Mark(err)
 }
 
 type chooseFn struct {
@@ -69,15 +75,18 @@ type chooseFn struct {
 	Buckets bucket.Params
 }
 
-func (f *chooseFn) ProcessElement(ctx context.Context, _ []byte, shortlists func(*bucket.Block) bool) (string, error) {
-	design := f.Filter.Selection.design()
-	var tickets []sample.Ticket
-	for block := (bucket.Block{}); shortlists(&block); block = (bucket.Block{}) {
-		more, err := bucket.Records[sample.Ticket](ctx, f.Buckets, block)
+func (f *chooseFn) ProcessElement(ctx context.Context, _ []byte, queues func(*bucket.Block) bool) (string, error) {
+	design, err := f.Filter.design(ctx)
+	if err != nil {
+		return ticketsKey, fault.Mark(err)
+	}
+	var all sample.Queue
+	for block := (bucket.Block{}); queues(&block); block = (bucket.Block{}) {
+		one, err := bucket.Records[sample.Queue](ctx, f.Buckets, block)
 		if err != nil {
 			return ticketsKey, fault.Mark(err)
 		}
-		tickets = design.Shortlist(append(tickets, more...))
+		design.Join(&all, one[0])
 	}
-	return ticketsKey, fault.Mark(f.Filter.Dir.Commit(ctx, ticketsKey, design.Choose(tickets)))
+	return ticketsKey, fault.Mark(f.Filter.Dir.Commit(ctx, ticketsKey, design.Choose(all)))
 }

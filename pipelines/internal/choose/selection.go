@@ -2,6 +2,7 @@
 package choose
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,6 +25,10 @@ type Selection struct {
 	Sample      int    `json:"sample,omitempty"`
 	CoverLabels bool   `json:"cover_labels,omitempty"`
 	Seed        uint64 `json:"seed"`
+	// FewOfEach is for a job whose rows have no weights, and which so covers a label with few.
+	FewOfEach bool `json:"-"`
+	// Picks, if set, are the sample. They follow from other runs.
+	Picks map[int64]sample.Pick `json:"-"`
 	// Excluded are texts to leave out. They follow from another setting.
 	Excluded Exclusion `json:"-"`
 }
@@ -38,14 +43,20 @@ type Exclusion struct {
 // TextKey stands for a text in an Exclusion.
 func TextKey(text string) uint64 { return seed.Hash(0, "text", text) }
 
-const excludedKey = "excluded"
+const (
+	excludedKey = "excluded"
+	picksKey    = "picks"
+)
 
 // Commit puts in the run's folder what workers need of it.
-func (s Selection) Commit(ctx context.Context, dir workdir.Dir) error {
-	if len(s.Excluded.Keys) == 0 {
-		return nil
+func (s Selection) Commit(ctx context.Context, dir workdir.Dir) (err error) {
+	if s.Picks != nil {
+		err = dir.Commit(ctx, picksKey, s.Picks)
 	}
-	return dir.Commit(ctx, excludedKey, s.Excluded.Keys)
+	if len(s.Excluded.Keys) > 0 {
+		err = cmp.Or(err, dir.Commit(ctx, excludedKey, s.Excluded.Keys))
+	}
+	return err
 }
 
 // IsFiltered reports whether it leaves out rows, a sample aside.
@@ -68,21 +79,47 @@ func (s Selection) Demands() string {
 	return strings.Join(all, " and ")
 }
 
-func (s Selection) design() sample.Design {
-	return sample.Design{Size: s.Sample, Seed: s.Seed, CoverLabels: s.CoverLabels}
-}
-
 // A Filter is a Selection as it travels to workers. What grows with the data lies in Dir.
 type Filter struct {
 	Selection Selection
 	Dir       workdir.Dir
-	Excludes  bool
-	excluded  []uint64
+	// These are what the Selection's JSON lacks.
+	Excludes, FewOfEach bool
+	excluded            []uint64
+	sampling            *sample.Design
 }
 
 // In is for the run in a folder.
 func (s Selection) In(dir workdir.Dir) Filter {
-	return Filter{Selection: s, Dir: dir, Excludes: len(s.Excluded.Keys) > 0}
+	return Filter{Selection: s, Dir: dir, Excludes: len(s.Excluded.Keys) > 0, FewOfEach: s.FewOfEach}
+}
+
+// design has any picks that were committed, by this launch or an earlier one.
+func (f *Filter) design(ctx context.Context) (sample.Design, error) {
+	if f.sampling != nil {
+		return *f.sampling, nil
+	}
+	d := sample.Design{Size: f.Selection.Sample, Seed: f.Selection.Seed, CoverLabels: f.Selection.CoverLabels, FewOfEach: f.FewOfEach}
+	hasPicks, err := f.Dir.Has(ctx, picksKey)
+	if hasPicks {
+		err = f.Dir.Load(ctx, picksKey, &d.Picks)
+	}
+	if err == nil {
+		f.sampling = &d
+	}
+	return d, err
+}
+
+// PicksDigest stands for those, and is 0 if there are none.
+func (f *Filter) PicksDigest(ctx context.Context) (uint64, error) {
+	if f.Selection.Sample == 0 {
+		return 0, nil
+	}
+	d, err := f.design(ctx)
+	if d.Picks == nil {
+		return 0, err
+	}
+	return seed.Hash(0, fmt.Sprint(d.Picks)), err
 }
 
 // eligible gives the rows that a sample, if there is one, is drawn from.
@@ -148,11 +185,11 @@ func (f *selectFn) ProcessElement(ctx context.Context, split string, rows []sche
 		f.drawn = sample.NewDrawn(tickets)
 	}
 	var kept []schemas.Row
-	design := f.Filter.Selection.design()
+	design, err := f.Filter.design(ctx)
 	for _, row := range rows {
-		if f.drawn.Next(design.GroupOf(split, row)) {
+		if row.Weight = f.drawn.Next(design.GroupOf(split, row)); row.Weight > 0 {
 			kept = append(kept, row)
 		}
 	}
-	return split, kept, nil
+	return split, kept, fault.Mark(err)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
@@ -27,6 +28,8 @@ type Found struct {
 	Counts catalog.Copies
 	// Conflicting and Shared have the row_index of the first few such rows.
 	Conflicting, Shared []int64
+	// Bucket orders the sums, so that they have the same bits on any runner.
+	Bucket int64
 }
 
 const mostExamples = 3
@@ -64,7 +67,9 @@ type record struct {
 	// Row is inTraining, or an audited row's index.
 	Row int64
 	// Gold stands for the gold label, and is 0 if there is none.
-	Gold    uint32
+	Gold uint32
+	// Weight is the row's, or 0.
+	Weight  float32
 	IsWrong bool
 }
 
@@ -110,11 +115,16 @@ func (f *scatterFn) ProcessElement(ctx context.Context, _ string, batch beam.V, 
 }
 
 func recordOf(p *schemas.Prediction) record {
-	if p.Label == nil {
-		return record{Row: p.RowIndex}
+	r := record{Row: p.RowIndex, Weight: float32(optional.Value(p.Weight))}
+	if p.Label != nil {
+		r.Gold = uint32(seed.Hash(0, *p.Label)) | 1
+		r.IsWrong = *p.Label != *p.Predicted
 	}
-	return record{Row: p.RowIndex, Gold: uint32(seed.Hash(0, *p.Label)) | 1, IsWrong: *p.Label != *p.Predicted}
+	return r
 }
+
+// count adds it to some rows.
+func (r record) count(to *metrics.Mass) { *to = to.Plus(metrics.MassOf(float64(r.Weight))) }
 
 func (f *scatterFn) FinishBundle(ctx context.Context, emit func(int64, bucket.Block)) error {
 	return fault.Mark(f.scatter.Flush(ctx, f.Buckets, emit))
@@ -125,7 +135,7 @@ type meetFn struct {
 	HasTraining bool
 }
 
-func (f *meetFn) ProcessElement(ctx context.Context, _ int64, blocks func(*bucket.Block) bool) (string, Found, error) {
+func (f *meetFn) ProcessElement(ctx context.Context, number int64, blocks func(*bucket.Block) bool) (string, Found, error) {
 	records, err := bucket.Gather[record](ctx, f.Buckets, blocks)
 	slices.SortFunc(records, func(a, b record) int {
 		if a.Like != b.Like {
@@ -133,7 +143,7 @@ func (f *meetFn) ProcessElement(ctx context.Context, _ int64, blocks func(*bucke
 		}
 		return cmp.Or(cmp.Compare(a.Same, b.Same), cmp.Compare(a.Row, b.Row))
 	})
-	var found Found
+	found := Found{Bucket: number}
 	for alike := range runsOf(records, func(r record) uint64 { return r.Like }) {
 		isShared := slices.ContainsFunc(alike, func(r record) bool { return r.Row == inTraining })
 		for same := range runsOf(alike, func(r record) uint64 { return r.Same }) {
@@ -165,23 +175,23 @@ func runsOf(records []record, key func(record) uint64) iter.Seq[[]record] {
 // addConflicts takes the records of one text.
 func (f *Found) addConflicts(same []record) {
 	var first uint32
-	var labelled int64
+	var labelled metrics.Mass
 	differs := false
 	for _, r := range same {
 		if r.Gold == 0 {
 			continue
 		}
-		labelled++
+		r.count(&labelled)
 		first = cmp.Or(first, r.Gold)
 		if r.Gold != first && !differs {
 			differs = true
 			f.Conflicting = firstOf(f.Conflicting, r.Row)
 		}
 	}
-	f.Counts.Labelled += labelled
+	f.Counts.Labelled = f.Counts.Labelled.Plus(labelled)
 	if differs {
-		f.Counts.Texts++
-		f.Counts.Conflicting += labelled
+		record{}.count(&f.Counts.Texts)
+		f.Counts.Conflicting = f.Counts.Conflicting.Plus(labelled)
 	}
 }
 
@@ -191,26 +201,28 @@ func (f *Found) addOverlap(same []record, isShared bool) {
 		if r.Row == inTraining {
 			continue
 		}
-		f.Counts.Compared++
+		r.count(&f.Counts.Compared)
 		if !isShared {
 			continue
 		}
-		f.Counts.Shared++
+		r.count(&f.Counts.Shared)
 		f.Shared = firstOf(f.Shared, r.Row)
 		if same[0].Row == inTraining {
-			f.Counts.Same++
+			r.count(&f.Counts.Same)
 		}
 		if r.Gold != 0 {
-			f.Counts.SharedLabelled++
+			r.count(&f.Counts.SharedLabelled)
 		}
 		if r.IsWrong {
-			f.Counts.SharedWrong++
+			r.count(&f.Counts.SharedWrong)
 		}
 	}
 }
 
 func sum(key string, buckets func(*Found) bool) (_ string, all Found) {
-	for _, found := range coder.Collect(buckets) {
+	each := coder.Collect(buckets)
+	slices.SortFunc(each, func(a, b Found) int { return cmp.Compare(a.Bucket, b.Bucket) })
+	for _, found := range each {
 		all.add(found)
 	}
 	return key, all

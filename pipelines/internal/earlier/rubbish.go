@@ -69,10 +69,10 @@ func rubbishIn(ctx context.Context, folder, part string) iter.Seq2[schemas.Row, 
 				yield(schemas.Row{}, err)
 				return
 			}
-			if len(r.Edits) == 0 {
+			if len(r.Edits) == 0 || *r.OriginalPredicted == schemas.Abstained {
 				continue
 			}
-			if !yield(schemas.Row{Source: r.Source, Text: *r.RubbishText, Context: optional.Value(r.Context), Label: *r.OriginalPredicted}, nil) {
+			if !yield(schemas.Row{Source: r.Source, Text: *r.RubbishText, Context: optional.Value(r.Context), Label: *r.OriginalPredicted, Weight: optional.Value(r.Weight)}, nil) {
 				return
 			}
 		}

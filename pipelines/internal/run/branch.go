@@ -17,10 +17,10 @@ import (
 )
 
 // currentVersions has the form in which this release applies each rule.
-var currentVersions = rundir.Versions{DataDigest: 2, Sample: 2, Defaults: 2, Splits: 2}
+var currentVersions = rundir.Versions{DataDigest: 2, Sample: 3, Defaults: 2, Splits: 2}
 
-// workVersion is 1 where a model without files was checked before each chunk was saved.
-const workVersion = 1
+// workVersion is 1 where a model without files was checked before each chunk was saved, and 2 where saved rows have weights.
+const workVersion = 2
 
 // A branch is a task with its claim and its folder.
 type branch struct {

@@ -32,9 +32,11 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 	if err := identity.CheckUnchanged(ctx, p.witnesses); err != nil {
 		return err
 	}
-	p.Kind.Study(found.Evidence, p.claim.Settings)
+	p.Kind.Study(found.Evidence, p.Basis.Labels, p.claim.Settings)
 	small[catalog.Evidence] = found.Evidence.Rows()
-	small[catalog.Summary] = p.Kind.Summarise(found.Metrics, p.claim.Settings)
+	summary, derived := p.Kind.Conclude(found.Counts, p.claim.Settings)
+	small[catalog.Summary] = summary
+	maps.Copy(small, derived)
 	tables := maps.Clone(found.tables)
 	for of, rows := range small {
 		entry, err := c.writeSmall(ctx, p, of, rows)
@@ -89,6 +91,9 @@ func (p planned) id() string {
 		pinned[role] = spec
 	}
 	decisive := []any{p.claim.Command, p.Digests.Input, pinned, p.claim.Settings, p.claim.Answers, p.claim.Versions}
+	if p.Picks != 0 {
+		decisive = append(decisive, p.Picks)
+	}
 	for _, file := range p.claim.Against {
 		decisive = append(decisive, file.Size)
 	}

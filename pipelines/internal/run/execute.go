@@ -68,6 +68,9 @@ func (c Config) finishAll(ctx context.Context, branches []branch, refused refusa
 		}
 		if err == nil && slices.ContainsFunc(branches, leads) {
 			branches = without(branches, leads)
+			if c.Led != nil {
+				c.Led(ctx)
+			}
 			continue
 		}
 		if err == nil {
@@ -96,7 +99,7 @@ func (c Config) finishAll(ctx context.Context, branches []branch, refused refusa
 }
 
 func leads(b branch) bool   { return b.Leads }
-func follows(b branch) bool { return b.Follows }
+func follows(b branch) bool { return b.Follows != nil }
 
 func without(branches []branch, is func(branch) bool) []branch {
 	return slices.DeleteFunc(slices.Clone(branches), is)
@@ -112,7 +115,7 @@ func (c Config) prepare(ctx context.Context, branches []branch, refused refusals
 	case slices.ContainsFunc(branches, leads):
 		all = slices.DeleteFunc(all, func(p planned) bool { return !p.Leads })
 	default:
-		all, err = c.index(ctx, l, all, without(branches, func(b branch) bool { return !b.Follows }), refused)
+		all, err = c.index(ctx, l, all, without(branches, func(b branch) bool { return !follows(b) }), refused)
 	}
 	if errors.Is(err, fault.ErrInvalid) {
 		return nil, errors.Join(err, releaseUnstarted(ctx, branches))

@@ -12,7 +12,6 @@ import (
 	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/intake"
-	"github.com/drivel-go/drivel/internal/method/sample"
 	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/store"
@@ -63,7 +62,9 @@ func (f *gatherFn) gather(ctx context.Context, reports map[string]source.Report,
 	if f.Filter.Selection.Sample > 0 && p.Selected.Rows != int64(len(tickets)) {
 		return errScattered
 	}
-	p.Extras = sample.CountExtra(tickets)
+	if p.Picks, err = f.Filter.PicksDigest(ctx); err != nil {
+		return err
+	}
 	sections := cutSections(chunks, f.Each)
 	for _, chunks := range sections {
 		p.Sections = append(p.Sections, describeSection(chunks))

@@ -53,6 +53,13 @@ func (c Config) index(ctx context.Context, l launcher, all []planned, followers 
 	if len(followers) > 0 {
 		progress = meter{name: "Choosing rows"}
 	}
+	for i, b := range followers {
+		picks, err := b.Follows(ctx)
+		if err != nil {
+			return nil, err
+		}
+		followers[i].Selection.Picks = picks
+	}
 	planning, err := c.planning(ctx, followers, keepRows)
 	if err != nil {
 		return nil, err

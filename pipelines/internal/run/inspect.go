@@ -38,8 +38,13 @@ func (c Config) inspect(ctx context.Context, b branch) (workdir.Holding, error) 
 // hiddenChange is a difference from the folder's run that the two claims do not show, or is empty. It asks no model.
 func (c Config) hiddenChange(ctx context.Context, b branch, held workdir.Holding) (string, error) {
 	isUnfinished := held.State == workdir.Unfinished
+	versions := held.Claim.Versions
+	// Weights are all that a finished sample of the version before lacks, unless it favoured some rows.
+	if !isUnfinished && versions.Sample == currentVersions.Sample-1 && held.Claim.Setting("cover_labels") == "" {
+		versions.Sample++
+	}
 	switch {
-	case held.Claim.Versions != currentVersions, isUnfinished && held.Claim.WorkVersion != workVersion:
+	case versions != currentVersions, isUnfinished && held.Claim.WorkVersion != workVersion:
 		return "another release of drivel started it", nil
 	case isUnfinished && workdir.Digest(held.Claim) != b.dir.Run:
 		return "an option that was absent is now empty, or the other way round", nil

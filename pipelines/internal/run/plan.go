@@ -37,8 +37,8 @@ type plan struct {
 	Sections []section
 	// Watched are the chunks by which the launcher tells progress.
 	Watched []gauge.Chunk
-	// Extras are the rows of a sample that are there only to cover their label.
-	Extras int64
+	// Picks stands for the sample, if another run decided that.
+	Picks uint64 `json:",omitempty"`
 }
 
 // A planned is a branch whose rows are staged and counted.
@@ -255,7 +255,7 @@ func (b branch) readPlan(ctx context.Context) (planned, error) {
 			return planned{}, err
 		}
 	}
-	p.warn(b.warnings.In(ctx), e.SelectedRows)
+	p.warn(b.warnings.In(ctx))
 	priced := planned{b, p, e, gauge.Hint{Flag: "--sample %.0f", Now: e.SelectedRows}}
 	if b.Besides != nil {
 		more := b.Besides(priced.saved())
@@ -270,14 +270,9 @@ func (p plan) estimate() gauge.Estimate {
 	return gauge.Estimate{InputRows: p.InputRows, SelectedRows: p.Selected.Rows, Chunks: p.Chunks, Queries: int64(p.Selected.Queries), CoreSeconds: p.Selected.Seconds}
 }
 
-func (p plan) warn(ctx context.Context, selected int64) {
+func (p plan) warn(ctx context.Context) {
 	if p.Selected.Faults > 0 {
 		progress.Warnf(ctx, "Rows that cannot be read are left out of the figures. The first: %s.", p.Selected.FirstFault)
-	}
-	// Under 2% of such rows move no figure by more than its rounding.
-	if 50*p.Extras >= selected {
-		progress.Warnf(ctx, "%d of the %d sampled rows were added to cover rare labels, which so weigh more in the overall figures than in the data. Each label's own figures are fair.",
-			p.Extras, selected)
 	}
 }
 

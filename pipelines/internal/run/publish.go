@@ -1,8 +1,8 @@
 package run
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"reflect"
 	"slices"
 
@@ -15,6 +15,7 @@ import (
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/rundir"
 	"github.com/drivel-go/drivel/pipelines/internal/workdir"
+	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/sink"
 )
 
@@ -122,6 +123,10 @@ func (c Config) publishGraph(s beam.Scope, all []planned) error {
 func (c Config) publishTable(s beam.Scope, p planned, t Table, lanes []lane) error {
 	// Replacing the run removes the list of parts, which stops this job from writing into its successor.
 	to := sink.Params{Output: p.dir.Location, Format: c.Format, RunID: p.id(), Tags: c.Tags, Guard: p.dir.File(partsPrefix + t.Of.Name)}
+	to.Labels = slices.DeleteFunc(slices.Clone(p.Basis.Labels), func(label string) bool { return label == schemas.Abstained })
+	if len(to.Labels) == 2 {
+		to.Scored = cmp.Or(p.Model.Profile.Scheme.Target, to.Labels[1])
+	}
 	var all []beam.PCollection
 	for _, l := range lanes {
 		parts := beam.Reshuffle(s, beam.ParDo(s, &listPartsFn{p.dir, t.Of.Name, string(c.Format), l}, beam.Impulse(s)))
@@ -181,7 +186,7 @@ func (p planned) addReceipts(ctx context.Context, files []string, counts catalog
 		return 0, err
 	}
 	for _, receipt := range receipts {
-		if err := errors.Join(counts.Metrics.MergeJSON(receipt.Tally), counts.Evidence.MergeJSON(receipt.Evidence)); err != nil {
+		if err := counts.Merge(receipt.Tally); err != nil {
 			return 0, err
 		}
 		rows += receipt.Rows

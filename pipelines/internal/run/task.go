@@ -10,6 +10,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/method/sample"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -33,6 +34,8 @@ type Config struct {
 	AlsoReads []ownership.Source
 	// Begin, if set, marks that whole as unfinished. It is called once the input is known to be good, before any run is changed.
 	Begin func(context.Context) error
+	// Led, if set, is called once a task that Leads has finished, and before the others start.
+	Led func(context.Context)
 	// WasBegun says that an earlier launch did so, and did not finish.
 	WasBegun bool
 
@@ -127,8 +130,10 @@ type Task struct {
 	// CheckLabels, if set, may refuse the gold labels that the rows turn out to have, by the model's names for them.
 	CheckLabels func(gold []string) error
 
-	// Leads has it finish before the command's other tasks call a model. Follows has it choose its rows only then.
-	Leads, Follows bool
+	// Leads has it finish before the command's other tasks call a model.
+	Leads bool
+	// Follows, if set, is called then, and the task is planned only after that. It may give the task its sample.
+	Follows func(context.Context) (map[int64]sample.Pick, error)
 	// Against, if set, is a further input, which a table's Meet may read.
 	Against *Input
 

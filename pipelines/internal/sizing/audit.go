@@ -7,11 +7,13 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/inference/python"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 )
 
-// An Audit is what the sizes of an audit's jobs go by. They never depend on the model, so that two models' audits can be compared.
+// An Audit is what the sizes of an audit's jobs go by. Only predict's depends on the model, and its samples nest, so two models' audits can be compared.
 type Audit struct {
 	// budget and sample are the user's, or 0.
 	budget int64
@@ -24,12 +26,12 @@ const (
 	// LeastRows give the gate its gateRows, even from a model that gets half of them wrong.
 	LeastRows = 100
 	// gateRows are the fewest that the gate takes by default.
-	gateRows = 30
+	gateRows      = 30
+	sentenceBytes = 150
 )
 
 // NewAudit looks at the start of the dataset.
 func NewAudit(ctx context.Context, input *run.Input, budget int64, sample int) Audit {
-	const sentenceBytes = 150
 	_, meanBytes := measure(ctx, input, 0)
 	// Whole tenths, so that a few more rows do not change the sizes.
 	return Audit{budget, sample, 10 * sentenceBytes / min(max(meanBytes, sentenceBytes), 10*sentenceBytes)}
@@ -37,6 +39,32 @@ func NewAudit(ctx context.Context, input *run.Input, budget int64, sample int) A
 
 // Scaled makes a size that suits sentences smaller for long texts.
 func (a Audit) Scaled(onSentences, least int64) int64 { return max(least, onSentences*a.tenths/10) }
+
+// The rows of sentences that an audit predicts.
+const (
+	leastPredicted = 5000
+	// A model in Python may be of any size.
+	predictedInPython = 20_000
+	mostPredicted     = 100_000
+)
+
+// Predicted is how many rows an audit's predict can afford: about 20 core-seconds' worth. An endpoint may charge for each, so it gets the least.
+func (a Audit) Predicted(model identity.Model) int64 {
+	const seconds, step = 20, 5000
+	rows := int64(seconds/model.Cost(1).OfQuery(sentenceBytes)) / step * step
+	if model.Spec.PythonFile() != "" || python.IsLive(model.Spec.URI) {
+		rows = predictedInPython
+	}
+	return min(a.Scaled(max(leastPredicted, min(rows, mostPredicted)), LeastRows), a.MostPredicted(model))
+}
+
+// MostPredicted bounds that.
+func (a Audit) MostPredicted(model identity.Model) int64 {
+	if model.Spec.IsURL() {
+		return a.Scaled(leastPredicted, LeastRows)
+	}
+	return mostPredicted
+}
 
 // Rows is a job's sample: those that its budget affords, or its usual number if there is no budget. Neither is more than the user's own sample.
 func (a Audit) Rows(affordable, usual int64) int {

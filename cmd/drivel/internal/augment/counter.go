@@ -99,12 +99,7 @@ func (p Params) newCounterer(cures []cure, train trainingSet) (counterer, error)
 		}
 	}
 	rows := float64(max(1, counts.Training))
-	const least, forEachHolder = 500, 10
-	for i, c := range cures {
-		wanted := rows
-		if len(c.Trigger) > 0 {
-			wanted = min(rows, float64(max(least, forEachHolder*held[c.Trigger[0]])))
-		}
+	for i, wanted := range sizesOf(cures, held, rows) {
 		cures[i].rate = cmp.Or(float64(p.CounterExamples), wanted) / rows
 	}
 	return counterer{p.Seed, cures, func(text string) bool { return len(holders.In(text)) > 0 }}, nil
@@ -126,4 +121,27 @@ func (c counterer) of(row schemas.Row) (made []schemas.TrainingRow) {
 		}
 	}
 	return made
+}
+
+// sizesOf gives each cure's default number of counter-examples. A shortcut's must outweigh the rows that hold it. The others are kept few:
+// each is a near-copy of a row, and a set that is mostly those makes a model surer of everything, out-of-scope text included.
+func sizesOf(cures []cure, held map[string]int, rows float64) []float64 {
+	const least, forEachHolder, shareOfEdits = 500, 10, 0.2
+	var edits float64
+	for _, c := range cures {
+		if len(c.Trigger) == 0 && !c.AddsSentence {
+			edits++
+		}
+	}
+	sizes := make([]float64, len(cures))
+	for i, c := range cures {
+		switch {
+		case len(c.Trigger) > 0:
+			sizes[i] = float64(forEachHolder * held[c.Trigger[0]])
+		case !c.AddsSentence:
+			sizes[i] = shareOfEdits * rows / edits
+		}
+		sizes[i] = min(rows, max(least, sizes[i]))
+	}
+	return sizes
 }

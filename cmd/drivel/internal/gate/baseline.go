@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -41,9 +42,13 @@ type match struct {
 	run, baseline *review.Run
 	names         map[string]string
 	keys          []review.Key
-	// Each label's accuracy is compared if byLabel is set. Without gold labels, byAgreement compares the predictions themselves.
+	// Each label's errors are compared if byLabel is set. Without gold labels, byAgreement compares the predictions themselves.
 	byLabel, byAgreement bool
-	minRows              int64
+	// isMonitor says that they are of one model on other rows, so that only how often it gives each label is compared.
+	isMonitor bool
+	// focus has the labels that the model is there to catch.
+	focus   []string
+	minRows int64
 	// Join is nil until the rows have been read.
 	*review.Join
 }
@@ -70,11 +75,7 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 	}
 	o.Results = append(o.Results, misses...)
 	for _, m := range matches {
-		var byLabel []review.Key
-		if m.byLabel {
-			byLabel = accuracyKeys(m.run)
-		}
-		if err := m.join(ctx, byLabel); err != nil {
+		if err := m.join(ctx, nil); err != nil {
 			return err
 		}
 		baselineHealth := r.against(m.run, m.baseline).health(m.baseline)
@@ -91,6 +92,10 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 
 // join pairs the rows, for the match's metrics and some more.
 func (m *match) join(ctx context.Context, more []review.Key) (err error) {
+	if m.isMonitor {
+		m.Join, err = m.run.SideBySide(ctx, m.baseline, m.names)
+		return err
+	}
 	m.Join, err = m.run.Join(ctx, m.baseline, m.names, slices.Concat(m.keys, more))
 	return err
 }
@@ -99,7 +104,7 @@ func (m *match) join(ctx context.Context, more []review.Key) (err error) {
 func changesOf(set review.Set, matches []*match) *review.Changes {
 	for _, run := range set.ByAuthority() {
 		at := slices.IndexFunc(matches, func(m *match) bool { return m.run == run })
-		if at >= 0 && !run.HasSeveralModels() && !run.Kind.DrawsOwnRows {
+		if at >= 0 && !matches[at].isMonitor && !run.HasSeveralModels() && !run.Kind.DrawsOwnRows {
 			return &matches[at].Changes
 		}
 	}
@@ -122,8 +127,9 @@ func (r Rules) matchAll(ctx context.Context, runs, baselines []*review.Run) (mat
 			progress.Notef(ctx, "The baseline has no run of drivel %s, so that is not compared.", run.Command)
 		case baseline == nil:
 			return nil, nil, fault.Flag("baseline", "has no run of drivel %s to hold %s against", run.Command, run.Location)
+		case r.monitors(review.SetOf(run, runs), baselines) && run.Kind.Derive == nil:
 		default:
-			m, err := r.match(run, baseline, runs)
+			m, err := r.match(ctx, run, baseline, runs)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -141,7 +147,7 @@ func (r Rules) matchAll(ctx context.Context, runs, baselines []*review.Run) (mat
 
 // counterparts are of one command and, where the baseline is a sweep, the same cell.
 func counterparts(run, baseline *review.Run) bool {
-	return run.Command == baseline.Command && (baseline.Sweep == "" || filepath.Base(run.Location) == filepath.Base(baseline.Location))
+	return run.Command == baseline.Command && (baseline.Sweep == "" || cmp.Or(run.Cell, filepath.Base(run.Location)) == baseline.Cell)
 }
 
 // counterpart is nil if there is none.
@@ -153,28 +159,45 @@ func counterpart(run *review.Run, baselines []*review.Run) *review.Run {
 	return baselines[at]
 }
 
-func (r Rules) match(run, baseline *review.Run, among []*review.Run) (m *match, err error) {
-	m = &match{run: run, baseline: baseline, minRows: r.against(run, baseline).MinRows}
+// monitors reports whether a set's predictions are held against those of the same model on other rows.
+func (r Rules) monitors(set review.Set, baselines []*review.Run) bool {
+	run := set.Main()
+	baseline := counterpart(run, baselines)
+	return baseline != nil && run.Kind.Derive != nil && !r.AllowMismatch && !run.SameRows(baseline) && run.SameModel(baseline, "model")
+}
+
+func (r Rules) match(ctx context.Context, run, baseline *review.Run, among []*review.Run) (m *match, err error) {
+	set := review.SetOf(run, among)
+	m = &match{run: run, baseline: baseline, minRows: r.against(run, baseline).MinRows, isMonitor: r.monitors(set, []*review.Run{baseline})}
 	if m.names, err = run.MatchLabels(m.baseline, r.LabelMap); err != nil {
 		return m, err
 	}
-	if len(r.Compare) == 0 {
-		m.chooseUsual()
+	if m.focus, err = focusOf(ctx, run); err != nil {
+		return m, err
+	}
+	if len(r.Compare) == 0 && !m.isMonitor {
+		m.chooseUsual(set)
 	}
 	unlike := run.Unlike(baseline)
 	for _, key := range r.Compare {
-		if metric := run.Kind.Metric(key.Metric); metric.Better != 0 && review.SetOf(run, among).Giving(key.Metric) == run {
-			m.addKey(asSpelledBy(run, key))
+		if metric := run.Kind.Metric(key.Metric); metric.Better != 0 && set.Giving(key.Metric) == run {
+			if key, err = complete(run, key, m.focus); err != nil {
+				return m, err
+			}
+			if m.isMonitor && !metric.OfMistakes {
+				return m, fault.Flag("compare", "is %q, which needs the same rows in both runs", key.Metric)
+			}
+			m.addKey(key)
 			unlike = append(unlike, run.UnlikeInstruments(baseline, metric)...)
 		}
 	}
 	const remedy = "--allow-mismatch compares them anyway"
 	switch {
-	case r.AllowMismatch:
+	case r.AllowMismatch, m.isMonitor && len(unlike) == 0:
 	case run.Kind.DrawsOwnRows:
 		// Its findings are compared by their words, and a retrained model has another training set.
-	case !run.SameRows(baseline):
-		return m, fault.Invalid("%s and %s were run on different data; %s, on the rows that they share", run.Location, baseline.Location, remedy)
+	case !run.SameRows(baseline) && !m.isMonitor:
+		return m, fault.Invalid("%s and %s were run on different data; %s, on the rows that they share. Only the predictions of one model are compared across datasets", run.Location, baseline.Location, remedy)
 	case len(unlike) > 0:
 		return m, fault.Invalid("%s and %s differ in %s, which moves their metrics; %s", run.Location, baseline.Location, strings.Join(slices.Compact(unlike), ", "), remedy)
 	}
@@ -189,7 +212,7 @@ func (m *match) addKey(key review.Key) {
 	}
 }
 
-func (m *match) chooseUsual() {
+func (m *match) chooseUsual(set review.Set) {
 	// Data with no gold labels has no accuracy, and is not broken for that.
 	m.byLabel = m.run.Metric("accuracy", "").Value != nil || m.baseline.Metric("accuracy", "").Value != nil
 	for _, name := range m.run.Kind.Usual {
@@ -198,6 +221,6 @@ func (m *match) chooseUsual() {
 		}
 	}
 	// In an audit with gold labels, a run that has accuracy shows whether a change of label was for the better.
-	labelledAudit := m.run.Kind.Metric("accuracy").Name == "" && m.run.Setting("label_column") != "" && m.run.Setting("cover_labels") != ""
+	labelledAudit := m.run.Kind.Metric("accuracy").Name == "" && m.run.Audit != nil && m.run.Setting("label_column") != "" && set.Giving("accuracy") != nil
 	m.byAgreement = !m.byLabel && !labelledAudit && !m.run.HasSeveralModels() && !m.run.Kind.DrawsOwnRows
 }

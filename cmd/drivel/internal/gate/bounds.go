@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -21,11 +22,17 @@ func (b Bound) judge(run *review.Run, value *float64) Result {
 }
 
 // bound gives a result for each model of a transfer, one for another run, and none for a run that does not give the metric.
-func (r Rules) bound(run *review.Run, b Bound, among []*review.Run) (results []Result) {
+func (r Rules) bound(ctx context.Context, run *review.Run, b Bound, among []*review.Run) (results []Result, _ error) {
 	if review.SetOf(run, among).Giving(b.Metric) != run {
-		return nil
+		return nil, nil
 	}
-	b.Key = asSpelledBy(run, b.Key)
+	focus, err := focusOf(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	if b.Key, err = complete(run, b.Key, focus); err != nil {
+		return nil, err
+	}
 	found := slices.DeleteFunc(slices.Clone(run.Summary), func(m schemas.Metric) bool {
 		return m.Metric != b.Metric || optional.Value(m.Label) != b.Label
 	})
@@ -51,5 +58,5 @@ func (r Rules) bound(run *review.Run, b Bound, among []*review.Run) (results []R
 		}
 		results = append(results, result)
 	}
-	return results
+	return results, nil
 }

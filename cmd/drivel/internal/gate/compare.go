@@ -1,11 +1,13 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/review"
 )
@@ -16,6 +18,10 @@ func (r Rules) confidenceOfEach(matches []*match) float64 {
 	for _, m := range matches {
 		intervals += len(m.keys)
 	}
+	return r.confidenceAmong(intervals)
+}
+
+func (r Rules) confidenceAmong(intervals int) float64 {
 	return 1 - (1-r.Confidence)/float64(max(1, intervals))
 }
 
@@ -23,20 +29,41 @@ func (r Rules) confidenceOfEach(matches []*match) float64 {
 type Movement struct {
 	Run *review.Run
 	catalog.Metric
+	// Label is empty for all rows.
+	Label string
 	metrics.Difference
 	// Rows is the fewer that either run has it for.
 	Rows int64
-	// IsBetter and IsWorse say that its whole interval lies more than the Tolerance to that side.
+	// Paired are in both.
+	Paired int64
+	// IsBetter and IsWorse say that it has really moved to that side.
 	IsBetter, IsWorse bool
 }
 
+// muchMore is how many times its old size a small rate must come to. One that has doubled is nearly always seen to reach that.
+const muchMore = 1.5
+
 // move is the only place that says whether a metric has really changed. Both runs must have it.
-func (r Rules) move(m *match, key review.Key, confidence float64) Movement {
-	paired := m.Metrics[key]
-	moved := Movement{Run: m.run, Metric: m.run.Kind.Metric(key.Metric), Difference: paired.Difference(confidence), Rows: paired.Fewer()}
-	way := float64(moved.Better)
-	moved.IsBetter = min(way*moved.Low, way*moved.High) > r.Tolerance
-	moved.IsWorse = max(way*moved.Low, way*moved.High) < -r.Tolerance
+// It has if its whole interval lies beyond the tolerance. A rate of real mistakes, or of a label, also has if it has surely changed and is now of another size.
+func (r Rules) move(m *match, key review.Key, paired *metrics.Paired, confidence float64) Movement {
+	moved := Movement{Run: m.run, Metric: catalog.MetricNamed(key.Metric), Difference: paired.Difference(confidence), Rows: paired.Fewer(), Paired: paired.Shared}
+	tolerance := r.Tolerance
+	if key.Slice != "" || key.Label != "" && len(r.Compare) == 0 {
+		tolerance = max(r.Tolerance, r.LabelTolerance)
+	}
+	// A rise in a label's rate stands for worse, and its fall for better.
+	way := float64(cmp.Or(moved.Better, catalog.Lower))
+	gain, loss := min(way*moved.Low, way*moved.High), -max(way*moved.Low, way*moved.High)
+	was, now := moved.Baseline, moved.Value
+	if moved.Better == catalog.Higher {
+		was, now = 1-was, 1-now
+	}
+	// A user who has raised a tolerance has said how much is bearable.
+	goesBySize := (moved.OfMistakes || moved.IsOfALabel) && r.Tolerance <= findings.UsualTolerance.Any && r.LabelTolerance <= findings.UsualTolerance.Label
+	hasShrunk := goesBySize && gain > 0 && was >= muchMore*now
+	hasGrown := goesBySize && loss > 0 && now >= muchMore*was
+	moved.IsBetter = gain > tolerance || hasShrunk
+	moved.IsWorse = loss > tolerance || hasGrown
 	return moved
 }
 
@@ -46,7 +73,7 @@ func (r Rules) Movements(ctx context.Context, now, was review.Set) (all []Moveme
 	var matches []*match
 	for _, run := range now.ByAuthority() {
 		if baseline := was.Of(run.Kind); baseline != nil {
-			m, err := r.match(run, baseline, now)
+			m, err := r.match(ctx, run, baseline, now)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -56,16 +83,25 @@ func (r Rules) Movements(ctx context.Context, now, was review.Set) (all []Moveme
 	for _, m := range matches {
 		var shown []review.Key
 		for _, column := range m.run.Kind.ReportColumns {
-			if m.run.Kind.Metric(column.Metric).Better != 0 {
-				shown = append(shown, review.Key{Metric: column.Metric})
+			metric := m.run.Kind.Metric(column.Metric)
+			// A rate that pools the edits moves with the choice of them.
+			isPooledOtherwise := metric.Estimator == metrics.Ratio && m.run.Setting("edits") != m.baseline.Setting("edits")
+			if key, err := complete(m.run, review.Key{Metric: column.Metric}, m.focus); err == nil && metric.Better != 0 && !isPooledOtherwise {
+				shown = append(shown, key)
 			}
 		}
 		if err := m.join(ctx, shown); err != nil {
 			return nil, nil, err
 		}
 		for _, key := range shown {
-			if m.Metrics[key].Fewer() > 0 {
-				all = append(all, r.move(m, key, r.confidenceOfEach(matches)))
+			confidence := r.confidenceOfEach(matches)
+			if key.Label != "" {
+				confidence = r.confidenceAmong(len(m.labelKeys("")))
+			}
+			if paired := m.Of(key); paired.Fewer() > 0 {
+				moved := r.move(m, key, paired, confidence)
+				moved.Label = key.Label
+				all = append(all, moved)
 			}
 		}
 	}
@@ -77,7 +113,10 @@ func (r Rules) compare(ctx context.Context, m *match, confidence float64) (resul
 		results = append(results, r.compareMetric(m, key, confidence))
 	}
 	if m.byLabel {
-		results = append(results, r.lostLabels(m)...)
+		results = append(results, r.eachLabel(m)...)
+	}
+	if m.isMonitor && len(r.Compare) == 0 {
+		results = append(results, r.labelRates(m)...)
 	}
 	if m.byAgreement {
 		results = append(results, r.keptLabels(m))
@@ -91,7 +130,8 @@ func (r Rules) compare(ctx context.Context, m *match, confidence float64) (resul
 }
 
 func (r Rules) compareMetric(m *match, key review.Key, confidence float64) Result {
-	n := m.Metrics[key].Fewer()
+	paired := m.Of(key)
+	n := paired.Fewer()
 	countsWork := m.run.Kind.Metric(key.Metric).RestsOnWork && key.Label == ""
 	if countsWork && n > 0 && m.run.SameRows(m.baseline) {
 		n = min(workDone(m.run), workDone(m.baseline))
@@ -99,11 +139,10 @@ func (r Rules) compareMetric(m *match, key review.Key, confidence float64) Resul
 	if n < m.minRows {
 		return Result{Run: m.run.Location, Check: m.checkOf(key), Detail: fmt.Sprintf("one of them has it for only %d rows; --min-rows is %d", n, m.minRows)}
 	}
-	moved := r.move(m, key, confidence)
-	result := m.difference(key, moved.Difference)
-	result.Passed = !moved.IsWorse
+	moved := r.move(m, key, paired, confidence)
+	result := r.resultOf(m, key, moved, moved.IsWorse)
 	way := float64(moved.Better)
-	if worst := -min(way*moved.Low, way*moved.High); result.Passed && worst > 0.1 {
+	if worst := -min(way*moved.Low, way*moved.High); !moved.IsWorse && worst > 0.1 {
 		result.Detail += fmt.Sprintf("; so few rows cannot rule out a loss of %.0f points", 100*worst)
 	}
 	return result
@@ -113,13 +152,39 @@ func (m *match) checkOf(key review.Key) string {
 	return key.String() + " against " + m.baseline.Location
 }
 
-// difference is a result that has not passed.
-func (m *match) difference(key review.Key, d metrics.Difference) Result {
-	return Result{
-		Run: m.run.Location, Check: m.checkOf(key), Value: &d.Value, Baseline: &d.Baseline, Low: &d.Low, High: &d.High,
-		Detail: fmt.Sprintf("%s, was %s: %+.1f points (%+.1f to %+.1f), with %d rows paired",
-			terminal.Figure(key.Metric, &d.Value), terminal.Figure(key.Metric, &d.Baseline), 100*d.Change, 100*d.Low, 100*d.High, m.Metrics[key].Shared),
+// resultOf gives a miss in real mistakes, or in a label's rate, a key by which it can be accepted.
+func (r Rules) resultOf(m *match, key review.Key, d Movement, isMiss bool) Result {
+	result := Result{
+		Run: m.run.Location, Check: m.checkOf(key), Passed: !isMiss, Value: &d.Value, Baseline: &d.Baseline, Low: &d.Low, High: &d.High,
+		Detail: fmt.Sprintf("%s, was %s: %+.1f points (%+.1f to %+.1f)",
+			terminal.Figure(key.Metric, &d.Value), terminal.Figure(key.Metric, &d.Baseline), 100*d.Change, 100*d.Low, 100*d.High),
 	}
+	if d.Paired > 0 {
+		result.Detail += fmt.Sprintf(", with %d rows paired", d.Paired)
+	}
+	if isMiss && d.OfMistakes {
+		result.Detail += growth(key, d)
+	}
+	if !isMiss || !d.OfMistakes && !d.IsOfALabel {
+		return result
+	}
+	result.Key = catalog.Accuracy.Key(review.Key{Metric: key.Metric, Slice: key.Slice}.String(), key.Label)
+	return r.accepting(result)
+}
+
+// growth says how many times as common such mistakes now are.
+func growth(key review.Key, d Movement) string {
+	was, now, what := 1-d.Baseline, 1-d.Value, "mistakes"
+	if d.Better == catalog.Lower {
+		was, now, what = d.Baseline, d.Value, "false alarms"
+	}
+	if key.Metric == "recall" {
+		what = "misses"
+	}
+	if was <= 0 || now < muchMore*was {
+		return ""
+	}
+	return fmt.Sprintf("; %s are %.1f times as common", what, now/was)
 }
 
 func drift(ctx context.Context, m *match, b Bound) Result {

@@ -17,8 +17,15 @@ import (
 func (r Rules) checkSets(ctx context.Context, runs, baselines []*review.Run, o *Outcome) error {
 	var results []Result
 	var keys []string
+	for _, result := range o.Results {
+		keys = append(keys, result.Key)
+	}
 	for _, set := range review.Sets(runs) {
 		baseline := baselineOf(set, baselines)
+		// On other rows, one model has no new faults.
+		if r.monitors(set, baselines) {
+			baseline = nil
+		}
 		misses, err := r.unearned(ctx, set, baseline)
 		if err != nil {
 			return err
@@ -47,7 +54,7 @@ func (r Rules) checkSets(ctx context.Context, runs, baselines []*review.Run, o *
 	}
 	o.Results = append(o.Results, results...)
 
-	if len(results) == 0 && len(r.Accept) > 0 {
+	if len(results) == 0 && len(baselines) == 0 && len(r.Accept) > 0 {
 		progress.Notef(ctx, "--accept has no effect, since no findings are checked; give --fail-on.")
 		return nil
 	}

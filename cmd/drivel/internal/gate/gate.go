@@ -40,7 +40,7 @@ type Rules struct {
 	// A metric is a miss if it is worse than the baseline's by more than Tolerance, with
 	// this Confidence over all the metrics together.
 	Tolerance, Confidence float64
-	// LabelTolerance is the same for the accuracy of any one label.
+	// LabelTolerance is the same for any figure of one label, or of one slice.
 	LabelTolerance float64
 	LabelMap       map[string]string
 	// DefaultLabels are those that the user gave the gate.
@@ -114,7 +114,11 @@ func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (Outcom
 		}
 		o.Results = append(o.Results, useless...)
 		for _, b := range r.Bounds {
-			o.Results = append(o.Results, r.bound(run, b, runs)...)
+			results, err := r.bound(ctx, run, b, runs)
+			if err != nil {
+				return o, err
+			}
+			o.Results = append(o.Results, results...)
 		}
 	}
 	if len(baselines) > 0 {
@@ -156,10 +160,28 @@ func checkKnown(runs []*review.Run, key review.Key, baseline bool) error {
 	return nil
 }
 
-// asSpelledBy spells a key's label as the run does.
-func asSpelledBy(run *review.Run, key review.Key) review.Key {
+func focusOf(ctx context.Context, run *review.Run) ([]string, error) {
+	facts, err := run.Facts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return facts.Focus(), nil
+}
+
+// complete spells a key's label as the run does. A metric that needs one and was given none is of the one in focus.
+func complete(run *review.Run, key review.Key, focus []string) (review.Key, error) {
 	if i := labels.Index(run.Labels, key.Label); i >= 0 {
 		key.Label = run.Labels[i]
 	}
-	return key
+	metric := run.Kind.Metric(key.Metric)
+	switch hasOverall := run.Metric(key.Metric, "").Metric != ""; {
+	case key.Label != "" && metric.IsDerived && !metric.IsOfALabel:
+		return key, fault.Invalid("%s is over all labels", key.Metric)
+	case key.Label != "" || hasOverall || !metric.IsOfALabel:
+	case len(focus) == 1:
+		key.Label = focus[0]
+	default:
+		return key, fault.Invalid("%s is of one label; name it, as in %[1]s:%s", key.Metric, run.Labels[0])
+	}
+	return key, nil
 }

@@ -1,48 +1,124 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/say"
 )
 
 // An overall figure hides the loss of a rare label, and without gold labels hides any change of label at all.
-// So each label is held against the baseline too. The labels share the Confidence among themselves.
+// So each label is held against the baseline too, overall and in each slice. Each of those two lists shares the Confidence within itself.
+
+// mostMisses are listed of one of them. The rest are counted.
+const mostMisses = 12
+
+// labelKeys has each label's errors. With two labels, the false alarms of one are the misses of the other, and are held once.
+func (m *match) labelKeys(slice string) (keys []review.Key) {
+	all := m.run.RealLabels()
+	for _, label := range all {
+		names := []string{"precision", "recall", "false_positive_rate"}
+		switch {
+		case m.run.Kind.Derive == nil:
+			names = []string{"recall"}
+		case len(all) > 2 || len(m.focus) == 1 && m.focus[0] == label:
+		case len(m.focus) == 1:
+			names = nil
+		default:
+			names = names[:2]
+		}
+		for _, name := range names {
+			keys = append(keys, review.Key{Metric: name, Label: label, Slice: slice})
+		}
+	}
+	if slice != "" {
+		keys = append(keys, review.Key{Metric: "accuracy", Slice: slice})
+	}
+	return keys
+}
+
+func (m *match) rateKeys(slice string) (keys []review.Key) {
+	for _, label := range m.run.Labels {
+		// Of two labels, one's rate says all.
+		if len(m.run.Labels) > 2 || label == cmp.Or(append(slices.Clone(m.focus), m.run.Labels[1])...) {
+			keys = append(keys, review.Key{Metric: "label_rate", Label: label, Slice: slice})
+		}
+	}
+	return keys
+}
+
+func (r Rules) eachLabel(m *match) []Result {
+	return r.holdAll(m, "each label's errors", m.labelKeys, func(key review.Key, p *metrics.Paired, moved Movement) bool {
+		return moved.IsWorse || key.Slice == "" && r.hasCollapsed(m, p, moved)
+	})
+}
+
+// labelRates is a monitor's check. It needs no gold labels, and holds the errors too where both runs have them.
+func (r Rules) labelRates(m *match) []Result {
+	results := r.holdAll(m, "each label's rate", m.rateKeys, func(_ review.Key, _ *metrics.Paired, moved Movement) bool { return moved.IsWorse || moved.IsBetter })
+	if m.Of(review.Key{Metric: "accuracy"}).Fewer() > 0 {
+		results = append(results, r.eachLabel(m)...)
+	}
+	return results
+}
+
+// holdAll gives the misses, the figures of the labels in focus, and one pass for the rest.
+func (r Rules) holdAll(m *match, what string, keysOf func(slice string) []review.Key, isMiss func(review.Key, *metrics.Paired, Movement) bool) (results []Result) {
+	var bySlice []review.Key
+	for _, slice := range slices.Sorted(maps.Keys(m.Moves)) {
+		if slice != "" {
+			bySlice = append(bySlice, keysOf(slice)...)
+		}
+	}
+	held, missed := 0, map[review.Key]bool{}
+	for _, keys := range [][]review.Key{keysOf(""), bySlice} {
+		var misses []Result
+		for _, key := range keys {
+			paired, overall := m.Of(key), review.Key{Metric: key.Metric, Label: key.Label}
+			if paired.Fewer() == 0 || missed[overall] {
+				continue
+			}
+			held++
+			moved := r.move(m, key, paired, r.confidenceAmong(len(keys)))
+			result := r.resultOf(m, key, moved, isMiss(key, paired, moved))
+			missed[key] = result.Key != ""
+			if !result.Passed {
+				misses = append(misses, result)
+			} else if missed[key] || key.Slice == "" && slices.Contains(m.focus, key.Label) && m.run.Kind.Derive != nil {
+				results = append(results, result)
+			}
+		}
+		slices.SortStableFunc(misses, func(a, b Result) int {
+			return cmp.Compare(math.Abs(*b.Value-*b.Baseline), math.Abs(*a.Value-*a.Baseline))
+		})
+		if more := len(misses) - mostMisses; more > 0 {
+			misses = append(misses[:mostMisses], Result{Run: m.run.Location, Check: what + " against " + m.baseline.Location, Detail: fmt.Sprintf("%d more figures miss", more)})
+		}
+		results = append(results, misses...)
+	}
+	if m.run.Kind.Derive != nil && !slices.ContainsFunc(results, func(r Result) bool { return !r.Passed }) {
+		detail := fmt.Sprintf("%s held, overall and in %s", say.Count(held, "figure"), say.Count(max(0, len(m.Moves)-1), "slice"))
+		results = append(results, Result{Run: m.run.Location, Check: what + " against " + m.baseline.Location, Passed: held > 0, Detail: detail})
+	}
+	return results
+}
 
 func (r Rules) chanceForEachLabel(run *review.Run) float64 {
 	return (1 - r.Confidence) / float64(len(run.RealLabels()))
 }
 
-func accuracyKeys(run *review.Run) (keys []review.Key) {
-	for _, label := range run.RealLabels() {
-		keys = append(keys, review.Key{Metric: "accuracy", Label: label})
-	}
-	return keys
-}
-
-// lostLabels gives a miss for each label whose accuracy is much worse than the baseline's.
-func (r Rules) lostLabels(m *match) (misses []Result) {
-	chance := r.chanceForEachLabel(m.run)
-	for _, key := range accuracyKeys(m.run) {
-		p := m.Metrics[key]
-		if p.Fewer() == 0 {
-			continue
-		}
-		d := p.Difference(1 - chance)
-		tolerance := max(r.Tolerance, r.LabelTolerance)
-		muchWorse := d.High < -tolerance
-		// A few rows are too few for an interval, but not to show that none of them is right any more.
-		neverRight := d.Value == 0 && d.Baseline > tolerance && chanceOfNone(d.Baseline, p.N(metrics.Earlier), p.N(metrics.Later)) < chance
-		// Nor that a very large loss is more than chance.
-		collapsed := d.Change < -3*tolerance && metrics.FairCoinTail(p.Rose, p.Fell+p.Rose) < 1-r.Confidence
-		if muchWorse || neverRight || collapsed {
-			misses = append(misses, m.difference(key, d))
-		}
-	}
-	return misses
+// hasCollapsed is for a label whose rows are too few for an interval. They can still show that none is right any more, or that a very large loss is more than chance.
+func (r Rules) hasCollapsed(m *match, p *metrics.Paired, d Movement) bool {
+	tolerance := max(r.Tolerance, r.LabelTolerance)
+	neverRight := d.Value == 0 && d.Baseline > tolerance && chanceOfNone(d.Baseline, p.N(metrics.Earlier), p.N(metrics.Later)) < r.chanceForEachLabel(m.run)
+	fellFar := d.Change < -3*tolerance && metrics.FairCoinTail(p.Rose, p.Fell+p.Rose) < 1-r.Confidence
+	return d.Name == "recall" && (neverRight || fellFar)
 }
 
 // chanceOfNone is that of no success in n trials, at a rate that was seen in some others. Laplace's rule keeps that from being certain.
@@ -51,12 +127,48 @@ func chanceOfNone(rate float64, seen, n int64) float64 {
 	return math.Pow(1-rate, float64(n))
 }
 
+// An agreement is what became of the rows to which the baseline gave one label.
+type agreement struct {
+	// Before and Now count the rows that each run gave the label. Of the baseline's, Shared are in both runs, and Kept still get it.
+	Before, Now, Shared, Kept int64
+}
+
+// agreementsOf has one for each label, and under "" for all.
+func agreementsOf(moves []metrics.Move) map[string]agreement {
+	all := map[string]agreement{}
+	count := func(label string, add func(*agreement)) {
+		if label == "" {
+			return
+		}
+		for _, under := range []string{label, ""} {
+			a := all[under]
+			add(&a)
+			all[under] = a
+		}
+	}
+	for _, m := range moves {
+		was, now := m.Got[metrics.Earlier], m.Got[metrics.Later]
+		count(now, func(a *agreement) { a.Now += m.N })
+		count(was, func(a *agreement) {
+			a.Before += m.N
+			if now != "" {
+				a.Shared += m.N
+			}
+			if now == was {
+				a.Kept += m.N
+			}
+		})
+	}
+	return all
+}
+
 // keptLabels stands in for accuracy where there are no gold labels. It misses if most of a label's rows now get another, or if a label has gone.
 func (r Rules) keptLabels(m *match) Result {
 	result := Result{Run: m.run.Location, Check: "labels kept from " + m.baseline.Location}
-	all, chance := m.Agreements[""], r.chanceForEachLabel(m.run)
+	agreements := agreementsOf(m.Moves[""])
+	all, chance := agreements[""], r.chanceForEachLabel(m.run)
 	for _, label := range append([]string{""}, m.run.RealLabels()...) {
-		a := m.Agreements[label]
+		a := agreements[label]
 		mostlyChanged := metrics.FairCoinTail(a.Kept, a.Shared) < chance
 		hasGone := a.Now == 0 && a.Before >= catalog.TellingOthers && m.run.SameRows(m.baseline) && chanceOfNone(float64(a.Before)/float64(all.Before), all.Before, all.Now) < chance
 		switch {

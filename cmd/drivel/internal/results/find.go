@@ -3,6 +3,7 @@ package results
 
 import (
 	"context"
+	"path"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/sweep"
 	"github.com/drivel-go/drivel/internal/fault"
@@ -37,12 +38,15 @@ func openSweep(ctx context.Context, location string) (runs []*review.Run, failed
 			failed = append(failed, cell)
 			continue
 		}
-		r, err := review.Open(ctx, store.Join(location, cell.Folder))
+		set, err := review.OpenSet(ctx, store.Join(location, cell.Folder))
 		if err != nil {
 			return nil, nil, err
 		}
-		r.Sweep = location
-		runs = append(runs, r)
+		for _, r := range set {
+			r.Sweep = location
+			r.Cell = path.Base(cell.Folder)
+		}
+		runs = append(runs, set...)
 	}
 	return runs, failed, nil
 }

@@ -124,7 +124,7 @@ func choose(own, shared entry, line int) (models []entry, _ error) {
 }
 
 // repeatable flags take a list as several values, not as several cells.
-var repeatable = []string{"keep", "tag", "label-map", "transfer-label-map", "model-file"}
+var repeatable = []string{"keep", "tag", "label-map", "transfer-label-map", "model-file", "default-label", "skip"}
 
 func multiply(cells []Cell, e entry) (more []Cell, _ error) {
 	s := Setting{Flag: strings.TrimPrefix(e.key, "--"), Line: e.line, Values: slices.Clone(e.values)}

@@ -12,6 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/say"
 )
 
 // Changes are those from the oldest audit or run to the newest.
@@ -78,9 +79,9 @@ func (c *Changes) compareRows(ctx context.Context, now, was review.Set, labelMap
 	var unlike []string
 	for _, m := range movements {
 		// The main run comes first, and gives any metric that several have.
-		if !slices.ContainsFunc(c.Metrics, func(seen movement) bool { return seen.Title == m.Title }) {
+		if shown := movementOf(m); !slices.ContainsFunc(c.Metrics, func(seen movement) bool { return seen.Title == shown.Title }) {
 			old := was.Of(m.Run.Kind)
-			c.Metrics = append(c.Metrics, movementOf(m))
+			c.Metrics = append(c.Metrics, shown)
 			unlike = slices.Concat(unlike, m.Run.Unlike(old), m.Run.UnlikeInstruments(old, m.Metric))
 		}
 	}
@@ -94,6 +95,9 @@ func movementOf(moved gate.Movement) movement {
 	columns := moved.Run.Kind.ReportColumns
 	column := columns[slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Metric == moved.Name })]
 	m := movement{Title: moved.Title, Meaning: meaningOf(column, moved.Run), Before: brief(moved.Name, &moved.Baseline), After: brief(moved.Name, &moved.Value), Better: "Lower"}
+	if moved.Label != "" {
+		m.Title += " of " + say.Quote(moved.Label)
+	}
 	m.Change = fmt.Sprintf("%+.3f (%+.3f to %+.3f)", moved.Change, moved.Low, moved.High)
 	if moved.Estimator.IsPercentage() {
 		m.Change = fmt.Sprintf("%+.1f points (%+.1f to %+.1f)", 100*moved.Change, 100*moved.Low, 100*moved.High)

@@ -98,7 +98,7 @@ func alikeRuns(runs []*review.Run, labelMap map[string]string) (groups [][]*revi
 }
 
 func tabulate(runs []*review.Run, labelMap map[string]string) sideBySide {
-	t := sideBySide{Command: runs[0].Command, Columns: review.Measured(runs, runs[0].Kind.ReportColumns)}
+	t := sideBySide{Command: runs[0].Command, Columns: review.Figured(runs, runs[0].Kind.ReportColumns)}
 	dataNames := review.DataNames(runs)
 	for _, alike := range alikeRuns(runs, labelMap) {
 		names := alike[0].RealLabels()

@@ -98,6 +98,9 @@ func (v *view) heading() {
 	// The main run comes first, and gives any figure that several have.
 	for _, r := range slices.Concat([]*review.Run{main}, v.Runs) {
 		for _, c := range r.Measured(r.Kind.ReportColumns) {
+			if r.Metric(c.Metric, "").Value == nil {
+				continue
+			}
 			isShown := slices.ContainsFunc(v.Tiles, func(t tile) bool { return t.Metric == c.Metric })
 			c.Meaning = meaningOf(c, r)
 			if c.Meaning != "" && !isShown {

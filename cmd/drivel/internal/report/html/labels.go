@@ -28,8 +28,8 @@ const mostColumns = 5
 // byLabel gives the most frequent labels a row each. A run that has none gets one row for all.
 func byLabel(r *review.Run, most int) labelTable {
 	sizes := r.LabelSizes()
-	columns := r.Kind.ReportColumns
-	t := labelTable{All: len(sizes), Columns: r.Measured(columns[:min(len(columns), mostColumns)])}
+	columns := r.Measured(r.Kind.ReportColumns)
+	t := labelTable{All: len(sizes), Columns: columns[:min(len(columns), mostColumns)]}
 	found := map[review.Key]schemas.Metric{}
 	for _, m := range r.Summary {
 		found[review.Key{Metric: m.Metric, Label: optional.Value(m.Label)}] = m

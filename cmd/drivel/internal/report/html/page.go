@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/review"
-	"github.com/drivel-go/drivel/schemas"
 )
 
 const mostWarnings = 40
@@ -50,6 +50,8 @@ var (
 type Page struct {
 	Runs []*review.Run
 	findings.Report
+	// Points are the newest model's.
+	Points []catalog.Point
 	// Changes is nil unless the page is of an old model and a new one.
 	Changes *Changes
 	// LabelMap pairs the names that different models have for one label.
@@ -61,7 +63,7 @@ type Page struct {
 
 type view struct {
 	Page
-	Faults, Notes   []schemas.Finding
+	Faults, Notes   []findings.Group
 	Title, Subtitle string
 	// Source is the owner and revision of a model from the Hub.
 	Source     string
@@ -80,6 +82,7 @@ func (r Page) Write(ctx context.Context, w io.Writer) error {
 		"brief": brief, "range95": range95, "whole": func(v float64) int { return int(100*v + 0.5) },
 		"model": func(name string) string { return short(review.ShortName(name)) },
 		"comma": comma, "percent": percent, "short": short, "score": terminal.Score,
+		"pointCells": terminal.PointCells, "pointTitles": func() []string { return terminal.PointTitles }, "pointNote": func() string { return terminal.PointNote },
 		"stakes": stakesOf, "proof": proofOf,
 		"advice": terminal.AdviceOf, "case": terminal.CaseLines, "flips": terminal.FlipsOf, "change": terminal.AccuracyChangeOf,
 		"render": func(name string, data any) (template.HTML, error) {
@@ -115,9 +118,9 @@ func (r Page) Write(ctx context.Context, w io.Writer) error {
 // view shows one part in share of the most.
 func (r Page) view(ctx context.Context, share int) (*view, error) {
 	v := &view{Page: r}
-	for _, f := range r.Findings[:min(len(r.Findings), max(1, mostFindings/share))] {
+	for _, f := range findings.Groups(r.Findings[:min(len(r.Findings), max(1, mostFindings/share))]) {
 		// Without a verdict, the findings are all that there is to say.
-		if findings.IsFault(f) || r.Verdict.Headline == "" {
+		if findings.IsFault(f.Finding) || r.Verdict.Headline == "" {
 			v.Faults = append(v.Faults, f)
 		} else {
 			v.Notes = append(v.Notes, f)

@@ -12,6 +12,7 @@ import (
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/say"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -29,25 +30,38 @@ func (p Printer) Findings(report findings.Report) {
 	if v.Headline != "" {
 		p.Heading(v.Headline)
 	}
-	if v.Accuracy != "" {
-		p.Note("%s", v.Accuracy)
+	for _, line := range v.Opening() {
+		p.Note("%s", line)
 	}
-	rest := report.Findings
+	rest := findings.Groups(report.Findings)
 	// Without a verdict, the findings are all that there is to say.
-	for n := 0; n < mostInFull && len(rest) > 0 && (findings.IsFault(rest[0]) || v.Headline == ""); n++ {
-		p.inFull(rest[0])
+	for n := 1; n <= mostInFull && len(rest) > 0 && (findings.IsFault(rest[0].Finding) || v.Headline == ""); n++ {
+		p.inFull(n, rest[0])
 		rest = rest[1:]
 	}
-	rest = slices.DeleteFunc(slices.Clone(rest), catalog.IsPlainAccuracy)
-	slices.SortStableFunc(rest, func(a, b schemas.Finding) int { return placeInBrief(a) - placeInBrief(b) })
-	p.inBrief(rest)
+	rest = slices.DeleteFunc(rest, func(g findings.Group) bool { return catalog.IsPlainAccuracy(g.Finding) })
+	slices.SortStableFunc(rest, func(a, b findings.Group) int { return placeInBrief(a.Finding) - placeInBrief(b.Finding) })
+	p.inBrief("Also", rest)
 	p.list("Tested", v.Tested)
 	p.list("Not tested", v.Untested)
 }
 
-func (p Printer) inFull(f schemas.Finding) {
+// namesOthers gives the keys of the faults that have a finding's cause, or is empty.
+func namesOthers(g findings.Group) string {
+	var others []string
+	for _, f := range g.Others {
+		others = append(others, fmt.Sprintf("%s (%s)", f.Key, strings.TrimSuffix(f.Severity+", "+optional.Value(f.Status), ", ")))
+	}
+	if others == nil {
+		return ""
+	}
+	return "With the same cause: " + say.Series(others, mostInBrief) + "."
+}
+
+func (p Printer) inFull(number int, g findings.Group) {
+	f := g.Finding
 	fmt.Fprintln(p.Out)
-	p.wrapped(fmt.Sprintf("%d. ", f.Rank), p.paint(Clean(f.Headline), text.Bold))
+	p.wrapped(fmt.Sprintf("%d. ", number), p.paint(Clean(f.Headline), text.Bold))
 	facts := []string{p.paint(f.Severity, severityColours[f.Severity]), Clean(f.Key)}
 	if f.Status != nil {
 		facts = slices.Insert(facts, 1, *f.Status)
@@ -55,6 +69,9 @@ func (p Printer) inFull(f schemas.Finding) {
 	fmt.Fprintln(p.Out, "  ", strings.Join(facts, " · "))
 	p.Indented(f.Evidence)
 	p.Lines(FirstExample(f))
+	if others := namesOthers(g); others != "" {
+		p.Indented(others)
+	}
 	p.Indented(AdviceOf(f))
 	p.Command(f.Command)
 }
@@ -74,9 +91,9 @@ func placeInBrief(f schemas.Finding) int {
 }
 
 // inBrief never leaves out that something was fixed.
-func (p Printer) inBrief(found []schemas.Finding) {
+func (p Printer) inBrief(title string, found []findings.Group) {
 	if len(found) > 0 {
-		p.Heading("Also")
+		p.Heading(title)
 	}
 	var hidden int
 	for i, f := range found {
@@ -89,8 +106,11 @@ func (p Printer) inBrief(found []schemas.Finding) {
 		if f.Status != nil && !isFixed {
 			line += " · " + *f.Status
 		}
-		if findings.IsFault(f) {
+		if findings.IsFault(f.Finding) {
 			line += " · " + f.Key
+		}
+		if others := namesOthers(f); others != "" {
+			line += ". " + others
 		}
 		p.wrapped("  "+p.paint(text.Pad(f.Severity, len(findings.Medium), ' '), severityColours[f.Severity])+"  ", Clean(line))
 	}

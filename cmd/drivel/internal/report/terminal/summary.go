@@ -35,6 +35,9 @@ func (p Printer) Summary(run *review.Run) {
 	for _, c := range columns {
 		m := run.Metric(c.Metric, "")
 		rows = append(rows, table.Row{c.Title, Figure(c.Metric, m.Value), Interval(m)})
+		if m.Metric == "" {
+			rows[len(rows)-1][1] = ""
+		}
 	}
 	labels, hidden := commonestLabels(run)
 	for i, label := range labels {

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/schemas"
 )
 
 // placeOf is a cell's dataset, and its model with its other tags but the method.
@@ -43,7 +45,11 @@ func (p Printer) Sweep(cells []*review.Run) {
 func (p Printer) startSweepTable(cells []*review.Run) (columns []catalog.Column, titles table.Row) {
 	kind := cells[0].Kind
 	p.Heading("drivel " + kind.Name + ", with 95% intervals")
-	columns = review.Measured(cells, kind.SweepColumns)
+	columns = review.Figured(cells, kind.SweepColumns)
+	// Nearly every model answers all rows.
+	columns = slices.DeleteFunc(columns, func(c catalog.Column) bool {
+		return c.Metric == "coverage" && !slices.ContainsFunc(cells, func(r *review.Run) bool { return slices.Contains(r.Labels, schemas.Abstained) })
+	})
 	for _, c := range columns {
 		if kind.Metric(c.Metric).Estimator.IsPercentage() {
 			c.Title += " %"
@@ -55,7 +61,7 @@ func (p Printer) startSweepTable(cells []*review.Run) (columns []catalog.Column,
 
 func figuresOf(cell *review.Run, columns []catalog.Column) (row table.Row) {
 	for _, c := range columns {
-		row = append(row, spread(cell.Metric(c.Metric, "")))
+		row = append(row, spread(cell.Figure(c.Metric)))
 	}
 	return row
 }
@@ -67,4 +73,18 @@ func (p Printer) sweepTable(cells []*review.Run) {
 		rows = append(rows, append(placeOf(cell), figuresOf(cell, columns)...))
 	}
 	p.table(2, rows)
+}
+
+// Verdicts prints that of each cell which is an audit.
+func (p Printer) Verdicts(cells []*review.Run) {
+	rows := []table.Row{{"Dataset", "Model", "Verdict"}}
+	for _, set := range review.Sets(cells) {
+		if audit := set[0].Audit; audit != nil {
+			rows = append(rows, append(placeOf(set[0]), text.WrapSoft(Clean(audit.Verdict.Headline), p.Width/2)))
+		}
+	}
+	if len(rows) > 1 {
+		p.Heading("drivel audit")
+		p.table(3, rows)
+	}
 }
