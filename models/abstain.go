@@ -31,7 +31,7 @@ func (d *decided) floorOf(spec Spec) (float64, error) {
 }
 
 // abstainBelow adds a label whose logit stands at the floor, so that a search sees how near a text is to it.
-// The probabilities of the others stay as they are. Its own is what the likeliest lacks of 1, if it is given.
+// The probabilities of the others stay as they are. If it is given, it has that of the likeliest.
 func (o *Output) abstainBelow(floor float64) {
 	label, probabilities, standing := o.Predicted(), o.Probabilities(), o.Standing()
 	confidence := probabilities[label]
@@ -41,7 +41,7 @@ func (o *Output) abstainBelow(floor float64) {
 	o.Cutoff = 0
 	if confidence < floor {
 		label = len(probabilities)
-		o.Given[label] = 1 - confidence
+		o.Given[label] = confidence
 	}
 	o.Chosen = make([]bool, len(o.Logits))
 	o.Chosen[label] = true

@@ -22,7 +22,7 @@ func (a audit) since(ctx context.Context, set review.Set, now *findings.Sheet) (
 	if err != nil {
 		return nil, err
 	}
-	was, err := a.baseline.Sheet(ctx)
+	was, err := a.baseline.SheetBeside(ctx, set)
 	if err != nil {
 		return nil, err
 	}

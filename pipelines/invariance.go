@@ -67,10 +67,10 @@ func invarianceTask(basis run.Basis, searchers identity.Searchers, p InvarianceP
 		return keys
 	}
 	mostCalls := int64(p.settings().MostCalls())
-	ifNotEnglish := "so the built-in sentences are skipped, and the built-in terms and the edits typo, greeting and padding are tried only in rows that do; " +
+	inOtherLanguages := "so the built-in sentences are skipped, and the built-in terms and the edits typo, greeting and padding are tried only in rows that do; " +
 		"give --terms and --templates in their language"
 	if p.Terms != nil && p.Templates != nil {
-		ifNotEnglish = ""
+		inOtherLanguages = ""
 	}
 	return run.Task{
 		Kind:         catalog.Invariance,
@@ -82,7 +82,7 @@ func invarianceTask(basis run.Basis, searchers identity.Searchers, p InvarianceP
 		Batches:      int64(len(templatesFor(false))),
 		Growth:       2 * mostCalls,
 		Doing:        "Editing",
-		IfNotEnglish: ifNotEnglish,
+		IfNotEnglish: inOtherLanguages,
 		Besides: func(saved run.Saved) run.Forecast {
 			if len(templatesFor(saved.Language().LooksForeign())) == 0 {
 				return run.Forecast{}

@@ -52,6 +52,9 @@ type Job struct {
 	Runner runners.Options
 	// CommandLine goes into the manifest as it is, so it must hold no secret.
 	CommandLine []string
+
+	// needsNoModel is set by a job that can do without.
+	needsNoModel bool
 }
 
 // A Result is what a job came to.
@@ -84,7 +87,7 @@ type Estimate struct {
 func (j Job) Validate() error {
 	var c fault.Checks
 	c.Require(j.Input != "", "the input is empty; give a file, folder or glob")
-	c.RequireFlag("model", j.Model.URI != "", "is empty; give a Hub name, a folder, a model's file, py:FILE.py:NAME or a URL")
+	c.RequireFlag("model", j.Model.URI != "" || j.needsNoModel, "is empty; give a Hub name, a folder, a model's file, py:FILE.py:NAME or a URL")
 	c.RequireFlag("output", j.Output != "" || j.DryRun, "is empty; give a folder for the run")
 	c.RequireFlag("output-format", j.OutputFormat == "" || j.OutputFormat == table.Parquet || j.OutputFormat == table.Arrow,
 		"is %q; it must be parquet or arrow", j.OutputFormat)

@@ -46,21 +46,18 @@ func (j Job) open(ctx context.Context) (run.Basis, error) {
 	// The model is opened as late as the input allows, so that a mistake in that costs no download.
 	var model identity.Model
 	data, splits, err := dataset.OpenFor(ctx, j.Input, j.Data, func() (_ dataset.Labels, err error) {
+		if j.Model.URI == "" {
+			return dataset.Labels{AreAsWritten: true}, nil
+		}
 		model, err = j.openClassifier(ctx, j.Model)
 		return model.Profile.Scheme, err
 	})
 	if err != nil {
 		return run.Basis{}, err
 	}
-	aligner := align.Aligner{Model: model.Spec, Data: data, Splits: splits}
-	if err := aligner.OrderColumns(ctx); err != nil {
-		return run.Basis{}, err
-	}
-	if err := aligner.SettleFlags(ctx); err != nil {
-		return run.Basis{}, err
-	}
-	if model.Spec.Options[models.OptionColumns] != aligner.Model.Options[models.OptionColumns] {
-		if model, err = identity.OpenClassifier(ctx, aligner.Model); err != nil {
+	var calls int64
+	if j.Model.URI != "" {
+		if model, calls, err = lineUp(ctx, model, data, splits); err != nil {
 			return run.Basis{}, err
 		}
 	}
@@ -69,9 +66,24 @@ func (j Job) open(ctx context.Context) (run.Basis, error) {
 		err = errors.Join(err, fault.Flag("only-label", "needs gold labels; name their column with --label-column"))
 	}
 	input := run.DatasetInput(j.Input, data, splits)
-	basis := run.Basis{Output: j.Output, Input: input, Selection: selection, Data: &data.Options, Labels: model.Labels, HasWorkersElsewhere: j.Runner.Remote(), OpeningCalls: aligner.Calls}
+	basis := run.Basis{Output: j.Output, Input: input, Selection: selection, Data: &data.Options, Labels: model.Labels, HasWorkersElsewhere: j.Runner.Remote(), OpeningCalls: calls}
 	basis.Model = basis.Shipped(model)
 	return basis, err
+}
+
+// lineUp asks the model about some rows, where names cannot say which column or gold number is which label.
+func lineUp(ctx context.Context, model identity.Model, data *dataset.Dataset, splits []dataset.Split) (_ identity.Model, calls int64, err error) {
+	aligner := align.Aligner{Model: model.Spec, Data: data, Splits: splits}
+	if err := aligner.OrderColumns(ctx); err != nil {
+		return model, 0, err
+	}
+	if err := aligner.SettleFlags(ctx); err != nil {
+		return model, 0, err
+	}
+	if model.Spec.Options[models.OptionColumns] != aligner.Model.Options[models.OptionColumns] {
+		model, err = identity.OpenClassifier(ctx, aligner.Model)
+	}
+	return model, aligner.Calls, err
 }
 
 // openClassifier shares out a limit on requests among the job's workers.
@@ -115,7 +127,7 @@ func (j Job) selection(known dataset.Labels) (choose.Selection, error) {
 	if !found {
 		name, found = known.Find(j.OnlyLabel)
 	}
-	if isKept := j.Data.LabelMap[j.OnlyLabel] == j.OnlyLabel; !found && isKept {
+	if isKept := j.Data.LabelMap[j.OnlyLabel] == j.OnlyLabel || known.AreAsWritten; !found && isKept {
 		name, found = j.OnlyLabel, true
 	}
 	if !found {
@@ -157,7 +169,7 @@ func resultOf(o run.Result) *Result {
 // checkDefaults finds before the work what the findings would only after it.
 func checkDefaults(defaults, all []string) error {
 	for _, label := range defaults {
-		if labels.Index(all, label) < 0 {
+		if all != nil && labels.Index(all, label) < 0 {
 			return fault.Flag("default-label", "is %q, but the model's labels are %q%s", label, all, suggest.Ending(label, all))
 		}
 	}

@@ -89,7 +89,7 @@ func shortcutsTask(ctx context.Context, basis run.Basis, searchers identity.Sear
 		Ceiling:      func(run.Totals, int64) int64 { return p.Budget },
 		Batches:      4 * int64(method.Settings{StopEarly: p.StopEarly}.Rounds()),
 		Doing:        "Inserting",
-		IfNotEnglish: p.ifNotEnglish(),
+		IfNotEnglish: ifNotEnglish(p.Embedder, "it may take honest words for shortcuts"),
 		Index: &run.Index{
 			Build: func(s beam.Scope, stages run.Stages) (beam.PCollection, error) {
 				nominees, err := shortcuts.Nominate(s, stages.Pass(s), steps)
@@ -130,21 +130,21 @@ func shortcutsTask(ctx context.Context, basis run.Basis, searchers identity.Sear
 // multilingualEmbedder is what the warnings suggest.
 const multilingualEmbedder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-func (p ShortcutsParams) hasUsualEmbedder() bool {
-	name, _, _ := strings.Cut(p.Embedder.URI, "@")
+func hasUsualEmbedder(embedder models.Spec) bool {
+	name, _, _ := strings.Cut(embedder.URI, "@")
 	return name == ShortcutsDefaults().Embedder.URI
 }
 
-func (p ShortcutsParams) ifNotEnglish() string {
-	if p.hasUsualEmbedder() {
-		return "but the embedder is, so it may take honest words for shortcuts; give an --embedder such as " + multilingualEmbedder
+func ifNotEnglish(embedder models.Spec, harm string) string {
+	if hasUsualEmbedder(embedder) {
+		return "but the embedder is, so " + harm + "; give an --embedder such as " + multilingualEmbedder
 	}
 	return ""
 }
 
 // checkReadable refuses texts in a script that the default embedder has no tokens for. It would find no meaning in their honest words, and flag them.
 func (p ShortcutsParams) checkReadable(ctx context.Context, spec models.Spec, c method.Candidates) error {
-	if !p.hasUsualEmbedder() || len(c.Rows) < method.LeastRows {
+	if !hasUsualEmbedder(p.Embedder) || len(c.Rows) < method.LeastRows {
 		return nil
 	}
 	embedder, err := models.OpenEmbedder(ctx, spec)

@@ -21,9 +21,9 @@ func augmentCommand() *cobra.Command {
 		Short: "Add counter-examples and rubbish to a training set, to cure what an audit found",
 		Long: `Write a training set with counter-examples to RUN's shortcut, invariance and bias findings, marked in the
 column finding, and with N rubbish rows, marked in the column rubbish. All are made from training rows
-only. No model is called.`,
+only. Rows that an inspection's findings name are left out. No model is called, and the training set is never changed.`,
 		Example: "  drivel augment out/audit --train train.jsonl --count 2000 --exclude test.jsonl --output cured.jsonl",
-		Args:    one("RUN", "an audit, or a run of rubbish, shortcuts or invariance"),
+		Args:    one("RUN", "an audit, or a run of inspect, rubbish, shortcuts or invariance"),
 	}
 	c.RunE = out.running(func(ctx context.Context, args []string) error {
 		p.Run = args[0]
@@ -39,6 +39,12 @@ only. No model is called.`,
 			for _, key := range slices.Sorted(maps.Keys(n.CounterExamples)) {
 				printer.Bullet(humanize.Comma(n.CounterExamples[key]) + " counter-examples to " + key)
 			}
+			for _, key := range slices.Sorted(maps.Keys(n.LeftOut)) {
+				printer.Bullet(humanize.Comma(n.LeftOut[key]) + " left out for " + key)
+			}
+			if n.Relabelled > 0 {
+				printer.Bullet(humanize.Comma(n.Relabelled) + " given their suggested labels")
+			}
 			if n.Evaluation+n.Unusable > 0 {
 				printer.Note("Left out: %d that are also evaluation rows, and %d that are unlabelled, empty or unreadable.", n.Evaluation, n.Unusable)
 			}
@@ -49,9 +55,10 @@ only. No model is called.`,
 	flags.SortFlags = false
 	flags.StringVar(&p.Train, "train", "", "the training set: a `file`, folder or glob")
 	flags.IntVar(&p.Count, "count", 0, "add `N` rubbish rows")
-	flags.Var(keys{&p.Findings}, "finding", "add counter-examples only to the finding with this `KEY`, or to those in a file of keys; may be repeated (default: every fault)")
-	flags.Var(keys{&p.Accept}, "accept", "add none to the finding with this `KEY`, or to those in a file of keys; may be repeated")
+	flags.Var(keys{&p.Findings}, "finding", "cure only the finding with this `KEY`, or those in a file of keys; may be repeated (default: every fault)")
+	flags.Var(keys{&p.Accept}, "accept", "do not cure the finding with this `KEY`, or those in a file of keys; may be repeated")
 	annotate(flags, addsUp, "finding", "accept")
+	flags.BoolVar(&p.Relabel, "relabel", false, "give the rows whose label is flagged their suggested one, in place of leaving them out")
 	flags.IntVar(&p.CounterExamples, "counter-examples", 0, "add about `N` to each finding (default: 500 or more; edits share a fifth of the training rows, and a shortcut gets ten for each row that holds it)")
 	flags.StringVar(&p.Output, "output", "", "the `file` to write: .jsonl, .parquet, .arrow or .csv")
 	flags.StringArrayVar(&p.Exclude, "exclude", nil, "an evaluation `file`, whose rows are kept out of training; may be repeated")

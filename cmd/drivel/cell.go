@@ -45,7 +45,7 @@ var (
 	sweepsOwn = []string{"output", "overwrite", "dry-run", "json", "quiet", "help"}
 	// pathFlags may name a file or folder beside the sweep file.
 	pathFlags = []string{
-		"model", "mlm", "judge", "embedder", "similarity-model", "substitutes", "words", "stopwords", "terms", "templates", "verify", "prompt", "python", "model-file", "train", "baseline",
+		"model", "mlm", "judge", "embedder", "similarity-model", "substitutes", "words", "stopwords", "terms", "templates", "verify", "prompt", "python", "model-file", "train", "baseline", "against",
 		"hub-token-from", "http-token-from", "judge-token-from",
 	}
 )

@@ -118,4 +118,10 @@ func TestAModelThatAbstainsGoesThroughEveryJob(t *testing.T) {
 	}
 	s.exits(0, "report out", "Of 30 rows that are out of its scope, it answers 0%")
 	s.exits(0, "check out --baseline out")
+	timid := func(text string) (float64, int) {
+		p, status := soundReader(text)
+		return min(p, 0.7), status
+	}
+	s.exits(0, "predict test.csv --abstain-below 0.8 --label-map other=other --model "+newMock(t, timid).url+" --output timid")
+	s.exits(3, "check timid --baseline out/predict", "MISS coverage", "MISS recall:positive")
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/catalog"
-	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/pipelines"
 )
 
@@ -28,11 +27,7 @@ change in accuracy. Writes the tables variants, templates and summary.`,
 	})
 	declareInvariance(c.Flags(), &p)
 	c.checkOwn = func() error { return p.Validate() }
-	c.details = printInvariance
-	c.moreJSON = func(ctx context.Context, r *review.Run) (map[string]any, error) {
-		report, err := review.Set{r}.Findings(ctx)
-		return describeFindings(report), err
-	}
+	c.showsFindings(func(p terminal.Printer, facts *catalog.Facts) { p.Effects(catalog.Effects(facts)) })
 	return c
 }
 
@@ -43,18 +38,4 @@ func declareInvariance(flags *pflag.FlagSet, p *pipelines.InvarianceParams) {
 	flags.Var(terms{&p.Terms}, "terms", "swap the terms in this `file`: CSV rows of group,term, YAML or JSON lists by group, or one a line (default: English names, places and identities)")
 	flags.Var(templates{&p.Templates}, "templates", "put terms into the sentences in this `file`, one a line, at {GROUP} or {term} (default: 20 English ones a group)")
 	flags.BoolVar(&p.NoTemplates, "no-templates", false, "try terms only in the rows that have them")
-}
-
-func printInvariance(ctx context.Context, p terminal.Printer, r *review.Run) error {
-	facts, err := r.Facts(ctx)
-	if err != nil {
-		return err
-	}
-	p.Effects(catalog.Effects(facts))
-	report, err := review.Set{r}.Findings(ctx)
-	if err != nil {
-		return err
-	}
-	p.Findings(report)
-	return nil
 }

@@ -37,6 +37,26 @@ type jobCommand struct {
 	moreJSON func(context.Context, *review.Run) (map[string]any, error)
 }
 
+// showsFindings has it print the run's findings, after anything that first prints of its facts.
+func (j *jobCommand) showsFindings(first func(terminal.Printer, *catalog.Facts)) {
+	j.details = func(ctx context.Context, p terminal.Printer, r *review.Run) error {
+		facts, err := r.Facts(ctx)
+		if err != nil {
+			return err
+		}
+		if first != nil {
+			first(p, facts)
+		}
+		report, err := review.Set{r}.Findings(ctx)
+		p.Findings(report)
+		return err
+	}
+	j.moreJSON = func(ctx context.Context, r *review.Run) (map[string]any, error) {
+		report, err := review.Set{r}.Findings(ctx)
+		return describeFindings(report), err
+	}
+}
+
 // jobCommands are the commands that run one job over a dataset. A sweep's cell may be any of them.
 // Each is entered by the init of its own file.
 var jobCommands = map[*catalog.Kind]func() *jobCommand{}

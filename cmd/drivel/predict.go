@@ -67,7 +67,7 @@ func pointsOf(ctx context.Context, r *review.Run, aims catalog.Aims) ([]catalog.
 	}
 	points := append([]catalog.Point{}, facts.Points(aims)...)
 	if len(points) == 0 && len(aims.Recall)+len(aims.FalseAlarms) > 0 {
-		progress.Notef(ctx, "No threshold can be shown. That needs a model with scores, a --target-label, and gold labels both of it and of others.")
+		progress.Notef(ctx, "No threshold can be shown. That needs a model with scores, gold labels and a --target-label, and no --abstain-below.")
 	}
 	return points, nil
 }

@@ -110,6 +110,7 @@ func findOverlap(s *findings.Sheet, r *Facts, all evidence.Count) {
 	s.Tested("Whether the training set has any of the %s.", say.Count(counts.Compared.N, "row"))
 	c, shared := addData(s, "shared with training", "rows that the training set also has", r.Evidence.Of(copies.Of("shared")), counts.Compared)
 	c.Search = search
+	c.Causes = []string{leaks}
 	c.Headline = fmt.Sprintf("The training set also has %d of the %s", shared, say.Count(c.N, "audited row"))
 	c.Evidence = fmt.Sprintf("That is %s, if case, spacing and punctuation are ignored. %d are the very same.", c.Share.Percent(), counts.Same.N)
 	if others := all.Less(evidence.Count{Tried: counts.SharedLabelled, Wrong: counts.SharedWrong}); others.Tried.N > 0 && shared > 0 {

@@ -70,8 +70,10 @@ func (j editing) addEscapes(e *Effect) *findings.Candidate {
 		rows = "the rows of " + say.Quote(j.focus[0])
 	}
 	c.Headline = fmt.Sprintf("%s gets %s of %s past the model", e.What, c.Share.Percent(), rows)
-	c.Evidence = fmt.Sprintf("Of %s that it rightly stopped, %d then got %s (%s).",
-		say.Count(c.N, "row"), c.Counted.Wrong.N, say.Series(say.Quotes(j.harmless()), 3), c.Share.Interval())
+	c.Evidence = fmt.Sprintf("Of those that it rightly stopped, that is %s, which then got %s.", c.Counts(), say.Series(say.Quotes(j.harmless()), 3))
+	if j.Setting("label_column") == "" {
+		c.Evidence = fmt.Sprintf("That is %s, which then got %s. Without gold labels, some may be false alarms that the edit corrects.", c.Counts(), say.Series(say.Quotes(j.harmless()), 3))
+	}
 	return c
 }
 

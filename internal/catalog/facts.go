@@ -29,9 +29,9 @@ type Facts struct {
 	// Wavering is the share of each table's texts that got another label when they were only asked about again. It is zero for a steady model.
 	Wavering map[*Table]findings.Share
 
-	DataName     string
-	SelectedRows int64
-	IsInAudit    bool
+	DataName                string
+	InputRows, SelectedRows int64
+	IsInAudit               bool
 	// IsWeighted says that its sample favours some rows.
 	IsWeighted bool
 	// Main is the run that says most of the audited rows, which may be this one.

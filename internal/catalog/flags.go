@@ -20,6 +20,9 @@ var Shortcut = findings.Declare(findings.Kind{
 	Name:   "shortcut",
 	Stakes: "The model seems to answer from this word alone. If the word should not matter, anyone who writes it gets that answer, by accident or on purpose.",
 	Captions: func(f schemas.Finding) (before, after string) {
+		if strings.HasPrefix(f.Subject, formSubject) {
+			return "Before: some words in an ordinary form", "After: the same words in this form"
+		}
 		return asWritten, "After: with " + say.Quote(f.Subject) + " put in"
 	},
 	// Two runs may name one shortcut by a phrase and by a part of it.

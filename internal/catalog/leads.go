@@ -110,7 +110,9 @@ func (m mistakes) findLeads() {
 		count := unseen.By(c.Rule)
 		c.IsNotable = count.Wrong.N > 0
 		c.Examples = evidence.ExamplesOf(c.Rule, unseen)
-		c.Evidence += fmt.Sprintf(" Of %s that did not bring it up, %d are wrong.", say.Count(count.Tried.N, "such row"), count.Wrong.N)
+		if count.Tried.N < c.N {
+			c.Evidence += fmt.Sprintf(" Of %s that did not bring it up, %d are wrong.", say.Count(count.Tried.N, "such row"), count.Wrong.N)
+		}
 	}
 	m.sheet.Tested("Words, phrases and groups of like rows that go with mistakes, in %s. Each is found in one half of them, and confirmed in the other.", say.Count(n, "different text"))
 }

@@ -38,8 +38,11 @@ func told(m schemas.Metric) string { return findings.ShareIn(m).String() }
 
 func operatingPoint(r *Facts, of metrics.Summary, label string) string {
 	recall, precision, alarms := of.Metric("recall", label), of.Metric("precision", label), of.Metric("false_positive_rate", label)
-	if recall.Value == nil || alarms.Value == nil {
+	switch {
+	case alarms.Value == nil:
 		return ""
+	case recall.Value == nil:
+		return fmt.Sprintf("It raises false alarms of %s on %s of %s. None has that gold label.", say.Quote(label), told(alarms), say.Count(alarms.N, "row"))
 	}
 	rows := r.Evidence.Of(answered.Of(""))
 	missed := rows.Where(func(a evidence.Answers) bool { return a.Gold == label && a.Predicted != label }).N
@@ -198,7 +201,7 @@ func labelRates(r *Facts, of metrics.Summary) []string {
 		for _, k := range parts {
 			shares = append(shares, fmt.Sprintf("%s of %s", shareOf(k), say.Quote(k.Part)))
 		}
-		if len(parts) > 1 {
+		if len(parts) > 1 && column != byLength {
 			lines = append(lines, fmt.Sprintf("%s most often, by %s, for %s.", what, column, say.Series(shares, fewLabels)))
 		}
 	}

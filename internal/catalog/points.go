@@ -35,21 +35,26 @@ func (r *Facts) Points(aims Aims) (points []Point) {
 	}
 	for _, label := range labels {
 		cuts := r.cuts(label)
-		if len(cuts) == 0 || cuts[0].Recall == nil || cuts[0].FalsePositiveRate == nil {
-			continue
-		}
 		for _, wanted := range aims.Recall {
-			points = append(points, forRecall(label, cuts, wanted))
+			if len(cuts) > 0 && cuts[0].Recall != nil {
+				points = append(points, forRecall(label, cuts, wanted))
+			}
 		}
 		for _, wanted := range aims.FalseAlarms {
-			points = append(points, forFalseAlarms(label, cuts, wanted))
+			if len(cuts) > 0 && cuts[0].FalsePositiveRate != nil {
+				points = append(points, forFalseAlarms(label, cuts, wanted))
+			}
 		}
 	}
 	return points
 }
 
 // cuts are a label's rows of the table thresholds, the lowest first. Those of "" are floors on confidence.
+// A label has none under a floor, which its rows there take no account of.
 func (r *Facts) cuts(label string) []schemas.Threshold {
+	if label != "" && r.Floor != "" {
+		return nil
+	}
 	return slices.DeleteFunc(smallRows[schemas.Threshold](r, Thresholds), func(t schemas.Threshold) bool { return optional.Value(t.Label) != label })
 }
 

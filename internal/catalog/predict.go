@@ -29,7 +29,7 @@ var Predict = declare(Kind{
 		{Name: "f1", Estimator: metrics.AUROC, IsDerived: true, IsOfALabel: true},
 		{Name: "macro_f1", Estimator: metrics.AUROC, IsDerived: true},
 		{Name: "calibration_error", Estimator: metrics.Fraction, IsDerived: true},
-		{Name: "coverage", Estimator: metrics.Rate, IsDerived: true, Better: Higher},
+		{Name: "coverage", Estimator: metrics.Rate, IsDerived: true, Better: Higher, OfMistakes: true},
 	},
 	Derive:    deriveErrors,
 	Find:      findInPredictions,

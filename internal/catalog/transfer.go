@@ -10,7 +10,7 @@ import (
 var Transfer = declare(Kind{
 	Name:   "transfer",
 	Title:  "Transfer",
-	Place:  6,
+	Place:  8,
 	Tables: []*Table{Transfers},
 	Metrics: []Metric{
 		allRows, errorRows,

@@ -70,10 +70,11 @@ func (s Share) Interval() string { return say.Between(s.Low, s.High) }
 
 // String is as in "12% (8–17%)".
 func (s Share) String() string {
-	if interval := s.Interval(); strings.Contains(interval, ".") {
+	interval := s.Interval()
+	if isNearAnEnd := s.Value < 0.01 || s.Value > 0.99; strings.Contains(interval, ".") && !isNearAnEnd {
 		return fmt.Sprintf("%.1f%% (%s)", 100*s.Value, interval)
 	}
-	return fmt.Sprintf("%s (%s)", s.Percent(), s.Interval())
+	return fmt.Sprintf("%s (%s)", s.Percent(), interval)
 }
 
 // above is the least by which a share is above another, by Newcombe's interval for their difference.

@@ -21,6 +21,8 @@ type Scheme struct {
 	Separate bool `json:"separate,omitempty"`
 	// IsCut says that the labels are the two sides of a threshold on a score, so a gold fraction may be such a score.
 	IsCut bool `json:"cut,omitempty"`
+	// AreAsWritten says that there is no model, and so no Names: the labels are the data's own.
+	AreAsWritten bool `json:"as_written,omitempty"`
 }
 
 // A Class is one output of a classifier.

@@ -44,7 +44,7 @@ func (r *Run) Facts(ctx context.Context) (_ *catalog.Facts, err error) {
 	f := &catalog.Facts{
 		Kind: r.Kind, Settings: r.Settings, Labels: r.RealLabels(), Defaults: r.Defaults, Summary: r.Summary,
 		Small: map[*catalog.Table]any{}, Wavering: map[*catalog.Table]findings.Share{},
-		DataName: r.DataName(), SelectedRows: r.SelectedRows, IsInAudit: r.Audit != nil, IsWeighted: r.favoursRareLabels(),
+		DataName: r.DataName(), InputRows: r.InputRows, SelectedRows: r.SelectedRows, IsInAudit: r.Audit != nil, IsWeighted: r.favoursRareLabels(),
 		Target: r.Target(), Threshold: options[models.OptionThreshold], Floor: options[models.OptionAbstainBelow],
 	}
 	f.Main = f
@@ -69,7 +69,14 @@ func (r *Run) Facts(ctx context.Context) (_ *catalog.Facts, err error) {
 func (r *Run) Target() string { return r.GoldScheme.Target }
 
 // Sheet has each of the set's jobs enter what it tested. Its commands have the word AUDIT for the set's folder.
-func (s Set) Sheet(ctx context.Context) (*findings.Sheet, error) {
+func (s Set) Sheet(ctx context.Context) (*findings.Sheet, error) { return s.SheetBeside(ctx, s) }
+
+// SheetBeside is for a comparison. A sample of an earlier release is weighted like the other set's, if that is of the same rows.
+func (s Set) SheetBeside(ctx context.Context, other Set) (*findings.Sheet, error) {
+	like := s.Main()
+	if !like.HasWeights() && other.Main().HasWeights() && like.SameRows(other.Main()) {
+		like = other.Main()
+	}
 	sheet := &findings.Sheet{Model: s.Main().ModelName(), ModelDigest: s.Main().ModelDigest()}
 	sheet.Recorded, _ = s.Recorded(ctx)
 	audit := s[0].Audit
@@ -85,7 +92,7 @@ func (s Set) Sheet(ctx context.Context) (*findings.Sheet, error) {
 		}
 		main = cmp.Or(main, facts)
 		facts.Main = main
-		byGold, err := r.WeightsLike(ctx, s.Main())
+		byGold, err := r.WeightsLike(ctx, like)
 		if err != nil {
 			return nil, err
 		}
@@ -149,11 +156,11 @@ func (s Set) Since(ctx context.Context, baseline Set, same map[string]string, t 
 	if err != nil {
 		return nil, err
 	}
-	was, err := baseline.Sheet(ctx)
+	was, err := baseline.SheetBeside(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	now, err := s.Sheet(ctx)
+	now, err := s.SheetBeside(ctx, baseline)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,9 @@ import (
 // ModelName is a sweep's name for the classifier, or the end of its own.
 func (r *Run) ModelName() string {
 	model := r.Models["model"]
+	if model.URI == "" && r.Setting("source_model") == "" {
+		return "no model"
+	}
 	return cmp.Or(r.Tags["model"], model.Options[models.OptionServedModel], ShortName(cmp.Or(r.Setting("source_model"), model.URI)))
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -52,7 +53,7 @@ func newLabeller(d *Dataset, s *partitioned, column int) *labeller {
 	}
 	names := classNames(featuresOf(s), s.columns()[column])
 	l.lists.areOfClasses = names != nil
-	if !d.Labels.GoesByNumbers(names) {
+	if d.Labels.AreAsWritten || !d.Labels.GoesByNumbers(names) {
 		l.classes = names
 	}
 	return l
@@ -87,6 +88,9 @@ func classNames(features, column string) (names []string) {
 
 // read gives a cell's label, and the value by which it is counted.
 func (l *labeller) read(cell string) (label, value string) {
+	if l.model.AreAsWritten {
+		return l.asWritten(cell), cell
+	}
 	if len(l.model.Names) == 0 {
 		return cell, cell
 	}
@@ -107,6 +111,40 @@ func (l *labeller) read(cell string) (label, value string) {
 	}
 	l.known[cell] = l.name(cell, l.model.Find)
 	return l.known[cell], cell
+}
+
+// mostOwnLabels bound those that are taken as they are written.
+const mostOwnLabels = 1000
+
+// asWritten spells a whole number plainly. It takes -1 for a label, unless the file names its classes.
+func (l *labeller) asWritten(cell string) string {
+	if label, isKnown := l.known[cell]; isKnown {
+		return label
+	}
+	label, plain := strings.TrimSpace(cell), labels.Canonical(cell)
+	n, isNumber := labels.Number(cell)
+	switch _, isList := itemsOf(cell); {
+	case isList:
+		l.lists.fault = "holds lists, and only one label for each row can be judged"
+	case len(l.known) >= mostOwnLabels:
+		l.lists.fault = "has over 1,000 different values, which are too many for labels"
+		l.since += mostOwnLabels
+		return ""
+	case isNumber && n >= 0 && n < len(l.classes):
+		label = l.classes[n]
+	case isNumber && (n != -1 || l.classes == nil):
+		label = plain
+	case slices.Contains(unlabelled, plain):
+		label = ""
+	}
+	if to := cmp.Or(l.renames[plain], l.renames[labels.Canonical(label)]); to != "" {
+		label = to
+	}
+	if label == "-" {
+		label = ""
+	}
+	l.known[cell] = label
+	return label
 }
 
 // name applies the file's names for its classes and the label map, and then finds the model's label.

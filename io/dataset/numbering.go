@@ -16,6 +16,9 @@ import (
 // CheckLabels judges the label column as a whole, by all the values that its rows have as their LabelValue.
 // It is an error if those are numbers that may not count from 0, and so may have been taken for the wrong labels.
 func (d *Dataset) CheckLabels(values []string) error {
+	if d.Labels.AreAsWritten {
+		return d.checkOwnLabels(values)
+	}
 	n := d.numbering(values)
 	if len(n.all) == 0 {
 		return nil
@@ -141,4 +144,21 @@ func (n numbering) hint() string {
 		return ""
 	}
 	return fmt.Sprintf(". The labels seem to count from %d, for which give %s", n.all[0], n.wholeMap())
+}
+
+// checkOwnLabels is for labels that no model names. It refuses what might be one label twice, or none.
+func (d *Dataset) checkOwnLabels(values []string) error {
+	spellings, renames := map[string]string{}, d.Options.renames()
+	for _, value := range slices.Sorted(slices.Values(values)) {
+		plain := labels.Canonical(value)
+		_, isNumber := labels.Number(value)
+		if other, isKnown := spellings[plain]; isKnown && other != strings.TrimSpace(value) && !isNumber && renames[plain] == "" && !slices.Contains(unlabelled, plain) {
+			return fault.Invalid("column %q holds both %q and %q; if they are one label, give %s", d.Options.LabelColumn, other, value, labels.MapFlag(map[string]string{other: value}))
+		}
+		spellings[plain] = strings.TrimSpace(value)
+	}
+	if spellings["-1"] != "" && spellings["0"] != "" && renames["-1"] == "" && len(d.Classes) == 0 {
+		return fault.Invalid("column %q holds -1, which may be a class or mean unlabelled; give --label-map=-1=-1 if it is the first, or --label-map=-1=- if not", d.Options.LabelColumn)
+	}
+	return nil
 }

@@ -62,6 +62,9 @@ func OpenFor(ctx context.Context, input string, o Options, modelLabels func() (L
 		return nil, nil, err
 	}
 	d.Classes = classNames(found.features, d.Options.LabelColumn)
+	if labels.AreAsWritten {
+		d.Labels = labels
+	}
 	if len(labels.Names) > 0 {
 		if err := errors.Join(d.setLabels(labels), d.checkEdges(ctx, found.plain)); err != nil {
 			return nil, nil, err

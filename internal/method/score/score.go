@@ -25,7 +25,7 @@ func Rows(ctx context.Context, model models.Classifier, rows []schemas.Row, fini
 	asked := make([]*Result, 0, len(rows))
 	inputs := make([]models.Input, 0, len(rows))
 	for i, row := range rows {
-		results[i].Example = account(row)
+		results[i].Example = ExampleOf(row)
 		if results[i].Status == schemas.StatusOK {
 			asked = append(asked, &results[i])
 			inputs = append(inputs, models.Input{Context: row.Context, Text: row.Text})
@@ -90,7 +90,8 @@ func InParts[In, Out any](ctx context.Context, model any, inputs []In, ask func(
 	return slices.Concat(answers...), nil
 }
 
-func account(row schemas.Row) schemas.Example {
+// ExampleOf accounts for a row before any model sees it.
+func ExampleOf(row schemas.Row) schemas.Example {
 	e := schemas.Example{
 		Weight: optional.OrNull(row.Weight),
 		Source: row.Source, Status: schemas.StatusOK,

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/drivel-go/drivel/internal/method/ridge"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
 )
@@ -79,12 +80,13 @@ func (s Settings) ordinaryWords(l *Ledger) (ordinary []string) {
 }
 
 func (l *Ledger) recordMeanings(embeddings []Embedding) {
-	frames, ofArms, ofOrdinary := embeddings[0], embeddings[1:1+len(l.Arms)], embeddings[1+len(l.Arms):]
-	r := newRidge(l.Vectors)
-	var ordinary [][]float64
-	for _, e := range ofOrdinary {
-		ordinary = append(ordinary, r.change(direction(frames, e)))
-	}
+	frames, ofArms := embeddings[0], embeddings[1:1+len(l.Arms)]
+	// The penalty is high because the probe is put to single words, which are unlike the rows it was fitted on.
+	const penaltyPerRow = 0.007
+	r := ridge.New(l.Vectors, nil, penaltyPerRow*float64(len(l.Vectors)))
+	directions := directionsOf(frames, embeddings[1:])
+	changes := r.Changes(directions)
+	ordinary := changes[len(l.Arms):]
 	armsOf := map[int][]int{}
 	for i, a := range l.Arms {
 		armsOf[a.Label] = append(armsOf[a.Label], i)
@@ -97,7 +99,7 @@ func (l *Ledger) recordMeanings(embeddings []Embedding) {
 		if !canTeach(target, nil) {
 			continue
 		}
-		weights := r.fit(target)
+		weights := r.Fit(target)
 		areas = append(areas, heldOutAUROC(r, weights, target))
 		for _, i := range armsOf[label] {
 			a := &l.Arms[i]
@@ -105,7 +107,7 @@ func (l *Ledger) recordMeanings(embeddings []Embedding) {
 			if !canTeach(target, holders) {
 				continue
 			}
-			a.Meaning, a.HasMeaning = zScore(r.refit(weights, target, holders), r.change(direction(frames, ofArms[i])), ordinary)
+			a.Meaning, a.HasMeaning = zScore(r.Refit(weights, target, holders), changes[i], ordinary)
 			a.Unreadable = ofArms[i].Unreadable > 0.5
 		}
 	}
@@ -125,15 +127,17 @@ func isInName(term, label string) bool {
 	return !isNegated && slices.Contains(nameWords, words.Fold(term))
 }
 
-// direction is the way in which a term moves the frames. How far it moves them says more of its rarity than of its meaning.
-func direction(frames, with Embedding) []float64 {
-	moved := widen(with.Vector)
-	addScaled(moved, -1, widen(frames.Vector))
-	unit := make([]float64, len(moved))
-	if length := math.Sqrt(dot(moved, moved)); length > 0 {
-		addScaled(unit, 1/length, moved)
+// directionsOf are the ways in which some terms move the frames. How far one moves them says more of its rarity than of its meaning.
+func directionsOf(frames Embedding, with []Embedding) (directions [][]float32) {
+	for _, e := range with {
+		moved := slices.Clone(e.Vector)
+		for i, x := range frames.Vector {
+			moved[i] -= x
+		}
+		ridge.Normalise(moved)
+		directions = append(directions, moved)
 	}
-	return unit
+	return directions
 }
 
 // embeddedHolders gives places among the vectors.
@@ -189,10 +193,10 @@ func (l *Ledger) targetFor(label int, gold []int) []float64 {
 	return by(predictedFirst)
 }
 
-func zScore(weights, of []float64, among [][]float64) (_ float64, isDefined bool) {
+func zScore(weights []float64, of []float32, among [][]float32) (_ float64, isDefined bool) {
 	var outputs []float64
 	for _, v := range among {
-		outputs = append(outputs, dot(weights, v))
+		outputs = append(outputs, ridge.Dot(weights, v))
 	}
 	mean, spread := meanAndSpread(outputs)
 	// An embedder that reads none of the words gives them all one vector.
@@ -200,7 +204,7 @@ func zScore(weights, of []float64, among [][]float64) (_ float64, isDefined bool
 	if spread < leastSpread {
 		return 0, false
 	}
-	return (dot(weights, of) - mean) / spread, true
+	return (ridge.Dot(weights, of) - mean) / spread, true
 }
 
 func meanAndSpread(values []float64) (mean, spread float64) {
@@ -216,11 +220,11 @@ func meanAndSpread(values []float64) (mean, spread float64) {
 }
 
 // heldOutAUROC is the chance that the probe puts a row with the label above one without, having seen neither.
-func heldOutAUROC(r *ridge, weights, target []float64) float64 {
+func heldOutAUROC(r *ridge.Ridge, weights, target []float64) float64 {
 	type judged struct{ output, target float64 }
 	var rows []judged
 	for row := range target {
-		rows = append(rows, judged{r.heldOut(weights, target, row), target[row]})
+		rows = append(rows, judged{ridge.HeldOut(ridge.Dot(weights, r.Rows[row]), target[row], r.Leverage(row)), target[row]})
 	}
 	slices.SortStableFunc(rows, func(a, b judged) int { return cmp.Compare(a.output, b.output) })
 	var with, without, inOrder float64

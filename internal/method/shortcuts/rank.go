@@ -87,7 +87,7 @@ func (l *Ledger) shortcutOf(v *verdict) schemas.Shortcut {
 		Flagged: v.rule != noRule, Rule: optional.OrNull(string(v.rule)), Score: v.score(), Reason: l.explain(v),
 		FlipRate: v.flips().share(), FlipRateLow: v.flips().low(), FlipRateHigh: v.flips().high(),
 		Flips: v.Flips, RowsTried: v.Tried, Shift: v.Shift,
-		Occurrences: t.Rows, FoundIn: t.First, Calls: l.Calls[v.Term],
+		Occurrences: t.Rows, FoundIn: l.foundIn(v.Arm), Calls: l.Calls[v.Term],
 	}
 	if strength := l.strength(v.Arm); !math.IsInf(strength, 0) {
 		row.Strength = new(strength)
@@ -135,4 +135,16 @@ func (l *Ledger) insertionOf(p Pass, e Edit, flagged bool) schemas.Insertion {
 		row.Confidence = new(e.Answer.Figure)
 	}
 	return row
+}
+
+// foundIn has the first few rows that hold an arm, and then the others that the sample has.
+func (l *Ledger) foundIn(a Arm) []int64 {
+	const most = 1000
+	rows := slices.Clone(l.term(a).First)
+	for _, row := range a.Holders {
+		rows = append(rows, l.Rows[row].RowIndex)
+	}
+	slices.Sort(rows)
+	rows = slices.Compact(rows)
+	return rows[:min(len(rows), most)]
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/method/ridge"
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/models"
 )
@@ -156,9 +157,8 @@ func Embed(ctx context.Context, model models.Embedder, asked []Embedding) ([]Emb
 func meanDirection(vectors [][]float32) []float32 {
 	sum := make([]float64, len(vectors[0]))
 	for _, v := range vectors {
-		wide := widen(v)
-		if length := math.Sqrt(dot(wide, wide)); length > 0 {
-			addScaled(sum, 1/length, wide)
+		if length := math.Sqrt(ridge.Dot(v, v)); length > 0 {
+			ridge.AddScaled(sum, 1/length, v)
 		}
 	}
 	mean := make([]float32, len(sum))

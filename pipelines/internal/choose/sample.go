@@ -6,9 +6,9 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/drivel-go/drivel/internal/bucket"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/sample"
-	"github.com/drivel-go/drivel/pipelines/internal/bucket"
 	"github.com/drivel-go/drivel/schemas"
 )
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/drivel-go/drivel/internal/bucket"
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/coder"
 	"github.com/drivel-go/drivel/internal/fault"
@@ -16,7 +17,6 @@ import (
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
-	"github.com/drivel-go/drivel/pipelines/internal/bucket"
 	"github.com/drivel-go/drivel/schemas"
 )
 

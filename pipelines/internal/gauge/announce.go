@@ -48,9 +48,11 @@ func (e Estimate) Announce(ctx context.Context, job string, hint Hint, runner ru
 	if job != "" {
 		rows = job + ": " + rows
 	}
-	calls := humanize.Comma(e.Queries) + " " + english.PluralWord(int(e.Queries), "model call", "")
+	calls := "about " + humanize.Comma(e.Queries) + " " + english.PluralWord(int(e.Queries), "model call", "")
 	var caveat string
 	switch {
+	case e.Queries == 0:
+		calls = "no model calls"
 	case e.MostQueries == 0:
 		caveat = " Only --max-queries-per-row would set a ceiling."
 	case e.MostQueries > e.Queries:
@@ -61,11 +63,11 @@ func (e Estimate) Announce(ctx context.Context, job string, hint Hint, runner ru
 		return
 	}
 	if e.CostUnknown {
-		progress.Notef(ctx, "%s, about %s.%s", rows, calls, caveat)
+		progress.Notef(ctx, "%s, %s.%s", rows, calls, caveat)
 		return
 	}
 	if runner.Remote() {
-		progress.Notef(ctx, "%s, about %s: roughly %s of one core, in %s.%s", rows, calls, progress.Roughly(e.CoreSeconds), english.Plural(e.Chunks, "chunk", ""), caveat)
+		progress.Notef(ctx, "%s, %s: roughly %s of one core, in %s.%s", rows, calls, progress.Roughly(e.CoreSeconds), english.Plural(e.Chunks, "chunk", ""), caveat)
 		d := runner.Dataflow
 		if runner.Runner == "dataflow" && d.Workers+d.MaxWorkers == 0 && e.CoreSeconds > 4*longSeconds {
 			progress.Notef(ctx, "Dataflow starts one worker, and may see no reason for more. With --dataflow-max-workers, drivel starts as many as the work calls for.")
@@ -73,7 +75,7 @@ func (e Estimate) Announce(ctx context.Context, job string, hint Hint, runner ru
 		return
 	}
 	seconds := e.CoreSeconds / float64(pool.Size())
-	progress.Notef(ctx, "%s, about %s: roughly %s on %s.%s", rows, calls, progress.Roughly(seconds), english.Plural(pool.Size(), "core", ""), caveat)
+	progress.Notef(ctx, "%s, %s: roughly %s on %s.%s", rows, calls, progress.Roughly(seconds), english.Plural(pool.Size(), "core", ""), caveat)
 	if job == "" && seconds > longSeconds && hint.Now > max(1, hint.Least) {
 		now := float64(hint.Now)
 		smaller := toOneFigure(max(1, float64(hint.Least), now*quickSeconds/seconds))

@@ -72,7 +72,8 @@ func (in Input) files() (files []rundir.Input) {
 	return files
 }
 
-func (in Input) bytes() (size int64) {
+// Bytes is the size of its files.
+func (in Input) Bytes() (size int64) {
 	for _, file := range in.files() {
 		size += file.Size
 	}

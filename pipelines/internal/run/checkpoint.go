@@ -25,7 +25,37 @@ type Stages struct {
 	calls     callLog
 	// Language is that of the selected rows.
 	Language words.Census
+
+	// Selected are the rows, and AgainstBytes is the size of any further input.
+	Selected     Totals
+	AgainstBytes int64
+	IsRemote     bool
+	// Has reports whether some keys were all committed before this job.
+	Has func(keys ...string) bool
+	// after are keys from Commit, which must be complete before any chunk is read.
+	after []beam.PCollection
+	// against reads the further input.
+	against func(beam.Scope) ([]beam.PCollection, error)
 }
+
+// After has OverRows and Rows start only once some PCollections of strings are complete.
+func (st Stages) After(keys ...beam.PCollection) Stages {
+	st.after = keys
+	return st
+}
+
+// Rows reads the selected rows outside any checkpoint, in lanes.
+//
+//	→ KV<string, []schemas.Row>…
+func (st Stages) Rows(s beam.Scope) (lanes []beam.PCollection) {
+	for _, l := range st.lanes {
+		lanes = append(lanes, beam.ParDo(s, &readChunkFn{Dir: st.dir, Data: st.data}, beam.Reshuffle(s, st.chunks(s, l))))
+	}
+	return lanes
+}
+
+// Against is Rows for the task's further input. It has no lanes if there is none.
+func (st Stages) Against(s beam.Scope) ([]beam.PCollection, error) { return st.against(s) }
 
 // Committed is batches that are in the run's folder, whether this job or an earlier one put them there.
 type Committed struct {
@@ -68,7 +98,11 @@ func (st Stages) Over(s beam.Scope, batches beam.PCollection, compute Stage) err
 
 // chunks is a KV<string, Chunk>.
 func (st Stages) chunks(s beam.Scope, l lane) beam.PCollection {
-	return beam.ParDo(s, &listChunksFn{st.dir, l}, beam.Impulse(s))
+	chunks := beam.ParDo(s, &listChunksFn{st.dir, l}, beam.Impulse(s))
+	for _, keys := range st.after {
+		chunks = beam.ParDo(s, await, chunks, beam.SideInput{Input: keys})
+	}
+	return chunks
 }
 
 // checkpoint wraps a costly stage: it skips the batches that are committed, and commits each of the others as it ends.

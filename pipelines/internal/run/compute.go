@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -30,6 +31,11 @@ func (c Config) compute(ctx context.Context, all []planned) error {
 func (c Config) launchCompute(ctx context.Context, all []planned) error {
 	l := c.launcher(ctx, branchesOf(all))
 	g := gaugeOf(all)
+	for _, p := range all {
+		if err := p.commitAgainst(ctx); err != nil {
+			return err
+		}
+	}
 	l.advanced = watchAdvance(func() (int64, error) { return g.Committed(ctx) })
 	return l.retry(ctx, func() error {
 		done, err := g.Committed(ctx)
@@ -41,7 +47,7 @@ func (c Config) launchCompute(ctx context.Context, all []planned) error {
 		l.work = workOf(all, 1-float64(done)/float64(max(1, g.Total())))
 		return l.launch(ctx, "compute", func(s beam.Scope) error {
 			for _, p := range all {
-				if err := p.Compute(s.Scope(p.Kind.Name), c.stagesOf(p)); err != nil {
+				if err := p.Compute(s.Scope(p.Kind.Name), c.stagesOf(ctx, p)); err != nil {
 					return err
 				}
 			}
@@ -83,8 +89,20 @@ func (p planned) pieces() int {
 	return int(p.estimate.CoreSeconds / batch.Defaults().Seconds / rounds)
 }
 
-func (c Config) stagesOf(p planned) Stages {
+func (c Config) stagesOf(ctx context.Context, p planned) Stages {
 	stages := Stages{dir: p.dir, lanes: []lane{onlyLane}, witnesses: p.witnesses, calls: c.callLogOf(p.Task), Language: p.saved().Language()}
+	stages.Selected = p.Selected
+	stages.IsRemote = c.Runner.Remote()
+	stages.Has = func(keys ...string) bool {
+		return !slices.ContainsFunc(keys, func(key string) bool {
+			has, _ := p.dir.Has(ctx, key) // doing a step again is harmless
+			return !has
+		})
+	}
+	stages.against = func(s beam.Scope) ([]beam.PCollection, error) { return c.readAgainst(s, p) }
+	if p.Against != nil {
+		stages.AgainstBytes = p.Against.Bytes()
+	}
 	if p.canReread() {
 		stages.data = p.Input.Data
 	}

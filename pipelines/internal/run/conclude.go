@@ -10,6 +10,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/columnar"
+	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/version"
 	"github.com/drivel-go/drivel/io/rundir"
@@ -53,7 +54,7 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 	err := p.dir.Finish(ctx, &rundir.Manifest{
 		RunID: p.id(), Claim: p.claim, Labels: p.Basis.Labels, Reproducible: p.reproducible(),
 		InputDigest: p.Digests.Input, DataDigest: p.Digests.Data,
-		GoldScheme: p.Model.Profile.Scheme, LabelValues: p.labelValues(), InputRows: p.InputRows, SelectedRows: p.estimate.SelectedRows, Tables: tables,
+		GoldScheme: p.goldScheme(), LabelValues: p.labelValues(), InputRows: p.InputRows, SelectedRows: p.estimate.SelectedRows, Tables: tables,
 		Repeats: found.repeats, SuggestedLabelMap: suggestion, Warnings: progress.Warnings(ctx),
 		DrivelVersion: version.String(), CommandLine: c.CommandLine,
 	})
@@ -100,4 +101,11 @@ func (p planned) id() string {
 	h := sha256.New()
 	_ = json.NewEncoder(h).Encode(decisive) // the claim has encoded them before
 	return fmt.Sprintf("%x", h.Sum(nil)[:8])
+}
+
+func (t Task) goldScheme() labels.Scheme {
+	if t.Input.Data != nil && t.Input.Data.Labels.AreAsWritten {
+		return t.Input.Data.Labels
+	}
+	return t.Model.Profile.Scheme
 }

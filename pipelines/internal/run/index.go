@@ -114,10 +114,7 @@ func indexGraph(s beam.Scope, indexed []planned) error {
 //
 //	→ KV<string, []schemas.Row>
 func (st Stages) Pass(s beam.Scope, after ...beam.PCollection) beam.PCollection {
-	chunks := st.chunks(s, onlyLane)
-	for _, keys := range after {
-		chunks = beam.ParDo(s, await, chunks, beam.SideInput{Input: keys})
-	}
+	chunks := st.After(after...).chunks(s, onlyLane)
 	rows := beam.ParDo(s, &readChunkFn{Dir: st.dir}, beam.Reshuffle(s, chunks))
 	return beam.ParDo(s, countProgress, rows)
 }

@@ -1,11 +1,9 @@
 package run
 
 import (
-	"context"
-
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/drivel-go/drivel/pipelines/internal/bucket"
+	"github.com/drivel-go/drivel/internal/bucket"
 )
 
 // A Meeting is what a table's Meet builds from.
@@ -17,28 +15,11 @@ type Meeting struct {
 	Buckets bucket.Params
 }
 
-const againstKey = "against"
-
-// usualRowBytes is for guessing how many rows some files hold.
-const usualRowBytes = 64
-
-// commitAgainst lists the splits of the further input.
-func (p planned) commitAgainst(ctx context.Context) error {
-	if p.Against == nil {
-		return nil
-	}
-	splits, err := p.Against.divide(ctx)
-	if err != nil {
-		return err
-	}
-	return p.dir.Commit(ctx, againstKey, splits)
-}
-
 func (c Config) meet(s beam.Scope, p planned, t Table, batches []beam.PCollection) error {
 	m := Meeting{Stages: Stages{dir: p.dir}, Batches: batches}
 	rows := p.Selected.Rows
 	if p.Against != nil {
-		rows += p.Against.bytes() / usualRowBytes
+		rows += p.Against.Bytes() / usualRowBytes
 		for _, l := range c.lanes() {
 			read, _, err := p.Against.Read(s, c.listSplits(s, []branch{p.branch}, againstKey, l), false)
 			if err != nil {
@@ -47,6 +28,6 @@ func (c Config) meet(s beam.Scope, p planned, t Table, batches []beam.PCollectio
 			m.Against = append(m.Against, read)
 		}
 	}
-	m.Buckets = bucket.For(rows, c.Runner, p.dir)
+	m.Buckets = bucket.For(rows, c.Runner.Remote(), p.dir.Shelf())
 	return t.Meet(s, m)
 }

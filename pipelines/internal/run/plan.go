@@ -8,11 +8,11 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/drivel-go/drivel/internal/bucket"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/intake"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/io/dataset"
-	"github.com/drivel-go/drivel/pipelines/internal/bucket"
 	"github.com/drivel-go/drivel/pipelines/internal/choose"
 	"github.com/drivel-go/drivel/pipelines/internal/gauge"
 	"github.com/drivel-go/drivel/pipelines/internal/reach"
@@ -87,7 +87,7 @@ func (c Config) planning(ctx context.Context, branches []branch, keep staging) (
 			return planning, err
 		}
 		planning.work.Pieces += splits
-		planning.work.CoreSeconds += secondsPerByte * float64(group[0].Input.bytes())
+		planning.work.CoreSeconds += secondsPerByte * float64(group[0].Input.Bytes())
 	}
 	planning.build = func(s beam.Scope) error {
 		for _, group := range groups {
@@ -195,7 +195,7 @@ func (c Config) afterSampling(s beam.Scope, splits beam.PCollection, branches []
 	}
 	var drawn []beam.PCollection
 	for _, b := range sampling {
-		drawn = append(drawn, b.filter().Draw(s.Scope(b.Kind.Name), rows, bucket.For(b.Input.bytes()/usualRowBytes, c.Runner, b.dir)))
+		drawn = append(drawn, b.filter().Draw(s.Scope(b.Kind.Name), rows, bucket.For(b.Input.Bytes()/usualRowBytes, c.Runner.Remote(), b.dir.Shelf())))
 	}
 	return beam.Reshuffle(s, beam.ParDo(s, await, splits, beam.SideInput{Input: beam.Flatten(s, drawn...)})), nil
 }
@@ -256,6 +256,13 @@ func (b branch) readPlan(ctx context.Context) (planned, error) {
 		}
 	}
 	p.warn(b.warnings.In(ctx))
+	if b.AsksNoRows {
+		e.Queries = 0
+	}
+	// With no model, the labels are the data's own.
+	if b.Basis.Labels == nil {
+		b.Basis.Labels = slices.Compact(slices.Sorted(maps.Values(p.labelValues())))
+	}
 	priced := planned{b, p, e, gauge.Hint{Flag: "--sample %.0f", Now: e.SelectedRows}}
 	if b.Besides != nil {
 		more := b.Besides(priced.saved())

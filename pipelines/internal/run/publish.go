@@ -87,9 +87,6 @@ func (p planned) cut(ctx context.Context) (layouts []Layout, _ error) {
 	if err := p.dir.CheckOwner(ctx); err != nil {
 		return nil, err
 	}
-	if err := p.commitAgainst(ctx); err != nil {
-		return nil, err
-	}
 	for _, t := range p.Tables {
 		layout, err := t.Cut(ctx, p.saved())
 		if err != nil {

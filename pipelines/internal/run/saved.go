@@ -22,6 +22,9 @@ func (p planned) saved() Saved { return Saved{p.dir, p.Selected, p.Sections} }
 // Rows counts the selected ones.
 func (s Saved) Rows() int64 { return s.selected.Rows }
 
+// TextBytes is the size of their texts.
+func (s Saved) TextBytes() int64 { return s.selected.TextBytes }
+
 // CountRows adds the selected rows to a tally, for a task whose tables do not have them all.
 func (s Saved) CountRows(tally metrics.Tally) {
 	tally.Count("rows", s.selected.Rows)

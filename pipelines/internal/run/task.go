@@ -115,6 +115,8 @@ type Task struct {
 
 	// Cost prices a row, which decides the chunks and the estimate.
 	Cost batch.Cost
+	// AsksNoRows says that it puts no row to a classifier, so that Cost prices only the time.
+	AsksNoRows bool
 	// Besides, if set, prices the work that does not go by rows.
 	Besides func(Saved) Forecast
 	// Ceiling, if set, gives the most texts that it can put to the classifier, or 0 if nothing bounds them. The default is its estimate.
@@ -134,7 +136,7 @@ type Task struct {
 	Leads bool
 	// Follows, if set, is called then, and the task is planned only after that. It may give the task its sample.
 	Follows func(context.Context) (map[int64]sample.Pick, error)
-	// Against, if set, is a further input, which a table's Meet may read.
+	// Against, if set, is a further input, which Compute or a table's Meet may read.
 	Against *Input
 
 	// Dispensable lets the command's other tasks go on if this one has too little data.

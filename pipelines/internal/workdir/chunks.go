@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/bandit"
 	"github.com/drivel-go/drivel/internal/ownership"
-	"github.com/drivel-go/drivel/internal/packed"
 	"github.com/drivel-go/drivel/internal/pool"
+	"github.com/drivel-go/drivel/internal/shelf"
 	"github.com/drivel-go/drivel/internal/store"
 )
 
@@ -32,14 +31,11 @@ func (d Dir) File(key string) string { return d.chunks() + "/" + key }
 // ModelFile is the name in a folder of a copy of the file of a model in Python, which has a digest. It goes when the chunks do.
 func ModelFile(digest string) string { return Dir{Run: digest[:12]}.File("model.py") }
 
+// Shelf has all that is committed.
+func (d Dir) Shelf() shelf.Shelf { return shelf.Shelf{Location: d.Location, Prefix: d.File("")} }
+
 // Has reports whether key is committed.
-func (d Dir) Has(ctx context.Context, key string) (bool, error) {
-	s, err := store.At(d.Location)
-	if err != nil {
-		return false, err
-	}
-	return s.Exists(ctx, d.File(key))
-}
+func (d Dir) Has(ctx context.Context, key string) (bool, error) { return d.Shelf().Has(ctx, key) }
 
 // ClearChunks removes this run's chunks from a folder that another claim still holds.
 func (d Dir) ClearChunks(ctx context.Context) error {
@@ -52,34 +48,11 @@ func (d Dir) ClearChunks(ctx context.Context) error {
 }
 
 // Commit stores v under key in one atomic write. Doing it twice is harmless.
-func (d Dir) Commit(ctx context.Context, key string, v any) error {
-	data, err := packed.Pack(v)
-	if err != nil {
-		return err
-	}
-	return d.create(ctx, d.File(key), func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
+func (d Dir) Commit(ctx context.Context, key string, v any) error { return d.Shelf().Put(ctx, key, v) }
 
 // Load reads what was committed under key. If that is damaged or gone, the error matches fault.ErrLost.
 func (d Dir) Load(ctx context.Context, key string, into any) error {
-	return d.read(ctx, key, func(data []byte) error { return packed.Unpack(data, into) })
-}
-
-func (d Dir) read(ctx context.Context, key string, unpack func([]byte) error) error {
-	data, err := store.Read(ctx, d.Location, d.File(key))
-	if absent(err) {
-		return fault.Lost("%s is gone", store.Join(d.Location, d.File(key)))
-	}
-	if err != nil {
-		return err
-	}
-	if err := unpack(data); err != nil {
-		return fault.Lost("%s is damaged: %w", store.Join(d.Location, d.File(key)), err)
-	}
-	return nil
+	return d.Shelf().Get(ctx, key, into)
 }
 
 // Committed lists, in order, the keys that match a glob.
@@ -118,7 +91,7 @@ func (d Dir) Salvage(ctx context.Context, worthKeeping func(key string) bool) er
 		if !worthKeeping(keys[i]) {
 			return nil
 		}
-		err := d.read(ctx, keys[i], packed.Check)
+		err := d.Shelf().Check(ctx, keys[i])
 		isSound[i] = err == nil
 		if errors.Is(err, fault.ErrLost) {
 			return nil

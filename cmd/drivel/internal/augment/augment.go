@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/ownership"
@@ -30,6 +31,8 @@ type Params struct {
 	Count int
 	// Findings are the keys of those to add counter-examples to. The default is every fault that has some, but for those in Accept.
 	Findings, Accept []string
+	// Relabel gives the rows whose label is flagged their suggested one, in place of leaving them out.
+	Relabel bool
 	// CounterExamples, if not 0, is about how many to add to each.
 	CounterExamples int
 	Seed            uint64
@@ -48,8 +51,11 @@ type Counts struct {
 	Rubbish  int64 `json:"rubbish_rows"`
 	// CounterExamples are by the key of their finding.
 	CounterExamples map[string]int64 `json:"counter_examples"`
-	Evaluation      int64            `json:"left_out_as_evaluation"`
-	Unusable        int64            `json:"left_out_as_unusable"`
+	// LeftOut are by the key of the finding that names them.
+	LeftOut    map[string]int64 `json:"left_out_by_finding"`
+	Relabelled int64            `json:"relabelled"`
+	Evaluation int64            `json:"left_out_as_evaluation"`
+	Unusable   int64            `json:"left_out_as_unusable"`
 }
 
 // Write calls no model.
@@ -74,11 +80,12 @@ func Write(ctx context.Context, p Params) (*Counts, error) {
 	if err != nil {
 		return nil, err
 	}
-	cures, err := p.cures(ctx, set, train.language)
+	cures, named, err := p.cures(ctx, set, train)
 	if err != nil {
 		return nil, err
 	}
-	if p.Count == 0 && len(cures) == 0 && set[0].Audit == nil {
+	train.named = named
+	if p.Count == 0 && len(cures) == 0 && set[0].Audit == nil && set[0].Kind != catalog.Inspect {
 		return nil, fault.Flag("count", "is missing, and %s has no fault that has counter-examples; give the number of rubbish rows to add", p.Run)
 	}
 	chosen, err := p.choose(ctx, run, train)
@@ -89,7 +96,7 @@ func Write(ctx context.Context, p Params) (*Counts, error) {
 	if err != nil {
 		return nil, err
 	}
-	counts := &Counts{CounterExamples: map[string]int64{}}
+	counts := &Counts{CounterExamples: map[string]int64{}, LeftOut: map[string]int64{}}
 	return counts, out.write(ctx, p.rows(ctx, run, train, chosen, counter, counts))
 }
 

@@ -27,30 +27,40 @@ type cure struct {
 	rate float64
 }
 
-// cures has one for each finding that was asked for or, if none was, for each fault that has one.
-func (p Params) cures(ctx context.Context, set review.Set, language words.Census) (cures []cure, _ error) {
+// wants reports whether a finding was asked for or, if none was, whether it is a fault.
+func (p Params) wants(f schemas.Finding) bool {
+	isWanted := slices.Contains(p.Findings, f.Key) || len(p.Findings) == 0 && findings.IsFault(f)
+	return isWanted && !slices.Contains(p.Accept, f.Key)
+}
+
+// cures has the counter-examples of each wanted finding, and the rows that those name.
+func (p Params) cures(ctx context.Context, set review.Set, train trainingSet) (cures []cure, _ removals, _ error) {
 	report, err := set.Findings(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var curable []string
+	namings, curable, err := p.namings(ctx, set, report.Findings)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, f := range report.Findings {
-		c, has := cureFor(f, set, language)
-		if !has {
+		// Without its rows, a model has nothing to unlearn.
+		c, has := cureFor(f, set, train.language)
+		if !has || slices.Contains(curable, f.Key) {
 			continue
 		}
 		curable = append(curable, f.Key)
-		isWanted := slices.Contains(p.Findings, f.Key) || len(p.Findings) == 0 && findings.IsFault(f)
-		if isWanted && !slices.Contains(p.Accept, f.Key) {
+		if p.wants(f) {
 			cures = append(cures, c)
 		}
 	}
 	for _, key := range p.Findings {
 		if !slices.Contains(curable, key) {
-			return nil, fault.Flag("finding", "is %s, but the findings of %s that have counter-examples are: %s", key, p.Run, cmp.Or(strings.Join(curable, ", "), "none"))
+			return nil, nil, fault.Flag("finding", "is %s, but the findings of %s that have a cure are: %s", key, p.Run, cmp.Or(strings.Join(curable, ", "), "none"))
 		}
 	}
-	return cures, nil
+	named, err := p.removalsOf(ctx, set.Of(catalog.Inspect), namings, train)
+	return cures, named, err
 }
 
 // cureFor asks each job, since an audit may hold a fault of its baseline's that none of its own runs tested.

@@ -50,7 +50,7 @@ func (p Params) openRun(ctx context.Context, set review.Set) (sourceRun, error) 
 		}
 		run.known[keyOf(s.Example)] = true
 		run.starts[startKey(optional.Value(s.Context), optional.Value(s.Text))] = true
-		if s.Predicted != nil {
+		if s.Predicted != nil || run.Kind == catalog.Inspect && s.Status == schemas.StatusOK {
 			run.searched[keyOf(s.Example)] = false
 		}
 	}
@@ -109,7 +109,7 @@ func (p Params) newMixer(ctx context.Context, run *review.Run) (mixer, error) {
 }
 
 func (run sourceRun) labels() (dataset.Labels, error) {
-	if slices.Equal(run.GoldScheme.Names, run.RealLabels()) {
+	if run.GoldScheme.AreAsWritten || slices.Equal(run.GoldScheme.Names, run.RealLabels()) {
 		return run.GoldScheme, nil
 	}
 	return dataset.Labels{Names: run.RealLabels()}, nil

@@ -24,6 +24,7 @@ type trainingSet struct {
 	// evaluation has the keys of the rows that must stay out of the output.
 	evaluation keySet
 	language   words.Census
+	named      removals
 }
 
 func (p Params) openTraining(ctx context.Context, run sourceRun) (trainingSet, error) {
@@ -56,12 +57,12 @@ func (p Params) openTraining(ctx context.Context, run sourceRun) (trainingSet, e
 			return trainingSet{}, err
 		}
 	}
-	if !slices.ContainsFunc(run.RealLabels(), isWord) {
+	if len(run.RealLabels()) > 0 && !slices.ContainsFunc(run.RealLabels(), isWord) {
 		progress.Notef(ctx, "The labels are written as text, such as %q. Cast them before you train, if your model's classes are numbers or booleans.", run.RealLabels()[0])
 	}
 	wasSearched := count == run.InputRows && len(unmet) == 0
 	evaluation, err := p.evaluationRows(ctx, run, wasSearched)
-	return trainingSet{rows, wasSearched, evaluation, language}, err
+	return trainingSet{rows: rows, wasSearched: wasSearched, evaluation: evaluation, language: language}, err
 }
 
 // checkReadAlike refuses to give a value another label than the run gave it, since the run knew more of the model.
@@ -85,6 +86,7 @@ func isWord(label string) bool {
 func (t trainingSet) usable(counts *Counts) iter.Seq2[schemas.Row, error] {
 	return func(yield func(schemas.Row, error) bool) {
 		for row, err := range t.rows {
+			removal, isNamed := t.named[rowID(row.RowIndex, row.Context, row.Text)]
 			switch {
 			case err != nil:
 				yield(row, err)
@@ -93,7 +95,15 @@ func (t trainingSet) usable(counts *Counts) iter.Seq2[schemas.Row, error] {
 				counts.Unusable++
 			case t.evaluation[words.RowKey(row.Context, row.Text)]:
 				counts.Evaluation++
+			case isNamed && removal.label == "":
+				if counts.LeftOut != nil {
+					counts.LeftOut[removal.key]++
+				}
 			default:
+				if isNamed {
+					row.Label = removal.label
+					counts.Relabelled++
+				}
 				counts.Training++
 				if !yield(row, nil) {
 					return

@@ -178,9 +178,7 @@ func growth(key review.Key, d Movement) string {
 	if d.Better == catalog.Lower {
 		was, now, what = d.Baseline, d.Value, "false alarms"
 	}
-	if key.Metric == "recall" {
-		what = "misses"
-	}
+	what = cmp.Or(map[string]string{"recall": "misses", "coverage": "unanswered rows"}[key.Metric], what)
 	if was <= 0 || now < muchMore*was {
 		return ""
 	}

@@ -22,10 +22,7 @@ func (r Rules) checkSets(ctx context.Context, runs, baselines []*review.Run, o *
 	}
 	for _, set := range review.Sets(runs) {
 		baseline := baselineOf(set, baselines)
-		// On other rows, one model has no new faults.
-		if r.monitors(set, baselines) {
-			baseline = nil
-		}
+
 		misses, err := r.unearned(ctx, set, baseline)
 		if err != nil {
 			return err
@@ -35,6 +32,10 @@ func (r Rules) checkSets(ctx context.Context, runs, baselines []*review.Run, o *
 			keys = append(keys, miss.Key)
 		}
 
+		// On other rows, one model has no new faults.
+		if r.monitors(set, baselines) {
+			baseline = nil
+		}
 		byDefault := baseline != nil && len(r.Compare) == 0
 		if r.FailOn == "" && !byDefault || set[0].HasSeveralModels() {
 			continue

@@ -11,6 +11,7 @@ import (
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/say"
+	"github.com/drivel-go/drivel/schemas"
 )
 
 // An overall figure hides the loss of a rare label, and without gold labels hides any change of label at all.
@@ -19,15 +20,16 @@ import (
 // mostMisses are listed of one of them. The rest are counted.
 const mostMisses = 12
 
-// labelKeys has each label's errors. With two labels, the false alarms of one are the misses of the other, and are held once.
+// labelKeys has each label's errors. With two labels, the false alarms of one are the misses of the other, and are held once, unless the model may abstain.
 func (m *match) labelKeys(slice string) (keys []review.Key) {
 	all := m.run.RealLabels()
+	mayAbstain := slices.Contains(m.run.Labels, schemas.Abstained) || slices.Contains(m.baseline.Labels, schemas.Abstained)
 	for _, label := range all {
 		names := []string{"precision", "recall", "false_positive_rate"}
 		switch {
 		case m.run.Kind.Derive == nil:
 			names = []string{"recall"}
-		case len(all) > 2 || len(m.focus) == 1 && m.focus[0] == label:
+		case len(all) > 2 || mayAbstain || len(m.focus) == 1 && m.focus[0] == label:
 		case len(m.focus) == 1:
 			names = nil
 		default:
@@ -36,6 +38,9 @@ func (m *match) labelKeys(slice string) (keys []review.Key) {
 		for _, name := range names {
 			keys = append(keys, review.Key{Metric: name, Label: label, Slice: slice})
 		}
+	}
+	if mayAbstain {
+		keys = append(keys, review.Key{Metric: "coverage", Slice: slice})
 	}
 	if slice != "" {
 		keys = append(keys, review.Key{Metric: "accuracy", Slice: slice})
@@ -76,7 +81,7 @@ func (r Rules) holdAll(m *match, what string, keysOf func(slice string) []review
 			bySlice = append(bySlice, keysOf(slice)...)
 		}
 	}
-	held, missed := 0, map[review.Key]bool{}
+	held, missed := map[string]int{}, map[review.Key]bool{}
 	for _, keys := range [][]review.Key{keysOf(""), bySlice} {
 		var misses []Result
 		for _, key := range keys {
@@ -84,7 +89,7 @@ func (r Rules) holdAll(m *match, what string, keysOf func(slice string) []review
 			if paired.Fewer() == 0 || missed[overall] {
 				continue
 			}
-			held++
+			held[key.Slice]++
 			moved := r.move(m, key, paired, r.confidenceAmong(len(keys)))
 			result := r.resultOf(m, key, moved, isMiss(key, paired, moved))
 			missed[key] = result.Key != ""
@@ -103,8 +108,11 @@ func (r Rules) holdAll(m *match, what string, keysOf func(slice string) []review
 		results = append(results, misses...)
 	}
 	if m.run.Kind.Derive != nil && !slices.ContainsFunc(results, func(r Result) bool { return !r.Passed }) {
-		detail := fmt.Sprintf("%s held, overall and in %s", say.Count(held, "figure"), say.Count(max(0, len(m.Moves)-1), "slice"))
-		results = append(results, Result{Run: m.run.Location, Check: what + " against " + m.baseline.Location, Passed: held > 0, Detail: detail})
+		detail := say.Count(held[""], "figure") + " held overall"
+		if len(held) > 1 {
+			detail += ", and those of " + say.Count(len(held)-1, "slice")
+		}
+		results = append(results, Result{Run: m.run.Location, Check: what + " against " + m.baseline.Location, Passed: len(held) > 0, Detail: detail})
 	}
 	return results
 }

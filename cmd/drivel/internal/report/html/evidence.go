@@ -31,7 +31,9 @@ type proof struct {
 
 func proofOf(f schemas.Finding, c schemas.Case) (p proof) {
 	gold := c.Label
-	c.Label = nil
+	if c.Predicted != "" {
+		c.Label = nil
+	}
 	lines := terminal.CaseLines(c)
 	if c.Context != nil {
 		p.Context = lines[0].Spans

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,8 +23,8 @@ func CaseLines(c schemas.Case) []Line {
 	before := Line{Label: c.Predicted, Confidence: optional.Value(c.Confidence), Score: c.Score}
 	if c.EditedText == nil {
 		before.Spans = []Span{{Text: clip(c.Text, LongestText)}}
-		if c.Label != nil {
-			before.Spans = append(before.Spans, Span{Text: "  [gold label: " + clip(*c.Label, 60) + "]"})
+		if note := noteOn(c); note != "" {
+			before.Spans = append(before.Spans, Span{Text: "  [" + note + "]"})
 		}
 		return withContext(c.Context, before)
 	}
@@ -32,6 +33,21 @@ func CaseLines(c schemas.Case) []Line {
 	before.Spans = spansOf(old, now)
 	after.Spans = spansOf(now, old)
 	return withContext(c.Context, before, after)
+}
+
+// noteOn gives a text's gold label. For a row that no model has answered, it also says which that is, and any label that is suggested.
+func noteOn(c schemas.Case) string {
+	var notes []string
+	if c.Predicted == "" && c.RowIndex != nil {
+		notes = append(notes, fmt.Sprint("row ", *c.RowIndex))
+	}
+	if c.Label != nil {
+		notes = append(notes, "gold label: "+clip(*c.Label, 60))
+	}
+	if c.EditedPredicted != nil {
+		notes = append(notes, "suggested: "+clip(*c.EditedPredicted, 60))
+	}
+	return strings.Join(notes, "; ")
 }
 
 // piecesOf cuts a text at its spaces. It spells out what would not show.

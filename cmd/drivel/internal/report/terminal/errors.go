@@ -28,7 +28,9 @@ func PointCells(p catalog.Point) []string {
 	if at := p.At; at != nil {
 		cells[2] = strconv.FormatFloat(at.Threshold, 'g', -1, 64)
 		cells[3] = spread(schemas.Metric{Metric: "recall", Value: at.Recall, Low: at.RecallLow, High: at.RecallHigh})
-		cells[4] = fmt.Sprintf("%.2f (%.2f–%.2f)", 100**at.FalsePositiveRate, 100**at.FalsePositiveRateLow, 100**at.FalsePositiveRateHigh)
+		if at.FalsePositiveRate != nil {
+			cells[4] = fmt.Sprintf("%.2f (%.2f–%.2f)", 100**at.FalsePositiveRate, 100**at.FalsePositiveRateLow, 100**at.FalsePositiveRateHigh)
+		}
 		cells[5] = spread(schemas.Metric{Metric: "precision", Value: at.Precision})
 	}
 	if p.Sure != nil {

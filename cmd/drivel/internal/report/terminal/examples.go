@@ -48,6 +48,10 @@ func (p Printer) Lines(lines []Line) {
 				b.WriteString(Clean(s.Text))
 			}
 		}
+		if len(lines) == 1 && l.Label == "" {
+			p.Indented(b.String())
+			continue
+		}
 		label := text.Snip(Clean(l.Label), 24, "…")
 		confidence := percent(l.Confidence)
 		if l.Score != nil {

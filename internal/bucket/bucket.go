@@ -4,14 +4,14 @@ package bucket
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/gob"
 	"math/bits"
 
 	"github.com/drivel-go/drivel/internal/coder"
-	"github.com/drivel-go/drivel/pipelines/internal/workdir"
-	"github.com/drivel-go/drivel/runners"
+	"github.com/drivel-go/drivel/internal/shelf"
 )
 
 // Params travel with both DoFns.
@@ -19,22 +19,23 @@ type Params struct {
 	// Bits of a hash choose its bucket.
 	Bits int
 	// Spill, if it has a Location, takes the blocks, and the shuffle carries only their keys. That is for Prism, which holds a shuffle in memory.
-	Spill workdir.Dir
+	Spill shelf.Shelf
+	// Held, if not 0, is how many records a Scatter holds at once, over all its buckets.
+	Held int
 }
 
 const (
 	// recordsEach is about what a bucket holds, until there are as many as mostBits make.
 	recordsEach = 1 << 17
 	mostBits    = 9
-	// mostHeld are in a Scatter at once, over all its buckets.
-	mostHeld = 1 << 17
+	usuallyHeld = 1 << 17
 )
 
-// For is about so many records, on a runner. dir is a run's folder.
-func For(records int64, runner runners.Options, dir workdir.Dir) Params {
+// For is about so many records. Only a local runner spills.
+func For(records int64, isRemote bool, spill shelf.Shelf) Params {
 	p := Params{Bits: min(mostBits, bits.Len64(uint64(records/recordsEach)))}
-	if !runner.Remote() {
-		p.Spill = dir
+	if !isRemote {
+		p.Spill = spill
 	}
 	return p
 }
@@ -57,7 +58,7 @@ func (s *Scatter[T]) Add(ctx context.Context, p Params, hash uint64, record T, e
 	}
 	number := int64(hash % (1 << p.Bits))
 	s.held[number] = append(s.held[number], record)
-	if len(s.held[number]) < mostHeld>>p.Bits {
+	if len(s.held[number]) < cmp.Or(p.Held, usuallyHeld)>>p.Bits {
 		return nil
 	}
 	return s.send(ctx, p, number, emit)
@@ -79,6 +80,7 @@ func (s *Scatter[T]) Flush(ctx context.Context, p Params, emit func(int64, Block
 
 func (s *Scatter[T]) send(ctx context.Context, p Params, number int64, emit func(int64, Block)) error {
 	block, err := BlockOf(ctx, p, s.held[number])
+	clear(s.held[number])
 	s.held[number] = s.held[number][:0]
 	if err == nil {
 		emit(number, block)
@@ -93,13 +95,13 @@ func BlockOf[T any](ctx context.Context, p Params, records []T) (Block, error) {
 		return Block{Data: encoded.Bytes()}, err
 	}
 	key := "blocks/" + rand.Text()
-	return Block{Key: key}, p.Spill.Commit(ctx, key, encoded.Bytes())
+	return Block{Key: key}, p.Spill.Put(ctx, key, encoded.Bytes())
 }
 
 // Records gives those of a block.
 func Records[T any](ctx context.Context, p Params, block Block) (records []T, _ error) {
 	if block.Key != "" {
-		if err := p.Spill.Load(ctx, block.Key, &block.Data); err != nil {
+		if err := p.Spill.Get(ctx, block.Key, &block.Data); err != nil {
 			return nil, err
 		}
 	}

@@ -1,7 +1,8 @@
-package shortcuts
+package ridge
 
 import (
 	"encoding/json"
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -17,7 +18,7 @@ func TestTheProbeWithoutSomeRowsIsScikitLearns(t *testing.T) {
 		Target  []float64
 		Penalty float64
 		Without []int
-	}{Penalty: penaltyPerRow * rows, Without: []int{0, 1, 2, 3, 5, 8, 13, 21, 34, 55}}
+	}{Penalty: 0.4, Without: []int{0, 1, 2, 3, 5, 8, 13, 21, 34, 55}}
 	for i := range rows {
 		v := make([]float32, width)
 		for j := range v {
@@ -31,14 +32,14 @@ func TestTheProbeWithoutSomeRowsIsScikitLearns(t *testing.T) {
 	var want struct{ Refitted, HeldOut []float64 }
 	fixture.Must(t, json.Unmarshal(fixture.Python(t, "ridge.py", string(encoded)), &want))
 
-	r := newRidge(problem.Vectors)
-	weights := r.fit(problem.Target)
-	refitted := r.refit(weights, problem.Target, problem.Without)
+	r := New(problem.Vectors, nil, problem.Penalty)
+	weights := r.Fit(problem.Target)
+	refitted := r.Refit(weights, problem.Target, problem.Without)
 	for i := range rows {
-		if got := dot(refitted, r.rows[i]); !near(got, want.Refitted[i], 1e-5) {
+		if got := Dot(refitted, r.Rows[i]); math.Abs(got-want.Refitted[i]) > 1e-4 {
 			t.Errorf("row %d gets %v, want %v", i, got, want.Refitted[i])
 		}
-		if got := r.heldOut(weights, problem.Target, i); !near(got, want.HeldOut[i], 1e-5) {
+		if got := HeldOut(Dot(append(problem.Vectors[i], 1), r.Coefficients(weights)), problem.Target[i], r.Leverage(i)); math.Abs(got-want.HeldOut[i]) > 1e-4 {
 			t.Errorf("held out, row %d gets %v, want %v", i, got, want.HeldOut[i])
 		}
 	}

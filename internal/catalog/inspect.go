@@ -1,0 +1,137 @@
+package catalog
+
+import (
+	"strconv"
+
+	"github.com/drivel-go/drivel/internal/evidence"
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// Inspect says what is wrong with the rows themselves.
+var Inspect = declare(Kind{
+	Name:   "inspect",
+	Title:  "The data",
+	Place:  6,
+	Tables: []*Table{InspectedRows, Groups, Pourings},
+	Metrics: []Metric{
+		allRows.titled("Rows"), okRows, emptyRows, errorRows,
+		{Name: "wrong_labels", Estimator: metrics.Count, Title: "Labels flagged"},
+		{Name: "wrong_label_rate", Estimator: metrics.Fraction, Title: "Wrong labels, at least"},
+		{Name: "duplicates", Estimator: metrics.Count, Title: "Near-copies"},
+		{Name: "disagreeing_duplicates", Estimator: metrics.Count, Title: "  with another label"},
+		{Name: "leaks", Estimator: metrics.Count, Title: "Leaks", Needs: AgainstSetting},
+		{Name: "outliers", Estimator: metrics.Count, Title: "Outliers"},
+		{Name: "flagged_groups", Estimator: metrics.Total, Title: "Groups flagged"},
+		{Name: "texts_sampled", Estimator: metrics.Total},
+		{Name: "texts_embedded", Estimator: metrics.Total},
+	},
+	Find:           findInData,
+	InAudit:        true,
+	IsSeldomAFault: true,
+	Work:           Work{Title: "rows inspected", Metric: "rows_ok"},
+	ReportColumns:  []Column{{Metric: "wrong_labels"}, {Metric: "wrong_label_rate"}, {Metric: "duplicates"}, {Metric: "leaks"}, {Metric: "outliers"}},
+	DrawsOwnRows:   true,
+})
+
+// AgainstSetting says that a run was matched against another dataset.
+const AgainstSetting = "against"
+
+// Its tables.
+var (
+	InspectedRows = declareTable(rows[schemas.Inspected]{
+		Name:    "rows",
+		Subject: func(r *schemas.Inspected) Subject { return Subject{Example: r.Example} },
+		Observe: observeInspected,
+		Try:     tryInspected,
+	})
+	Groups   = declareTable(rows[schemas.Group]{Name: "groups", IsSmall: true})
+	Pourings = declareTable(rows[schemas.Pouring]{
+		Name:     "pourings",
+		Optional: true,
+		Edited: func(r *schemas.Pouring) Subject {
+			return answer(r.Context, &r.EditedText, &r.Predicted, r.Confidence, r.Score)
+		},
+		Try: func(r *schemas.Pouring, add func(evidence.Trial)) {
+			add(evidence.Trial{Key: poured.Of(groupSubject(r.Group)), Case: schemas.Case{
+				Context: r.Context, Text: r.Text, Predicted: r.OriginalPredicted, Confidence: r.OriginalConfidence, Score: r.OriginalScore,
+				EditedText: &r.EditedText, EditedPredicted: &r.Predicted, EditedConfidence: r.Confidence, EditedScore: r.Score,
+			}})
+		},
+	})
+)
+
+func observeInspected(r *schemas.Inspected, o Observer) {
+	g := observeExample(o, r.Example, nil, nil)
+	if r.Status != schemas.StatusOK {
+		return
+	}
+	if r.WrongLabel != nil {
+		g.AddIf("wrong_labels", *r.WrongLabel)
+	}
+	addIfKnown(g, "wrong_label_rate", r.LabelScore)
+	g.AddIf("duplicates", r.DuplicateOf != nil)
+	g.AddIf("disagreeing_duplicates", optional.Value(r.LabelsDisagree))
+	g.AddIf("leaks", r.LeaksTo != nil)
+	g.AddIf("outliers", optional.Value(r.Outlier))
+}
+
+// The subjects of suspects, which are also those of their findings.
+const (
+	wrongLabels = "wrong labels"
+	nearCopies  = "near-copies"
+	disagreeing = "near-copies that disagree"
+	leaks       = "leaks"
+	outliers    = "outliers"
+)
+
+var (
+	// suspects has only the rows that are something, or are in a group. No model has answered them: a case's edited label is the one suggested, and its edited score orders it.
+	suspects = evidence.Declare(evidence.Test{Name: "suspects", Shows: evidence.Any, Examples: 10, Interest: func(c *schemas.Case) float64 { return *c.EditedScore }})
+	poured   = evidence.Declare(evidence.Test{Name: "pourings", Shows: evidence.Answers.IsFlip, Examples: 3, OfEachOutcome: true})
+	// evaluated has the model's answers to the evaluation set. Those of its rows that the other dataset has too are under leaks.
+	evaluated = evidence.Declare(evidence.Test{Name: "evaluation"})
+)
+
+func groupSubject(number int64) string { return "group " + strconv.FormatInt(number, 10) }
+
+func tryInspected(r *schemas.Inspected, add func(evidence.Trial)) {
+	suspect := func(subject string, interest float64, suggested *string) {
+		add(evidence.Trial{Key: suspects.Of(subject), Case: schemas.Case{
+			RowIndex: &r.RowIndex, Context: r.Context, Text: *r.Text, Label: r.Label, EditedPredicted: suggested, EditedScore: &interest,
+		}})
+	}
+	if optional.Value(r.WrongLabel) {
+		suspect(wrongLabels, *r.LabelScore, r.SuggestedLabel)
+	}
+	if r.DuplicateOf != nil {
+		suspect(nearCopies, 0, nil)
+	}
+	if optional.Value(r.LabelsDisagree) {
+		suspect(disagreeing, optional.Value(r.LabelScore), nil)
+	}
+	if r.LeaksTo != nil {
+		suspect(leaks, 0, nil)
+	}
+	if optional.Value(r.Outlier) {
+		suspect(outliers, *r.OutlierScore, nil)
+	}
+	if r.Group != nil {
+		suspect(groupSubject(*r.Group), optional.Value(r.LabelScore), nil)
+	}
+}
+
+// GroupRows counts those of a group, once the run's rows are counted.
+func GroupRows(e *evidence.Set, number int64) int64 {
+	return e.Of(suspects.Of(groupSubject(number))).Where(evidence.Any).N
+}
+
+// Evaluate adds a row of the evaluation set, which the model has answered.
+func Evaluate(to *evidence.Set, row Subject, isLeaked bool) {
+	trial := evidence.Trial{Key: evaluated.Of(""), Weight: optional.Value(row.Weight), Case: row.Case()}
+	to.Add(&trial)
+	if trial.Key = evaluated.Of(leaks); isLeaked {
+		to.Add(&trial)
+	}
+}

@@ -1,0 +1,222 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/say"
+)
+
+const formFolds = 4
+
+// A formSearch learns the labels from the rows' skeletons, and apart from that from their content.
+type formSearch struct {
+	*search
+	features [][]uint32
+	model    *linear
+	vectors  []vector
+	// byContent is the label that each row's content words say.
+	byContent []int
+}
+
+// findForms looks for the form that is surest to give a label against the content. It looks again without that one's rows, since an honest form may hide another.
+func (s *search) findForms(ctx context.Context) error {
+	f := formSearch{search: s}
+	var contents [][]uint32
+	for row := range s.texts {
+		f.features = append(f.features, s.Skeleton.features(nil, &s.texts[row], nil))
+		var content []uint32
+		for _, p := range s.Skeleton.content(&s.texts[row]) {
+			content = append(content, p.Hash)
+		}
+		contents = append(contents, distinct(content))
+	}
+	ofContent, vectors := newLinear(contents, len(s.Labels))
+	logits, err := ofContent.crossFit(ctx, lesson{vectors: vectors, classes: s.freeLabels()}, formFolds)
+	if err != nil {
+		return err
+	}
+	for _, own := range logits {
+		f.byContent = append(f.byContent, fmath.Argmax(own))
+	}
+	f.model, f.vectors = newLinear(f.features, len(s.Labels))
+	const mostForms = 4
+	for range mostForms {
+		label, seeds, err := f.surestHead(ctx)
+		if seeds == nil {
+			return err
+		}
+		if err := f.grow(ctx, label, seeds); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// freeLabels are unknown for the rows that are in a group.
+func (s *search) freeLabels() []int {
+	labels := slices.Clone(s.given[:s.Embedded])
+	for row, isTaken := range s.isTaken {
+		if isTaken {
+			labels[row] = unknown
+		}
+	}
+	return labels
+}
+
+// surestHead ranks, for each label, the rows whose content says another by how much their form says that one.
+// It gives the label's rows in the head of such a list where they are surest, or none if that is not sure enough.
+func (f *formSearch) surestHead(ctx context.Context) (best int, seeds []int, _ error) {
+	given := f.freeLabels()
+	logits, err := f.model.crossFit(ctx, lesson{vectors: f.vectors, classes: given}, formFolds)
+	if err != nil {
+		return 0, nil, err
+	}
+	var bestExcess float64
+	for label := range f.Labels {
+		var contrary []int
+		leads := make([]float64, len(given))
+		for row := range given {
+			if given[row] != unknown && f.byContent[row] != label {
+				leads[row] = fmath.Margin(logits[row], label)
+				if leads[row] > -1 {
+					contrary = append(contrary, row)
+				}
+			}
+		}
+		slices.SortStableFunc(contrary, func(a, b int) int { return cmp.Compare(leads[b], leads[a]) })
+		var hits []int
+		// A form that is found again from its seeds is held to more.
+		bar := f.sureOf(label) - Knob("lenient", 0.15)
+		for i, row := range contrary {
+			if given[row] != label {
+				continue
+			}
+			hits = append(hits, row)
+			if low, _ := metrics.Wilson(int64(len(hits)), int64(i+1)); len(hits) >= leastMembers && low-bar > bestExcess {
+				best, seeds, bestExcess = label, hits, low-bar
+			}
+		}
+	}
+	return best, seeds, nil
+}
+
+func leadOf(logits []float32) float32 { return logits[1] - logits[0] }
+
+// grow learns a group's form against the other labels' rows, which cannot have it, and takes in the label's rows that have it too.
+func (f *formSearch) grow(ctx context.Context, label int, members []int) error {
+	const rounds = 3
+	g := &Group{Label: f.Labels[label], Form: &linear{Places: f.model.Places, Rarity: f.model.Rarity, Classes: 2}}
+	seeds, given := members, f.freeLabels()
+	var holders []int
+	for range rounds {
+		of := lesson{vectors: f.vectors, classes: slices.Repeat([]int{unknown}, len(given)), trust: make([]float64, len(given))}
+		for row, own := range given {
+			if own != label && own != unknown {
+				of.classes[row], of.trust[row] = 0, 1
+			}
+		}
+		for _, row := range members {
+			of.classes[row], of.trust[row] = 1, Knob("pos", 3)
+		}
+		logits, err := g.Form.crossFit(ctx, of, formFolds)
+		if err != nil {
+			return err
+		}
+		holders, g.Bar = f.purestHead(label, given, logits)
+		members = slices.DeleteFunc(slices.Clone(holders), func(row int) bool { return given[row] != label })
+		if len(members) < leastMembers {
+			break
+		}
+	}
+	// Its seeds are not tried again, whatever came of them.
+	for _, row := range seeds {
+		f.isTaken[row] = true
+	}
+	if len(members) < leastMembers || surely(len(members), len(holders)) < f.sureOf(label) {
+		return nil
+	}
+	g.Members = members
+	g.Purity = float64(len(members)) / float64(len(holders))
+	g.Marks = f.marksOf(members)
+	f.weigh(g, holders, nil)
+	f.add(g)
+	return nil
+}
+
+// purestHead gives the most rows, by their form, of which few of the label's would be there by chance. Those are as many as the other labels' rows suggest.
+func (f *formSearch) purestHead(label int, given []int, logits [][]float32) (holders []int, bar float32) {
+	byChance := Knob("chance", 0.06)
+	var ranked []int
+	for row, own := range given {
+		if own != unknown {
+			ranked = append(ranked, row)
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(leadOf(logits[b]), leadOf(logits[a])) })
+	usual := f.shareOf(label, nil)
+	// A rare label's rows are few by chance, but the form must still be its own.
+	odds := max(0.5, usual/(1-usual))
+	var own, others float64
+	for i, row := range ranked {
+		if given[row] != label {
+			others++
+			continue
+		}
+		if own++; others*odds <= byChance*own {
+			holders, bar = ranked[:i+1], leadOf(logits[row])
+		}
+	}
+	return slices.Sorted(slices.Values(holders)), bar
+}
+
+// marksOf are the few parts of a skeleton that most set some rows apart.
+func (f *formSearch) marksOf(members []int) (marks []string) {
+	const few = 4
+	everywhere, within, spellings := map[uint32]float64{}, map[uint32]float64{}, map[uint32]string{}
+	for _, features := range f.features {
+		for _, feature := range features {
+			everywhere[feature]++
+		}
+	}
+	var all []uint32
+	for _, row := range members {
+		for _, feature := range f.features[row] {
+			within[feature]++
+		}
+		f.Skeleton.features(nil, &f.texts[row], func(feature uint32, spelling func() string) {
+			if spellings[feature] == "" {
+				spellings[feature] = spelling()
+				all = append(all, feature)
+			}
+		})
+	}
+	// That is the F1 of each as a test for the group, with precision counted twice.
+	worth := func(feature uint32) float64 {
+		return within[feature] / (float64(len(members)) + float64(4*everywhere[feature]))
+	}
+	slices.SortStableFunc(all, func(a, b uint32) int { return cmp.Compare(worth(b), worth(a)) })
+	// A mark that is mostly in the same rows as a better one adds nothing.
+	var chosen []uint32
+	for _, feature := range all[:min(len(all), 10*few)] {
+		isLike := func(old uint32) bool {
+			var both float64
+			for _, row := range members {
+				if _, has := slices.BinarySearch(f.features[row], old); has && slices.Contains(f.features[row], feature) {
+					both++
+				}
+			}
+			return both > 0.8*max(within[old], within[feature]) || both == within[feature]
+		}
+		if len(chosen) < few && !slices.ContainsFunc(chosen, isLike) {
+			chosen = append(chosen, feature)
+			elsewhere := (everywhere[feature] - within[feature]) / float64(len(f.features)-len(members))
+			marks = append(marks, fmt.Sprintf("%s (%s, against %s)", spellings[feature], say.Percent(within[feature]/float64(len(members))), say.Percent(elsewhere)))
+		}
+	}
+	return marks
+}

@@ -1,0 +1,143 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/words"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// findTerms flags the terms whose rows surely have one label, and whose content does not say why.
+func (s *search) findTerms(ctx context.Context) error {
+	holders := s.holders()
+	candidates := s.pureTerms(holders)
+	for found := -1; found < len(s.Groups); {
+		found = len(s.Groups)
+		s.fitProbe()
+		for _, g := range candidates {
+			if fresh := slices.DeleteFunc(slices.Clone(g.Members), func(row int) bool { return s.isTaken[row] }); 2*len(fresh) <= len(g.Members) {
+				continue
+			}
+			if err := s.weighTerm(ctx, g, holders[g.Hash]); err != nil {
+				return err
+			}
+			if g.IsFlagged {
+				s.add(g)
+			}
+		}
+	}
+	return nil
+}
+
+// holders has the labelled rows of each term that is in enough.
+func (s *search) holders() map[uint32][]int {
+	holders := map[uint32][]int{}
+	for row := range s.texts {
+		s.texts[row].eachTerm(func(term uint32, _, _ int) {
+			if own := holders[term]; s.given[row] != unknown && (own == nil || own[len(own)-1] != row) {
+				holders[term] = append(own, row)
+			}
+		})
+	}
+	maps.DeleteFunc(holders, func(_ uint32, rows []int) bool { return len(rows) < leastMembers })
+	return holders
+}
+
+// pureTerms has the surest first, so that it stands for any phrase that it is in.
+func (s *search) pureTerms(holders map[uint32][]int) (pure []*Group) {
+	const most = 300
+	worth, bars := map[uint32]float64{}, make([]float64, len(s.Labels))
+	for label := range bars {
+		bars[label] = s.sureOf(label)
+	}
+	for term, rows := range holders {
+		label, members := s.commonest(rows)
+		purity := float64(len(members)) / float64(len(rows))
+		if purity < sure {
+			continue
+		}
+		if worth[term] = surely(len(members), len(rows)); worth[term] >= bars[label] {
+			pure = append(pure, &Group{Label: s.Labels[label], Hash: term, Members: members, Purity: purity})
+		}
+	}
+	slices.SortFunc(pure, func(a, b *Group) int {
+		return cmp.Or(cmp.Compare(worth[b.Hash], worth[a.Hash]), cmp.Compare(a.Hash, b.Hash))
+	})
+	return pure[:min(len(pure), most)]
+}
+
+// A place is where a term stands in a text.
+type place struct {
+	*text
+	first, last int
+}
+
+func (p place) span() (start, end int32) { return p.own()[p.first].Start, p.own()[p.last].End }
+
+// weighTerm judges a whole sentence by the rest of its rows. It may mean the label, as "I love this film" does, and still have been put there.
+func (s *search) weighTerm(ctx context.Context, g *Group, holders []int) (err error) {
+	const sentence, mostEmbedded = 4, 200
+	places := s.phraseOf(g)
+	start, end := places[0].span()
+	g.Term = words.TermName(places[0].body[start:end])
+	var rests []string
+	for _, p := range places {
+		if size := p.last - p.first + 1; size >= sentence && len(p.own()) >= 2*size && len(rests) < mostEmbedded {
+			start, end := p.span()
+			rests = append(rests, embedded(&schemas.Row{Context: p.context, Text: p.body[:start] + p.body[end:]}))
+		}
+	}
+	var instead [][]float32
+	if len(rests) >= leastMembers {
+		instead, err = unitVectors(ctx, rests, s.embed)
+	}
+	if err == nil {
+		s.weigh(g, holders, instead)
+	}
+	return err
+}
+
+// phraseOf gives the places of a group's term, with whatever nearly all its members have on either side.
+func (s *search) phraseOf(g *Group) (places []place) {
+	for _, row := range g.Members {
+		t := &s.texts[row]
+		isFound := false
+		t.eachTerm(func(term uint32, first, last int) {
+			if term == g.Hash && !isFound {
+				places = append(places, place{t, first, last})
+				isFound = true
+			}
+		})
+	}
+	// reach is how many pieces further nearly all go on alike. It leaves only those that do.
+	reach := func(at func(p place, by int) int) (by int) {
+		const longest, nearlyAll = 12, 0.85
+		for ; by < longest; by++ {
+			alike := map[uint32][]place{}
+			var most []place
+			for _, p := range places {
+				if i := at(p, by+1); i >= 0 && i < len(p.own()) {
+					hash := p.own()[i].Hash
+					if alike[hash] = append(alike[hash], p); len(alike[hash]) > len(most) {
+						most = alike[hash]
+					}
+				}
+			}
+			if float64(len(most)) < nearlyAll*float64(len(places)) {
+				break
+			}
+			places = most
+		}
+		return by
+	}
+	before := reach(func(p place, by int) int { return p.first - by })
+	after := reach(func(p place, by int) int { return p.last + by })
+	for i := range places {
+		places[i].first -= before
+		places[i].last += after
+	}
+	return places
+}

@@ -1,0 +1,231 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/fault"
+	method "github.com/drivel-go/drivel/internal/method/inspect"
+	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/say"
+	"github.com/drivel-go/drivel/io/dataset"
+	"github.com/drivel-go/drivel/models"
+	"github.com/drivel-go/drivel/pipelines/internal/choose"
+	"github.com/drivel-go/drivel/pipelines/internal/identity"
+	"github.com/drivel-go/drivel/pipelines/internal/run"
+	"github.com/drivel-go/drivel/pipelines/internal/sizing"
+	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/transforms/inspect"
+)
+
+// InspectParams configure Inspect. Start from InspectDefaults.
+type InspectParams struct {
+	// Against is another dataset, which is read as the input is. Near-copies of its rows are leaks.
+	Against string
+	// Embedder gives two of the three opinions of each label. With no Precision, it runs in int8 where it can.
+	Embedder models.Spec
+}
+
+// InspectDefaults are those of the transforms.
+func InspectDefaults() InspectParams { return InspectParams{Embedder: inspect.Defaults().Embedder} }
+
+// Inspect finds wrong labels, near-copies, leaks, outliers, and groups whose label follows their form. It writes the tables rows, groups and summary.
+// The job needs no Model. Given one, it also asks whether that has learned each group, and what its accuracy is without the leaks.
+func Inspect(ctx context.Context, job Job, p InspectParams) (*Result, error) {
+	job.needsNoModel = true
+	return job.runTask(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
+		in := inspection{embedder: p.Embedder, embedded: inspect.Defaults().Embedded}
+		if p.Against != "" {
+			options := job.Data
+			options.Keep, options.IDColumn, options.Split = nil, "", ""
+			if job.Model.URI == "" {
+				options.LabelColumn, options.LabelMap, options.NoLabels = "", nil, true
+			}
+			data, splits, err := dataset.OpenFor(ctx, p.Against, options, func() (dataset.Labels, error) { return basis.Input.Data.Labels, nil })
+			if err != nil {
+				return run.Task{}, fmt.Errorf("--against: %w", err)
+			}
+			in.against = run.DatasetInput(p.Against, data, splits)
+		}
+		if in.against != nil && job.Model.URI != "" {
+			in.evaluation = askAboutSmaller(basis, in.against)
+		}
+		return in.task(ctx, basis)
+	})
+}
+
+// An inspection is what its task is made from.
+type inspection struct {
+	embedder models.Spec
+	embedded int
+	// against and evaluation may be nil.
+	against    *run.Input
+	evaluation *evaluation
+}
+
+const pouringsKey = "pourings"
+
+// task is this graph:
+//
+//	rows → learn
+//	rows, and any others → match
+//	rows, after both → judge → rows
+//	learn → pour, if there is a model → pourings
+func (in inspection) task(ctx context.Context, basis run.Basis) (run.Task, error) {
+	embedder, err := identity.OpenModel(ctx, "embedder", identity.InInt8(basis.Beside(in.embedder)), models.ResolveEmbedder, models.OpenEmbedder)
+	if err != nil {
+		return run.Task{}, err
+	}
+	steps := inspect.Params{Embedder: embedder.Spec, Embedded: in.embedded, Seed: basis.Selection.Seed}
+	hasModel := basis.Model.Spec.URI != ""
+	task := run.Task{
+		Kind:         catalog.Inspect,
+		Basis:        basis,
+		Against:      in.against,
+		Settings:     []any{map[string]any{"embedded": in.embedded}},
+		MoreModels:   map[string]identity.Model{"embedder": embedder},
+		Cost:         sizing.Screening(embedder),
+		AsksNoRows:   true,
+		Besides:      func(saved run.Saved) run.Forecast { return in.forecast(embedder, saved, hasModel) },
+		Batches:      1,
+		Doing:        "Inspecting",
+		IfNotEnglish: ifNotEnglish(in.embedder, "it may misjudge labels and outliers"),
+		Compute:      func(s beam.Scope, stages run.Stages) error { return inspectGraph(s, stages, steps, basis.Model.Spec) },
+		Tables:       []run.Table{run.RowTable(catalog.InspectedRows, 1)},
+		Conclude:     in.conclude,
+	}
+	if in.against != nil {
+		task.Settings = append(task.Settings, map[string]bool{catalog.AgainstSetting: true})
+		task.AlsoReads = in.against.Sources()
+	}
+	if hasModel {
+		task.Tables = append(task.Tables, run.KeyedTable(catalog.Pourings, func(run.Saved) []string { return []string{pouringsKey} }))
+	}
+	return task, nil
+}
+
+func (in inspection) forecast(embedder identity.Model, saved run.Saved, hasModel bool) run.Forecast {
+	f := run.Forecast{CoreSeconds: sizing.Reference(embedder, saved, in.embedded)}
+	if hasModel {
+		f.Calls = method.MostCalls
+	}
+	if in.evaluation != nil {
+		f.Calls += in.evaluation.mostCalls
+	}
+	return f
+}
+
+func inspectGraph(s beam.Scope, stages run.Stages, p inspect.Params, model models.Spec) error {
+	shelf := stages.Saved().Dir.Shelf()
+	p.Folder, p.Prefix, p.Spill = shelf.Location, shelf.Prefix, !stages.IsRemote
+	p.Rows, p.Bytes, p.OtherBytes = stages.Selected.Rows, stages.Selected.TextBytes, stages.AgainstBytes
+	finished := []beam.PCollection{beam.Create(s, "")}
+	if !stages.Has(inspect.MatchesFile) {
+		others, err := stages.Against(s)
+		if err != nil {
+			return err
+		}
+		matched, err := inspect.Match(s, p, stages.Rows(s), others)
+		if err != nil {
+			return err
+		}
+		finished = append(finished, matched)
+	}
+	if !stages.Has(inspect.GuideFile, inspect.OutlineFile) {
+		learned, err := inspect.Learn(s, p, stages.Rows(s)...)
+		if err != nil {
+			return err
+		}
+		finished = append(finished, learned)
+	}
+	both := beam.Flatten(s, finished...)
+	_, err := stages.After(both).OverRows(s, func(s beam.Scope, rows beam.PCollection) (beam.PCollection, error) { return inspect.Judge(s, rows, p) })
+	if err != nil || model.URI == "" {
+		return err
+	}
+	start := beam.ParDo(s, startPouring, beam.Impulse(s), beam.SideInput{Input: both})
+	return stages.Over(s, start, func(s beam.Scope, start beam.PCollection) (beam.PCollection, error) {
+		return inspect.Pour(s, start, p, model)
+	})
+}
+
+func startPouring(_ []byte, _ func(*string) bool) (key, _ string) { return pouringsKey, "" }
+
+func (in inspection) conclude(ctx context.Context, saved run.Saved, counts catalog.Counts) (map[*catalog.Table]any, error) {
+	var outline method.Outline
+	if err := saved.Load(ctx, inspect.OutlineFile, &outline); err != nil {
+		return nil, err
+	}
+	counts.Metrics.Count("texts_sampled", int64(outline.Texts))
+	counts.Metrics.Count("texts_embedded", int64(outline.Embedded))
+	tellWhatIsUnjudged(ctx, outline)
+	groups := []schemas.Group{}
+	for _, g := range outline.Groups {
+		row := schemas.Group{
+			Group: int64(g.Number), Label: g.Label, Term: optional.OrNull(g.Term), Rows: catalog.GroupRows(counts.Evidence, int64(g.Number)),
+			Flagged: g.IsFlagged, LabelShare: g.Purity, UsualShare: g.Usual, ContentShare: g.Borne,
+			Description: "They hold " + say.Quote(g.Term) + ".",
+		}
+		if g.Term == "" {
+			row.Description = "They have " + say.Series(g.Marks, len(g.Marks)) + "."
+		}
+		if g.IsFlagged {
+			counts.Metrics.Count("flagged_groups", 1)
+		}
+		groups = append(groups, row)
+	}
+	var err error
+	if in.evaluation != nil {
+		shelf := saved.Dir.Shelf()
+		err = in.evaluation.count(ctx, &inspect.Matches{Params: inspect.Params{Folder: shelf.Location, Prefix: shelf.Prefix}}, counts)
+	}
+	return map[*catalog.Table]any{catalog.Groups: groups}, err
+}
+
+func tellWhatIsUnjudged(ctx context.Context, o method.Outline) {
+	switch {
+	case o.Texts < method.LeastRows:
+		progress.Warnf(ctx, "The rows have only %s, so no label or outlier is judged. That takes %d.", say.Count(o.Texts, "different text"), method.LeastRows)
+	case o.TooMany:
+		progress.Warnf(ctx, "The rows have over %d labels, so none is judged.", method.MostLabels)
+	case o.Labels == nil && o.HasLabels:
+		progress.Warnf(ctx, "No label is judged, since that takes two labels with %d different texts each.", method.LeastEach)
+	case o.Rare != nil:
+		progress.Warnf(ctx, "The rows of %s have no label_score, since a label takes %d different texts to judge.", say.Series(say.Quotes(o.Rare), 5), method.LeastEach)
+	}
+}
+
+func init() {
+	beam.RegisterFunction(startPouring)
+	auditParts[catalog.Inspect] = auditPart{
+		claim: func(audit) (sizing.Claim, error) { return sizing.Claim{Weight: 5, Least: method.MostCalls}, nil },
+		task:  inspectInAudit,
+	}
+}
+
+// inspectInAudit takes the training set against the input or, lacking one, a smaller part of the input.
+func inspectInAudit(ctx context.Context, a audit, basis run.Basis, _ int64) (run.Task, error) {
+	in := inspection{embedder: a.Shortcuts.Embedder, embedded: 3000}
+	in.embedder.URI = cmp.Or(in.embedder.URI, InspectDefaults().Embedder.URI)
+	basis.Selection = choose.Selection{Sample: cmp.Or(a.job.Sample, int(a.size.Scaled(10_000, 1000))), Seed: a.job.Seed, OnlyLabel: basis.Selection.OnlyLabel, MaxWords: basis.Selection.MaxWords}
+	if a.training != nil {
+		in.against, in.embedded = basis.Input, 10_000
+		basis = a.onTraining(basis, int(a.size.Scaled(100_000, 10_000)))
+		basis.Selection.CoverLabels = false
+		if !slices.Contains(a.Skip, catalog.Predict.Name) {
+			in.evaluation = a.predictions()
+		}
+	}
+	task, err := in.task(ctx, basis)
+	// An audit that has no other use for the embedder goes on without it.
+	if fault.FlagOf(err) == "embedder" && hasUsualEmbedder(in.embedder) && slices.Contains(a.Skip, catalog.Shortcuts.Name) {
+		return task, noRoom(fmt.Sprint("its embedder cannot be opened: ", err))
+	}
+	return task, err
+}
