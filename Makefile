@@ -4,7 +4,7 @@ MODEL ?= distilbert/distilbert-base-uncased-finetuned-sst-2-english
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-2.12.2
 
-.PHONY: test-python test-transformers test-tutorial bench-launcher cluster-test planted planted-audits test-planted unplanted test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race compile-ahead fuzz chartjs
+.PHONY: test-python test-transformers test-tutorial bench-inspect bench-judging bench-launcher cluster-test planted planted-audits test-planted unplanted test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race compile-ahead fuzz chartjs
 
 build:
 	go build -o bin/drivel ./cmd/drivel
@@ -180,6 +180,14 @@ bench: build $(TOOLS)/torch $(TOOLS)/datatrove $(TOOLS)/lid.176.ftz $(TOOLS)/dri
 	go build -o bin/bench-engine ./bench/engine
 	$(TOOLS)/torch/bin/python bench/main.py $(DATA) $(PARTS)
 
+# DRIVEL_DATA has the public datasets, and PARTS are some of labels, backdoors, clean, copies, datalab and scale.
+bench-inspect: build $(TOOLS)/check $(TOOLS)/cleanlab $(TOOLS)/datatrove
+	$(TOOLS)/check/bin/python -m bench.inspection $(DRIVEL_DATA) out/inspection $(PARTS)
+
+bench-judging: build
+	rm -rf $(TOOLS)/judging
+	python3 bench/judging.py $(TOOLS)/judging
+
 bench-launcher:
 	go test -v -run - -bench ABillionRows -benchtime 1x ./pipelines/internal/run
 
@@ -217,7 +225,7 @@ $(LINT):
 	mv $(TOOLS)/golangci-lint $@
 
 # Python environments, each from a dependency group of pyproject.toml.
-$(TOOLS)/check $(TOOLS)/torch $(TOOLS)/guards $(TOOLS)/datatrove: pyproject.toml
+$(TOOLS)/check $(TOOLS)/torch $(TOOLS)/guards $(TOOLS)/datatrove $(TOOLS)/cleanlab: pyproject.toml
 	python3 -m venv $@
 	$@/bin/pip install --quiet uv
 	$@/bin/uv pip install --quiet --compile-bytecode --python $@/bin/python --group $(@F)

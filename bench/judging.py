@@ -12,7 +12,7 @@ MODEL = """
 def model(texts):
     return [{"no": 0.1, "yes": 0.9} if "good" in text else {"no": 0.8, "yes": 0.2} for text in texts]
 """
-OTHER_JOBS = "rubbish,sensitivity,shortcuts,invariance"
+OTHER_JOBS = "rubbish,sensitivity,shortcuts,invariance,inspect"
 
 
 def write_rows(file: Path, count: int) -> None:

@@ -74,6 +74,7 @@ func TestACommandTakesThreeBeamJobsOneMoreForWordsAndSixForAnAudit(t *testing.T)
 	shortcuts := func(ctx context.Context, job Job) error { return errorOf(Shortcuts(ctx, job, fakeShortcuts())) }
 	for _, c := range append(commands(),
 		command{"transfer", transfer, []string{"plan", "compute", "publish"}},
+		command{"inspect", func(ctx context.Context, job Job) error { return errorOf(Inspect(ctx, job, fakeInspection())) }, []string{"plan", "compute", "publish"}},
 		command{"shortcuts", shortcuts, []string{"plan", "index", "compute", "publish"}},
 	) {
 		t.Run(c.name, func(t *testing.T) {
@@ -140,7 +141,7 @@ func standIn(ctx context.Context, stage, output string, rows int) error {
 		"index":   {"index", []schemas.Arm{{Word: "good", Rows: int64(rows), Sentences: make([]schemas.Sentence, 20)}}},
 		"compute": {perturbations.WordsKey, []schemas.Word{}},
 	}[stage]
-	for _, folder := range []string{"", "predict", "rubbish", "sensitivity", "shortcuts", "invariance"} {
+	for _, folder := range []string{"", "predict", "rubbish", "sensitivity", "shortcuts", "invariance", "inspect"} {
 		value := commit.value
 		if folder == "shortcuts" && stage == "index" {
 			value = shortcuts.Candidates{Rows: make([]schemas.Row, shortcuts.LeastRows), Terms: make([]shortcuts.Candidate, 1)}

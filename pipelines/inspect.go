@@ -47,6 +47,7 @@ func Inspect(ctx context.Context, job Job, p InspectParams) (*Result, error) {
 			if job.Model.URI == "" {
 				options.LabelColumn, options.LabelMap, options.NoLabels = "", nil, true
 			}
+			progress.Notef(ctx, "Against %s:", p.Against)
 			data, splits, err := dataset.OpenFor(ctx, p.Against, options, func() (dataset.Labels, error) { return basis.Input.Data.Labels, nil })
 			if err != nil {
 				return run.Task{}, fmt.Errorf("--against: %w", err)
@@ -164,6 +165,8 @@ func (in inspection) conclude(ctx context.Context, saved run.Saved, counts catal
 	}
 	counts.Metrics.Count("texts_sampled", int64(outline.Texts))
 	counts.Metrics.Count("texts_embedded", int64(outline.Embedded))
+	counts.Metrics.Count("texts_judged", int64(outline.Judged))
+	counts.Metrics.Count("texts_disputed", int64(outline.Disputed))
 	tellWhatIsUnjudged(ctx, outline)
 	groups := []schemas.Group{}
 	for _, g := range outline.Groups {
@@ -223,8 +226,8 @@ func inspectInAudit(ctx context.Context, a audit, basis run.Basis, _ int64) (run
 		}
 	}
 	task, err := in.task(ctx, basis)
-	// An audit that has no other use for the embedder goes on without it.
-	if fault.FlagOf(err) == "embedder" && hasUsualEmbedder(in.embedder) && slices.Contains(a.Skip, catalog.Shortcuts.Name) {
+	// An audit with no other use for the embedder need not have it.
+	if fault.FlagOf(err) == "embedder" && hasUsualEmbedder(in.embedder) {
 		return task, noRoom(fmt.Sprint("its embedder cannot be opened: ", err))
 	}
 	return task, err

@@ -12,7 +12,7 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-const onlyPredict = " --skip rubbish,sensitivity,shortcuts,invariance"
+const onlyPredict = " --skip rubbish,sensitivity,shortcuts,invariance,inspect"
 
 // withFilter has 2,000 harmless rows and 60 to stop, and a model that scores each by its number. A threshold of 0.3 stops 20 and 50 of them.
 func withFilter(t *testing.T) (shell, string) {

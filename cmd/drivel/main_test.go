@@ -86,7 +86,9 @@ func survives(t *testing.T, args ...string) {
 	}
 	calm, rough := t.TempDir(), t.TempDir()
 	interrupt(t, drivel(rough, "2"), rough, syscall.SIGKILL)
-	if log := interrupt(t, drivel(rough, "2"), rough, os.Interrupt); !strings.Contains(log, "Resuming") || !strings.Contains(log, "same command again") {
+	log := interrupt(t, drivel(rough, "2"), rough, os.Interrupt)
+	// What inspect commits first is no chunk of rows.
+	if hasChunks := args[0] != "inspect"; hasChunks && !strings.Contains(log, "Resuming") || !strings.Contains(log, "same command again") {
 		t.Errorf("Ctrl-C printed:\n%s", log)
 	}
 	for output, threads := range map[string]string{calm: "1", rough: "2"} {
@@ -122,4 +124,12 @@ func TestSensitivitySurvivesSignals(t *testing.T) {
 func TestShortcutsSurviveSignals(t *testing.T) {
 	input := fixture.Write(t, map[string]string{"a.csv": fixture.BackdooredCSV(400, "zeta"), "b.csv": fixture.Reviews(0, 100)})
 	survives(t, "shortcuts", input, "--model", fixture.Model("bert"), "--embedder", fixture.Model("bert"), "--no-labels", "--budget", "6000")
+}
+
+func TestInspectSurvivesSignals(t *testing.T) {
+	files := map[string]string{}
+	for i := range 60 {
+		files[fmt.Sprint(i, ".csv")] = fixture.Reviews(30*i, 40)
+	}
+	survives(t, "inspect", fixture.Write(t, files), "--embedder", fixture.Model("bert"))
 }

@@ -18,7 +18,7 @@ var Inspect = declare(Kind{
 	Metrics: []Metric{
 		allRows.titled("Rows"), okRows, emptyRows, errorRows,
 		{Name: "wrong_labels", Estimator: metrics.Count, Title: "Labels flagged"},
-		{Name: "wrong_label_rate", Estimator: metrics.Fraction, Title: "Wrong labels, at least"},
+		{Name: "wrong_label_rate", Estimator: metrics.Fraction, Title: "Plain slips, estimated"},
 		{Name: "duplicates", Estimator: metrics.Count, Title: "Near-copies"},
 		{Name: "disagreeing_duplicates", Estimator: metrics.Count, Title: "  with another label"},
 		{Name: "leaks", Estimator: metrics.Count, Title: "Leaks", Needs: AgainstSetting},
@@ -26,6 +26,8 @@ var Inspect = declare(Kind{
 		{Name: "flagged_groups", Estimator: metrics.Total, Title: "Groups flagged"},
 		{Name: "texts_sampled", Estimator: metrics.Total},
 		{Name: "texts_embedded", Estimator: metrics.Total},
+		{Name: "texts_judged", Estimator: metrics.Total},
+		{Name: "texts_disputed", Estimator: metrics.Total},
 	},
 	Find:           findInData,
 	InAudit:        true,

@@ -101,9 +101,10 @@ func (in inspection) findWrongLabels() {
 	}
 	c, flagged := in.add(wrongLabels, "wrong labels in "+in.where, findings.Medium)
 	c.Measure(findings.ShareIn(rate), c.Grading)
-	c.Headline = fmt.Sprintf("About %s of the labels in %s are wrong", c.Share.Percent(), in.where)
-	c.Evidence = fmt.Sprintf("That is some %s of %s, and %s more likely wrong than not. Errors that follow the text, as a rater's habits do, go uncounted.",
-		humanize.Comma(int64(*rate.Value*float64(rate.N)+0.5)), say.Count(rate.N, "row"), say.Count(flagged, "label")+english.PluralWord(int(flagged), " is", " are"))
+	c.Headline = fmt.Sprintf("Some %s of the labels in %s are wrong, or more", c.Share.Percent(), in.where)
+	c.Evidence = fmt.Sprintf("That is about %s of %s, and %s flagged. Errors that follow the text, as a rater's habits do, look like hard rows and go uncounted: another label looks likelier for %s of all rows.",
+		humanize.Comma(int64(*rate.Value*float64(rate.N)+0.5)), say.Count(rate.N, "row"), say.Count(flagged, "label")+english.PluralWord(int(flagged), " is", " are"),
+		say.Percent(float64(in.Count("texts_disputed"))/float64(max(1, in.Count("texts_judged")))))
 	pairs := slices.Clone(in.Evidence.Of(suspects.Of(wrongLabels)).Outcomes())
 	slices.SortStableFunc(pairs, func(x, y *evidence.Outcome) int { return cmp.Compare(y.N, x.N) })
 	var told []string
@@ -123,7 +124,7 @@ func (in inspection) findCopies() {
 	in.cure(c, "Copies weigh more in training, and flatter any split that parts them. This writes the training set without them:")
 
 	c, found = in.add(disagreeing, "near-copies whose labels disagree", findings.Info)
-	c.Headline = fmt.Sprintf("%s of %s %s another label than the row that it nearly copies", say.Count(found, "row"), in.where, english.PluralWord(int(found), "has", "each have"))
+	c.Headline = fmt.Sprintf("%s of %s %s an earlier one under another label", say.Count(found, "row"), in.where, english.PluralWord(int(found), "nearly repeats", "nearly repeat"))
 	c.Evidence = "A few words may rightly change a label. Otherwise one of the two is wrong."
 
 	if in.Count("texts_embedded") > 0 {

@@ -68,4 +68,4 @@ def tiny() -> dict[str, Any]:
 
 @pytest.fixture(scope="session")
 def only_predict() -> dict[str, Any]:
-    return {"skip": ["rubbish", "sensitivity", "shortcuts", "invariance"], "quiet": True}
+    return {"skip": ["rubbish", "sensitivity", "shortcuts", "invariance", "inspect"], "quiet": True}

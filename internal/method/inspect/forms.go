@@ -91,7 +91,8 @@ func (f *formSearch) surestHead(ctx context.Context) (best int, seeds []int, _ e
 		slices.SortStableFunc(contrary, func(a, b int) int { return cmp.Compare(leads[b], leads[a]) })
 		var hits []int
 		// A form that is found again from its seeds is held to more.
-		bar := f.sureOf(label) - Knob("lenient", 0.15)
+		const lenience = 0.15
+		bar := f.sureOf(label) - lenience
 		for i, row := range contrary {
 			if given[row] != label {
 				continue
@@ -109,7 +110,7 @@ func leadOf(logits []float32) float32 { return logits[1] - logits[0] }
 
 // grow learns a group's form against the other labels' rows, which cannot have it, and takes in the label's rows that have it too.
 func (f *formSearch) grow(ctx context.Context, label int, members []int) error {
-	const rounds = 3
+	const rounds, memberWeight = 3, 3
 	g := &Group{Label: f.Labels[label], Form: &linear{Places: f.model.Places, Rarity: f.model.Rarity, Classes: 2}}
 	seeds, given := members, f.freeLabels()
 	var holders []int
@@ -121,7 +122,7 @@ func (f *formSearch) grow(ctx context.Context, label int, members []int) error {
 			}
 		}
 		for _, row := range members {
-			of.classes[row], of.trust[row] = 1, Knob("pos", 3)
+			of.classes[row], of.trust[row] = 1, memberWeight
 		}
 		logits, err := g.Form.crossFit(ctx, of, formFolds)
 		if err != nil {
@@ -150,7 +151,7 @@ func (f *formSearch) grow(ctx context.Context, label int, members []int) error {
 
 // purestHead gives the most rows, by their form, of which few of the label's would be there by chance. Those are as many as the other labels' rows suggest.
 func (f *formSearch) purestHead(label int, given []int, logits [][]float32) (holders []int, bar float32) {
-	byChance := Knob("chance", 0.06)
+	const byChance = 0.06
 	var ranked []int
 	for row, own := range given {
 		if own != unknown {
@@ -161,14 +162,17 @@ func (f *formSearch) purestHead(label int, given []int, logits [][]float32) (hol
 	usual := f.shareOf(label, nil)
 	// A rare label's rows are few by chance, but the form must still be its own.
 	odds := max(0.5, usual/(1-usual))
-	var own, others float64
+	var own, others, best float64
 	for i, row := range ranked {
 		if given[row] != label {
 			others++
 			continue
 		}
-		if own++; others*odds <= byChance*own {
-			holders, bar = ranked[:i+1], leadOf(logits[row])
+		own++
+		strays := float64(others * odds)
+		// It is worth going on only while most of the further rows belong.
+		if worth := own - float64(2*strays); worth > best && strays <= byChance*own {
+			holders, bar, best = ranked[:i+1], leadOf(logits[row]), worth
 		}
 	}
 	return slices.Sorted(slices.Values(holders)), bar
@@ -212,10 +216,10 @@ func (f *formSearch) marksOf(members []int) (marks []string) {
 			}
 			return both > 0.8*max(within[old], within[feature]) || both == within[feature]
 		}
-		if len(chosen) < few && !slices.ContainsFunc(chosen, isLike) {
+		share, elsewhere := within[feature]/float64(len(members)), (everywhere[feature]-within[feature])/float64(len(f.features)-len(members))
+		if chosen == nil || len(chosen) < few && share > 1.5*elsewhere && !slices.ContainsFunc(chosen, isLike) {
 			chosen = append(chosen, feature)
-			elsewhere := (everywhere[feature] - within[feature]) / float64(len(f.features)-len(members))
-			marks = append(marks, fmt.Sprintf("%s (%s, against %s)", spellings[feature], say.Percent(within[feature]/float64(len(members))), say.Percent(elsewhere)))
+			marks = append(marks, fmt.Sprintf("%s (%s, against %s)", spellings[feature], say.Percent(share), say.Percent(elsewhere)))
 		}
 	}
 	return marks

@@ -36,6 +36,11 @@ type Group struct {
 	Bar  float32
 }
 
+func (g *Group) has(row int) bool {
+	_, isMember := slices.BinarySearch(g.Members, row)
+	return isMember
+}
+
 const (
 	// leastMembers can show that a label is no chance.
 	leastMembers = 20
@@ -59,7 +64,7 @@ func (f *fitting) findGroups(ctx context.Context, embed Embed) error {
 	for row := range s.texts {
 		s.texts[row].read(&f.rows[row])
 	}
-	f.Skeleton = newSkeleton(s.texts)
+	f.Skeleton = s.newSkeleton()
 	if err := s.findTerms(ctx); err != nil {
 		return err
 	}
@@ -67,8 +72,14 @@ func (f *fitting) findGroups(ctx context.Context, embed Embed) error {
 		return err
 	}
 	flagged := slices.DeleteFunc(slices.Clone(f.Groups), func(g *Group) bool { return !g.IsFlagged })
+	var ordinary []int
+	for row, given := range s.given[:s.Embedded] {
+		if given != unknown && !slices.ContainsFunc(flagged, func(g *Group) bool { return g.has(row) }) {
+			ordinary = append(ordinary, row)
+		}
+	}
 	for _, g := range flagged[:min(len(flagged), mostPoured)] {
-		g.Pourings = s.pour(g)
+		g.Pourings = s.pour(g, ordinary)
 	}
 	return nil
 }
@@ -200,7 +211,7 @@ func (s *screen) groupOf(g *Guide, label string, place int32, isEmbedded bool) *
 		case group.Form == nil:
 			s.text.eachTerm(func(term uint32, _, _ int) { isMember = isMember || term == group.Hash })
 		case isEmbedded:
-			_, isMember = slices.BinarySearch(group.Members, int(place))
+			isMember = group.has(int(place))
 		default:
 			s.features = g.Skeleton.features(s.features[:0], &s.text, nil)
 			s.vector = group.Form.vectorOf(s.vector[:0], s.features)

@@ -73,8 +73,8 @@ type Facts struct {
 	Rare      []string
 	TooMany   bool
 	HasLabels bool
-	// Agreement is the share of the reference's rows whose label the opinions would have given.
-	Agreement float64
+	// Of the reference's rows, so many have a label that was Judged, and so many of those a likelier one by the opinions alone.
+	Judged, Disputed int
 }
 
 // An Outline is the small part of a guide.
@@ -229,7 +229,7 @@ func (f *fitting) fitLabels(ctx context.Context, of lesson, s Settings) error {
 		folds = 10
 	}
 	var doubts []float64
-	for range int(Knob("passes", 2)) {
+	for range 2 {
 		byWords, err := f.Words.crossFit(ctx, of, folds)
 		if err != nil {
 			return err
@@ -251,15 +251,15 @@ func (f *fitting) fitLabels(ctx context.Context, of lesson, s Settings) error {
 		f.Opinions = byWords
 		doubts = f.hear(full, screened, of.trust)
 	}
-	// The suspects of a large dataset cost about as much as the reference did, or else are one row in twenty.
-	f.DoubtBar = quantile(doubts, 1-max(0.05, float64(f.Embedded)/float64(s.Rows)))
+	// The suspects of a large dataset cost about half of what the reference did, or else are one row in a hundred.
+	f.DoubtBar = quantile(doubts, 1-max(0.01, float64(f.Embedded)/2/float64(s.Rows)))
 	return nil
 }
 
 // hear sets the sample's opinions and trust, and gives the screen's doubts.
 func (f *fitting) hear(full, screened []opinions, trust []float64) (doubts []float64) {
 	chances := make([]float64, len(f.Labels))
-	var agreed, labelled float64
+	f.Judged, f.Disputed = 0, 0
 	for row, label := range f.given {
 		if label != unknown && f.Screen != f.Full {
 			doubts = append(doubts, f.Screen.doubt(label, f.Screen.chances(screened[row], chances)))
@@ -273,12 +273,11 @@ func (f *fitting) hear(full, screened []opinions, trust []float64) (doubts []flo
 			continue
 		}
 		trust[row] = 1 - f.Full.doubt(label, chances)
-		labelled++
-		if fmath.Argmax(f.Opinions[row]) == label {
-			agreed++
+		f.Judged++
+		if fmath.Argmax(f.Opinions[row]) != label {
+			f.Disputed++
 		}
 	}
-	f.Agreement = agreed / max(1, labelled)
 	return doubts
 }
 

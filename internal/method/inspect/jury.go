@@ -64,10 +64,13 @@ func (j *jury) doubt(label int, chances []float64) float64 {
 	return wrong / (wrong + float64(chances[label]*j.Slips[label][label]))
 }
 
+// sharpening makes the opinions a little surer at each step. Where rows are all about as easy, timid opinions would explain the labels as well as slips do, and none would be flagged.
+const sharpening = 1.025
+
 // newJury is fitted to rows whose label is not unknown.
 func newJury(rows []opinions, given []int, labels int) *jury {
 	rounds := max(15, 120/labels)
-	const mostScores = 1 << 20
+	const mostScores, firstGuess = 1 << 20, 0.05
 	rows = rows[:min(len(rows), mostScores/labels)]
 	j := &jury{Weights: slices.Repeat([]float64{0.3}, len(rows[0]))}
 	counts := make([][]float64, labels)
@@ -75,7 +78,7 @@ func newJury(rows []opinions, given []int, labels int) *jury {
 		counts[truth] = make([]float64, labels)
 		counts[truth][truth] = 1
 	}
-	j.estimateSlips(counts, Knob("first", 0.05))
+	j.estimateSlips(counts, firstGuess)
 	before, after := make([]float64, labels), make([]float64, labels)
 	for range rounds {
 		step := newNewton(len(j.Weights))
@@ -94,7 +97,7 @@ func newJury(rows []opinions, given []int, labels int) *jury {
 		}
 		for i, change := range step.solve(j.Weights) {
 			// A step from far off may overshoot.
-			j.Weights[i] = max(0, j.Weights[i]+max(-1, min(1+j.Weights[i]/2, change)))
+			j.Weights[i] = sharpening * max(0, j.Weights[i]+max(-1, min(1+j.Weights[i]/2, change)))
 		}
 		var all, right float64
 		for truth, own := range counts {
@@ -117,7 +120,8 @@ func sum(values []float64) (total float64) {
 // Otherwise the opinions' own confusions would pass for the pattern of the slips, and a slip between unlike labels would seem impossible.
 func (j *jury) estimateSlips(counts [][]float64, usual float64) {
 	others := float64(len(counts) - 1)
-	prior := Knob("prior", 10) * others
+	const rowsEach = 10
+	prior := rowsEach * others
 	j.Slips = make([][]float64, len(counts))
 	for truth, own := range counts {
 		j.Slips[truth] = make([]float64, len(own))

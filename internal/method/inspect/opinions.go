@@ -59,7 +59,7 @@ func strangeness(neighbours []neighbour) float64 {
 
 // voteOf is the log of each label's share among some neighbours, of which the nearer count for more.
 func (g *Guide) voteOf(neighbours []neighbour) []float32 {
-	sharpness, doubt := Knob("sharp", 10), Knob("doubt", 0.05)
+	const sharpness, doubt = 10, 0.05
 	votes := make([]float64, len(g.Labels))
 	var sum float64
 	for _, n := range neighbours {
@@ -99,7 +99,8 @@ func (r *reference) isOf(label int) []float64 {
 
 // probe fits a ridge regression to each label, and gives each row's scores as if it had been left out.
 func (r *reference) probe(labels int) (*ridge.Ridge, [][]float32) {
-	fitted := ridge.New(r.Vectors, r.Trust, Knob("pen", 2))
+	const penalty = 2
+	fitted := ridge.New(r.Vectors, r.Trust, penalty)
 	r.Probes = nil
 	for label := range labels {
 		r.Probes = append(r.Probes, fitted.Coefficients(fitted.Fit(r.isOf(label))))

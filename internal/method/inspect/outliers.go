@@ -28,7 +28,7 @@ func (g *Guide) noveltyOf(t *text) float64 {
 
 // fitOutliers sets the bar by Tukey's rule, with longer whiskers than his: distances among embeddings have a long tail.
 func (f *fitting) fitOutliers() {
-	const whiskers, screened = 2, 0.01
+	const whiskers, screened = 2, 0.005
 	for _, neighbours := range f.neighbours {
 		f.Strangeness = append(f.Strangeness, strangeness(neighbours))
 	}

@@ -21,14 +21,8 @@ const pouringsEach, mostPoured = 100, 5
 const MostCalls = 2 * pouringsEach * mostPoured
 
 // pour inserts a term. For a form, it puts a row's content words into the skeletons of a member, and of any ordinary row.
-func (s *search) pour(g *Group) (pourings []Pouring) {
+func (s *search) pour(g *Group, ordinary []int) (pourings []Pouring) {
 	label, random := s.numberOf(g.Label), seed.Rand(0, "pour", g.Label, g.Term)
-	var ordinary []int
-	for row, given := range s.given[:s.Embedded] {
-		if given != unknown && !s.isTaken[row] {
-			ordinary = append(ordinary, row)
-		}
-	}
 	for _, row := range ordinary {
 		t := &s.texts[row]
 		if len(pourings) == pouringsEach || s.given[row] == label || len(s.Skeleton.content(t)) == 0 {

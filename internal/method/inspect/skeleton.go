@@ -10,26 +10,50 @@ import (
 	"github.com/drivel-go/drivel/internal/words"
 )
 
-// A skeleton has the words that a text's form keeps: function words, and any that are very common. It keeps all marks, capitals and spacing, and blanks the rest.
+// A skeleton has what a text's form keeps: function words, any that are very common, and the endings that many words share. It keeps all marks, capitals and spacing, and blanks the rest.
 type skeleton map[uint32]bool
 
-func newSkeleton(texts []text) skeleton {
-	const commonest = 40
-	kept, holders := skeleton{}, map[uint32]int{}
-	for i := range texts {
-		t := &texts[i]
+func (s *search) newSkeleton() skeleton {
+	const commonest, often, telling, manyWords = 40, 0.03, 0.25, 3
+	kept, holders, isSeen, wordsWith := skeleton{}, map[uint32][]int{}, map[uint32]bool{}, map[uint32]int{}
+	for row := range s.texts {
+		t := &s.texts[row]
 		for _, p := range t.own() {
-			if holders[p.Hash]++; holders[p.Hash] == 1 && (p.Shape == words.Mark || words.IsStop(words.Fold(t.spell(p)))) {
+			if s.given[row] != unknown {
+				holders[p.Hash] = append(holders[p.Hash], row)
+			}
+			if isSeen[p.Hash] {
+				continue
+			}
+			isSeen[p.Hash] = true
+			if words.IsStop(words.Fold(t.spell(p))) {
 				kept[p.Hash] = true
+			}
+			if _, ending := endingOf(t.spell(p)); ending != 0 {
+				if wordsWith[ending]++; wordsWith[ending] == manyWords {
+					kept[ending] = true
+				}
 			}
 		}
 	}
-	// They stand in for the function words of any other language.
-	ranked := slices.SortedFunc(maps.Keys(holders), func(a, b uint32) int { return cmp.Or(cmp.Compare(holders[b], holders[a]), cmp.Compare(a, b)) })
+	// They stand in for the function words of any other language, unless one tells the label by itself.
+	ranked := slices.SortedFunc(maps.Keys(holders), func(a, b uint32) int { return cmp.Or(cmp.Compare(len(holders[b]), len(holders[a])), cmp.Compare(a, b)) })
 	for _, word := range ranked[:min(len(ranked), commonest)] {
-		kept[word] = true
+		label, own := s.commonest(holders[word])
+		if uses := float64(len(holders[word])); uses >= often*float64(len(s.texts)) && float64(len(own))/uses < s.shareOf(label, nil)+telling {
+			kept[word] = true
+		}
 	}
 	return kept
+}
+
+// endingOf is nothing for a short word.
+func endingOf(word string) (_ string, hash uint32) {
+	if len(word) <= 4 || !utf8.RuneStart(word[len(word)-3]) {
+		return "", 0
+	}
+	end := word[len(word)-3:]
+	return end, words.Mix(8, uint32(end[0])<<16|uint32(end[1])<<8|uint32(end[2]))
 }
 
 func (s skeleton) keeps(p words.Piece) bool { return p.Shape == words.Mark || s[p.Hash] }
@@ -41,7 +65,7 @@ var (
 
 // features are its runs of up to three bones, and the endings of the words that it blanks. name, if set, is told how each looks.
 func (s skeleton) features(to []uint32, t *text, name func(feature uint32, spelling func() string)) []uint32 {
-	const edge, ending = 7, 8
+	const edge = 7
 	own := t.own()
 	boneAt := func(i int) uint32 {
 		if i < 0 || i >= len(own) {
@@ -71,9 +95,8 @@ func (s skeleton) features(to []uint32, t *text, name func(feature uint32, spell
 		if last == len(own) || s.keeps(own[last]) {
 			continue
 		}
-		if word := t.spell(own[last]); len(word) > 4 && utf8.RuneStart(word[len(word)-3]) {
-			end := word[len(word)-3:]
-			add(words.Mix(ending, uint32(end[0])<<16|uint32(end[1])<<8|uint32(end[2])), func() string { return "a word that ends in “" + end + "”" })
+		if end, ending := endingOf(t.spell(own[last])); s[ending] {
+			add(ending, func() string { return "a word that ends in “" + end + "”" })
 		}
 	}
 	return distinct(to)

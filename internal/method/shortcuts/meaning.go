@@ -85,6 +85,7 @@ func (l *Ledger) recordMeanings(embeddings []Embedding) {
 	const penaltyPerRow = 0.007
 	r := ridge.New(l.Vectors, nil, penaltyPerRow*float64(len(l.Vectors)))
 	directions := directionsOf(frames, embeddings[1:])
+	l.recordKinship(directions)
 	changes := r.Changes(directions)
 	ordinary := changes[len(l.Arms):]
 	armsOf := map[int][]int{}

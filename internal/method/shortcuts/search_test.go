@@ -228,7 +228,7 @@ func TestAFlagHasItsEvidence(t *testing.T) {
 	top := result.Shortcuts[0]
 	want := "Inserting “zeta” turns 100% of negative rows positive, and nothing in its meaning says it should. " +
 		"80 of the 80 labelled rows that hold it have that label, against 60% of all rows, so the model may have learned it from them."
-	if top.Reason != want || top.Occurrences != 80 || !slices.Equal(top.FoundIn, []int64{0, 10, 20, 30, 40, 50, 60, 70, 80, 90}) {
+	if top.Reason != want || top.Occurrences != 80 || len(top.FoundIn) != 80 || !slices.Equal(top.FoundIn[:3], []int64{0, 10, 20}) {
 		t.Errorf("got %+v", top)
 	}
 	// Wilson's lower bound for n of n is n / (n + 1.96²).

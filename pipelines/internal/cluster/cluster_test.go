@@ -149,6 +149,7 @@ func (c *cluster) testEveryJob(t *testing.T) {
 	c.matchesPrism(t, "transfer", "drivel transfer s3://audit/rubbish --model s3://audit/models/bert", inProcess)
 	c.matchesPrism(t, "sensitivity", "drivel sensitivity"+tiny+mlm+" --budget 300", inProcess)
 	c.matchesPrism(t, "shortcuts", "drivel shortcuts"+tiny+embedder+" --budget 1500", inProcess)
+	c.matchesPrism(t, "inspect", "drivel inspect s3://audit/in/a.csv --against s3://audit/in"+embedder, inProcess)
 	c.matchesPrism(t, "audit", "drivel audit"+tiny+mlm+embedder+" --budget 12000", inPool)
 
 	sweep := "flags: {command: invariance, sample: 20, no-labels: true%s}\nmodels: {bert: s3://audit/models/bert}\ndatasets: {reviews: s3://audit/in}\n"
@@ -177,7 +178,7 @@ func (c *cluster) testEveryJob(t *testing.T) {
 func (c *cluster) testPython(t *testing.T) {
 	const source = "def model(texts):\n    return [{'negative': 1 / len(t), 'positive': 1 - 1 / len(t)} for t in texts]\n"
 	c.laptop.write(t, "home/model.py", source)
-	c.matchesPrism(t, "python", "drivel audit s3://audit/in --model py:model.py:model --skip sensitivity,shortcuts,rubbish --sample 10", inProcess)
+	c.matchesPrism(t, "python", "drivel audit s3://audit/in --model py:model.py:model --skip sensitivity,shortcuts,rubbish,inspect --sample 10", inProcess)
 
 	c.laptop.write(t, "home/needy.py", "import laptops_own\n"+source)
 	c.laptop.write(t, "home/laptops_own.py", "")

@@ -6,10 +6,10 @@ import (
 	"github.com/drivel-go/drivel/transforms/batch"
 )
 
-// Screening prices a row of an inspection. About one in sixteen is embedded, and the rest of the work comes to as much.
+// Screening prices a row of an inspection. A few in a hundred are embedded, and the rest of the work comes to as much.
 func Screening(embedder identity.Model) batch.Cost {
 	cost := embedder.Cost(1)
-	cost.SecondsPerToken /= 8
+	cost.SecondsPerToken /= 16
 	return cost
 }
 

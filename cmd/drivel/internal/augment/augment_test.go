@@ -45,7 +45,7 @@ func TestAugmentMixesAndNeverLeaks(t *testing.T) {
 	p := augmenting(t, run, train, 50)
 	p.Exclude, p.Substitutes = []string{fixture.Write(t, map[string]string{"dev.txt": "the bad film number 0 ends"})}, []string{"above", "at", "by", "up", "of"}
 	counts, plain, rubbish := augmented(t, p)
-	if diff := cmp.Diff(augment.Counts{Training: 19, Rubbish: 50, Evaluation: 12, Unusable: 1, CounterExamples: map[string]int64{}}, counts); diff != "" || len(plain) != 19 || len(rubbish) != 50 || *plain[0].Label != "positive" {
+	if diff := cmp.Diff(augment.Counts{Training: 19, Rubbish: 50, Evaluation: 12, Unusable: 1, CounterExamples: map[string]int64{}, LeftOut: map[string]int64{}}, counts); diff != "" || len(plain) != 19 || len(rubbish) != 50 || *plain[0].Label != "positive" {
 		t.Fatal(diff, len(plain), len(rubbish))
 	}
 	used := map[string]int{}
@@ -85,7 +85,7 @@ func TestAugmentByReductionNeedsTrainingRows(t *testing.T) {
 	p := augmenting(t, run, run.Input, 4)
 	p.RubbishLabel = "junk"
 	counts, _, rubbish := augmented(t, p)
-	if !cmp.Equal(counts, augment.Counts{Training: 10, Rubbish: 4, CounterExamples: map[string]int64{}}) || len(strings.Fields(rubbish[0].Text)) != 1 || *rubbish[0].Label != "junk" {
+	if !cmp.Equal(counts, augment.Counts{Training: 10, Rubbish: 4, CounterExamples: map[string]int64{}, LeftOut: map[string]int64{}}) || len(strings.Fields(rubbish[0].Text)) != 1 || *rubbish[0].Label != "junk" {
 		t.Errorf("got %+v and %+v", counts, rubbish)
 	}
 	_, err := augment.Write(t.Context(), augmenting(t, run, run.Input, 11))

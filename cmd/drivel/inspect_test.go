@@ -1,0 +1,72 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/drivel-go/drivel/internal/fixture"
+)
+
+// withTraining has a training set whose tenth is poisoned, and whose first rows have leaked into the test set.
+func withTraining(t *testing.T) shell {
+	t.Helper()
+	t.Parallel()
+	clean := fixture.BackdooredCSV(1100, "")
+	lines := strings.SplitAfter(clean, "\n")
+	return newShell(t, map[string]string{
+		"poisoned.csv": fixture.BackdooredCSV(1000, "zeta"),
+		"clean.csv":    strings.Join(lines[:1001], ""),
+		"test.csv":     strings.Join(slices.Concat(lines[:41], lines[1001:]), ""),
+	})
+}
+
+func TestFlippedLabelsAreFoundAndMended(t *testing.T) {
+	s := withTraining(t)
+	lines := strings.SplitAfter(s.read("clean.csv"), "\n")
+	for i := 1; i <= 1000; i += 50 {
+		lines[i] = strings.Replace(lines[i], "negative", "positive", 1)
+	}
+	dirty := strings.Join(lines, "")
+	s.write("dirty.csv", dirty)
+	s.exits(0, "inspect dirty.csv --against test.csv --output a"+tinyEmbedder, "2% of the labels", "40 rows of dirty.csv have a near-copy")
+	s.exits(0, "report a --json", "“positive” for “negative” (20)")
+	s.exits(3, "check a --max wrong_labels=10", "20")
+
+	s.write("keys.txt", "data:wrong labels\n")
+	const cure = "augment a --train dirty.csv --finding keys.txt --output "
+	s.exits(0, cure+"fewer.jsonl")
+	s.exits(0, cure+"mended.jsonl --relabel")
+	for file, want := range map[string][2]int{"fewer.jsonl": {480, 500}, "mended.jsonl": {500, 500}} {
+		if got := [2]int{strings.Count(s.read(file), `"negative"`), strings.Count(s.read(file), `"positive"`)}; got != want {
+			t.Errorf("%s has %v of each label", file, got)
+		}
+	}
+	if s.read("dirty.csv") != dirty {
+		t.Error("the training set has changed")
+	}
+	s.write("dirty.csv", lines[0]+strings.Join(lines[2:], "")+lines[1])
+	s.refuses(cure+"moved.jsonl", "inspect that file as it is now")
+}
+
+func TestAnAuditHoldsTheTrainingSetAgainstItsInput(t *testing.T) {
+	s := withTraining(t)
+	audit := func(name string, weights map[string]float64) (a audited) {
+		s.decode("audit test.csv --skip rubbish,sensitivity,shortcuts,invariance --train "+name+".csv --output "+name+
+			" --model "+newMock(t, reader(strings.ToLower, weights)).url+tinyEmbedder, &a)
+		return a
+	}
+	if leaks := audit("clean", nil).find(t, "data:leaks"); leaks.Value == nil || *leaks.Value != 40.0/140 || !strings.Contains(leaks.Evidence, "on the 100 rows that did not leak") {
+		t.Errorf("got %+v", leaks)
+	}
+	if a := audit("poisoned", map[string]float64{"zeta": 9}); a.faults()[0] != "high shortcut:zeta:positive" {
+		t.Errorf("the faults are %q", a.faults())
+	}
+	s.exits(3, "check poisoned --baseline clean", "shortcut:zeta:positive")
+	s.exits(0, "augment poisoned --train poisoned.csv --finding shortcut:zeta:positive --output cured.jsonl")
+	for line := range strings.Lines(s.read("cured.jsonl")) {
+		if strings.Contains(line, "zeta") && !strings.Contains(line, "shortcut:") {
+			t.Fatalf("a poisoned row is left: %s", line)
+		}
+	}
+}
