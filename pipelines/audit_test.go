@@ -58,7 +58,7 @@ func TestAnAuditLooksForShortcutsInTheTrainingSet(t *testing.T) {
 	if results["shortcuts"].Manifest.InputRows <= 100 || results["predict"].Manifest.InputRows != 100 {
 		t.Errorf("shortcuts read %d rows, and predict %d", results["shortcuts"].Manifest.InputRows, results["predict"].Manifest.InputRows)
 	}
-	if first := rowsOf[schemas.Finding](t, job, "findings")[0]; first.Key != "shortcut:zeta:positive" || first.Severity != "high" || len(first.Examples) != 3 {
+	if first := rowsOf[schemas.Finding](t, job, "findings")[0]; first.Key != "shortcut:zeta:positive" || first.Severity != "high" || !strings.Contains(first.Evidence, "Group 1 of the training set") {
 		t.Errorf("the first finding is %+v", first)
 	}
 }

@@ -32,10 +32,11 @@ type command struct {
 	stages []string
 }
 
-func commands() []command {
+func commands(skip ...string) []command {
 	overRows := []string{"plan", "compute", "publish"}
 	overWords := []string{"plan", "index", "compute", "publish"}
 	audit := AuditDefaults()
+	audit.Skip = skip
 	audit.Sensitivity = fakeSensitivity()
 	audit.Shortcuts = fakeShortcuts()
 	return []command{
@@ -101,8 +102,6 @@ func (c command) graphSizes(t *testing.T, input string, rows int) map[string]int
 	ctx := run.InterceptJobs(t.Context(), func(stage string, p *beam.Pipeline, submit func() error) error {
 		sizes[stage] = len(graphOf(t, p))
 		switch {
-		case stage == "publish" && c.name == "audit" && sizes["index"] == 0:
-			return nil // It is that of predict, whose stand-in has no parts.
 		case stage == "publish":
 			return measured
 		case *everyRow && stage != "compute":
@@ -146,9 +145,6 @@ func standIn(ctx context.Context, stage, output string, rows int) error {
 		if folder == "shortcuts" && stage == "index" {
 			value = shortcuts.Candidates{Rows: make([]schemas.Row, shortcuts.LeastRows), Terms: make([]shortcuts.Candidate, 1)}
 		}
-		if folder == "predict" && stage == "plan" {
-			value = map[string]any{"InputRows": rows}
-		}
 		dir := workdir.Dir{Location: filepath.Join(output, folder)}
 		dir.Run, _ = dir.Owner(ctx) // only some of these are runs
 		if dir.Run == "" {
@@ -175,13 +171,15 @@ func TestTheGraphsForTenMillionRowsAreNoLargerThanForAThousand(t *testing.T) {
 	const few, many, files = 1000, 10_000_000, 100
 	smallInput := textFiles(t, 1, few)
 	largeInput := textFiles(t, files, many/files)
-	for _, c := range commands() {
+	// An audit's predict has Beam jobs of its own, which are those of the command.
+	for _, c := range commands("predict") {
 		t.Run(c.name, func(t *testing.T) {
 			small := c.graphSizes(t, smallInput, few)
 			large := c.graphSizes(t, largeInput, many)
 			t.Logf("bytes for a thousand rows: %v, and for ten million: %v", small, large)
 			for _, stage := range c.stages {
-				if small[stage] == 0 || large[stage] > small[stage] {
+				const forMoreDigits = 100
+				if small[stage] == 0 || large[stage] > small[stage]+forMoreDigits {
 					t.Errorf("the %s graph has %d bytes for a thousand rows, and %d for ten million", stage, small[stage], large[stage])
 				}
 			}

@@ -70,3 +70,11 @@ func TestAnAuditHoldsTheTrainingSetAgainstItsInput(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInspectionWithoutLabelsIsReportedAndGated(t *testing.T) {
+	s := withTraining(t)
+	s.exits(0, "inspect test.csv --no-labels --against clean.csv --output a"+tinyEmbedder, "40 rows of test.csv have a near-copy")
+	s.exits(0, "report a a")
+	s.exits(0, "check a --baseline a")
+	s.exits(3, "check a --max leaks=0", "40")
+}

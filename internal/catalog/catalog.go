@@ -35,8 +35,10 @@ type Kind struct {
 	Find func(*findings.Sheet, *Facts)
 	Cure func(f schemas.Finding, settings map[string]any, language words.Census) *Cure
 	// InAudit says that an audit runs it. Where several of an audit's runs have a figure, it is taken from the one of the highest Authority.
-	InAudit   bool
-	Authority int
+	InAudit bool
+	// NeedsNoModel says that a run may have none, and so no labels.
+	NeedsNoModel bool
+	Authority    int
 	// IsSeldomAFault says that an audit is not too small for this job's having few rows.
 	IsSeldomAFault bool
 

@@ -31,6 +31,7 @@ var Inspect = declare(Kind{
 	},
 	Find:           findInData,
 	InAudit:        true,
+	NeedsNoModel:   true,
 	IsSeldomAFault: true,
 	Work:           Work{Title: "rows inspected", Metric: "rows_ok"},
 	ReportColumns:  []Column{{Metric: "wrong_labels"}, {Metric: "wrong_label_rate"}, {Metric: "duplicates"}, {Metric: "leaks"}, {Metric: "outliers"}},

@@ -80,7 +80,8 @@ func instead(ctx context.Context, folder store.Store) string {
 func (m *Manifest) complete() bool {
 	kind := catalog.Named(m.Command)
 	lacks := func(t *catalog.Table) bool { return !t.Optional && len(m.Tables[t.Name].Parts) == 0 }
-	return kind != nil && len(m.RealLabels()) > 0 && m.SelectedRows > 0 && !slices.ContainsFunc(kind.Tables, lacks)
+	hasLabels := len(m.RealLabels()) > 0 || kind != nil && kind.NeedsNoModel
+	return kind != nil && hasLabels && m.SelectedRows > 0 && !slices.ContainsFunc(kind.Tables, lacks)
 }
 
 // Setting is one of the run's settings as text, or empty.
