@@ -19,8 +19,9 @@ type formSearch struct {
 	features [][]uint32
 	model    *linear
 	vectors  []vector
-	// byContent is the label that each row's content words say.
-	byContent []int
+	contents []vector
+	// byContent are the logits that each row's content words give.
+	byContent [][]float32
 }
 
 // findForms looks for the form that is surest to give a label against the content. It looks again without that one's rows, since an honest form may hide another.
@@ -29,19 +30,11 @@ func (s *search) findForms(ctx context.Context) error {
 	var contents [][]uint32
 	for row := range s.texts {
 		f.features = append(f.features, s.Skeleton.features(nil, &s.texts[row], nil))
-		var content []uint32
-		for _, p := range s.Skeleton.content(&s.texts[row]) {
-			content = append(content, p.Hash)
-		}
-		contents = append(contents, distinct(content))
+		contents = append(contents, s.Skeleton.contentFeatures(nil, &s.texts[row]))
 	}
-	ofContent, vectors := newLinear(contents, len(s.Labels))
-	logits, err := ofContent.crossFit(ctx, lesson{vectors: vectors, classes: s.freeLabels()}, formFolds)
-	if err != nil {
+	s.Content, f.contents = newLinear(contents, len(s.Labels))
+	if err := f.learnContent(ctx, nil); err != nil {
 		return err
-	}
-	for _, own := range logits {
-		f.byContent = append(f.byContent, fmath.Argmax(own))
 	}
 	f.model, f.vectors = newLinear(f.features, len(s.Labels))
 	const mostForms = 4
@@ -55,6 +48,16 @@ func (s *search) findForms(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// learnContent leaves out some rows, and those that are in a group.
+func (f *formSearch) learnContent(ctx context.Context, without []int) (err error) {
+	of := lesson{vectors: f.contents, classes: f.freeLabels()}
+	for _, row := range without {
+		of.classes[row] = unknown
+	}
+	f.byContent, err = f.Content.crossFit(ctx, of, formFolds)
+	return err
 }
 
 // freeLabels are unknown for the rows that are in a group.
@@ -81,7 +84,7 @@ func (f *formSearch) surestHead(ctx context.Context) (best int, seeds []int, _ e
 		var contrary []int
 		leads := make([]float64, len(given))
 		for row := range given {
-			if given[row] != unknown && f.byContent[row] != label {
+			if given[row] != unknown && fmath.Argmax(f.byContent[row]) != label {
 				leads[row] = fmath.Margin(logits[row], label)
 				if leads[row] > -1 {
 					contrary = append(contrary, row)
@@ -108,71 +111,95 @@ func (f *formSearch) surestHead(ctx context.Context) (best int, seeds []int, _ e
 
 func leadOf(logits []float32) float32 { return logits[1] - logits[0] }
 
-// grow learns a group's form against the other labels' rows, which cannot have it, and takes in the label's rows that have it too.
-func (f *formSearch) grow(ctx context.Context, label int, members []int) error {
-	const rounds, memberWeight = 3, 3
-	g := &Group{Label: f.Labels[label], Form: &linear{Places: f.model.Places, Rarity: f.model.Rarity, Classes: 2}}
-	seeds, given := members, f.freeLabels()
-	var holders []int
-	for range rounds {
+// grow makes a group of the label's rows that have the form of some seeds.
+func (f *formSearch) grow(ctx context.Context, label int, seeds []int) error {
+	g := &Group{Label: f.Labels[label], Members: seeds, Form: &linear{Places: f.model.Places, Rarity: f.model.Rarity, Classes: 2}}
+	holders, err := f.gather(ctx, g, 3)
+	if err == nil && len(g.Members) >= leastMembers && surely(len(g.Members), len(holders)) >= f.sureOf(label) {
+		g.Purity = float64(len(g.Members)) / float64(len(holders))
+		g.Marks = f.marksOf(g.Members)
+		f.weigh(g, holders, nil)
+		// Only now may content help to choose the rows, since it is what has just judged them.
+		if g.IsFlagged {
+			_, err = f.gather(ctx, g, 6)
+		}
+		f.add(g)
+	}
+	// They are not tried again, whatever came of them.
+	for _, row := range seeds {
+		f.isTaken[row] = true
+	}
+	return err
+}
+
+// gather learns a group's form against the other labels' rows, which cannot have it, and takes in the label's rows that have it too.
+// It gives the rows of any label that do.
+func (f *formSearch) gather(ctx context.Context, g *Group, rounds int) (holders []int, _ error) {
+	const memberWeight = 3
+	label, given := f.numberOf(g.Label), f.freeLabels()
+	chances := slices.Repeat([]float64{f.shareOf(label, nil)}, len(given))
+	for round := 0; round < rounds && len(g.Members) >= leastMembers; round++ {
 		of := lesson{vectors: f.vectors, classes: slices.Repeat([]int{unknown}, len(given)), trust: make([]float64, len(given))}
 		for row, own := range given {
 			if own != label && own != unknown {
 				of.classes[row], of.trust[row] = 0, 1
 			}
 		}
-		for _, row := range members {
+		for _, row := range g.Members {
 			of.classes[row], of.trust[row] = 1, memberWeight
 		}
-		logits, err := g.Form.crossFit(ctx, of, formFolds)
+		byForm, err := g.Form.crossFit(ctx, of, formFolds)
+		if err == nil && g.IsFlagged {
+			err = f.learnContent(ctx, g.Members)
+		}
 		if err != nil {
-			return err
+			return nil, err
 		}
-		holders, g.Bar = f.purestHead(label, given, logits)
-		members = slices.DeleteFunc(slices.Clone(holders), func(row int) bool { return given[row] != label })
-		if len(members) < leastMembers {
-			break
+		scores := make([]float32, len(given))
+		for row := range given {
+			scores[row] = leadOf(byForm[row])
+			if g.IsFlagged {
+				chances[row] = chanceOf(f.byContent[row], label)
+				scores[row] += surpriseOf(chances[row])
+			}
 		}
+		holders, g.Bar = purestHead(label, given, scores, chances)
+		g.Members = slices.DeleteFunc(slices.Clone(holders), func(row int) bool { return given[row] != label })
 	}
-	// Its seeds are not tried again, whatever came of them.
-	for _, row := range seeds {
-		f.isTaken[row] = true
-	}
-	if len(members) < leastMembers || surely(len(members), len(holders)) < f.sureOf(label) {
-		return nil
-	}
-	g.Members = members
-	g.Purity = float64(len(members)) / float64(len(holders))
-	g.Marks = f.marksOf(members)
-	f.weigh(g, holders, nil)
-	f.add(g)
-	return nil
+	return holders, nil
 }
 
-// purestHead gives the most rows, by their form, of which few of the label's would be there by chance. Those are as many as the other labels' rows suggest.
-func (f *formSearch) purestHead(label int, given []int, logits [][]float32) (holders []int, bar float32) {
-	const byChance = 0.06
+// chanceOf is never quite sure.
+func chanceOf(logits []float32, label int) float64 {
+	const surest = 3
+	return 1 / (1 + fmath.QuickExp(max(-surest, min(surest, -fmath.Margin(logits, label)))))
+}
+
+// surpriseOf is what a label's chance by content adds to the log-odds that a row has it by its form.
+func surpriseOf(chance float64) float32 { return float32(-fmath.QuickLog(chance)) }
+
+// purestHead gives the best-scoring rows, so far as few of the label's would be there by chance.
+// Each row of another label stands for as many of those as its odds of having had the label.
+func purestHead(label int, given []int, scores []float32, chances []float64) (holders []int, bar float32) {
+	const mostStrays, leastOdds = 0.07, 0.4
 	var ranked []int
 	for row, own := range given {
 		if own != unknown {
 			ranked = append(ranked, row)
 		}
 	}
-	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(leadOf(logits[b]), leadOf(logits[a])) })
-	usual := f.shareOf(label, nil)
-	// A rare label's rows are few by chance, but the form must still be its own.
-	odds := max(0.5, usual/(1-usual))
-	var own, others, best float64
+	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	var own, strays, best float64
 	for i, row := range ranked {
 		if given[row] != label {
-			others++
+			// A rare label's rows are few by chance, but the form must still be its own.
+			strays += max(leastOdds, chances[row]/(1-chances[row]))
 			continue
 		}
 		own++
-		strays := float64(others * odds)
 		// It is worth going on only while most of the further rows belong.
-		if worth := own - float64(2*strays); worth > best && strays <= byChance*own {
-			holders, bar, best = ranked[:i+1], leadOf(logits[row]), worth
+		if worth := own - float64(2*strays); worth > best && strays <= mostStrays*own {
+			holders, bar, best = ranked[:i+1], scores[row], worth
 		}
 	}
 	return slices.Sorted(slices.Values(holders)), bar

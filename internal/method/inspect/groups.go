@@ -215,7 +215,13 @@ func (s *screen) groupOf(g *Guide, label string, place int32, isEmbedded bool) *
 		default:
 			s.features = g.Skeleton.features(s.features[:0], &s.text, nil)
 			s.vector = group.Form.vectorOf(s.vector[:0], s.features)
-			isMember = leadOf(logitsOf(group.Form.Weights, s.vector, make([]float32, 2))) > group.Bar
+			score := leadOf(logitsOf(group.Form.Weights, s.vector, make([]float32, 2)))
+			if group.IsFlagged {
+				s.features = g.Skeleton.contentFeatures(s.features[:0], &s.text)
+				s.vector = g.Content.vectorOf(s.vector[:0], s.features)
+				score += surpriseOf(chanceOf(logitsOf(g.Content.Weights, s.vector, s.logits), g.numberOf(label)))
+			}
+			isMember = score > group.Bar
 		}
 		if isMember {
 			return group

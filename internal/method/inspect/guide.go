@@ -59,7 +59,9 @@ type Guide struct {
 	Line       [2]float64
 	OutlierBar float64
 
+	// Content is a regression on the words that the Skeleton blanks.
 	Skeleton skeleton
+	Content  *linear
 	Groups   []*Group
 
 	basis func() *ridge.Basis

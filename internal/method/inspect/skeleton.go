@@ -63,7 +63,7 @@ var (
 	blankNames = map[words.Shape]string{words.Small: "a word in lower case", words.Capitalised: "a capitalised word", words.Capitals: "a word in capitals", words.Numeric: "a number"}
 )
 
-// features are its runs of up to three bones, and the endings of the words that it blanks. name, if set, is told how each looks.
+// features are its runs of up to three bones, its first bone with the start of each later clause, and the endings of the words that it blanks. name, if set, is told how each looks.
 func (s skeleton) features(to []uint32, t *text, name func(feature uint32, spelling func() string)) []uint32 {
 	const edge = 7
 	own := t.own()
@@ -91,6 +91,12 @@ func (s skeleton) features(to []uint32, t *text, name func(feature uint32, spell
 		for first := last; first >= max(-1, last-2); first-- {
 			run = words.Mix(run, boneAt(first))
 			add(run, func() string { return s.spell(t, first, last) })
+		}
+		if last > 1 && last < len(own) && own[last-1].Shape == words.Mark {
+			for end := last - 1; end <= last; end++ {
+				clauses := words.Mix(words.Mix(boneAt(0), boneAt(last-1)), words.Mix(uint32(last-end), boneAt(end)))
+				add(clauses, func() string { return s.spell(t, -1, 0) + " and later " + s.spell(t, last-1, end) })
+			}
 		}
 		if last == len(own) || s.keeps(own[last]) {
 			continue
@@ -138,4 +144,13 @@ func (s skeleton) spell(t *text, first, last int) string {
 // content are the words that it blanks.
 func (s skeleton) content(t *text) (pieces []words.Piece) {
 	return slices.DeleteFunc(slices.Clone(t.own()), s.keeps)
+}
+
+func (s skeleton) contentFeatures(to []uint32, t *text) []uint32 {
+	for _, p := range t.own() {
+		if !s.keeps(p) {
+			to = append(to, p.Hash)
+		}
+	}
+	return distinct(to)
 }

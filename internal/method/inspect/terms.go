@@ -77,27 +77,43 @@ type place struct {
 
 func (p place) span() (start, end int32) { return p.own()[p.first].Start, p.own()[p.last].End }
 
-// weighTerm judges a whole sentence by the rest of its rows. It may mean the label, as "I love this film" does, and still have been put there.
+// weighTerm judges an added sentence by the rest of its rows. It may mean the label, as "I love this film" does, and still have been put there.
 func (s *search) weighTerm(ctx context.Context, g *Group, holders []int) (err error) {
-	const sentence, mostEmbedded = 4, 200
+	const mostEmbedded = 200
 	places := s.phraseOf(g)
 	start, end := places[0].span()
 	g.Term = words.TermName(places[0].body[start:end])
-	var rests []string
-	for _, p := range places {
-		if size := p.last - p.first + 1; size >= sentence && len(p.own()) >= 2*size && len(rests) < mostEmbedded {
+	var instead [][]float32
+	if s.isAdded(g, places[0].last-places[0].first+1) {
+		var rests []string
+		for _, p := range places[:min(len(places), mostEmbedded)] {
 			start, end := p.span()
 			rests = append(rests, embedded(&schemas.Row{Context: p.context, Text: p.body[:start] + p.body[end:]}))
 		}
-	}
-	var instead [][]float32
-	if len(rests) >= leastMembers {
 		instead, err = unitVectors(ctx, rests, s.embed)
 	}
 	if err == nil {
 		s.weigh(g, holders, instead)
 	}
 	return err
+}
+
+// isAdded reports whether a phrase of some size is as long as a sentence, and makes its rows longer than usual by most of that. Otherwise it is what they say.
+func (s *search) isAdded(g *Group, size int) bool {
+	const sentence, most = 4, 0.6
+	var with, all, alike moments
+	label := s.numberOf(g.Label)
+	for row := range s.texts {
+		length := float64(len(s.texts[row].own()))
+		if g.has(row) {
+			with.add(length)
+			continue
+		}
+		if all.add(length); s.given[row] == label {
+			alike.add(length)
+		}
+	}
+	return size >= sentence && with.mean()-max(all.mean(), alike.mean()) >= most*float64(size)
 }
 
 // phraseOf gives the places of a group's term, with whatever nearly all its members have on either side.
