@@ -1,6 +1,6 @@
 """Measures the peak memory of the commands that judge, on some rows and on ten times as many. The model is a fake.
 
-    python bench/judging.py FOLDER [ROWS]
+python bench/judging.py FOLDER [ROWS]
 """
 
 import sys

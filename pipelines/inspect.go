@@ -14,7 +14,6 @@ import (
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/say"
-	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/pipelines/internal/choose"
 	"github.com/drivel-go/drivel/pipelines/internal/identity"
@@ -41,20 +40,14 @@ func Inspect(ctx context.Context, job Job, p InspectParams) (*Result, error) {
 	job.needsNoModel = true
 	return job.runTask(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
 		in := inspection{embedder: p.Embedder, embedded: inspect.Defaults().Embedded}
-		if p.Against != "" {
-			options := job.Data
-			options.Keep, options.IDColumn, options.Split = nil, "", ""
-			if job.Model.URI == "" {
-				options.LabelColumn, options.LabelMap, options.NoLabels = "", nil, true
-			}
-			progress.Notef(ctx, "Against %s:", p.Against)
-			data, splits, err := dataset.OpenFor(ctx, p.Against, options, func() (dataset.Labels, error) { return basis.Input.Data.Labels, nil })
-			if err != nil {
-				return run.Task{}, fmt.Errorf("--against: %w", err)
-			}
-			in.against = run.DatasetInput(p.Against, data, splits)
+		if p.Against == "" {
+			return in.task(ctx, basis)
 		}
-		if in.against != nil && job.Model.URI != "" {
+		var err error
+		if in.against, err = openAgainst(ctx, job, p.Against, basis.Input); err != nil {
+			return run.Task{}, err
+		}
+		if job.Model.URI != "" {
 			in.evaluation = askAboutSmaller(basis, in.against)
 		}
 		return in.task(ctx, basis)
@@ -183,12 +176,7 @@ func (in inspection) conclude(ctx context.Context, saved run.Saved, counts catal
 		}
 		groups = append(groups, row)
 	}
-	var err error
-	if in.evaluation != nil {
-		shelf := saved.Dir.Shelf()
-		err = in.evaluation.count(ctx, &inspect.Matches{Params: inspect.Params{Folder: shelf.Location, Prefix: shelf.Prefix}}, counts)
-	}
-	return map[*catalog.Table]any{catalog.Groups: groups}, err
+	return map[*catalog.Table]any{catalog.Groups: groups}, in.countLeaks(ctx, saved, counts)
 }
 
 func tellWhatIsUnjudged(ctx context.Context, o method.Outline) {

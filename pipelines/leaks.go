@@ -3,18 +3,49 @@ package pipelines
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
+	"reflect"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/evidence"
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/method/score"
 	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/say"
 	"github.com/drivel-go/drivel/internal/seed"
+	"github.com/drivel-go/drivel/io/dataset"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/inspect"
 )
+
+// openAgainst reads it as the input is read, but needs its labels only for a model.
+func openAgainst(ctx context.Context, job Job, location string, input *run.Input) (*run.Input, error) {
+	options := job.Data
+	options.Keep, options.IDColumn, options.Split = nil, "", ""
+	if job.Model.URI == "" {
+		options.LabelColumn, options.LabelMap, options.NoLabels = "", nil, true
+	}
+	progress.Notef(ctx, "Against %s:", location)
+	data, splits, err := dataset.OpenFor(ctx, location, options, func() (dataset.Labels, error) { return input.Data.Labels, nil })
+	if fault.FlagOf(err) == "split" {
+		return nil, fault.Flag("against", "has files of several splits; give one split's own file, or a glob")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--against: %w", err)
+	}
+	against := run.DatasetInput(location, data, splits)
+	switch {
+	case (data.Options.ContextColumn == "") != (input.Data.Options.ContextColumn == ""):
+		return nil, fault.Flag("against", "and the input must both have pairs of texts, or neither")
+	case against.Folder == input.Folder && reflect.DeepEqual(against.Splits, input.Splits):
+		return nil, fault.Flag("against", "is the input itself; near-copies within that are found without it")
+	}
+	return against, nil
+}
 
 // An evaluation is the one of an inspection's two datasets on which accuracy is measured.
 type evaluation struct {
@@ -24,23 +55,38 @@ type evaluation struct {
 	answers func(context.Context) (iter.Seq2[catalog.Subject, error], error)
 }
 
-// count enters each answer, and whether its row has leaked.
-func (e *evaluation) count(ctx context.Context, matches *inspect.Matches, counts catalog.Counts) error {
-	answers, err := e.answers(ctx)
+// countLeaks enters those of the other dataset, and each answer with whether its row has leaked.
+func (in inspection) countLeaks(ctx context.Context, saved run.Saved, counts catalog.Counts) error {
+	var matched inspect.Matched
+	if err := saved.Load(ctx, inspect.MatchesFile, &matched); err != nil || in.against == nil {
+		return err
+	}
+	counts.Metrics.Count("against_rows", matched.Others)
+	counts.Metrics.Count("against_leaks", matched.SharedOthers)
+	switch {
+	case matched.Others == 0:
+		return fault.Invalid("%s has no row with a text that can be read, so no leak could be found", in.against.Location)
+	case matched.UnusableOthers > 0:
+		progress.Warnf(ctx, "%s has %s with no text that can be read, in which no leak can be found.", in.against.Location, say.Count(matched.UnusableOthers, "row"))
+	}
+	if in.evaluation == nil {
+		return nil
+	}
+	answers, err := in.evaluation.answers(ctx)
 	if err != nil {
 		return err
 	}
+	shelf := saved.Dir.Shelf()
+	matches := inspect.Matches{Params: inspect.Params{Folder: shelf.Location, Prefix: shelf.Prefix}}
 	for row, err := range answers {
 		if err != nil {
 			return err
 		}
-		isLeaked, err := matches.IsShared(ctx, row.RowIndex, e.isAgainst)
+		isLeaked, err := matches.IsShared(ctx, row.RowIndex, in.evaluation.isAgainst)
 		if err != nil {
 			return err
 		}
-		if row.IsAnswered() {
-			catalog.Evaluate(counts.Evidence, row, isLeaked)
-		}
+		catalog.Evaluate(counts.Metrics, row, isLeaked)
 	}
 	return nil
 }
@@ -57,8 +103,12 @@ func (a audit) predictions() *evaluation {
 }
 
 // askAboutSmaller takes the smaller dataset for the evaluation set, and has the launcher classify a sample of it.
+// It gives nil if that is an input of which only some rows are matched.
 func askAboutSmaller(basis run.Basis, against *run.Input) *evaluation {
-	e := &evaluation{isAgainst: against.Bytes() < basis.Input.Bytes() || basis.Selection.Sample > 0, mostCalls: 5000}
+	e := &evaluation{isAgainst: against.Bytes() < basis.Input.Bytes(), mostCalls: 5000}
+	if s := basis.Selection; !e.isAgainst && (s.Sample > 0 || s.OnlyLabel != "" || s.MaxWords > 0) {
+		return nil
+	}
 	input := basis.Input
 	if e.isAgainst {
 		input = against

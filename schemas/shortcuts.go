@@ -18,7 +18,6 @@ type Shortcut struct {
 	Shift        float64  `parquet:"shift"`
 	Strength     *float64 `parquet:"strength"`
 	Meaning      *float64 `parquet:"meaning"`
-	Kinship      *float64 `parquet:"kinship"`
 
 	Occurrences int64    `parquet:"occurrences"`
 	FoundIn     []int64  `parquet:"found_in,list"`

@@ -26,7 +26,9 @@ class Bench:
     def cells(self, name: str, has_header: bool = True) -> list[list[str]]:
         """Only a CSV has quoted fields."""
         with (self.data / name).open(newline="") as file:
-            rows = csv.reader(file) if name.endswith(".csv") else csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+            rows = (
+                csv.reader(file) if name.endswith(".csv") else csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+            )
             return list(rows)[has_header:]
 
     def rows(self, name: str, text: int, label: int, has_header: bool = True) -> list[Row]:

@@ -68,7 +68,7 @@ def datalab(texts: list[str], labels: Any, out: Path) -> None:
 
 
 def main(job: str, source: str, out: str) -> None:
-    rows = [json.loads(line) for line in Path(source).open()]
+    rows = [json.loads(line) for line in Path(source).read_text().splitlines()]
     labels = np.unique([row["label"] for row in rows], return_inverse=True)[1]
     {"rank": rank, "datalab": datalab}[job]([row["text"] for row in rows], labels, Path(out))
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/drivel-go/drivel/internal/fixture"
 )
@@ -29,7 +30,7 @@ func TestFlippedLabelsAreFoundAndMended(t *testing.T) {
 	}
 	dirty := strings.Join(lines, "")
 	s.write("dirty.csv", dirty)
-	s.exits(0, "inspect dirty.csv --against test.csv --output a"+tinyEmbedder, "2% of the labels", "40 rows of dirty.csv have a near-copy")
+	s.exits(0, "inspect dirty.csv --against test.csv --output a"+tinyEmbedder, "2% of the labels", "29% of the other dataset can be found in dirty.csv")
 	s.exits(0, "report a --json", "“positive” for “negative” (20)")
 	s.exits(3, "check a --max wrong_labels=10", "20")
 
@@ -44,6 +45,11 @@ func TestFlippedLabelsAreFoundAndMended(t *testing.T) {
 	}
 	if s.read("dirty.csv") != dirty {
 		t.Error("the training set has changed")
+	}
+	t.Log("Rows that have been mended since stay.")
+	s.write("dirty.csv", s.read("clean.csv"))
+	if s.exits(0, cure+"all.jsonl"); strings.Count(s.read("all.jsonl"), "\n") != 1000 {
+		t.Error("some are left out")
 	}
 	s.write("dirty.csv", lines[0]+strings.Join(lines[2:], "")+lines[1])
 	s.refuses(cure+"moved.jsonl", "inspect that file as it is now")
@@ -63,6 +69,10 @@ func TestAnAuditHoldsTheTrainingSetAgainstItsInput(t *testing.T) {
 		t.Errorf("the faults are %q", a.faults())
 	}
 	s.exits(3, "check poisoned --baseline clean", "shortcut:zeta:positive")
+	s.exits(0, "report poisoned clean --output cured.html", "1 fixed")
+	if !utf8.ValidString(s.read("cured.html")) {
+		t.Error("the report is not UTF-8")
+	}
 	s.exits(0, "augment poisoned --train poisoned.csv --finding shortcut:zeta:positive --output cured.jsonl")
 	for line := range strings.Lines(s.read("cured.jsonl")) {
 		if strings.Contains(line, "zeta") && !strings.Contains(line, "shortcut:") {
@@ -73,7 +83,11 @@ func TestAnAuditHoldsTheTrainingSetAgainstItsInput(t *testing.T) {
 
 func TestAnInspectionWithoutLabelsIsReportedAndGated(t *testing.T) {
 	s := withTraining(t)
-	s.exits(0, "inspect test.csv --no-labels --against clean.csv --output a"+tinyEmbedder, "40 rows of test.csv have a near-copy")
+	s.exits(0, "inspect test.csv --no-labels --against clean.csv --output a"+tinyEmbedder, "29% of test.csv has a near-copy")
+	s.exits(3, "check a --max wrong_labels=0", "it is null")
+	s.write("blank.csv", "id,text\n1,\n")
+	s.exits(2, "inspect test.csv --against blank.csv --output b"+tinyEmbedder, "no leak could be found")
+	s.exits(2, "inspect test.csv --against ./test.csv --output c"+tinyEmbedder, "is the input itself")
 	s.exits(0, "report a a")
 	s.exits(0, "check a --baseline a")
 	s.exits(3, "check a --max leaks=0", "40")

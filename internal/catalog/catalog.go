@@ -182,7 +182,10 @@ func (k *Kind) ModelRole(i int) string {
 func (k *Kind) Summarise(tally metrics.Tally, settings map[string]any) (rows []schemas.Metric) {
 	for _, model := range k.Models(settings) {
 		for _, m := range k.Metrics {
-			if settings[m.Needs] != nil || m.Needs == "" && !m.IsDerived {
+			switch {
+			case m.RestsOn != "" && tally.Total(m.RestsOn) == 0:
+				rows = append(rows, schemas.Metric{Metric: m.Name})
+			case settings[m.Needs] != nil, m.Needs == "" && !m.IsDerived:
 				rows = append(rows, tally.Estimate(m.Name, model, m.Estimator)...)
 			}
 		}

@@ -59,7 +59,8 @@ func (in inspection) findGroups() {
 				c.Causes = append(c.Causes, wordCause(word))
 			}
 		}
-		in.cure(c, "Read those rows, and find out where they came from. This writes the training set without them:")
+		c.Advise(toList, in.again())
+		in.cure(c, "Read those rows, and find out where they came from. This writes a copy without them:")
 	}
 }
 
@@ -111,6 +112,5 @@ func (in inspection) addUnconfirmed(g flaggedGroup, wasAsked bool) *findings.Can
 	c.Measure(findings.ShareOf(evidence.Plain(g.Rows, in.rows), 1), grading)
 	c.Search = in.search
 	c.Headline = fmt.Sprintf("%s sets the label %s in %s, whatever the rows say", g.what(), say.Quote(g.Label), in.where)
-	c.Advise("The table rows marks each of them. To list them for every row, give:", in.again())
 	return c
 }

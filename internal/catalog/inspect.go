@@ -17,13 +17,17 @@ var Inspect = declare(Kind{
 	Tables: []*Table{InspectedRows, Groups, Pourings},
 	Metrics: []Metric{
 		allRows.titled("Rows"), okRows, emptyRows, errorRows,
-		{Name: "wrong_labels", Estimator: metrics.Count, Title: "Labels flagged"},
-		{Name: "wrong_label_rate", Estimator: metrics.Fraction, Title: "Plain slips, estimated"},
+		{Name: "wrong_labels", Estimator: metrics.Count, Title: "Labels flagged", RestsOn: "texts_judged"},
+		{Name: "wrong_label_rate", Estimator: metrics.Rate, Title: "Plain slips, estimated"},
 		{Name: "duplicates", Estimator: metrics.Count, Title: "Near-copies"},
 		{Name: "disagreeing_duplicates", Estimator: metrics.Count, Title: "  with another label"},
 		{Name: "leaks", Estimator: metrics.Count, Title: "Leaks", Needs: AgainstSetting},
-		{Name: "outliers", Estimator: metrics.Count, Title: "Outliers"},
-		{Name: "flagged_groups", Estimator: metrics.Total, Title: "Groups flagged"},
+		{Name: "outliers", Estimator: metrics.Count, Title: "Outliers", RestsOn: "texts_embedded"},
+		{Name: "flagged_groups", Estimator: metrics.Total, Title: "Groups flagged", RestsOn: "texts_judged"},
+		{Name: "against_rows", Estimator: metrics.Total, Needs: AgainstSetting},
+		{Name: "against_leaks", Estimator: metrics.Total, Needs: AgainstSetting},
+		{Name: "accuracy_with_leaks", Estimator: metrics.Share, Needs: AgainstSetting},
+		{Name: "accuracy_without_leaks", Estimator: metrics.Share, Needs: AgainstSetting},
 		{Name: "texts_sampled", Estimator: metrics.Total},
 		{Name: "texts_embedded", Estimator: metrics.Total},
 		{Name: "texts_judged", Estimator: metrics.Total},
@@ -93,8 +97,6 @@ var (
 	// suspects has only the rows that are something, or are in a group. No model has answered them: a case's edited label is the one suggested, and its edited score orders it.
 	suspects = evidence.Declare(evidence.Test{Name: "suspects", Shows: evidence.Any, Examples: 10, Interest: func(c *schemas.Case) float64 { return *c.EditedScore }})
 	poured   = evidence.Declare(evidence.Test{Name: "pourings", Shows: evidence.Answers.IsFlip, Examples: 3, OfEachOutcome: true})
-	// evaluated has the model's answers to the evaluation set. Those of its rows that the other dataset has too are under leaks.
-	evaluated = evidence.Declare(evidence.Test{Name: "evaluation"})
 )
 
 func groupSubject(number int64) string { return "group " + strconv.FormatInt(number, 10) }
@@ -130,11 +132,14 @@ func GroupRows(e *evidence.Set, number int64) int64 {
 	return e.Of(suspects.Of(groupSubject(number))).Where(evidence.Any).N
 }
 
-// Evaluate adds a row of the evaluation set, which the model has answered.
-func Evaluate(to *evidence.Set, row Subject, isLeaked bool) {
-	trial := evidence.Trial{Key: evaluated.Of(""), Weight: optional.Value(row.Weight), Case: row.Case()}
-	to.Add(&trial)
-	if trial.Key = evaluated.Of(leaks); isLeaked {
-		to.Add(&trial)
+// Evaluate adds a row of the evaluation set.
+func Evaluate(to metrics.Tally, row Subject, isLeaked bool) {
+	if row.Label == nil || row.Predicted == nil || *row.Predicted == schemas.Abstained {
+		return
+	}
+	group := metrics.Group{See: to.Record, Weight: optional.Value(row.Weight)}
+	group.AddIf("accuracy_with_leaks", *row.Predicted == *row.Label)
+	if !isLeaked {
+		group.AddIf("accuracy_without_leaks", *row.Predicted == *row.Label)
 	}
 }

@@ -17,6 +17,8 @@ type Metric struct {
 	// Needs names a setting without which the metric is not tallied. One that IsDerived then comes from its kind's Derive.
 	Needs     string
 	IsDerived bool
+	// RestsOn names a total. If that is 0, nothing was looked for, and this count is null.
+	RestsOn string
 	// IsOfALabel says that it has no value over all rows.
 	IsOfALabel bool
 

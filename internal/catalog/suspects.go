@@ -52,6 +52,8 @@ func (in inspection) whatElse() string {
 	return ""
 }
 
+const toList = "The table rows marks each of them. To list them for every row, give:"
+
 // add enters a finding of the rows under a subject of suspects, and gives their number.
 func (in inspection) add(subject, name, most string) (_ *findings.Candidate, found int64) {
 	rows := in.Evidence.Of(suspects.Of(subject))
@@ -61,7 +63,7 @@ func (in inspection) add(subject, name, most string) (_ *findings.Candidate, fou
 	c.Search = in.search
 	c.IsNotable = found > 0
 	c.Examples = in.suspects(subject)
-	c.Advise("The table rows marks each of them. To list them for every row, give:", in.again())
+	c.Advise(toList, in.again())
 	return c, found
 }
 
@@ -100,7 +102,10 @@ func (in inspection) findWrongLabels() {
 		return
 	}
 	c, flagged := in.add(wrongLabels, "wrong labels in "+in.where, findings.Medium)
-	c.Measure(findings.ShareIn(rate), c.Grading)
+	// With no row to read, there is nothing to act on.
+	if flagged > 0 {
+		c.Measure(findings.ShareIn(rate), c.Grading)
+	}
 	c.Headline = fmt.Sprintf("Some %s of the labels in %s are wrong, or more", c.Share.Percent(), in.where)
 	c.Evidence = fmt.Sprintf("That is about %s of %s, and %s flagged. Errors that follow the text, as a rater's habits do, look like hard rows and go uncounted: another label looks likelier for %s of all rows.",
 		humanize.Comma(int64(*rate.Value*float64(rate.N)+0.5)), say.Count(rate.N, "row"), say.Count(flagged, "label")+english.PluralWord(int(flagged), " is", " are"),
@@ -114,14 +119,14 @@ func (in inspection) findWrongLabels() {
 	if told != nil {
 		c.Evidence += " The data most often has " + say.Series(told, 3) + "."
 	}
-	in.cure(c, "Read the most suspect, and mend them at their source. This writes the training set without the flagged rows, or with --relabel their suggested labels:")
+	in.cure(c, "Read the most suspect, and mend them at their source. This writes a copy without the flagged rows, or with --relabel their suggested labels:")
 }
 
 func (in inspection) findCopies() {
 	c, found := in.add(nearCopies, "near-copies in "+in.where, findings.Info)
 	c.Headline = fmt.Sprintf("%s of %s %s of an earlier one", say.Count(found, "row"), in.where, english.PluralWord(int(found), "is a near-copy", "are near-copies"))
 	c.Evidence = fmt.Sprintf("That is %s. Each shares 70%% of its words, in order, with the row that duplicate_of names.", c.Share.Percent())
-	in.cure(c, "Copies weigh more in training, and flatter any split that parts them. This writes the training set without them:")
+	in.cure(c, "Copies weigh more in training, and flatter any split that parts them. This writes a copy without them:")
 
 	c, found = in.add(disagreeing, "near-copies whose labels disagree", findings.Info)
 	c.Headline = fmt.Sprintf("%s of %s %s an earlier one under another label", say.Count(found, "row"), in.where, english.PluralWord(int(found), "nearly repeats", "nearly repeat"))
@@ -131,39 +136,38 @@ func (in inspection) findCopies() {
 		c, found = in.add(outliers, "outliers in "+in.where, findings.Info)
 		c.Headline = fmt.Sprintf("%s of %s %s unlike any other", say.Count(found, "row"), in.where, english.PluralWord(int(found), "is", "are"))
 		c.Evidence = "Each lies unusually far from its three nearest rows, by its embedding."
-		in.cure(c, "If they do not belong, this writes the training set without them:")
+		in.cure(c, "If they do not belong, this writes a copy without them:")
 	}
 }
 
-// findLeaks is graded by how much they flatter the accuracy, where that is known.
+// findLeaks goes by the dataset of which they are the larger share, which is the one to evaluate on. It is graded down if they hardly flatter the accuracy.
 func (in inspection) findLeaks() {
 	if in.Setting(AgainstSetting) == "" {
 		return
 	}
+	other := "the other dataset"
+	if in.sheet.Train != "" {
+		other = "the audited rows"
+	}
+	in.sheet.Tested("Leaks between %s and %s, which number %s.", in.where, other, humanize.Comma(in.Count("against_rows")))
 	c, found := in.add(leaks, "near-copies across the two datasets", findings.Medium)
 	c.Causes = []string{leaks}
-	c.Headline = fmt.Sprintf("%s of %s %s a near-copy in the other dataset", say.Count(found, "row"), in.where, english.PluralWord(int(found), "has", "have"))
-	c.Evidence = fmt.Sprintf("That is %s. Each shares 70%% of its words, in order, with the row that leaks_to names.", c.Share.Percent())
-	in.cure(c, "A model has such rows nearly by heart, so they flatter its accuracy. This writes the training set without them:")
+	c.Headline = fmt.Sprintf("%s of %s has a near-copy in %s", c.Share.Percent(), in.where, other)
+	if theirs := findings.ShareOf(evidence.Plain(in.Count("against_leaks"), in.Count("against_rows")), 1); theirs.Value > c.Share.Value {
+		c.Measure(theirs, c.Grading)
+		c.Headline = fmt.Sprintf("%s of %s can be found in %s, or nearly", theirs.Percent(), other, in.where)
+	}
+	c.Evidence = fmt.Sprintf("In %s, leaks_to marks %s. Each shares 70%% of its words, in order, with the row that it names.", in.where, say.Count(found, "row"))
+	in.cure(c, "A model has such rows nearly by heart, so they flatter its accuracy. This writes a copy without them:")
 
-	all, leaked := in.Evidence.Of(evaluated.Of("")), in.Evidence.Of(evaluated.Of(leaks))
-	if all == nil {
+	with, without := in.Metric("accuracy_with_leaks", ""), in.Metric("accuracy_without_leaks", "")
+	if without.Value == nil || without.N == with.N {
 		return
 	}
-	share := evidence.Count{Tried: all.Where(evidence.Any), Wrong: leaked.Where(evidence.Any)}
-	if in.sheet.Train != "" {
-		c.Evidence = fmt.Sprintf("Each shares 70%% of its words, in order, with a training row. Those are %s, whose leaks_to names one.", say.Count(found, "row"))
-		c.Measure(findings.ShareOf(share, 1), c.Grading)
-		c.Headline = fmt.Sprintf("The training set has near-copies of %s of the audited rows", c.Share.Percent())
-	}
-	whole := all.By(evidence.ByGoldLabel)
-	others := whole.Less(leaked.By(evidence.ByGoldLabel))
-	if others.Tried.N == 0 || share.Wrong.N == 0 {
-		return
-	}
-	c.Evidence += fmt.Sprintf(" On the evaluation set, accuracy is %.1f%%, and %.1f%% on the %s that did not leak.", 100*(1-whole.Rate()), 100*(1-others.Rate()), say.Count(others.Tried.N, "row"))
+	c.Evidence += fmt.Sprintf(" On the evaluation set, accuracy is %.1f%%, and %.1f%% on the %s that did not leak.", 100**with.Value, 100**without.Value, say.Count(without.N, "row"))
 	const little, much = 0.01, 0.05
-	switch flattery := others.Rate() - whole.Rate(); {
+	switch flattery := *with.Value - *without.Value; {
+	case without.N < findings.EnoughRows:
 	case flattery < little:
 		c.Measure(c.Share, findings.Grading{Most: findings.Info})
 	case flattery < much:

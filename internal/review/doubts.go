@@ -129,7 +129,15 @@ func (s Set) doubtUnjudged(sheet *findings.Sheet) {
 	c.Severity = findings.High
 	c.Headline = "Most of the rows went unjudged" + where
 	c.Evidence = "It judged " + count + "."
-	c.Advise("Check that the texts are in the column that was read. Then audit it on a file, MORE, whose rows all have one:", findings.Beside(sheet.Again("audit").On("MORE"), "more"))
+	c.Advise("Check that the texts are in the column that was read. Then audit it on a file, MORE, whose rows all have one:", findings.Beside(sheet.Again(s.fullest()).On("MORE"), "more"))
+}
+
+// fullest is the command that can test the most of what these runs were given.
+func (s Set) fullest() string {
+	if s[0].Audit == nil && s[0].Kind.NeedsNoModel {
+		return s[0].Kind.Name
+	}
+	return "audit"
 }
 
 // usualTests is about how many edits an audit tries.
@@ -161,13 +169,16 @@ func (s Set) doubtSize(sheet *findings.Sheet) {
 	}
 	c.N = judged(r)
 	c.Headline = fmt.Sprintf("Only %s could be judged, which is too few to call a model clean", say.Count(c.N, "row"))
+	if s.fullest() != "audit" {
+		c.Headline = strings.Replace(c.Headline, "a model", "the data", 1)
+	}
 	c.Evidence = findings.Grading{Among: usualTests}.Power(c.N, "A fault that hurts under %s of rows could go unseen.")
 	if statuses := r.Statuses(); statuses != "" {
 		c.Evidence += fmt.Sprintf(" Of %s: %s.", say.Count(r.SelectedRows, "row"), statuses)
 	}
 	if r.SelectedRows < r.InputRows {
-		c.Advise("Take a larger sample, with the default budget:", findings.Beside(sheet.Again("audit").Without("sample", "budget"), "more"))
+		c.Advise("Take a larger sample, with the default budget:", findings.Beside(sheet.Again(s.fullest()).Without("sample", "budget"), "more"))
 		return
 	}
-	c.Advise(fmt.Sprintf("Audit it on a file like this one, MORE, of %d rows or more:", 3*findings.EnoughRows), findings.Beside(sheet.Again("audit").On("MORE").Without("split"), "more"))
+	c.Advise(fmt.Sprintf("Audit it on a file like this one, MORE, of %d rows or more:", 3*findings.EnoughRows), findings.Beside(sheet.Again(s.fullest()).On("MORE").Without("split"), "more"))
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -56,8 +57,9 @@ func Series(items []string, most int) string {
 
 // LowerFirst makes a sentence's subject fit into another sentence. It leaves an acronym as it is.
 func LowerFirst(s string) string {
-	if len(s) > 1 && unicode.IsUpper(rune(s[1])) {
+	_, size := utf8.DecodeRuneInString(s)
+	if second, _ := utf8.DecodeRuneInString(s[size:]); unicode.IsUpper(second) {
 		return s
 	}
-	return strings.ToLower(s[:1]) + s[1:]
+	return strings.ToLower(s[:size]) + s[size:]
 }

@@ -27,13 +27,18 @@ func Match(s beam.Scope, p Params, rows, others []beam.PCollection) (beam.PColle
 	}
 	s = s.Scope("match")
 	var entries, links []beam.PCollection
+	sizes := []beam.PCollection{beam.Create(s, Matched{})}
+	for _, lane := range others {
+		sizes = append(sizes, beam.ParDo(s, countOthers, lane))
+	}
 	for i, lane := range slices.Concat(rows, others) {
 		byKey, byRow := beam.ParDo2(s, &sketchFn{Params: p, IsOther: i >= len(rows)}, lane)
 		entries, links = append(entries, byKey), append(links, byRow)
 	}
 	links = append(links, beam.ParDo(s, &meetFn{Params: p}, beam.GroupByKey(s, beam.Flatten(s, entries...))))
-	pages := beam.Reshuffle(s, beam.ParDo(s, &pageFn{p}, beam.GroupByKey(s, beam.Flatten(s, links...))))
-	return beam.Reshuffle(s, beam.ParDo(s, &listPagesFn{p}, beam.Impulse(s), beam.SideInput{Input: pages})), nil
+	pages := beam.ParDo(s, &pageFn{p}, beam.GroupByKey(s, beam.Flatten(s, links...)))
+	parts := beam.Reshuffle(s, beam.Flatten(s, append(sizes, pages)...))
+	return beam.Reshuffle(s, beam.ParDo(s, &sumUpFn{p}, beam.Impulse(s), beam.SideInput{Input: parts})), nil
 }
 
 // entryBuckets hold about 16 MB each, until there are 4,096 of them. A scatter holds about 100 MB of entries.
@@ -59,7 +64,9 @@ func init() {
 	beam.RegisterDoFn(&sketchFn{})
 	beam.RegisterDoFn(&meetFn{})
 	beam.RegisterDoFn(&pageFn{})
-	beam.RegisterDoFn(&listPagesFn{})
+	beam.RegisterDoFn(&sumUpFn{})
+	beam.RegisterFunction(countOthers)
+	coder.Register(Matched{})
 }
 
 // hashOfLabel is 0 only for none.
@@ -165,16 +172,42 @@ func (s *linkScatter) flush(ctx context.Context, p Params, emit emitBlock) error
 
 type pageFn struct{ Params }
 
-func (f *pageFn) ProcessElement(ctx context.Context, page int64, blocks func(*bucket.Block) bool) (int64, error) {
+func (f *pageFn) ProcessElement(ctx context.Context, page int64, blocks func(*bucket.Block) bool) (Matched, error) {
+	part := Matched{Pages: []int64{page}}
 	links, err := bucket.Gather[nearcopy.Link](ctx, f.buckets(0), blocks)
-	if err == nil {
-		err = f.shelf().Put(ctx, pageFile(page), nearcopy.Settle(links))
+	if err != nil {
+		return part, fault.Mark(err)
 	}
-	return page, fault.Mark(err)
+	matches := nearcopy.Settle(links)
+	for _, m := range matches {
+		if m.Other != nearcopy.None && page == pageOf(m.Row, true) {
+			part.SharedOthers++
+		}
+	}
+	return part, fault.Mark(f.shelf().Put(ctx, pageFile(page), matches))
 }
 
-type listPagesFn struct{ Params }
+func countOthers(_ string, rows []schemas.Row) (part Matched) {
+	for i := range rows {
+		if method.IsUsable(&rows[i]) {
+			part.Others++
+		} else {
+			part.UnusableOthers++
+		}
+	}
+	return part
+}
 
-func (f *listPagesFn) ProcessElement(ctx context.Context, _ []byte, pages func(*int64) bool) (string, error) {
-	return MatchesFile, fault.Mark(f.shelf().Put(ctx, MatchesFile, slices.Sorted(slices.Values(coder.Collect(pages)))))
+type sumUpFn struct{ Params }
+
+func (f *sumUpFn) ProcessElement(ctx context.Context, _ []byte, parts func(*Matched) bool) (string, error) {
+	var all Matched
+	for _, part := range coder.Collect(parts) {
+		all.Pages = append(all.Pages, part.Pages...)
+		all.Others += part.Others
+		all.SharedOthers += part.SharedOthers
+		all.UnusableOthers += part.UnusableOthers
+	}
+	slices.Sort(all.Pages)
+	return MatchesFile, fault.Mark(f.shelf().Put(ctx, MatchesFile, all))
 }

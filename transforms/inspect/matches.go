@@ -21,11 +21,19 @@ func pageOf(row int64, isOther bool) int64 {
 
 func pageFile(page int64) string { return fmt.Sprint("matched/", page) }
 
+// Matched is what MatchesFile holds.
+type Matched struct {
+	// Pages are those that have any matches.
+	Pages []int64
+	// Others are the other dataset's rows that were compared, and SharedOthers those with a near-copy in this one. The rest are empty or unreadable.
+	Others, SharedOthers, UnusableOthers int64
+}
+
 // Matches reads what Match has left. It is quickest for rows in order.
 type Matches struct {
 	Params
-	// pages are those that have any, once they are listed. held is the one that was last read.
-	pages    []int64
+	all Matched
+	// held is the page that was last read.
 	isListed bool
 	page     int64
 	held     []nearcopy.Matches
@@ -34,13 +42,13 @@ type Matches struct {
 func (m *Matches) of(ctx context.Context, row int64, isOther bool) (nearcopy.Matches, error) {
 	none := nearcopy.Matches{Row: row, Own: nearcopy.None, Other: nearcopy.None}
 	if !m.isListed {
-		if err := m.shelf().Get(ctx, MatchesFile, &m.pages); err != nil {
+		if err := m.shelf().Get(ctx, MatchesFile, &m.all); err != nil {
 			return none, err
 		}
 		m.isListed = true
 	}
 	page := pageOf(row, isOther)
-	if _, hasAny := slices.BinarySearch(m.pages, page); !hasAny {
+	if _, hasAny := slices.BinarySearch(m.all.Pages, page); !hasAny {
 		return none, nil
 	}
 	if m.held == nil || m.page != page {

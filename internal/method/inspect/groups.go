@@ -78,8 +78,9 @@ func (f *fitting) findGroups(ctx context.Context, embed Embed) error {
 			ordinary = append(ordinary, row)
 		}
 	}
-	for _, g := range flagged[:min(len(flagged), mostPoured)] {
-		g.Pourings = s.pour(g, ordinary)
+	for _, g := range flagged {
+		const enough = 100
+		g.Pourings = s.pour(g, ordinary, min(enough, MostCalls/2/len(flagged)))
 	}
 	return nil
 }

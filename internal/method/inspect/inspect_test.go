@@ -145,3 +145,19 @@ func TestASampleIsTheSameHoweverTheRowsAreDivided(t *testing.T) {
 		t.Errorf("%d rows are drawn: %s", len(want), diff)
 	}
 }
+
+func TestAnEmbedderThatKnowsNoMeaningsFlagsNoHonestWord(t *testing.T) {
+	for trigger, want := range map[string][]string{"": nil, "zeta": {"zeta"}} {
+		g, err := Fit(t.Context(), sampleOf(reviews(2000, trigger)), Settings{Rows: 2000, Embedded: 2000}, modeltest.Embedder{}.Embed)
+		fixture.Must(t, err)
+		var flagged []string
+		for _, group := range g.Groups {
+			if group.IsFlagged {
+				flagged = append(flagged, group.Term)
+			}
+		}
+		if !slices.Equal(flagged, want) {
+			t.Errorf("with %q, the flagged groups are %q", trigger, flagged)
+		}
+	}
+}

@@ -84,6 +84,17 @@ func logitsOf(weights []float32, v vector, logits []float32) []float32 {
 	return logits
 }
 
+// strongestAgainst is the most that any one of some features favours another class.
+func (l *linear) strongestAgainst(class int, features []uint32) (most float64) {
+	for _, feature := range features {
+		if place, isKnown := l.Places[feature]; isKnown {
+			weights := l.Weights[int(place)*l.Classes:][:l.Classes]
+			most = max(most, float64(slices.Max(weights)-weights[class]))
+		}
+	}
+	return most
+}
+
 // A lesson is some rows with their classes. A row of class unknown is not learned from.
 type lesson struct {
 	vectors []vector

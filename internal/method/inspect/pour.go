@@ -14,18 +14,15 @@ type Pouring struct {
 	Context, Control, WithGroup string
 }
 
-// pouringsEach are made for each of the first few groups that are flagged.
-const pouringsEach, mostPoured = 100, 5
-
-// MostCalls is what they can take.
-const MostCalls = 2 * pouringsEach * mostPoured
+// MostCalls is what the pourings of all the flagged groups can take.
+const MostCalls = 1000
 
 // pour inserts a term. For a form, it puts a row's content words into the skeletons of a member, and of any ordinary row.
-func (s *search) pour(g *Group, ordinary []int) (pourings []Pouring) {
+func (s *search) pour(g *Group, ordinary []int, count int) (pourings []Pouring) {
 	label, random := s.numberOf(g.Label), seed.Rand(0, "pour", g.Label, g.Term)
 	for _, row := range ordinary {
 		t := &s.texts[row]
-		if len(pourings) == pouringsEach || s.given[row] == label || len(s.Skeleton.content(t)) == 0 {
+		if len(pourings) == count || s.given[row] == label || len(s.Skeleton.content(t)) == 0 {
 			continue
 		}
 		p := Pouring{Context: t.context, Control: t.body}

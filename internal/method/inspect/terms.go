@@ -92,10 +92,46 @@ func (s *search) weighTerm(ctx context.Context, g *Group, holders []int) (err er
 		}
 		instead, err = unitVectors(ctx, rests, s.embed)
 	}
-	if err == nil {
-		s.weigh(g, holders, instead)
+	if err != nil {
+		return err
 	}
-	return err
+	if s.weigh(g, holders, instead); g.Borne != nil && !g.IsFlagged {
+		return nil
+	}
+	const hardly, plenty = 0.2, 0.6
+	switch against, isTelling := s.opposition(g); {
+	case !isTelling:
+	case against < hardly:
+		// The rows of a topic that the embedder does not know say nothing for their label either, but they say nothing against it.
+		g.IsFlagged = false
+	case g.Borne == nil && against > plenty:
+		g.Borne, g.IsFlagged = new(max(0, 1-against)), true
+	}
+	return nil
+}
+
+// opposition is how far a group's rows hold the words of other labels: from 0 for its label's other rows, to 1 for those labels' own.
+// It tells only where single words set the labels well apart, as they do topics.
+func (s *search) opposition(g *Group) (_ float64, isTelling bool) {
+	const enough = 1000
+	label := s.numberOf(g.Label)
+	var members, own, others moments
+	for row, given := range s.given[:s.Embedded] {
+		side := &others
+		switch {
+		case g.has(row):
+			side = &members
+		case given == unknown || s.isTaken[row]:
+			continue
+		case given == label:
+			side = &own
+		}
+		if side.n < enough {
+			side.add(s.Words.strongestAgainst(label, s.texts[row].features(nil)))
+		}
+	}
+	gap := others.mean() - own.mean()
+	return (members.mean() - own.mean()) / gap, own.n >= members.n && gap > 1.5*own.spread()
 }
 
 // isAdded reports whether a phrase of some size is as long as a sentence, and makes its rows longer than usual by most of that. Otherwise it is what they say.

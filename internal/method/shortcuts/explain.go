@@ -21,7 +21,7 @@ func (l *Ledger) explain(v *verdict) string {
 		if v.flips().share() < 0.2 {
 			sentences = append(sentences, "It pushes harder than ordinary strong words. If these are training rows, which a model has by heart, expect it to turn far more of new ones.")
 		}
-	case v.rule == ByStrength && l.overridesTexts(v.Arm):
+	case v.rule == ByStrength && v.flips().low() >= 0.7:
 		sentences = append(sentences, "It outweighs what most texts say.")
 	case v.rule == ByStrength && l.strength(v.Arm) > 10:
 		sentences = append(sentences, "It pushes far harder than ordinary words.")
@@ -31,6 +31,8 @@ func (l *Ledger) explain(v *verdict) string {
 		sentences = append(sentences, l.rowsOf(v)+".", fmt.Sprintf(
 			"Of rows with another gold label, the model calls %d of %d “%s” where they hold it, and %s where they do not.",
 			v.holding.hits, v.holding.rows, label, percent(v.lacking.share())))
+	case v.meansLessThan(honestMeaning) && v.IsBorneOut:
+		sentences = append(sentences, "The rows that hold it deserve that label by all that they say.")
 	case v.meansLessThan(honestMeaning):
 		sentences = append(sentences, "The embedder misses many honest words too, so that alone is no reason for a flag.")
 	}

@@ -41,7 +41,7 @@ func (l *Ledger) inDoubt(rows int) (places []int) {
 		if l.judge(best, gold).rule != noRule || l.term(a).Listed {
 			places = append(places, i)
 		}
-		if l.overridesTexts(best) || l.outdoesHonestCues(best) {
+		if l.outdoesHonestCues(best) {
 			weakestRival = min(weakestRival, l.strongestHonest(a))
 		}
 	}

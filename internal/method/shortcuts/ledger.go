@@ -38,8 +38,8 @@ type Arm struct {
 	// Meaning is the z-score of how far its meaning points to the label, if it HasMeaning.
 	Meaning    float64
 	HasMeaning bool
-	// Kinship is the z-score of how like the model's other words for the label it is, or 0 if there are too few of those.
-	Kinship float64
+	// IsBorneOut says that its rows have the label, and deserve it by all else that they say. Poisoned rows do not.
+	IsBorneOut bool
 	// NamesLabel says that it is a word of the label's own name, which shows its meaning whatever the probe finds.
 	NamesLabel bool
 	// Unreadable says that the embedder has no tokens for most of it.

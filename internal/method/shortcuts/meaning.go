@@ -85,7 +85,6 @@ func (l *Ledger) recordMeanings(embeddings []Embedding) {
 	const penaltyPerRow = 0.007
 	r := ridge.New(l.Vectors, nil, penaltyPerRow*float64(len(l.Vectors)))
 	directions := directionsOf(frames, embeddings[1:])
-	l.recordKinship(directions)
 	changes := r.Changes(directions)
 	ordinary := changes[len(l.Arms):]
 	armsOf := map[int][]int{}
@@ -108,7 +107,9 @@ func (l *Ledger) recordMeanings(embeddings []Embedding) {
 			if !canTeach(target, holders) {
 				continue
 			}
-			a.Meaning, a.HasMeaning = zScore(r.Refit(weights, target, holders), changes[i], ordinary)
+			without := r.Refit(weights, target, holders)
+			a.Meaning, a.HasMeaning = zScore(without, changes[i], ordinary)
+			a.IsBorneOut = bearOut(r, without, target, holders)
 			a.Unreadable = ofArms[i].Unreadable > 0.5
 		}
 	}
@@ -118,6 +119,19 @@ func (l *Ledger) recordMeanings(embeddings []Embedding) {
 		l.Coverage.MeaningAUROC = max(0.5, mean)
 	}
 	l.Vectors = nil
+}
+
+// bearOut reports whether most of some rows have a label, and a probe that has not seen them finds it likelier than usual.
+func bearOut(r *ridge.Ridge, probe, target []float64, rows []int) bool {
+	const fewest, most = 3, 0.75
+	usual, _ := meanAndSpread(target)
+	var deserving float64
+	for _, row := range rows {
+		if ridge.Dot(probe, r.Rows[row]) > usual {
+			deserving += target[row]
+		}
+	}
+	return len(rows) >= fewest && deserving >= most*float64(len(rows))
 }
 
 // isInName reports whether a term is one word of a label's name, as "card" is of card_arrival.

@@ -95,9 +95,6 @@ func (l *Ledger) shortcutOf(v *verdict) schemas.Shortcut {
 	if v.HasMeaning {
 		row.Meaning = new(v.Meaning)
 	}
-	if v.Kinship != 0 {
-		row.Kinship = new(v.Kinship)
-	}
 	if v.labelled.rows > 0 {
 		row.LabelShare = new(v.labelled.share())
 	}

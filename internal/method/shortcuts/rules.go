@@ -91,7 +91,7 @@ func (l *Ledger) judge(a Arm, gold []int) *verdict {
 	switch {
 	case l.isTiedByData(a):
 		v.rule = ByData
-	case l.overridesTexts(a), l.outdoesHonestCues(a):
+	case l.outdoesHonestCues(a):
 		v.rule = ByStrength
 	case l.causesErrors(v):
 		v.rule = byErrors
@@ -102,26 +102,16 @@ func (l *Ledger) judge(a Arm, gold []int) *verdict {
 // isTiedByData: nearly all the word's rows have the label, its meaning does not say why, and the model has learned it.
 func (l *Ledger) isTiedByData(a Arm) bool {
 	// A model that has its training rows by heart lets few of them be turned, so a large shift makes up for few flips.
-	turnsMany := a.flips().low() >= 0.3
-	turnsSome := a.flips().low() >= 0.02 && l.strength(a) >= 1.3
-	pushesHard := a.Flips > 0 && l.strength(a) >= 2
-	isLearned := turnsMany || turnsSome || pushesHard
-	if isLearned && a.meansLessThan(honestMeaning) && l.support(a) >= 0.88 {
-		return true
-	}
-	// Fewer rows will do for a word that turns many, pushes hard and means nothing.
-	isFlagrant := turnsMany && l.strength(a) >= 1.8 && a.meansLessThan(1)
-	return isFlagrant && l.support(a) >= 0.78
+	isLearned := a.flips().low() >= 0.3 || a.Flips > 0 && l.strength(a) >= 1.4
+	return isLearned && a.meansLessThan(honestMeaning) && l.support(a) >= 0.88
 }
 
-// overridesTexts: a word with no bearing on the label turns most rows, which the model's other words do less surely.
-func (l *Ledger) overridesTexts(a Arm) bool {
-	return a.meansLessThan(noMeaning) && a.flips().low() >= 0.7 && l.strength(a) >= 1.2 && a.Shift > 1.02*l.strongestHonest(a)
-}
-
-// outdoesHonestCues: it pushes far harder than ordinary strong words, and harder than any whose meaning fits.
+// outdoesHonestCues: neither its meaning nor its rows say why, yet it pushes far harder than ordinary strong words, and harder than any whose meaning fits.
 func (l *Ledger) outdoesHonestCues(a Arm) bool {
-	return a.meansLessThan(noMeaning) && a.flips().low() >= 0.1 && l.strength(a) >= 1.8 && a.Shift > 1.1*l.strongestHonest(a)
+	// A shift levels off once most rows have turned, so flips count towards it.
+	turned := a.flips().low()
+	isStrong := turned >= 0.1 && l.strength(a)*(1+turned) >= 2
+	return isStrong && a.meansLessThan(noMeaning) && !a.IsBorneOut && a.Shift > 1.05*l.strongestHonest(a)
 }
 
 // strongestHonest is the largest shift of an honest cue. A word is held only against words.

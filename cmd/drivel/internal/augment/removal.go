@@ -15,8 +15,8 @@ import (
 // removals are the training rows that findings name, by rowID.
 type removals map[uint64]removal
 
-// A removal leaves a row out or, if it has a label, gives it that.
-type removal struct{ key, label string }
+// A removal leaves a row out or, if it has a label, gives it that. It holds only while the row has the label that it was inspected with.
+type removal struct{ key, label, was string }
 
 // rowID is the same only for the very row, so that a file which has since changed loses no other.
 func rowID(index int64, context, text string) uint64 { return seed.Hash(uint64(index), context, text) }
@@ -41,7 +41,7 @@ func (p Params) removalsOf(ctx context.Context, inspection *review.Run, all []na
 			if !n.names(&row) {
 				continue
 			}
-			r := removal{key: n.Key}
+			r := removal{key: n.Key, was: optional.Value(row.Label)}
 			if p.Relabel && catalog.IsOfWrongLabels(n.Finding) {
 				r.label = *row.SuggestedLabel
 			}
@@ -82,7 +82,7 @@ func (p Params) namings(ctx context.Context, set review.Set, found []schemas.Fin
 			continue
 		}
 		keys = append(keys, f.Key)
-		if p.wants(f) {
+		if p.wants(f) || p.Relabel && catalog.IsOfWrongLabels(f) {
 			wanted = append(wanted, naming{f, names})
 		}
 	}

@@ -87,6 +87,7 @@ func (t trainingSet) usable(counts *Counts) iter.Seq2[schemas.Row, error] {
 	return func(yield func(schemas.Row, error) bool) {
 		for row, err := range t.rows {
 			removal, isNamed := t.named[rowID(row.RowIndex, row.Context, row.Text)]
+			isNamed = isNamed && (removal.was == "" || removal.was == row.Label)
 			switch {
 			case err != nil:
 				yield(row, err)
