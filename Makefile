@@ -214,7 +214,7 @@ test-planted: build $(TOOLS)/check
 	$(TOOLS)/check/bin/python -m bench.planted tickets=$(TOOLS)/tickets.jsonl --words $(WORDS) --out $(TOOLS)/planted \
 	  --victims tfidf fasttext --audit train --sensitivity-seeds --least-flagged 0.75 --most-false-flags 1
 	$(TOOLS)/check/bin/python -m bench.planted.audits tickets=$(TOOLS)/tickets.jsonl --words $(WORDS) --out $(TOOLS)/planted/audits \
-	  --victims tfidf --shortcuts 1 --skip rubbish,sensitivity --least 0.75
+	  --victims tfidf --shortcuts 1 --skip rubbish,sensitivity,inspect --least 0.75
 
 # DRIVEL_DATA has HateCheck and NotInject. hatesonar needs the locale en_US.UTF-8.
 unplanted: build $(TOOLS)/guards

@@ -135,7 +135,7 @@ func askAboutSmaller(basis run.Basis, against *run.Input) *evaluation {
 		results, err := score.Rows(ctx, model, rows, func(int) {})
 		return func(yield func(catalog.Subject, error) bool) {
 			for _, r := range results {
-				if r.Status == schemas.StatusOK && !yield(catalog.Subject{Example: r.Example, Predicted: &model.Labels()[r.Output.Predicted()]}, nil) {
+				if r.Status == schemas.StatusOK && !yield(catalog.Subject{Example: r.Example, Predicted: &model.Labels()[r.Predicted()]}, nil) {
 					return
 				}
 			}

@@ -139,7 +139,7 @@ func (j Job) selection(known dataset.Labels) (choose.Selection, error) {
 
 // execute leaves one run in the job's Output.
 func (j Job) execute(ctx context.Context, t run.Task) (*Result, error) {
-	if err := checkDefaults(j.DefaultLabels, t.Basis.Labels); err != nil {
+	if err := checkDefaults(j.DefaultLabels, t.Labels); err != nil {
 		return nil, err
 	}
 	if len(j.DefaultLabels) > 0 {

@@ -93,7 +93,7 @@ func findShortcuts(s *findings.Sheet, r *Facts) {
 		// Another search may well pass over a word that only its strength speaks against.
 		c.IsElusive = optional.Value(f.Rule) == shortcuts.ByStrength && c.Severity != findings.High
 		c.Search = search
-		for _, word := range strings.Fields(f.Word) {
+		for word := range strings.FieldsSeq(f.Word) {
 			c.Causes = append(c.Causes, wordCause(word))
 		}
 		c.Headline = fmt.Sprintf("%s may be a shortcut: it turns %s of other rows into %s", say.Quote(f.Word), c.Share.Percent(), say.Quote(f.Label))

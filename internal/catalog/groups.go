@@ -55,7 +55,7 @@ func (in inspection) findGroups() {
 		c.Causes = append(c.Causes, "groups of "+g.Label)
 		if g.Term != nil {
 			c.Terms = []string{*g.Term}
-			for _, word := range strings.Fields(*g.Term) {
+			for word := range strings.FieldsSeq(*g.Term) {
 				c.Causes = append(c.Causes, wordCause(word))
 			}
 		}

@@ -30,8 +30,9 @@ type Settings struct {
 }
 
 const (
-	// LeastRows of different texts can show an outlier, and LeastEach of a label can teach what it means.
+	// LeastRows of different texts can show an outlier.
 	LeastRows = 50
+	// LeastEach of a label can teach what it means.
 	LeastEach = 8
 	// sentenceBytes is what each of the embedded may hold, on average.
 	sentenceBytes = 150

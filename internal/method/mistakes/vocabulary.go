@@ -51,7 +51,7 @@ func newVocabulary(rows []Row) *vocabulary {
 			if hold(n, row) && !v.terms[n].isStop {
 				v.rows[row] = append(v.rows[row], n)
 			}
-			if last >= 0 && !(v.terms[last].isStop && v.terms[n].isStop) {
+			if last >= 0 && (!v.terms[last].isStop || !v.terms[n].isStop) {
 				pair, isKnown := byPair[[2]int32{last, n}]
 				if !isKnown {
 					pair = enter(term{first: last, second: n})

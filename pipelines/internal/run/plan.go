@@ -260,8 +260,8 @@ func (b branch) readPlan(ctx context.Context) (planned, error) {
 		e.Queries = 0
 	}
 	// With no model, the labels are the data's own.
-	if b.Basis.Labels == nil {
-		b.Basis.Labels = slices.Compact(slices.Sorted(maps.Values(p.labelValues())))
+	if b.Labels == nil {
+		b.Labels = slices.Compact(slices.Sorted(maps.Values(p.labelValues())))
 	}
 	priced := planned{b, p, e, gauge.Hint{Flag: "--sample %.0f", Now: e.SelectedRows}}
 	if b.Besides != nil {
