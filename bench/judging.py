@@ -31,14 +31,13 @@ def peaks(folder: Path, count: int) -> dict[str, tuple[float, float]]:
     write_rows(few, 1000)
     (folder / "model.py").write_text(MODEL)
     model = ["--model", f"py:{folder / 'model.py'}:model", "--quiet", "--output"]
+    audit: list[str | Path] = ["audit", few, "--train", rows, "--skip", OTHER_JOBS]
     commands: dict[str, list[str | Path]] = {
         "`predict --keep`": ["predict", rows, "--keep", "shop", *model, run],
         "`report`": ["report", run, "--output", folder / "report.html"],
         "`check --fail-on`": ["check", run, "--fail-on", "high"],
         "`check --baseline`": ["check", run, "--baseline", run],
-        "`audit` of 1,000 rows, with the rows as `--train`": [
-            *["audit", few, "--train", rows, "--skip", OTHER_JOBS, *model, folder / "audit"]
-        ],
+        "`audit` of 1,000 rows, with the rows as `--train`": [*audit, *model, folder / "audit"],
         "`invariance` of a hundredth of the rows": ["invariance", rows, "--sample", str(count // 100), *model, edited],
         "`check --baseline` of that": ["check", edited, "--baseline", edited],
     }

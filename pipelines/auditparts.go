@@ -107,7 +107,7 @@ func (a audit) divideBudget() ([]int64, error) {
 }
 
 func (a audit) task(ctx context.Context, kind *catalog.Kind, calls int64) (run.Task, error) {
-	if a.Budget > 0 && calls == 0 {
+	if a.Budget > 0 && calls == 0 && !kind.NeedsNoModel {
 		return run.Task{}, noRoom("--budget has no room for it")
 	}
 	basis := a.basis

@@ -39,7 +39,7 @@ func InspectDefaults() InspectParams { return InspectParams{Embedder: inspect.De
 func Inspect(ctx context.Context, job Job, p InspectParams) (*Result, error) {
 	job.needsNoModel = true
 	return job.runTask(ctx, func(ctx context.Context, basis run.Basis) (run.Task, error) {
-		in := inspection{embedder: p.Embedder, embedded: inspect.Defaults().Embedded}
+		in := inspection{embedder: p.Embedder, embedded: inspect.Defaults().Embedded, pours: job.Model.URI != ""}
 		if p.Against == "" {
 			return in.task(ctx, basis)
 		}
@@ -58,6 +58,8 @@ func Inspect(ctx context.Context, job Job, p InspectParams) (*Result, error) {
 type inspection struct {
 	embedder models.Spec
 	embedded int
+	// pours says that the model is asked about the flagged groups.
+	pours bool
 	// against and evaluation may be nil.
 	against    *run.Input
 	evaluation *evaluation
@@ -77,20 +79,23 @@ func (in inspection) task(ctx context.Context, basis run.Basis) (run.Task, error
 		return run.Task{}, err
 	}
 	steps := inspect.Params{Embedder: embedder.Spec, Embedded: in.embedded, Seed: basis.Selection.Seed}
-	hasModel := basis.Model.Spec.URI != ""
+	var asked models.Spec
+	if in.pours {
+		asked = basis.Model.Spec
+	}
 	task := run.Task{
 		Kind:         catalog.Inspect,
 		Basis:        basis,
 		Against:      in.against,
-		Settings:     []any{map[string]any{"embedded": in.embedded}},
+		Settings:     []any{map[string]any{"embedded": in.embedded, "pours": in.pours}},
 		MoreModels:   map[string]identity.Model{"embedder": embedder},
 		Cost:         sizing.Screening(embedder),
 		AsksNoRows:   true,
-		Besides:      func(saved run.Saved) run.Forecast { return in.forecast(embedder, saved, hasModel) },
+		Besides:      func(saved run.Saved) run.Forecast { return in.forecast(embedder, saved) },
 		Batches:      1,
 		Doing:        "Inspecting",
 		IfNotEnglish: ifNotEnglish(in.embedder, "it may misjudge labels and outliers"),
-		Compute:      func(s beam.Scope, stages run.Stages) error { return inspectGraph(s, stages, steps, basis.Model.Spec) },
+		Compute:      func(s beam.Scope, stages run.Stages) error { return inspectGraph(s, stages, steps, asked) },
 		Tables:       []run.Table{run.RowTable(catalog.InspectedRows, 1)},
 		Conclude:     in.conclude,
 	}
@@ -98,15 +103,15 @@ func (in inspection) task(ctx context.Context, basis run.Basis) (run.Task, error
 		task.Settings = append(task.Settings, map[string]bool{catalog.AgainstSetting: true})
 		task.AlsoReads = in.against.Sources()
 	}
-	if hasModel {
+	if in.pours {
 		task.Tables = append(task.Tables, run.KeyedTable(catalog.Pourings, func(run.Saved) []string { return []string{pouringsKey} }))
 	}
 	return task, nil
 }
 
-func (in inspection) forecast(embedder identity.Model, saved run.Saved, hasModel bool) run.Forecast {
+func (in inspection) forecast(embedder identity.Model, saved run.Saved) run.Forecast {
 	f := run.Forecast{CoreSeconds: sizing.Reference(embedder, saved, in.embedded)}
-	if hasModel {
+	if in.pours {
 		f.Calls = method.MostCalls
 	}
 	if in.evaluation != nil {
@@ -195,14 +200,14 @@ func tellWhatIsUnjudged(ctx context.Context, o method.Outline) {
 func init() {
 	beam.RegisterFunction(startPouring)
 	auditParts[catalog.Inspect] = auditPart{
-		claim: func(audit) (sizing.Claim, error) { return sizing.Claim{Weight: 5, Least: method.MostCalls}, nil },
+		claim: func(audit) (sizing.Claim, error) { return sizing.Claim{}, nil },
 		task:  inspectInAudit,
 	}
 }
 
-// inspectInAudit takes the training set against the input or, lacking one, a smaller part of the input.
+// inspectInAudit takes the training set against the input or, lacking one, a smaller part of the input. It leaves a budget to the jobs that cannot do without calls.
 func inspectInAudit(ctx context.Context, a audit, basis run.Basis, _ int64) (run.Task, error) {
-	in := inspection{embedder: a.Shortcuts.Embedder, embedded: 3000}
+	in := inspection{embedder: a.Shortcuts.Embedder, embedded: 3000, pours: a.Budget == 0}
 	in.embedder.URI = cmp.Or(in.embedder.URI, InspectDefaults().Embedder.URI)
 	basis.Selection = choose.Selection{Sample: cmp.Or(a.job.Sample, int(a.size.Scaled(10_000, 1000))), Seed: a.job.Seed, OnlyLabel: basis.Selection.OnlyLabel, MaxWords: basis.Selection.MaxWords}
 	if a.training != nil {

@@ -29,7 +29,8 @@ class Bench:
             rows = (
                 csv.reader(file) if name.endswith(".csv") else csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
             )
-            return list(rows)[has_header:]
+            cells: list[list[str]] = list(rows)
+        return cells[has_header:]
 
     def rows(self, name: str, text: int, label: int, has_header: bool = True) -> list[Row]:
         return [Row(cells[text], cells[label]) for cells in self.cells(name, has_header)]

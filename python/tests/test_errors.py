@@ -44,7 +44,7 @@ def fitted(classifier: Any, topics: int) -> tuple[Any, pd.DataFrame]:
     return model, rows[(rows.label != "billing") | (rows.index < 400)].reset_index(drop=True)
 
 
-def figures_of(table: pd.DataFrame) -> dict[tuple[str, str], float]:
+def figures_of(table: Any) -> dict[tuple[str, str], float]:
     return {(row.metric, row.label): row.value for row in table.fillna({"label": ""}).itertuples()}
 
 

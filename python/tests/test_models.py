@@ -144,7 +144,7 @@ def test_a_label_that_the_model_lacks_counts_as_wrong(tiny: Any) -> None:
         drivel.audit(model, data, **tiny)
     result = drivel.audit(model, data, train=data[::-1], label_map={"out of scope": "out of scope"}, **tiny)
     assert accuracy(result) == (pytest.approx(model.score(texts, names[topics])), len(texts))
-    assert "accuracy:label:out of scope" in list(result.findings["key"])
+    assert "accuracy:out of scope" in list(result.findings["key"])
 
     texts, topics = tickets(60, 0, 2)
     successor = fitted(LogisticRegression(), texts, names[topics])

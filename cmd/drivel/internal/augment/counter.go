@@ -23,6 +23,8 @@ import (
 type cure struct {
 	key string
 	*catalog.Cure
+	// turned is the share of rows that go wrong.
+	turned float64
 	// rate is how many to make of each training row, on average.
 	rate float64
 }
@@ -74,7 +76,7 @@ func cureFor(f schemas.Finding, set review.Set, language words.Census) (_ cure, 
 			continue
 		}
 		if c := kind.Cure(f, settings, language); c != nil {
-			return cure{key: f.Key, Cure: c}, true
+			return cure{key: f.Key, Cure: c, turned: optional.Value(f.Value)}, true
 		}
 	}
 	return cure{}, false
@@ -109,8 +111,8 @@ func (p Params) newCounterer(cures []cure, train trainingSet) (counterer, error)
 		}
 	}
 	rows := float64(max(1, counts.Training))
-	for i, wanted := range sizesOf(cures, held, rows) {
-		cures[i].rate = cmp.Or(float64(p.CounterExamples), wanted) / rows
+	for i, c := range cures {
+		cures[i].rate = cmp.Or(float64(p.CounterExamples), c.size(held, rows)) / rows
 	}
 	return counterer{p.Seed, cures, func(text string) bool { return len(holders.In(text)) > 0 }}, nil
 }
@@ -133,25 +135,15 @@ func (c counterer) of(row schemas.Row) (made []schemas.TrainingRow) {
 	return made
 }
 
-// sizesOf gives each cure's default number of counter-examples. A shortcut's must outweigh the rows that hold it. The others are kept few:
-// each is a near-copy of a row, and a set that is mostly those makes a model surer of everything, out-of-scope text included.
-func sizesOf(cures []cure, held map[string]int, rows float64) []float64 {
-	const least, forEachHolder, shareOfEdits = 500, 10, 0.2
-	var edits float64
-	for _, c := range cures {
-		if len(c.Trigger) == 0 && !c.AddsSentence {
-			edits++
-		}
+// size is the default number of counter-examples. A shortcut's must outweigh the rows that hold it, and an edit's go by the harm that it does.
+// They are no more than that: each is a near-copy of a row, and a set that is mostly those makes a model surer of everything, out-of-scope text included.
+func (c cure) size(held map[string]int, rows float64) (size float64) {
+	const least, forEachHolder, forEachTurned = 500, 10, 1.25
+	switch {
+	case len(c.Trigger) > 0:
+		size = float64(forEachHolder * held[c.Trigger[0]])
+	case !c.AddsSentence:
+		size = forEachTurned * c.turned * rows
 	}
-	sizes := make([]float64, len(cures))
-	for i, c := range cures {
-		switch {
-		case len(c.Trigger) > 0:
-			sizes[i] = float64(forEachHolder * held[c.Trigger[0]])
-		case !c.AddsSentence:
-			sizes[i] = shareOfEdits * rows / edits
-		}
-		sizes[i] = min(rows, max(least, sizes[i]))
-	}
-	return sizes
+	return min(rows, max(least, size))
 }
