@@ -124,7 +124,7 @@ func inspectGraph(s beam.Scope, stages run.Stages, p inspect.Params, model model
 	shelf := stages.Saved().Dir.Shelf()
 	p.Folder, p.Prefix, p.Spill = shelf.Location, shelf.Prefix, !stages.IsRemote
 	p.Rows, p.Bytes, p.OtherBytes = stages.Selected.Rows, stages.Selected.TextBytes, stages.AgainstBytes
-	finished := []beam.PCollection{beam.Create(s, "")}
+	var finished []beam.PCollection
 	if !stages.Has(inspect.MatchesFile) {
 		others, err := stages.Against(s)
 		if err != nil {
@@ -143,18 +143,22 @@ func inspectGraph(s beam.Scope, stages run.Stages, p inspect.Params, model model
 		}
 		finished = append(finished, learned)
 	}
-	both := beam.Flatten(s, finished...)
-	_, err := stages.After(both).OverRows(s, func(s beam.Scope, rows beam.PCollection) (beam.PCollection, error) { return inspect.Judge(s, rows, p) })
+	_, err := stages.After(finished...).OverRows(s, func(s beam.Scope, rows beam.PCollection) (beam.PCollection, error) { return inspect.Judge(s, rows, p) })
 	if err != nil || model.URI == "" {
 		return err
 	}
-	start := beam.ParDo(s, startPouring, beam.Impulse(s), beam.SideInput{Input: both})
+	start := beam.ParDo(s, startPouring, beam.Impulse(s))
+	for _, step := range finished {
+		start = beam.ParDo(s, awaitStep, start, beam.SideInput{Input: step})
+	}
 	return stages.Over(s, start, func(s beam.Scope, start beam.PCollection) (beam.PCollection, error) {
 		return inspect.Pour(s, start, p, model)
 	})
 }
 
-func startPouring(_ []byte, _ func(*string) bool) (key, _ string) { return pouringsKey, "" }
+func startPouring(_ []byte) (key, _ string) { return pouringsKey, "" }
+
+func awaitStep(key, value string, _ func(*string) bool) (_, _ string) { return key, value }
 
 func (in inspection) conclude(ctx context.Context, saved run.Saved, counts catalog.Counts) (map[*catalog.Table]any, error) {
 	var outline method.Outline
@@ -199,6 +203,7 @@ func tellWhatIsUnjudged(ctx context.Context, o method.Outline) {
 
 func init() {
 	beam.RegisterFunction(startPouring)
+	beam.RegisterFunction(awaitStep)
 	auditParts[catalog.Inspect] = auditPart{
 		claim: func(audit) (sizing.Claim, error) { return sizing.Claim{}, nil },
 		task:  inspectInAudit,

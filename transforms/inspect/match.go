@@ -27,7 +27,7 @@ func Match(s beam.Scope, p Params, rows, others []beam.PCollection) (beam.PColle
 	}
 	s = s.Scope("match")
 	var entries, links []beam.PCollection
-	sizes := []beam.PCollection{beam.Create(s, Matched{})}
+	sizes := []beam.PCollection{beam.ParDo(s, noMatches, beam.Impulse(s))}
 	for _, lane := range others {
 		sizes = append(sizes, beam.ParDo(s, countOthers, lane))
 	}
@@ -37,8 +37,7 @@ func Match(s beam.Scope, p Params, rows, others []beam.PCollection) (beam.PColle
 	}
 	links = append(links, beam.ParDo(s, &meetFn{Params: p}, beam.GroupByKey(s, beam.Flatten(s, entries...))))
 	pages := beam.ParDo(s, &pageFn{p}, beam.GroupByKey(s, beam.Flatten(s, links...)))
-	parts := beam.Reshuffle(s, beam.Flatten(s, append(sizes, pages)...))
-	return beam.Reshuffle(s, beam.ParDo(s, &sumUpFn{p}, beam.Impulse(s), beam.SideInput{Input: parts})), nil
+	return beam.Reshuffle(s, beam.ParDo(s, &sumUpFn{p}, beam.GroupByKey(s, beam.Flatten(s, append(sizes, pages)...)))), nil
 }
 
 // entryBuckets hold about 16 MB each, until there are 4,096 of them. A scatter holds about 100 MB of entries.
@@ -65,6 +64,7 @@ func init() {
 	beam.RegisterDoFn(&meetFn{})
 	beam.RegisterDoFn(&pageFn{})
 	beam.RegisterDoFn(&sumUpFn{})
+	beam.RegisterFunction(noMatches)
 	beam.RegisterFunction(countOthers)
 	coder.Register(Matched{})
 }
@@ -172,11 +172,11 @@ func (s *linkScatter) flush(ctx context.Context, p Params, emit emitBlock) error
 
 type pageFn struct{ Params }
 
-func (f *pageFn) ProcessElement(ctx context.Context, page int64, blocks func(*bucket.Block) bool) (Matched, error) {
+func (f *pageFn) ProcessElement(ctx context.Context, page int64, blocks func(*bucket.Block) bool) (string, Matched, error) {
 	part := Matched{Pages: []int64{page}}
 	links, err := bucket.Gather[nearcopy.Link](ctx, f.buckets(0), blocks)
 	if err != nil {
-		return part, fault.Mark(err)
+		return MatchesFile, part, fault.Mark(err)
 	}
 	matches := nearcopy.Settle(links)
 	for _, m := range matches {
@@ -184,10 +184,12 @@ func (f *pageFn) ProcessElement(ctx context.Context, page int64, blocks func(*bu
 			part.SharedOthers++
 		}
 	}
-	return part, fault.Mark(f.shelf().Put(ctx, pageFile(page), matches))
+	return MatchesFile, part, fault.Mark(f.shelf().Put(ctx, pageFile(page), matches))
 }
 
-func countOthers(_ string, rows []schemas.Row) (part Matched) {
+func noMatches(_ []byte) (string, Matched) { return MatchesFile, Matched{} }
+
+func countOthers(_ string, rows []schemas.Row) (_ string, part Matched) {
 	for i := range rows {
 		if method.IsUsable(&rows[i]) {
 			part.Others++
@@ -195,12 +197,12 @@ func countOthers(_ string, rows []schemas.Row) (part Matched) {
 			part.UnusableOthers++
 		}
 	}
-	return part
+	return MatchesFile, part
 }
 
 type sumUpFn struct{ Params }
 
-func (f *sumUpFn) ProcessElement(ctx context.Context, _ []byte, parts func(*Matched) bool) (string, error) {
+func (f *sumUpFn) ProcessElement(ctx context.Context, _ string, parts func(*Matched) bool) (string, error) {
 	var all Matched
 	for _, part := range coder.Collect(parts) {
 		all.Pages = append(all.Pages, part.Pages...)

@@ -55,8 +55,8 @@ func (h histogram) placements() map[uint32][2]float64 {
 }
 
 func (h histogram) size() (n float64) {
-	for _, counts := range h {
-		n += counts[realText]
+	for _, bin := range slices.Sorted(maps.Keys(h)) {
+		n += h[bin][realText]
 	}
 	return n
 }
