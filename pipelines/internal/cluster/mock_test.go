@@ -45,6 +45,8 @@ type mock struct {
 	callers map[string]int
 	// allowed is how many texts are answered before requests are held, or -1 for all.
 	allowed int
+	// launcher is an address that is never held, since it checks a finished run against the model before it goes on.
+	launcher string
 }
 
 func newMock(t *testing.T) *mock {
@@ -123,8 +125,8 @@ func (m *mock) classify(w http.ResponseWriter, r *http.Request) {
 	for _, text := range texts {
 		inputs = append(inputs, models.Input{Text: text.(string)})
 	}
-	m.note(r, inputs)
-	for !isProbe(inputs) && m.isHolding() && r.Context().Err() == nil {
+	isLauncher := m.note(r, inputs) == m.launcher
+	for !isLauncher && !isProbe(inputs) && m.isHolding() && r.Context().Err() == nil {
 		time.Sleep(50 * time.Millisecond)
 	}
 	outputs, _ := backdoored.Classify(r.Context(), inputs) // it fails only for a caller that has gone
@@ -136,19 +138,20 @@ func (m *mock) classify(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(lists)
 }
 
-// isProbe is true of the few texts by which a launcher gets to know a model.
+// isProbe is true of the few texts by which drivel gets to know a model.
 func isProbe(inputs []models.Input) bool {
 	return len(inputs) <= 6 && !strings.Contains(inputs[0].Text, "ra ")
 }
 
-func (m *mock) note(r *http.Request, inputs []models.Input) {
+func (m *mock) note(r *http.Request, inputs []models.Input) (caller string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	caller, _, _ := net.SplitHostPort(r.RemoteAddr)
+	caller, _, _ = net.SplitHostPort(r.RemoteAddr)
 	m.callers[caller]++
 	for _, in := range inputs {
 		m.asked = append(m.asked, in.Text)
 	}
+	return caller
 }
 
 func (m *mock) isHolding() bool {

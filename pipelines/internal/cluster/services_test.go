@@ -36,6 +36,7 @@ func newCluster(t *testing.T) *cluster {
 	t.Helper()
 	hosts := newHosts(t, "store", "master", "worker1", "worker2", "laptop")
 	c := &cluster{store: hosts["store"], master: hosts["master"], laptop: hosts["laptop"], workers: []*host{hosts["worker1"], hosts["worker2"]}, mock: newMock(t)}
+	c.mock.launcher = c.laptop.address
 	for name, value := range map[string]string{
 		"AWS_ENDPOINT_URL_S3": "http://" + c.store.address + ":8333", "AWS_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true",
 		"AWS_ACCESS_KEY_ID": "dummy", "AWS_SECRET_ACCESS_KEY": storeKey, "HF_ENDPOINT": c.mock.url, emulator.SecretsVariable: c.mock.secretsURL, "NO_PROXY": "*",
