@@ -3,7 +3,6 @@ package pipelines
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -226,7 +225,7 @@ func inspectInAudit(ctx context.Context, a audit, basis run.Basis, _ int64) (run
 	task, err := in.task(ctx, basis)
 	// An audit with no other use for the embedder need not have it.
 	if fault.FlagOf(err) == "embedder" && hasUsualEmbedder(in.embedder) {
-		return task, noRoom(fmt.Sprint("its embedder cannot be opened: ", err))
+		return task, noRoom("its embedder cannot be fetched; --embedder names another")
 	}
 	return task, err
 }

@@ -333,8 +333,8 @@ func TestEveryFindingsCommandRunsAndItsCureKeepsTheLabels(t *testing.T) {
 			t.Fatalf("%s has the counter-example %q, labelled %s", key, row.Text, *row.Label)
 		}
 	}
-	// The 60 rows that hold the trigger give none.
-	if made[""] != 600 || made["invariance:upper"] < 400 || made["shortcut:zeta:positive"] != 540 || made["invariance:title"] != 0 {
+	// The 60 rows that hold the trigger are left out, which leaves nothing to outweigh.
+	if made[""] != 540 || made["invariance:upper"] < 400 || made["shortcut:zeta:positive"] != 0 || made["invariance:title"] != 0 {
 		t.Errorf("got %v", made)
 	}
 	s.exits(2, "augment out --train train.csv --finding accuracy:overall --output more.jsonl", "invariance:upper")

@@ -27,7 +27,7 @@ var (
 	underWay = []milestone{
 		{"audit.json", 1}, {"*/_run.json", 3}, {"*/_work/*/*", 5}, {"*/_work/*/results/*", 1}, {"*/_work/*/results/*", 6}, {"*/*/part-*", 1}, {"*/*/part-*", 6},
 	}
-	inTheLastSecond = []milestone{{"*/manifest.json", 2}, {"*/manifest.json", 5}, {"findings/part-*", 1}, {"report.html", 1}}
+	inTheLastSecond = []milestone{{"*/manifest.json", 2}, {"*/manifest.json", 6}, {"findings/part-*", 1}, {"report.html", 1}}
 )
 
 // killAt starts a command, and kills it a moment after the folder out has reached a milestone.
@@ -54,7 +54,7 @@ func TestAKilledAuditIsNeverTakenForAFinishedOne(t *testing.T) {
 	line := "audit test.csv --train train.csv --budget 10000 --no-templates --output out --model " + newMock(t, byWeights(fixture.CuesWith("zeta", 8))).url + tinyMLM + tinyEmbedder
 	s.exits(0, line)
 	calm := s.files("out")
-	if runs := len(s.audited("out").Runs); runs != 5 {
+	if runs := len(s.audited("out").Runs); runs != 6 {
 		t.Fatalf("the audit has %d runs", runs)
 	}
 

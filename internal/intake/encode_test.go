@@ -15,6 +15,7 @@ func TestARowIsDigestedAsPackageJSONWritesIt(t *testing.T) {
 	fixture.Property(t, func(t *rapid.T) {
 		row := rapid.Make[schemas.Row]().Draw(t, "row")
 		row.Text += awkward.Draw(t, "end")
+		row.Weight = 0 // a row gets one only after it is digested
 		want, err := json.Marshal(row)
 		if got := appendRow(nil, row); err != nil || string(got) != string(want)+"\n" {
 			t.Fatalf("got %s, want %s: %v", got, want, err)

@@ -45,10 +45,12 @@ func (p Params) cures(ctx context.Context, set review.Set, train trainingSet) (c
 	if err != nil {
 		return nil, nil, err
 	}
+	inspection := set.Of(catalog.Inspect)
+	isWhole := inspection != nil && inspection.SelectedRows == inspection.InputRows
 	for _, f := range report.Findings {
-		// Without its rows, a model has nothing to unlearn.
+		// Without all of its rows, a model has nothing to unlearn.
 		c, has := cureFor(f, set, train.language)
-		if !has || slices.Contains(curable, f.Key) {
+		if !has || isWhole && slices.Contains(curable, f.Key) {
 			continue
 		}
 		curable = append(curable, f.Key)
@@ -61,7 +63,7 @@ func (p Params) cures(ctx context.Context, set review.Set, train trainingSet) (c
 			return nil, nil, fault.Flag("finding", "is %s, but the findings of %s that have a cure are: %s", key, p.Run, cmp.Or(strings.Join(curable, ", "), "none"))
 		}
 	}
-	named, err := p.removalsOf(ctx, set.Of(catalog.Inspect), namings, train)
+	named, err := p.removalsOf(ctx, inspection, namings, train)
 	return cures, named, err
 }
 
