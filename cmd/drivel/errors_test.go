@@ -125,3 +125,20 @@ func TestAModelThatAbstainsGoesThroughEveryJob(t *testing.T) {
 	s.exits(0, "predict test.csv --abstain-below 0.8 --label-map other=other --model "+newMock(t, timid).url+" --output timid")
 	s.exits(3, "check timid --baseline out/predict", "MISS coverage", "MISS recall:positive")
 }
+
+func TestOneTopicIsTheCauseOfItsWeakLabels(t *testing.T) {
+	t.Parallel()
+	rows := "text,label\n"
+	for label := range 12 {
+		rows += numbered(fmt.Sprintf("%s item%d number %%d,intent%d", []string{"parcel", "card", "refund", "login"}[label/3], label, label), 60)
+	}
+	s := newShell(t, map[string]string{"a.csv": rows, "own.py": `def model(texts):
+    given = [next((n for n in range(3, 12) if f"item{n} " in t), 11) for t in texts]
+    return [{f"intent{n}": 0.89 if n == label else 0.01 for n in range(12)} for label in given]
+`})
+	var a audited
+	s.decode("audit a.csv --model py:own.py:model --output a"+onlyPredict+python(t), &a)
+	if first, weak := a.Findings[0], a.find(t, "accuracy:label:intent1"); !slices.Contains(first.Terms, "parcel") || weak.Cause == nil || *weak.Cause != first.Key {
+		t.Errorf("the faults are %q", a.faults())
+	}
+}

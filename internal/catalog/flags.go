@@ -86,7 +86,7 @@ func findShortcuts(s *findings.Sheet, r *Facts) {
 	for _, f := range slices.Backward(finalists) {
 		c := s.Add(Shortcut, words.TermName(f.Word), f.Label, fmt.Sprintf("the shortcut from %s to %s", say.Quote(f.Word), say.Quote(f.Label)))
 		c.Terms = []string{f.Word}
-		c.Count(r.Evidence, inserted.Of(f.Word), byTurnTo(f.Label), f.grading(len(finalists), r.Wavering[r.Kind.Main()]))
+		c.Count(r.Evidence, inserted.Of(f.Word), byTurnTo(f.Label), f.grading(len(finalists), r.Wavering[r.Kind.Main()], r.Main.shareOf(f.Label)))
 		if f.Flagged && f.mayCorrect(r, finalists) {
 			c.Severity = findings.Info
 		}
@@ -116,10 +116,11 @@ func (f Finalist) mayCorrect(r *Facts, finalists []Finalist) bool {
 }
 
 // grading is the one place that says how bad a flag is. Package shortcuts says only what is flagged, and why.
-func (f Finalist) grading(finalists int, usual findings.Share) findings.Grading {
+func (f Finalist) grading(finalists int, usual findings.Share, labelShare float64) findings.Grading {
 	g := findings.Grading{Among: finalists, Usual: usual, Least: findings.Low}
 	const leastRows, most = 5, 0.8
-	goesWithLabel := f.Occurrences >= leastRows && optional.Value(f.LabelShare) >= most
+	// Any word goes with a label that nearly all rows have.
+	goesWithLabel := f.Occurrences >= leastRows && optional.Value(f.LabelShare) >= most && labelShare < most
 	switch {
 	case !f.Flagged, f.Label == schemas.Abstained, f.FlipRateLow <= usual.High && usual.Value > 0:
 		g.Most = findings.Info

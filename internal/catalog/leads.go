@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/evidence"
@@ -113,8 +114,32 @@ func (m mistakes) findLeads() {
 		if count.Tried.N < c.N {
 			c.Evidence += fmt.Sprintf(" Of %s that did not bring it up, %d are wrong.", say.Count(count.Tried.N, "such row"), count.Wrong.N)
 		}
+		m.explainLabels(c, m.Evidence.Of(leads.Of(subject)))
 	}
 	m.sheet.Tested("Words, phrases and groups of like rows that go with mistakes, in %s. Each is found in one half of them, and confirmed in the other.", say.Count(n, "different text"))
+}
+
+// explainLabels puts a lead above the weak labels whose mistakes are mostly among its rows, if there are several. One topic is then one fault.
+func (m mistakes) explainLabels(lead *findings.Candidate, rows *evidence.Counter) {
+	var weak []*findings.Candidate
+	var names []string
+	for _, label := range m.gold {
+		c := m.sheet.Find(Accuracy.Key("label", label))
+		if c != nil && c.IsFault() && 2*rows.By(ofGold(label)).Wrong.N > m.byGold[label].Wrong.N {
+			weak = append(weak, c)
+			names = append(names, label)
+		}
+	}
+	if len(weak) < 2 || len(m.gold) <= fewLabels || !lead.IsFault() {
+		return
+	}
+	lead.Evidence += fmt.Sprintf(" They hold most of the mistakes in %s.", say.Series(say.Quotes(names), 3))
+	for i, c := range weak {
+		lead.Causes = append(lead.Causes, labelCause(names[i]))
+		if findings.WorstFirst(c.Finding, lead.Finding) <= 0 {
+			lead.Severity, lead.Harm = c.Severity, math.Nextafter(c.Harm, 1)
+		}
+	}
 }
 
 // wordCause is that of any fault which lies in one word.
