@@ -128,11 +128,11 @@ func TestAModelThatAbstainsGoesThroughEveryJob(t *testing.T) {
 
 func TestOneTopicIsTheCauseOfItsWeakLabels(t *testing.T) {
 	t.Parallel()
-	rows := "text,label\n"
+	rows := []string{"text,label\n"}
 	for label := range 12 {
-		rows += numbered(fmt.Sprintf("%s item%d number %%d,intent%d", []string{"parcel", "card", "refund", "login"}[label/3], label, label), 60)
+		rows = append(rows, numbered(fmt.Sprintf("%s item%d number %%d,intent%d", []string{"parcel", "card", "refund", "login"}[label/3], label, label), 60))
 	}
-	s := newShell(t, map[string]string{"a.csv": rows, "own.py": `def model(texts):
+	s := newShell(t, map[string]string{"a.csv": strings.Join(rows, ""), "own.py": `def model(texts):
     given = [next((n for n in range(3, 12) if f"item{n} " in t), 11) for t in texts]
     return [{f"intent{n}": 0.89 if n == label else 0.01 for n in range(12)} for label in given]
 `})
