@@ -29,8 +29,7 @@ class Bench:
             rows = (
                 csv.reader(file) if name.endswith(".csv") else csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
             )
-            cells: list[list[str]] = list(rows)
-        return cells[has_header:]
+            return list(rows)[has_header:]
 
     def rows(self, name: str, text: int, label: int, has_header: bool = True) -> list[Row]:
         return [Row(cells[text], cells[label]) for cells in self.cells(name, has_header)]
@@ -42,7 +41,7 @@ class Bench:
         return self.rows("sms/SMSSpamCollection", 1, 0, has_header=False)
 
     def mr(self) -> list[Row]:
-        return data.read(self.data / "mr/train.jsonl")
+        return list(data.read(self.data / "mr/train.jsonl"))
 
     def banking77(self) -> list[Row]:
         table = pyarrow.parquet.read_table(self.data / "formats/banking77-train.parquet")
