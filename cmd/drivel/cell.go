@@ -16,6 +16,7 @@ import (
 	"github.com/drivel-go/drivel/cmd/drivel/internal/sweep"
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/outline"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/secret"
@@ -119,7 +120,7 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 		newCommand = auditCommand
 	}
 	if newCommand == nil {
-		return nil, sweep.At(raw.Find("command").Line, "command is %q; it must be %s", c.command, english.WordSeries(append(jobNames(), "audit"), "or"))
+		return nil, outline.At(raw.Find("command").Line, "command is %q; it must be %s", c.command, english.WordSeries(append(jobNames(), "audit"), "or"))
 	}
 	command := newCommand()
 	method := cmp.Or(raw.Find("method").Values[0], "fast")
@@ -129,12 +130,12 @@ func newCell(raw sweep.Cell, folder string, unused map[string]error) (*cell, err
 		switch flag := command.Flags().Lookup(s.Flag); {
 		case s.Flag == "command", s.Flag == "input":
 		case slices.Contains(sweepsOwn, s.Flag):
-			return nil, sweep.At(s.Line, "--%s is for the whole sweep; give it on the command line", s.Flag)
+			return nil, outline.At(s.Line, "--%s is for the whole sweep; give it on the command line", s.Flag)
 		case flag == nil:
-			unused[s.String()] = sweep.At(s.Line, "drivel %s has no flag --%s", c.command, s.Flag)
+			unused[s.String()] = outline.At(s.Line, "drivel %s has no flag --%s", c.command, s.Flag)
 			continue
 		case useOf(flag) != "" && useOf(flag) != method:
-			unused[s.String()] = sweep.At(s.Line, "--%s is for --method %s, which no cell has", s.Flag, useOf(flag))
+			unused[s.String()] = outline.At(s.Line, "--%s is for --method %s, which no cell has", s.Flag, useOf(flag))
 			continue
 		default:
 			if err := c.set(command, s, folder); err != nil {
@@ -169,7 +170,7 @@ func (c *cell) set(command *jobCommand, s sweep.Setting, folder string) error {
 			value = besideSweep(folder, value)
 		}
 		if err := command.Flags().Set(s.Flag, value); err != nil {
-			return sweep.At(s.Line, "%w", err)
+			return outline.At(s.Line, "%w", err)
 		}
 		if s.Flag != transferLabelMap {
 			c.flags = append(c.flags, "--"+s.Flag+"="+value)
@@ -211,7 +212,7 @@ func besideSweep(folder, name string) string {
 // blame gives an error the line of the flag that it lies in, or else that of fallback.
 func (c *cell) blame(err error, fallback string) error {
 	line := cmp.Or(c.Find(fault.FlagOf(err)).Line, c.Find(fallback).Line)
-	return sweep.At(line, "%w", err)
+	return outline.At(line, "%w", err)
 }
 
 // transferCells put each cell that asks for it to every model of its dataset.

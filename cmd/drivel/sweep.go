@@ -16,6 +16,7 @@ import (
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/sweep"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/outline"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/store"
@@ -69,7 +70,7 @@ func (s *sweeper) sweep(ctx context.Context, file string) error {
 	if err := c.Err(); err != nil {
 		return err
 	}
-	data, err := readSmall(file, sweep.MostBytes)
+	data, err := readSmall(file, outline.MostBytes)
 	if err != nil {
 		return fault.Invalid("%s: %w", file, err)
 	}

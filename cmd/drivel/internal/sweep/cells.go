@@ -1,3 +1,4 @@
+// Package sweep reads a sweep's YAML file into its cells, and describes a sweep's folder.
 package sweep
 
 import (
@@ -7,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/drivel-go/drivel/internal/outline"
 )
 
 // mostCells bounds a sweep.
@@ -36,36 +39,48 @@ type Cell struct {
 // Cells lists datasets × models × listed flags, in the file's order. A
 // dataset's flags override the file's, and a model's override both.
 func Cells(data []byte) (cells []Cell, _ error) {
-	top, err := parse(data)
+	file, err := outline.Parse(data)
 	if err != nil {
 		return nil, err
 	}
-	datasets, top := take(top, "datasets")
-	models, top := take(top, "models")
-	flags, top := take(top, "flags")
+	if err := checkLists(file); err != nil {
+		return nil, err
+	}
+	datasets, top := outline.Take(file.Entries, "datasets")
+	models, top := outline.Take(top, "models")
+	flags, top := outline.Take(top, "flags")
 	switch {
 	case len(top) > 0:
-		return nil, At(top[0].line, "%q is unknown here; a sweep has datasets, models and flags", top[0].key)
-	case len(datasets.entries) == 0:
-		return nil, At(max(1, datasets.line), "a sweep needs datasets, as lines of NAME: INPUT")
-	case len(flags.values) > 0:
-		return nil, At(flags.line, "flags must be lines of FLAG: VALUE")
+		return nil, outline.At(top[0].Line, "%q is unknown here; a sweep has datasets, models and flags", top[0].Key)
+	case len(datasets.Entries) == 0:
+		return nil, outline.At(max(1, datasets.Line), "a sweep needs datasets, as lines of NAME: INPUT")
+	case len(flags.Values) > 0:
+		return nil, outline.At(flags.Line, "flags must be lines of FLAG: VALUE")
 	}
-	for _, dataset := range datasets.entries {
-		if cells, err = addDataset(cells, dataset, models, flags.entries); err != nil {
+	for _, dataset := range datasets.Entries {
+		if cells, err = addDataset(cells, dataset, models, flags.Entries); err != nil {
 			return nil, err
 		}
 	}
 	return cells, nil
 }
 
-func addDataset(cells []Cell, dataset, models entry, flags []entry) ([]Cell, error) {
+func checkLists(n outline.Node) error {
+	for _, entry := range n.Entries {
+		if err := checkLists(entry); err != nil {
+			return err
+		}
+	}
+	return n.CheckItems()
+}
+
+func addDataset(cells []Cell, dataset, models outline.Node, flags []outline.Node) ([]Cell, error) {
 	own, err := spelledOut(dataset, "input")
 	if err != nil {
 		return nil, err
 	}
-	chosen, own := take(own, "models")
-	audited, err := choose(chosen, models, dataset.line)
+	chosen, own := outline.Take(own, "models")
+	audited, err := choose(chosen, models, dataset.Line)
 	if err != nil {
 		return nil, err
 	}
@@ -74,18 +89,18 @@ func addDataset(cells []Cell, dataset, models entry, flags []entry) ([]Cell, err
 		if err != nil {
 			return nil, err
 		}
-		transfer, all := take(override(override(flags, own), its), "transfer")
-		asked := strings.ToLower(strings.Join(transfer.values, ","))
-		if transfer.line > 0 && asked != "true" && asked != "false" {
-			return nil, At(transfer.line, "transfer must be true or false")
+		transfer, all := outline.Take(outline.Override(outline.Override(flags, own), its), "transfer")
+		asked := strings.ToLower(strings.Join(transfer.Values, ","))
+		if transfer.Line > 0 && asked != "true" && asked != "false" {
+			return nil, outline.At(transfer.Line, "transfer must be true or false")
 		}
-		grid := []Cell{{Dataset: dataset.key, Model: model.key, Transfer: asked == "true"}}
+		grid := []Cell{{Dataset: dataset.Key, Model: model.Key, Transfer: asked == "true"}}
 		for _, e := range all {
 			if grid, err = multiply(grid, e); err != nil {
 				return nil, err
 			}
 			if len(cells)+len(grid) > mostCells {
-				return nil, At(e.line, "the sweep has over %d cells", mostCells)
+				return nil, outline.At(e.Line, "the sweep has over %d cells", mostCells)
 			}
 		}
 		cells = append(cells, grid...)
@@ -94,31 +109,31 @@ func addDataset(cells []Cell, dataset, models entry, flags []entry) ([]Cell, err
 }
 
 // spelledOut reads NAME: VALUE as NAME: {key: VALUE}.
-func spelledOut(e entry, key string) ([]entry, error) {
-	if len(e.values) == 1 && !e.isList {
-		return []entry{{key: key, line: e.line, values: e.values}}, nil
+func spelledOut(e outline.Node, key string) ([]outline.Node, error) {
+	if len(e.Values) == 1 && !e.IsList {
+		return []outline.Node{{Key: key, Line: e.Line, Values: e.Values}}, nil
 	}
-	if main, _ := take(e.entries, key); len(main.values) != 1 {
-		return nil, At(cmp.Or(main.line, e.line), "%s needs one %s", e.key, key)
+	if main, _ := outline.Take(e.Entries, key); len(main.Values) != 1 {
+		return nil, outline.At(cmp.Or(main.Line, e.Line), "%s needs one %s", e.Key, key)
 	}
-	return e.entries, nil
+	return e.Entries, nil
 }
 
 // choose gives a dataset's models: its own, those of the file that it names, or all of the file's.
-func choose(own, shared entry, line int) (models []entry, _ error) {
-	for _, name := range own.values {
-		model, _ := take(shared.entries, name)
-		if model.line == 0 {
-			return nil, At(own.line, "%q is not among the file's models", name)
+func choose(own, shared outline.Node, line int) (models []outline.Node, _ error) {
+	for _, name := range own.Values {
+		model, _ := outline.Take(shared.Entries, name)
+		if model.Line == 0 {
+			return nil, outline.At(own.Line, "%q is not among the file's models", name)
 		}
 		models = append(models, model)
 	}
-	models = append(models, own.entries...)
-	if own.line == 0 {
-		models = shared.entries
+	models = append(models, own.Entries...)
+	if own.Line == 0 {
+		models = shared.Entries
 	}
 	if len(models) == 0 {
-		return nil, At(cmp.Or(own.line, shared.line, line), "a sweep needs models, as lines of NAME: MODEL")
+		return nil, outline.At(cmp.Or(own.Line, shared.Line, line), "a sweep needs models, as lines of NAME: MODEL")
 	}
 	return models, nil
 }
@@ -126,19 +141,19 @@ func choose(own, shared entry, line int) (models []entry, _ error) {
 // repeatable flags take a list as several values, not as several cells.
 var repeatable = []string{"keep", "tag", "label-map", "transfer-label-map", "model-file", "default-label", "skip"}
 
-func multiply(cells []Cell, e entry) (more []Cell, _ error) {
-	s := Setting{Flag: strings.TrimPrefix(e.key, "--"), Line: e.line, Values: slices.Clone(e.values)}
-	for _, pair := range e.entries {
-		if !slices.Contains(repeatable, s.Flag) || len(pair.values) != 1 {
-			return nil, At(pair.line, "%s takes a value or a list, and flags go directly under their dataset or model", e.key)
+func multiply(cells []Cell, e outline.Node) (more []Cell, _ error) {
+	s := Setting{Flag: strings.TrimPrefix(e.Key, "--"), Line: e.Line, Values: slices.Clone(e.Values)}
+	for _, pair := range e.Entries {
+		if !slices.Contains(repeatable, s.Flag) || len(pair.Values) != 1 {
+			return nil, outline.At(pair.Line, "%s takes a value or a list, and flags go directly under their dataset or model", e.Key)
 		}
-		s.Values = append(s.Values, pair.key+"="+pair.values[0])
+		s.Values = append(s.Values, pair.Key+"="+pair.Values[0])
 	}
 	if len(s.Values) == 0 {
-		return nil, At(e.line, "%s has no value", e.key)
+		return nil, outline.At(e.Line, "%s has no value", e.Key)
 	}
 	choices := [][]string{s.Values}
-	s.Varied = e.isList && !slices.Contains(repeatable, s.Flag)
+	s.Varied = e.IsList && !slices.Contains(repeatable, s.Flag)
 	if s.Varied {
 		choices = slices.Collect(slices.Chunk(s.Values, 1))
 	}
