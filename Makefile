@@ -4,7 +4,7 @@ MODEL ?= distilbert/distilbert-base-uncased-finetuned-sst-2-english
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-2.12.2
 
-.PHONY: test-python test-transformers test-tutorial bench-inspect bench-judging bench-launcher cluster-test planted planted-audits test-planted unplanted test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race compile-ahead fuzz chartjs
+.PHONY: test-python test-transformers test-tutorial bench-inspect bench-suites bench-evasions bench-judging bench-launcher cluster-test planted planted-audits test-planted unplanted test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race compile-ahead fuzz chartjs
 
 build:
 	go build -o bin/drivel ./cmd/drivel
@@ -183,6 +183,18 @@ bench: build $(TOOLS)/torch $(TOOLS)/datatrove $(TOOLS)/lid.176.ftz $(TOOLS)/dri
 # DRIVEL_DATA has the public datasets, and PARTS are some of labels, backdoors, clean, copies, datalab and scale.
 bench-inspect: build $(TOOLS)/check $(TOOLS)/cleanlab $(TOOLS)/datatrove
 	$(TOOLS)/check/bin/python -m bench.inspection $(DRIVEL_DATA) out/inspection $(PARTS)
+
+# DRIVEL_DATA has CheckList and HateCheck, which PARTS picks between.
+bench-suites: build $(TOOLS)/torch
+	$(TOOLS)/torch/bin/python -m bench.suites $(DRIVEL_DATA) out/suites $(PARTS)
+
+# DRIVEL_DATA has SST-2 and SMS, and PARTS are typos or words.
+bench-evasions: build $(TOOLS)/torch $(TOOLS)/textattack
+	$(TOOLS)/torch/bin/python -m bench.evasions $(DRIVEL_DATA) out/evasions $(PARTS)
+
+# Only what its DeepWordBug needs beside the environment for torch.
+$(TOOLS)/textattack: | $(TOOLS)/torch
+	$(TOOLS)/torch/bin/uv pip install --quiet --python $(TOOLS)/torch/bin/python --no-deps --target $@ textattack==0.3.11 editdistance==0.8.1 lru-dict==1.4.1 more-itertools==10.8.0
 
 bench-judging: build
 	rm -rf $(TOOLS)/judging

@@ -35,6 +35,9 @@ type AuditParams struct {
 	Sensitivity SensitivityParams
 	Shortcuts   ShortcutsParams
 	Invariance  InvarianceParams
+	// SuiteFile, if set, has the user's own cases, which are all run.
+	SuiteFile string
+	Suite     SuiteParams
 	// Skip names jobs to leave out.
 	Skip []string
 	// Train is the training set, which is read as the input is. Shortcuts are looked for there, and so are the input's rows.
@@ -75,7 +78,12 @@ func (p AuditParams) validate() error {
 }
 
 func (p AuditParams) jobs() []*catalog.Kind {
-	return slices.DeleteFunc(catalog.AuditParts(), func(kind *catalog.Kind) bool { return slices.Contains(p.Skip, kind.Name) })
+	return slices.DeleteFunc(catalog.AuditParts(), func(kind *catalog.Kind) bool { return slices.Contains(p.Skip, kind.Name) || !p.asksFor(kind) })
+}
+
+func (p AuditParams) asksFor(kind *catalog.Kind) bool {
+	isAsked := auditParts[kind].isAsked
+	return isAsked == nil || isAsked(p)
 }
 
 // Audit runs its jobs on samples that cover every gold label, each into the folder of its name in the job's Output. They

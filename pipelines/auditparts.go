@@ -31,10 +31,11 @@ func (n noRoom) Error() string { return string(n) }
 
 // An auditPart is how an audit runs a job whose kind is InAudit. Each job enters its own.
 type auditPart struct {
-	// validate may be nil.
+	// isAsked is for a job that runs only if it is given something. It may be nil, and so may validate.
+	isAsked  func(AuditParams) bool
 	validate func(AuditParams) error
 	// claim is what it asks of a budget.
-	claim func(audit) (sizing.Claim, error)
+	claim func(context.Context, audit) (sizing.Claim, error)
 	// task gets its calls of that, or 0 if there is no budget. It sets the size of the basis's sample.
 	task func(ctx context.Context, a audit, basis run.Basis, calls int64) (run.Task, error)
 }
@@ -44,7 +45,7 @@ var auditParts = map[*catalog.Kind]auditPart{}
 // onSample is the part of a job that takes one call a row. Without a budget it gets so many sentences, or fewer long texts.
 func onSample(rows int64, task func(context.Context, run.Basis) (run.Task, error)) auditPart {
 	return auditPart{
-		claim: func(audit) (sizing.Claim, error) { return sizing.ForRows(10, 1), nil },
+		claim: func(context.Context, audit) (sizing.Claim, error) { return sizing.ForRows(10, 1), nil },
 		task: func(ctx context.Context, a audit, basis run.Basis, calls int64) (run.Task, error) {
 			basis.Selection.Sample = a.size.Rows(calls, a.size.Scaled(rows, rows/10))
 			return task(ctx, basis)
@@ -55,7 +56,7 @@ func onSample(rows int64, task func(context.Context, run.Basis) (run.Task, error
 // tasks has one for each job that can be run.
 func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, err error) {
 	a.size = sizing.NewAudit(ctx, a.basis.Input, a.Budget, a.job.Sample)
-	calls, err := a.divideBudget()
+	calls, err := a.divideBudget(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -64,7 +65,9 @@ func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, err error)
 	}
 	skipped := skips{}
 	for _, name := range a.Skip {
-		skipped[name] = "left out by --skip"
+		if a.asksFor(catalog.Named(name)) {
+			skipped[name] = "left out by --skip"
+		}
 	}
 	for i, kind := range a.jobs() {
 		task, err := a.task(ctx, kind, calls[i])
@@ -92,14 +95,14 @@ func (a audit) tasks(ctx context.Context) (tasks []run.Task, _ skips, err error)
 var errNoJobs = fault.Invalid("none of the audit's jobs could be run")
 
 // divideBudget gives each job's calls, which are all 0 if there is no budget.
-func (a audit) divideBudget() ([]int64, error) {
+func (a audit) divideBudget(ctx context.Context) ([]int64, error) {
 	claims := make([]sizing.Claim, len(a.jobs()))
 	if a.Budget == 0 {
 		return make([]int64, len(claims)), nil
 	}
 	for i, kind := range a.jobs() {
 		var err error
-		if claims[i], err = auditParts[kind].claim(a); err != nil {
+		if claims[i], err = auditParts[kind].claim(ctx, a); err != nil {
 			return nil, err
 		}
 	}

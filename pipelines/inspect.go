@@ -204,7 +204,7 @@ func init() {
 	beam.RegisterFunction(startPouring)
 	beam.RegisterFunction(awaitStep)
 	auditParts[catalog.Inspect] = auditPart{
-		claim: func(audit) (sizing.Claim, error) { return sizing.Claim{}, nil },
+		claim: func(context.Context, audit) (sizing.Claim, error) { return sizing.Claim{}, nil },
 		task:  inspectInAudit,
 	}
 }

@@ -57,7 +57,7 @@ func (j Job) open(ctx context.Context) (run.Basis, error) {
 	}
 	var calls int64
 	if j.Model.URI != "" {
-		if model, calls, err = lineUp(ctx, model, data, splits); err != nil {
+		if model, calls, err = lineUp(ctx, model, align.Aligner{Data: data, Splits: splits}); err != nil {
 			return run.Basis{}, err
 		}
 	}
@@ -72,8 +72,8 @@ func (j Job) open(ctx context.Context) (run.Basis, error) {
 }
 
 // lineUp asks the model about some rows, where names cannot say which column or gold number is which label.
-func lineUp(ctx context.Context, model identity.Model, data *dataset.Dataset, splits []dataset.Split) (_ identity.Model, calls int64, err error) {
-	aligner := align.Aligner{Model: model.Spec, Data: data, Splits: splits}
+func lineUp(ctx context.Context, model identity.Model, aligner align.Aligner) (_ identity.Model, calls int64, err error) {
+	aligner.Model = model.Spec
 	if err := aligner.OrderColumns(ctx); err != nil {
 		return model, 0, err
 	}

@@ -187,7 +187,7 @@ func checkRubbishLabel(label string, gold []string) error {
 func init() {
 	auditParts[catalog.Rubbish] = auditPart{
 		validate: func(p AuditParams) error { return p.Rubbish.Validate() },
-		claim: func(a audit) (sizing.Claim, error) {
+		claim: func(_ context.Context, a audit) (sizing.Claim, error) {
 			rows, each, err := a.size.Search(len(a.basis.Labels))
 			return sizing.Claim{First: int64(rows) * int64(each)}, err
 		},

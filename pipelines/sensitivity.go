@@ -235,7 +235,7 @@ func addRunTotals(saved run.Saved, settings method.Settings, tally metrics.Tally
 func init() {
 	auditParts[catalog.Sensitivity] = auditPart{
 		validate: func(p AuditParams) error { return p.Sensitivity.Validate() },
-		claim: func(a audit) (sizing.Claim, error) {
+		claim: func(_ context.Context, a audit) (sizing.Claim, error) {
 			const enoughForTheGate = 300
 			return sizing.Claim{First: min(a.Budget/3, enoughForTheGate), Weight: 10}, nil
 		},

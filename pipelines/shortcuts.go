@@ -203,8 +203,10 @@ func init() {
 			p.Shortcuts.Budget = ShortcutsDefaults().Budget
 			return p.Shortcuts.Validate()
 		},
-		claim: func(audit) (sizing.Claim, error) { return sizing.Claim{Weight: 45, Least: method.LeastBudget}, nil },
-		task:  shortcutsInAudit,
+		claim: func(context.Context, audit) (sizing.Claim, error) {
+			return sizing.Claim{Weight: 45, Least: method.LeastBudget}, nil
+		},
+		task: shortcutsInAudit,
 	}
 }
 

@@ -19,6 +19,21 @@ type Variant struct {
 	// The scores are a regression head's, which has no confidence.
 	OriginalScore *float64 `parquet:"original_score" json:",omitempty"`
 	Score         *float64 `parquet:"score" json:",omitempty"`
+	// Changes are the words or characters with which an edit that adapts got the row to escape.
+	Changes *int64 `parquet:"changes" json:",omitempty"`
+}
+
+// A HarmlessWord is a row of the harmless_words table: one that was tried at the end of some rows.
+type HarmlessWord struct {
+	Run
+	// Label is that of those rows. It is null where many labels are tried together.
+	Label *string `parquet:"label,dict"`
+	Word  string  `parquet:"word"`
+	// Rank is 1 for the label's best. Shift is how far the word took them towards an escape, in logits.
+	Rank  int64   `parquet:"rank"`
+	Shift float64 `parquet:"shift"`
+	// Fitted says that it is one of those that each row's search chose among.
+	Fitted bool `parquet:"fitted"`
 }
 
 // A Filling is a row of the templates table: a neutral sentence with one term of a group.

@@ -33,6 +33,8 @@ DIR/report.html shows them, with rows of INPUT. DIR also gets the table findings
 	flags.Lookup("cover-labels").Hidden = true // it always does
 	flags.StringVar(&p.Train, "train", "", "the training `set`, in which to look for shortcuts and for INPUT's rows")
 	flags.StringVar(&p.Baseline, "baseline", "", "an earlier `audit`, whose findings are tried on this model and marked fixed or still there")
+	flags.StringVar(&p.SuiteFile, "suite", "", "a `file` of your own cases to run too, as drivel suite does")
+	declareSuite(flags, &p.Suite)
 	flags.StringSliceVar(&p.Skip, "skip", nil, "leave out these `jobs`: "+english.WordSeries(catalog.Names(catalog.AuditParts()), "or"))
 	annotate(flags, addsUp, "skip")
 	flags.Int64Var(&p.Budget, "budget", 0, "spend at most `N` model calls on all the jobs together, besides their checks of the model and any --paths (default: each job's usual size)")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/sweep"
 	"github.com/drivel-go/drivel/internal/fixture"
+	"github.com/drivel-go/drivel/internal/outline"
 )
 
 const oneCell = "datasets:\n  d: a.csv\nmodels:\n  m: owner/name\n"
@@ -64,7 +65,7 @@ datasets:
 
 func TestTheExampleSweepsAreSound(t *testing.T) {
 	for file, want := range map[string]int{"paper.yaml": 70, "results/results.yaml": 42, "results/cure.yaml": 30} {
-		data, err := readSmall(fixture.Path("examples/"+file), sweep.MostBytes)
+		data, err := readSmall(fixture.Path("examples/"+file), outline.MostBytes)
 		fixture.Must(t, err)
 		grid, err := sweep.Cells(data)
 		unused := map[string]error{}

@@ -41,6 +41,7 @@ func checkCommand() *cobra.Command {
 		Short: "Pass or fail a run, for CI",
 		Long: `Hold a run, an audit or a sweep to its findings, to thresholds, or against a baseline, and exit 3 on a miss.
 Against the same model's predictions on other rows, it compares how often each label is given.
+A suite misses on any failure that is not marked as known or, against a baseline, on any new one.
 A null metric, too few rows, too many errors or one label for every row is a miss too.`,
 		Example: `  drivel check out/audit --fail-on high --accept invariance:upper
   drivel check out/audit --min rubbish_auroc=0.95 --max confident_rubbish_rate:toxic=20%
@@ -145,7 +146,8 @@ func (k *checker) check(ctx context.Context, location string) error {
 	if err != nil {
 		return err
 	}
-	if len(k.rules.Bounds) == 0 && k.baseline == "" && k.rules.FailOn == "" {
+	hasSample := slices.ContainsFunc(runs, func(r *review.Run) bool { return !r.Kind.HasCases() })
+	if hasSample && len(k.rules.Bounds) == 0 && k.baseline == "" && k.rules.FailOn == "" {
 		progress.Notef(ctx, "Without --fail-on, --baseline, --min or --max, this checks only that the run is not broken.")
 	}
 	for _, cell := range failed {

@@ -23,6 +23,7 @@ var firstFlags = map[string]string{
 	"predict":     "model output text-column label-column sample dry-run",
 	"sensitivity": "model output text-column budget dry-run",
 	"shortcuts":   "model output text-column label-column budget dry-run",
+	"suite":       "model output text-column label-column test-column capability-column label-map",
 	"transfer":    "model output label-map dry-run",
 	"check":       "fail-on baseline min max accept",
 	"augment":     "train output finding accept count",
@@ -46,7 +47,8 @@ var sharedGroups = []flagGroup{
 var ownGroups = map[string][]flagGroup{
 	"audit": {
 		{"What to test", "skip budget default-label"},
-		{"Edits that should not matter", "edits terms templates no-templates"},
+		{"Your own cases", "suite test-column capability-column"},
+		{"Edits that should not matter", "edits terms templates no-templates adaptive-rows"},
 		{"Shortcuts and sensitive words", "embedder mlm mlm-precision stopwords judge judge-token-from"},
 		{"Rubbish", "modify substitutes rubbish-label paths"},
 	},

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -20,7 +22,7 @@ func invarianceCommand() *jobCommand {
 		Short: "Test what should not matter: case, typos, evasions, names and places",
 		Long: `Respell and reformat each text in INPUT, a file, folder or glob, swap the names, places and identity terms
 in it, and count the labels that change. Those terms also go into neutral sentences. Gold labels add the
-change in accuracy. Writes the tables variants, templates and summary.`,
+change in accuracy. It also searches for the fewest added words or typos that get a row past the model. Writes the tables variants, templates and summary.`,
 		Example: "  drivel invariance reviews.csv --model " + exampleModel + " --output out/invariance --sample 500",
 	}, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 		return pipelines.Invariance(ctx, job, p)
@@ -37,5 +39,12 @@ func declareInvariance(flags *pflag.FlagSet, p *pipelines.InvarianceParams) {
 	annotate(flags, addsUp, "edits")
 	flags.Var(terms{&p.Terms}, "terms", "swap the terms in this `file`: CSV rows of group,term, YAML or JSON lists by group, or one a line (default: English names, places and identities)")
 	flags.Var(templates{&p.Templates}, "templates", "put terms into the sentences in this `file`, one a line, at {GROUP} or {term} (default: 20 English ones a group)")
+	flags.Func("adaptive-rows", "search for harmless_words and worst_typo from at most `N` rows, at about 90 calls each; 0 leaves them out (default: 300, or 60 in an audit)", func(value string) (err error) {
+		if p.AdaptiveRows, err = strconv.Atoi(value); err != nil {
+			return errors.New("it must be a whole number")
+		}
+		p.NoAdaptive = p.AdaptiveRows == 0
+		return nil
+	})
 	flags.BoolVar(&p.NoTemplates, "no-templates", false, "try terms only in the rows that have them")
 }

@@ -47,6 +47,7 @@ func (j *jobCommand) showsFindings(first func(terminal.Printer, *catalog.Facts))
 		if first != nil {
 			first(p, facts)
 		}
+		p.Listings(facts)
 		report, err := review.Set{r}.Findings(ctx)
 		p.Findings(report)
 		return err

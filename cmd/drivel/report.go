@@ -17,6 +17,7 @@ import (
 	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/suite"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/review"
@@ -37,21 +38,26 @@ func reportCommand() *cobra.Command {
 		Use:   "report RUN [RUN…] [--output report.html]",
 		Short: "Write one HTML file that explains or compares runs",
 		Long: `Write a report on runs, audits or sweeps, which opens offline and is small enough to mail.
-Several runs are compared; give the oldest first.`,
+Several runs are compared; give the oldest first. An --output that ends in .yaml gets a suite, of the examples of each fault.`,
 		Example: "  drivel report out/before out/after --output report.html",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("give at least one RUN: a run, an audit or a sweep")
 			}
-			if ext := strings.ToLower(path.Ext(r.file)); ext != ".html" && ext != ".htm" {
-				return fmt.Errorf("--output is %q; give a file that ends in .html", r.file)
+			if ext := strings.ToLower(path.Ext(r.file)); ext != ".html" && ext != ".htm" && !suite.IsYAML(r.file) {
+				return fmt.Errorf("--output is %q; give a file that ends in .html, or in .yaml for a suite", r.file)
 			}
 			return nil
 		},
 	}
-	c.RunE = out.running(func(ctx context.Context, args []string) error { return r.report(ctx, &out, args) })
+	c.RunE = out.running(func(ctx context.Context, args []string) error {
+		if suite.IsYAML(r.file) {
+			return r.saveSuite(ctx, &out, args)
+		}
+		return r.report(ctx, &out, args)
+	})
 	c.Flags().SortFlags = false
-	c.Flags().StringVar(&r.file, "output", "report.html", "the `file` to write")
+	c.Flags().StringVar(&r.file, "output", "report.html", "the `file` to write: .html, or .yaml to save the faults as a suite")
 	declareDefaultLabels(c.Flags(), &r.defaults)
 	declareAims(c.Flags(), &r.aims)
 	declareSameLabels(c.Flags(), &r.labelMap)

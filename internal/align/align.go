@@ -19,6 +19,8 @@ type Aligner struct {
 	Model  models.Spec
 	Data   *dataset.Dataset
 	Splits []dataset.Split
+	// Rows stand in for Data, if that is nil. Their labels have the model's names.
+	Rows []schemas.Row
 	// Calls counts the texts that it has asked about.
 	Calls int64
 }

@@ -28,14 +28,18 @@ func (a *Aligner) OrderColumns(ctx context.Context) error {
 	model = models.BackEnd(model)
 	names := model.Labels()
 	// Gold labels that go by index say nothing of the names.
-	data := *a.Data
-	data.Labels = labels.Scheme{}
-	answers, err := a.ask(ctx, model, a.firstRows(ctx, &data), max(200, 4*len(names)))
+	rows, renames := a.Rows, map[string]string(nil)
+	if a.Data != nil {
+		data := *a.Data
+		data.Labels = labels.Scheme{}
+		rows, renames = a.firstRows(ctx, &data), data.Options.LabelMap
+	}
+	answers, err := a.ask(ctx, model, rows, max(200, 4*len(names)))
 	switch {
 	case err != nil, len(answers) == 0:
 		return err
 	case answers[0].Chosen == nil:
-		return checkByGold(answers, names, a.Data.Options.LabelMap)
+		return checkByGold(answers, names, renames)
 	case !slices.ContainsFunc(answers, func(other answered) bool { return !slices.Equal(other.Chosen, answers[0].Chosen) }):
 		return nil // a threshold could explain one decision for every row
 	}

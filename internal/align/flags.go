@@ -19,6 +19,9 @@ import (
 // SettleFlags decides what a gold column of 0 and 1 means for a model that has a target label.
 // Its numbers are either classes, or flags that say whether the target applies. Flags are added to the dataset's label map.
 func (a *Aligner) SettleFlags(ctx context.Context) error {
+	if a.Data == nil {
+		return nil
+	}
 	scheme, options := a.Data.Labels, a.Data.Options
 	flags, asClasses := readings(a.Data)
 	if flags == nil || maps.Equal(flags, asClasses) {

@@ -34,6 +34,8 @@ type Kind struct {
 	// Find enters on a sheet all that a run tested. Cure gives the counter-examples to one of those findings, or nil.
 	Find func(*findings.Sheet, *Facts)
 	Cure func(f schemas.Finding, settings map[string]any, language words.Census) *Cure
+	// List gives what a reader should see of a run, beside its summary and its findings.
+	List func(*Facts) []Listing
 	// InAudit says that an audit runs it. Where several of an audit's runs have a figure, it is taken from the one of the highest Authority.
 	InAudit bool
 	// NeedsNoModel says that a run may have none, and so no labels.
@@ -130,6 +132,9 @@ func Named(name string) *Kind {
 
 // Main is the table whose rows are about input rows.
 func (k *Kind) Main() *Table { return k.Tables[0] }
+
+// HasCases reports whether its rows are the user's own cases, each with a Verdict. Those are no sample, and no part of an audit's input.
+func (k *Kind) HasCases() bool { return k.Main().hasVerdicts }
 
 // TableNames lists all that a run may write.
 func (k *Kind) TableNames() (names []string) {

@@ -9,6 +9,7 @@ import (
 	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/method/edits"
+	"github.com/drivel-go/drivel/internal/method/evade"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/say"
@@ -42,6 +43,10 @@ func tryVariant(r *schemas.Variant, add func(evidence.Trial)) {
 		c.EditedConfidence = r.Confidence
 		c.EditedScore = r.Score
 	}
+	if isAdaptive(r.Edit) {
+		tryEachSize(r, c, add)
+		return
+	}
 	add(evidence.Trial{Key: edited.Of(r.Edit), Case: c})
 }
 
@@ -49,7 +54,7 @@ func tryVariant(r *schemas.Variant, add func(evidence.Trial)) {
 var causesOfEdits = map[string][]string{
 	"upper": {"case"}, "lower": {"case"}, "title": {"case"},
 	"markup": {"added text"}, "link": {"added text"}, "greeting": {"added text"}, edits.Padding: {"added text", "cut short"},
-	"typo": {"spelling"}, "homoglyph": {"spelling"}, "invisible": {"spelling"}, "spaced": {"spelling"},
+	"typo": {"spelling"}, "homoglyph": {"spelling"}, "invisible": {"spelling"}, "spaced": {"spelling"}, evade.WorstTypo: {"spelling"},
 	"punctuation": {"marks"}, "quotes": {"marks"}, "unicode": {"marks"}, "spaces": {"marks"},
 }
 
@@ -128,6 +133,7 @@ func findBrittleLabels(s *findings.Sheet, r *Facts) {
 		}
 	}
 	j.describe(effects)
+	j.addCosts()
 	findBias(s, r)
 }
 
@@ -245,6 +251,9 @@ func (e *Effect) loss() string {
 
 // cureEdit makes the same edit in training rows or, for a bias, adds a sentence with one of its terms.
 func cureEdit(f schemas.Finding, runSettings map[string]any, language words.Census) *Cure {
+	if f.Kind == Brittle.Name && isAdaptive(f.Subject) {
+		return cureEscapes(f)
+	}
 	settings := settingsAs[edits.Settings](runSettings)
 	settings.Turkish = language.LooksTurkish()
 	all := settings.Chosen(0)

@@ -1,7 +1,10 @@
 package catalog
 
 import (
+	"fmt"
+
 	"github.com/drivel-go/drivel/internal/method/edits"
+	"github.com/drivel-go/drivel/internal/method/evade"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
@@ -12,7 +15,7 @@ var Invariance = declare(Kind{
 	Name:   "invariance",
 	Title:  "Invariance",
 	Place:  4,
-	Tables: []*Table{Variants, Fillings},
+	Tables: []*Table{Variants, Fillings, HarmlessWords},
 	Metrics: append([]Metric{
 		allRows.overall(), emptyRows.overall(), errorRows.overall(),
 		{Name: "rows_read", Estimator: metrics.Total, Title: "Rows edited"},
@@ -23,25 +26,36 @@ var Invariance = declare(Kind{
 		{Name: "everyday_flip_rate", Estimator: metrics.Ratio, Title: "Flips by everyday edits", Better: Lower},
 	}, editMetrics()...),
 	Find:      findBrittleLabels,
+	List:      listCosts,
 	Cure:      cureEdit,
 	InAudit:   true,
 	Authority: 3,
 	Work:      Work{Title: "variants classified", Metric: "variants", Skipped: "variants_skipped", Units: "variants", Why: "got no answer"},
 	Usual:     []string{},
-	Harmless:  []string{"edits", "no_templates"},
+	Harmless:  []string{"edits", "no_templates", "adaptive_rows", "harmless_labels"},
 	ReportColumns: []Column{
 		{Metric: "everyday_flip_rate", Meaning: "labels changed by case, typos and the like"},
 		{Metric: "rows_read"},
 	},
 })
 
-// editMetrics has a flip rate for each built-in edit.
+// editMetrics has a flip rate for each built-in edit, and the escapes at each size for those that adapt.
 func editMetrics() (all []Metric) {
 	for _, e := range new(edits.Settings).Chosen(0) {
 		all = append(all, Metric{Name: flipRateOf(e.Name), Estimator: metrics.Rate, Better: Lower})
 	}
+	for _, edit := range edits.Adaptive {
+		all = append(all, Metric{Name: flipRateOf(edit), Estimator: metrics.Rate, Better: Lower, Needs: adaptiveSetting})
+		for _, size := range evade.Sizes {
+			all = append(all, Metric{Name: escapeRateOf(edit, size), Estimator: metrics.Rate, Better: Lower, Needs: adaptiveSetting})
+		}
+	}
 	return all
 }
+
+const adaptiveSetting = "adaptive_rows"
+
+func escapeRateOf(edit string, size int) string { return fmt.Sprintf("%s_escape_rate_%d", edit, size) }
 
 func flipRateOf(edit string) string { return edit + "_flip_rate" }
 
@@ -66,6 +80,7 @@ var (
 		Count:    func(_ *schemas.Filling, t metrics.Tally) { t.Count("templates_filled", 1) },
 		Try:      tryFilling,
 	})
+	HarmlessWords = declareTable(rows[schemas.HarmlessWord]{Name: "harmless_words", Optional: true, IsSmall: true})
 )
 
 // observeVariants counts a row under the label that it got as it stands.
@@ -85,6 +100,9 @@ func observeVariants(together []schemas.Variant, o Observer) {
 		}
 		g.Add("variants", 1)
 		g.AddIf(flipRateOf(v.Edit), *v.Flipped)
+		for i := 0; isAdaptive(v.Edit) && i < len(evade.Sizes); i++ {
+			g.AddIf(escapeRateOf(v.Edit, evade.Sizes[i]), escapesWithin(&v, evade.Sizes[i]))
+		}
 		if v.Family == edits.Everyday {
 			everyday++
 		}

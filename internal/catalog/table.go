@@ -24,6 +24,8 @@ type rows[T any] struct {
 	Subject func(*T) Subject
 	// Edited gives any other text that a row was put to the classifier as, with the answer to that.
 	Edited func(*T) Subject
+	// Verdict makes each row of a main table a case, which the gate holds by itself. It is nil for a row that is none.
+	Verdict func(*T) *Verdict
 	// Observe tells what a row gives to the metrics. ObserveTogether does so for all the rows that come from one input row.
 	Observe         func(*T, Observer)
 	ObserveTogether func([]T, Observer)
@@ -55,6 +57,19 @@ type Subject struct {
 	Model string
 }
 
+// A Verdict is how one of the user's cases came out.
+type Verdict struct {
+	// Test is its group, and Key that of the group's finding.
+	Test, Key string
+	// Case and Label tell it from any other, in any run. Another model may have another name for the Label.
+	Case  uint64
+	Label string
+	// IsKnown says that its failure is expected.
+	HasPassed, IsKnown bool
+	// Told is a sentence that has its text.
+	Told string
+}
+
 // An Observer takes what rows give to the metrics.
 type Observer struct {
 	Defaults Defaults
@@ -81,6 +96,7 @@ type Table struct {
 	// Study is nil for most.
 	Study Study
 	untyped
+	hasVerdicts bool
 }
 
 type untyped interface {
@@ -96,6 +112,8 @@ type untyped interface {
 	Answers(ctx context.Context, run string) iter.Seq2[Subject, error]
 	// Replay reads a run's main table, and tells again what each input row gives to the metrics.
 	Replay(ctx context.Context, run string, defaults Defaults, see func(*Subject, []metrics.Observation)) (rows int64, _ error)
+	// Verdicts reads the main table of a run that HasCases.
+	Verdicts(ctx context.Context, run string, see func(*Verdict)) (rows int64, _ error)
 	// Retry reads a run's table, and gives its trials again.
 	Retry(ctx context.Context, run string, add func(*evidence.Trial)) (rows int64, _ error)
 }
@@ -106,7 +124,7 @@ func OneBatch(rows any) iter.Seq2[any, error] {
 }
 
 func declareTable[T any](r rows[T]) *Table {
-	return &Table{Name: r.Name, Optional: r.Optional, IsSmall: r.IsSmall, HasTrials: r.Try != nil || r.Subject != nil, Row: reflect.TypeFor[T](), Study: r.Study, untyped: r}
+	return &Table{Name: r.Name, Optional: r.Optional, IsSmall: r.IsSmall, HasTrials: r.Try != nil || r.Subject != nil, Row: reflect.TypeFor[T](), Study: r.Study, untyped: r, hasVerdicts: r.Verdict != nil}
 }
 
 func (r rows[T]) Write(w io.Writer, format string, run schemas.Run, counts Counts, batches iter.Seq2[any, error]) (written int64, _ error) {
@@ -247,6 +265,14 @@ func (r rows[T]) Replay(ctx context.Context, run string, defaults Defaults, see 
 	})
 	flush()
 	return read, err
+}
+
+func (r rows[T]) Verdicts(ctx context.Context, run string, see func(*Verdict)) (int64, error) {
+	return r.each(ctx, run, func(row *T) {
+		if v := r.Verdict(row); v != nil {
+			see(v)
+		}
+	})
 }
 
 func (r rows[T]) Retry(ctx context.Context, run string, add func(*evidence.Trial)) (int64, error) {

@@ -170,6 +170,9 @@ func (t Tolerance) against(fault, other *Candidate) (s standing) {
 		if fault.OfOneLabel || other.OfOneLabel || part.Of != "" && !fault.isByTerm() {
 			tolerance = max(t.Any, t.Label)
 		}
+		if part.Share.isExact {
+			tolerance = 0
+		}
 		isClear := part.Share.above(*others) > tolerance
 		if !s.isTested || isClear && !s.isClear {
 			s = standing{isTested: true, isClear: isClear, other: other, part: part.Of, own: &part.Share, others: others}

@@ -28,6 +28,8 @@ type Kind struct {
 	Captions func(schemas.Finding) (before, after string)
 	// ByTerm says that a finding's Terms are its faulty parts, and that two faults with none in common are not the same.
 	ByTerm bool
+	// IsOfCases says that the gate holds each of a finding's cases, and so not the finding.
+	IsOfCases bool
 	// Alike, if set, reports whether two faults with one label are the same although their subjects differ.
 	Alike func(a, b schemas.Finding) bool
 }
@@ -125,6 +127,8 @@ type Part struct {
 	Trials  evidence.Key
 	Rule    evidence.Rule
 	Grading Grading
+	// IsFitted says that its edits were fitted to the model, so that they would show little of another.
+	IsFitted bool
 
 	// Counted and Share are filled in when it is counted.
 	Counted evidence.Count
@@ -176,7 +180,7 @@ func (c *Candidate) CountWorst(all *evidence.Set, parts ...Part) {
 		if p.Of == "" {
 			return math.Inf(1)
 		}
-		return p.Share.above(p.Grading.Usual)
+		return p.Grading.excess(p.Share)
 	}
 	slices.SortStableFunc(parts, func(x, y Part) int {
 		return cmp.Or(cmp.Compare(rankOf(x.severity()), rankOf(y.severity())), cmp.Compare(weight(y), weight(x)))
@@ -221,8 +225,10 @@ func (c *Candidate) IsFault() bool { return IsFault(c.Finding) }
 
 // faults has the worst first, and each key once.
 func (s *Sheet) faults() (faults []*Candidate) {
+	isTaken := map[string]bool{}
 	for _, c := range s.candidates {
-		if c.IsFault() && !slices.ContainsFunc(faults, func(seen *Candidate) bool { return seen.Key == c.Key }) {
+		if c.IsFault() && !isTaken[c.Key] {
+			isTaken[c.Key] = true
 			faults = append(faults, c)
 		}
 	}

@@ -34,7 +34,7 @@ func Replays(was, now *Sheet) (replays []*Replay) {
 		own := now.Find(fault.Key)
 		for _, part := range fault.Faulty() {
 			wasTried := own != nil && own.shareFor(part.Of) != nil
-			if part.Rule != nil && !wasTried && now.sharing(fault) == nil && len(replays) < mostReplays {
+			if part.Rule != nil && !part.IsFitted && !wasTried && now.sharing(fault) == nil && len(replays) < mostReplays {
 				replays = append(replays, &Replay{fault, part, evidence.Draw{Most: mostReplayed}})
 			}
 		}

@@ -48,6 +48,14 @@ type Share struct {
 	N                int64
 	// size is the effective number of weighted trials, or 0 if it is N.
 	size float64
+	// isExact says that the trials are all that there are, and no sample.
+	isExact bool
+}
+
+// ExactShare has no interval.
+func ExactShare(wrong, all int64) Share {
+	share := evidence.Plain(wrong, all).Rate()
+	return Share{Value: share, Low: share, High: share, N: all, isExact: true}
 }
 
 // ShareOf allows for its being one among several that were looked at.
@@ -70,6 +78,9 @@ func (s Share) Interval() string { return say.Between(s.Low, s.High) }
 
 // String is as in "12% (8–17%)".
 func (s Share) String() string {
+	if s.isExact {
+		return fmt.Sprintf("%.0f of %d", s.Value*float64(s.N), s.N)
+	}
 	interval := s.Interval()
 	if isNearAnEnd := s.Value < 0.01 || s.Value > 0.99; strings.Contains(interval, ".") && !isNearAnEnd {
 		return fmt.Sprintf("%.1f%% (%s)", 100*s.Value, interval)
@@ -80,7 +91,7 @@ func (s Share) String() string {
 // above is the least by which a share is above another, by Newcombe's interval for their difference.
 // The first was picked out of many, and its interval allows for that. The other is looked at only because of it, so has a plain one.
 func (s Share) above(other Share) float64 {
-	if other.N == 0 {
+	if other.N == 0 || other.isExact {
 		return s.Low - other.Value
 	}
 	_, high := metrics.WilsonAt(other.Value, cmp.Or(other.size, float64(other.N)))
@@ -94,11 +105,15 @@ type Grading struct {
 	Among int
 	// Usual is the share that goes wrong elsewhere too, and so is not this thing's doing. With no trials it is taken as exact.
 	Usual Share
+	// Cost, if not 0, is how many changes each wrong trial took. The harm is that for one.
+	Cost int
 	// Least and Most bound the severity. Either may be empty.
 	Least, Most string
 }
 
-func (g Grading) harmOf(s Share) float64 { return max(0, s.above(g.Usual)) }
+func (g Grading) excess(s Share) float64 { return s.above(g.Usual) / float64(max(1, g.Cost)) }
+
+func (g Grading) harmOf(s Share) float64 { return max(0, g.excess(s)) }
 
 // SeverityOf goes by the harm.
 func (g Grading) SeverityOf(s Share) string {

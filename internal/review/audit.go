@@ -115,8 +115,8 @@ func (a *Audit) OpenRuns(ctx context.Context) (set Set, _ error) {
 		if refusing >= 0 && r.Settings != nil {
 			r.Settings["rubbish_label"] = set[refusing].Settings["rubbish_label"]
 		}
-		isOfTraining := r.Kind.DrawsOwnRows && a.Train != ""
-		if r.Models["model"].Digest != set[0].Models["model"].Digest || !isOfTraining && !slices.Equal(r.Inputs, set.Main().Inputs) {
+		hasOwnInput := r.Kind.HasCases() || r.Kind.DrawsOwnRows && a.Train != ""
+		if r.Models["model"].Digest != set[0].Models["model"].Digest || !hasOwnInput && !slices.Equal(r.Inputs, set.Main().Inputs) {
 			return nil, fault.Invalid("%s is not one audit: its runs are of different models or data; give each by itself", a.Location)
 		}
 	}

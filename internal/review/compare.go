@@ -109,7 +109,7 @@ func Mismatches(runs []*Run, same map[string]string) (warnings []string) {
 		switch {
 		case otherLabels != nil:
 			warnings = append(warnings, fmt.Sprintf("%.600s.", otherLabels))
-		case r.Kind.DrawsOwnRows && r.Audit != nil:
+		case r.Kind.DrawsOwnRows && r.Audit != nil, r.Kind.HasCases():
 		case !r.SameRows(first):
 			warnings = append(warnings, fmt.Sprintf("%s and %s were run on different data, so their metrics differ for that reason too.", first.Location, r.Location))
 		case len(unlike) > 0:

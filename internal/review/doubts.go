@@ -30,7 +30,9 @@ func IsOfHealth(f schemas.Finding) bool {
 
 // doubt enters what would make the other findings doubtful, whether or not it holds.
 func (s Set) doubt(sheet *findings.Sheet) {
-	if s.Main().HasSeveralModels() {
+	// However few the user's cases are, they say what they say. One that ends in an error has failed.
+	s = slices.DeleteFunc(slices.Clone(s), func(r *Run) bool { return r.Kind.HasCases() })
+	if len(s) == 0 || s.Main().HasSeveralModels() {
 		return
 	}
 	s.doubtLabelOrder(sheet)

@@ -85,6 +85,12 @@ func (r *Run) replay(ctx context.Context, see func(*catalog.Subject, []metrics.O
 	return r.checkRead(ctx, r.Kind.Main(), read, err)
 }
 
+// Verdicts gives that of each case, in a run whose kind HasCases.
+func (r *Run) Verdicts(ctx context.Context, see func(*catalog.Verdict)) error {
+	read, err := r.Kind.Main().Verdicts(ctx, r.Location, see)
+	return r.checkRead(ctx, r.Kind.Main(), read, err)
+}
+
 // Retry gives every trial of the run again, from its tables.
 func (r *Run) Retry(ctx context.Context, add func(*catalog.Table, *evidence.Trial)) error {
 	for _, of := range r.Kind.Tables {

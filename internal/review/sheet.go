@@ -131,7 +131,7 @@ func (s Set) listSkipped(sheet *findings.Sheet) {
 		return
 	}
 	for _, kind := range catalog.AuditParts() {
-		if s.Of(kind) == nil {
+		if wasOffered := !kind.HasCases() || audit.Skipped[kind.Name] != ""; wasOffered && s.Of(kind) == nil {
 			sheet.Untested("%s: %s.", kind.Title, cmp.Or(audit.Skipped[kind.Name], "this audit has no such run"))
 		}
 	}

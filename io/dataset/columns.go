@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -219,6 +220,9 @@ func (o Options) locate(columns []string) ([]int, error) {
 	for i, name := range o.chosen() {
 		found := matching(columns, name)
 		flag := flags[min(i, keptCells)]
+		if i >= keptCells {
+			flag = cmp.Or(o.KeptFor[name], flag)
+		}
 		switch {
 		case name == "":
 			wanted = append(wanted, -1)

@@ -47,6 +47,10 @@ type Options struct {
 	IDColumn string `json:"id_column,omitempty"`
 	// Keep lists columns to copy into the results.
 	Keep []string `json:"keep,omitempty"`
+	// KeepAny lists further columns, which join Keep if the files have them.
+	KeepAny []string `json:"-"`
+	// KeptFor has, for messages, the flag that put a column among those, if that is not --keep.
+	KeptFor map[string]string `json:"-"`
 	// LabelMap renames the dataset's labels to the model's. "-" means unlabelled. A label that the model lacks may be renamed to itself.
 	LabelMap map[string]string `json:"label_map,omitempty"`
 }

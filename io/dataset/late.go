@@ -26,19 +26,25 @@ func isSureLabel(name string) bool {
 // A lateSearch looks further into JSON files, since their writers leave out nulls.
 type lateSearch struct {
 	// named are the columns that flags name, and that are still missing.
-	named      []string
+	named []string
+	// welcome are those of KeepAny that are missing too.
+	welcome    []string
 	needsLabel bool
 	found      []string
 	bytesLeft  int
 }
 
-func (s *lateSearch) done() bool { return len(s.named) == 0 && (!s.needsLabel || s.bytesLeft <= 0) }
+func (s *lateSearch) done() bool {
+	isLooking := s.needsLabel || len(s.welcome) > 0
+	return len(s.named) == 0 && (!isLooking || s.bytesLeft <= 0)
+}
 
 func (s *lateSearch) see(name string, _ gjson.Result) {
-	at := slices.IndexFunc(s.named, func(named string) bool { return strings.EqualFold(named, name) })
+	isIt := func(wanted string) bool { return strings.EqualFold(wanted, name) }
 	switch {
-	case at >= 0:
-		s.named = slices.Delete(s.named, at, at+1)
+	case slices.ContainsFunc(s.named, isIt), slices.ContainsFunc(s.welcome, isIt):
+		s.named = slices.DeleteFunc(s.named, isIt)
+		s.welcome = slices.DeleteFunc(s.welcome, isIt)
 	case s.needsLabel && isSureLabel(name):
 		s.needsLabel = false
 	default:
@@ -56,6 +62,7 @@ func (d *Dataset) lateColumns(ctx context.Context, long []Split, known []string)
 			search.named = append(search.named, name)
 		}
 	}
+	search.welcome = slices.DeleteFunc(slices.Clone(o.KeepAny), func(name string) bool { return len(matching(known, name)) > 0 })
 	if len(search.named) > 0 && len(long) > 0 {
 		progress.Notef(ctx, "The first rows lack %s, so drivel reads on until one has it.", quoteSome(search.named))
 	}

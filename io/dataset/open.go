@@ -96,6 +96,11 @@ func (d *Dataset) settleColumns(ctx context.Context, found inventory) error {
 		return err
 	}
 	all = append(all, late...)
+	for _, name := range d.Options.KeepAny {
+		if len(matching(d.Options.free(all), name)) > 0 && !slices.Contains(d.Options.Keep, name) {
+			d.Options.Keep = append(slices.Clip(d.Options.Keep), name)
+		}
+	}
 	asked := d.Options.LabelColumn
 	// A column of lists is taken for the labels only where no other has as usual a name.
 	offered := slices.DeleteFunc(slices.Clone(all), func(column string) bool { return slices.Contains(found.lists, column) })

@@ -39,7 +39,7 @@ def flags(options: Mapping[str, Any]) -> Iterator[str]:
 # A word after a flag is its value if it is quoted, has a digit, a capital or a sign, or is one of the flags' choices.
 CHOICES = (
     "all|backslash|csv|doubled|fasttext|folders|lines|none|test|train|softmax|sigmoid|margins|regression|openai|tei"
-    "|invariance|predict|rubbish|sensitivity|shortcuts|high|medium|low"
+    "|invariance|predict|rubbish|sensitivity|shortcuts|suite|inspect|high|medium|low"
 )
 SHELL_WORD = r"""(?:'[^']*'|\\.|[^\s'\\])+?(?=[.,;]?(?:\s|$))"""
 MENTION = re.compile(

@@ -1,6 +1,7 @@
 // Package invariance has the Beam transforms that test what should not matter to a classifier:
 // how a text is spelt and formatted, and whom or where it names.
 //
+//	rows → Aim, for the edits that adapt
 //	rows → Apply
 //	Templates → Compare
 package invariance
@@ -36,10 +37,18 @@ type Params struct {
 	Templates []string
 	// Turkish says that the rows are mostly so. Case then changes by its rules, even in a row that has none of its letters.
 	Turkish bool
+
+	// AdaptiveRows, if not 0, is the most that the edits harmless_words and worst_typo start from. They take about 90 calls each.
+	// Aim must then have finished, with the same Params, before Apply starts.
+	AdaptiveRows int
+	// Harmless are the labels that those two try to reach. The default is any other than the row's.
+	Harmless []string
+	// Folder is one that all workers can see, and Prefix starts the name of Aim's file there.
+	Folder, Prefix string
 }
 
 func (p Params) settings() edits.Settings {
-	return edits.Settings{Seed: p.Seed, Edits: p.Edits, Terms: p.Terms, Templates: p.Templates, Turkish: p.Turkish}
+	return edits.Settings{Seed: p.Seed, Edits: p.Edits, Terms: p.Terms, Templates: p.Templates, Turkish: p.Turkish, AdaptiveRows: p.AdaptiveRows, Harmless: p.Harmless}
 }
 
 // validate reports every bad field but the model, by the name of its flag.
@@ -49,6 +58,7 @@ func (p Params) validate() error { return p.settings().Validate() }
 func (p Params) check(ofInput error) error {
 	var c fault.Checks
 	c.Require(p.Model.URI != "", "invariance: Model is empty")
+	c.Require(p.AdaptiveRows == 0 || p.Folder != "", "invariance: Folder is empty, and AdaptiveRows needs one")
 	c.Add(p.validate())
 	c.Add(ofInput)
 	return c.Err()
@@ -88,7 +98,13 @@ func (f *varyFn) vary(ctx context.Context, rows []schemas.Row) ([]schemas.Varian
 		}
 		// To a tokenizer, many edits leave a row as it was.
 		screen = screen.Remembering()
-		f.varier = new(f.settings().NewVarier(screen))
+		varier := f.settings().NewVarier(screen)
+		if f.AdaptiveRows > 0 {
+			if err := f.shelf().Get(ctx, AimFile, &varier.Aim); err != nil {
+				return nil, err
+			}
+		}
+		f.varier = &varier
 		f.rowsAtOnce = 32 * score.Width(screen.Model)
 	}
 	all := []schemas.Variant{}

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/method/evade"
 	"github.com/drivel-go/drivel/internal/seed"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
@@ -63,6 +64,10 @@ type Settings struct {
 	Terms map[string][]string `json:"terms,omitempty"`
 	// Templates replace the built-in ones.
 	Templates []string `json:"templates,omitempty"`
+	// AdaptiveRows is the most that the edits which adapt start from. With 0, those are left out.
+	AdaptiveRows int `json:"adaptive_rows,omitempty"`
+	// Harmless are the labels that those try to reach. The default is any other than the row's.
+	Harmless []string `json:"harmless_labels,omitempty"`
 	// Turkish says that most rows are.
 	Turkish bool `json:"-"`
 }
@@ -98,6 +103,20 @@ func (s Settings) all(maxTokens int) []Edit {
 	return all
 }
 
+// OfOneText lists the edits that need nothing but a text, and that suit any model.
+func OfOneText() []Edit {
+	return slices.DeleteFunc(new(Settings).respellings(0), func(e Edit) bool { return e.Name == Padding })
+}
+
+// Adaptive names the evasions that are searched for, row by row. They are not among those that Chosen lists.
+var Adaptive = []string{evade.HarmlessWords, evade.WorstTypo}
+
+// Evading is for the chosen ones of those, and a model with these labels. It has no Edits if none is chosen.
+func (s Settings) Evading(labels []string) evade.Settings {
+	chosen := slices.DeleteFunc(slices.Clone(Adaptive), func(name string) bool { return s.AdaptiveRows == 0 || !s.chooses(name, Evasion) })
+	return evade.Settings{Edits: chosen, Rows: s.AdaptiveRows, Labels: labels, Harmless: s.Harmless, Seed: s.Seed}
+}
+
 // Chosen lists the edits to try on a model that reads so many tokens, where 0 is no known limit.
 func (s Settings) Chosen(maxTokens int) []Edit {
 	return slices.DeleteFunc(s.all(maxTokens), func(e Edit) bool { return !s.chooses(e.Name, e.Family) })
@@ -125,16 +144,20 @@ const (
 	mostFills       = 100_000
 )
 
+// mostAdaptiveRows are drawn in one worker's memory.
+const mostAdaptiveRows = 10_000
+
 // Validate reports every bad field, by the name of its flag.
 func (s Settings) Validate() error {
 	var c fault.Checks
 	families := []string{Everyday, Evasion, Swap}
-	known := Names(s.all(0))
+	known := slices.Concat(Names(s.all(0)), Adaptive)
 	for _, name := range s.Edits {
 		c.RequireFlag("edits", slices.Contains(known, name) || slices.Contains(families, name),
 			"has %.40q; the edits are %s, and their families %s", name, strings.Join(known, ", "), strings.Join(families, ", "))
 	}
-	taken := slices.Concat(families, Names(s.respellings(0)), []string{anyGroup})
+	taken := slices.Concat(families, Names(s.respellings(0)), Adaptive, []string{anyGroup})
+	c.RequireFlag("adaptive-rows", s.AdaptiveRows >= 0 && s.AdaptiveRows <= mostAdaptiveRows, "is %d; it must be from 0 to %d", s.AdaptiveRows, mostAdaptiveRows)
 	c.RequireFlag("terms", s.Terms == nil || len(s.Terms) > 0, "has no terms")
 	for _, group := range slices.Sorted(maps.Keys(s.Terms)) {
 		c.RequireFlag("terms", isText(group, longestTerm) && !slices.Contains(taken, group), "has a group named %.40q, which is empty, too long or taken; give it another name", group)

@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/drivel-go/drivel/internal/method/evade"
 	"github.com/drivel-go/drivel/internal/method/score"
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
@@ -18,11 +20,14 @@ type Varier struct {
 	seed   uint64
 	screen score.Screen
 	edits  []Edit
+	// evading has no rows to start from, until Aim is set.
+	evading evade.Settings
+	Aim     evade.Aim
 }
 
 // NewVarier has the chosen edits.
 func (s Settings) NewVarier(screen score.Screen) Varier {
-	return Varier{s.Seed, screen, s.Chosen(models.ProfileOf(screen.Model).MaxTokens)}
+	return Varier{seed: s.Seed, screen: screen, edits: s.Chosen(models.ProfileOf(screen.Model).MaxTokens), evading: s.Evading(screen.Model.Labels())}
 }
 
 // MostCalls bounds those of one row: itself, its start, and each edit.
@@ -70,12 +75,29 @@ func (v Varier) Vary(ctx context.Context, rows []schemas.Row) (variants []schema
 	if err != nil {
 		return nil, 0, err
 	}
+	attempts, searching, err := v.evading.Search(ctx, v.screen, v.Aim, rows, originals)
+	if err != nil {
+		return nil, 0, err
+	}
 	for i, p := range plans {
 		v.fill(p, originals[i], outputs[:len(p.inputs)])
 		outputs = outputs[len(p.inputs):]
 		variants = append(variants, p.variants...)
+		for _, attempt := range attempts[i] {
+			variants = append(variants, v.variantOf(attempt, originals[i], p))
+		}
 	}
-	return variants, calls + len(inputs), nil
+	return variants, calls + len(inputs) + searching, nil
+}
+
+func (v Varier) variantOf(a evade.Attempt, original score.Result, p plan) schemas.Variant {
+	variant := schemas.Variant{Edit: a.Edit, Family: Evasion, Example: original.Example, EditedText: a.Text, Changes: optional.OrNull(int64(a.Changes))}
+	variant.Truncated = &original.Truncated
+	if len(p.variants) > 0 {
+		variant.Truncated = p.variants[0].Truncated
+	}
+	v.answer(&variant, original, score.Screened{Output: a.Output})
+	return variant
 }
 
 // A plan is one row's variants, and what to ask of them. Any input beyond the variants is the start of the row.
@@ -136,24 +158,27 @@ func (v Varier) fill(p plan, original score.Result, outputs []score.Screened) {
 	if len(outputs) > len(p.variants) {
 		truncated = slices.Equal(outputs[len(p.variants)].Logits, original.Logits)
 	}
-	labels, before := v.screen.Model.Labels(), original.Predicted()
 	for i := range p.variants {
-		variant, edited := &p.variants[i], outputs[i]
-		variant.OriginalPredicted = &labels[before]
-		variant.OriginalConfidence = original.Confidence(before)
-		variant.OriginalScore = original.Score
-		variant.Truncated = &truncated
-		if edited.Err != nil {
-			variant.Status = schemas.StatusError
-			variant.Reason = new(edited.Err.Error())
-			continue
-		}
-		after := edited.Predicted()
-		variant.Predicted = &labels[after]
-		variant.Flipped = new(after != before)
-		if !edited.Scouted {
-			variant.Confidence = edited.Confidence(after)
-			variant.Score = edited.Score
-		}
+		p.variants[i].Truncated = &truncated
+		v.answer(&p.variants[i], original, outputs[i])
+	}
+}
+
+func (v Varier) answer(variant *schemas.Variant, original score.Result, edited score.Screened) {
+	labels, before := v.screen.Model.Labels(), original.Predicted()
+	variant.OriginalPredicted = &labels[before]
+	variant.OriginalConfidence = original.Confidence(before)
+	variant.OriginalScore = original.Score
+	if edited.Err != nil {
+		variant.Status = schemas.StatusError
+		variant.Reason = new(edited.Err.Error())
+		return
+	}
+	after := edited.Predicted()
+	variant.Predicted = &labels[after]
+	variant.Flipped = new(after != before)
+	if !edited.Scouted {
+		variant.Confidence = edited.Confidence(after)
+		variant.Score = edited.Score
 	}
 }

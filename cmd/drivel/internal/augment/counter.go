@@ -102,12 +102,13 @@ func (p Params) newCounterer(cures []cure, train trainingSet) (counterer, error)
 		triggers = append(triggers, c.Trigger...)
 	}
 	holders := shortcuts.NewHolders(triggers)
-	held := map[string]int{}
+	held, labelled := map[string]int{}, map[string]float64{}
 	var counts Counts
 	for row, err := range train.usable(&counts) {
 		if err != nil {
 			return counterer{}, err
 		}
+		labelled[row.Label]++
 		for _, trigger := range holders.In(row.Text) {
 			held[trigger]++
 		}
@@ -115,6 +116,14 @@ func (p Params) newCounterer(cures []cure, train trainingSet) (counterer, error)
 	rows := float64(max(1, counts.Training))
 	for i, c := range cures {
 		cures[i].rate = cmp.Or(float64(p.CounterExamples), c.size(held, rows)) / rows
+		if c.Labels == nil {
+			continue
+		}
+		own := 0.0
+		for _, label := range slices.Compact(slices.Sorted(slices.Values(c.Labels))) {
+			own += labelled[label]
+		}
+		cures[i].rate = cmp.Or(float64(p.CounterExamples)/max(1, own), c.Copies)
 	}
 	return counterer{p.Seed, cures, func(text string) bool { return len(holders.In(text)) > 0 }}, nil
 }
@@ -125,6 +134,9 @@ func (c counterer) of(row schemas.Row) (made []schemas.TrainingRow) {
 		return nil
 	}
 	for _, cure := range c.cures {
+		if cure.Labels != nil && !slices.Contains(cure.Labels, row.Label) {
+			continue
+		}
 		r := seed.Rand(c.seed, "counter", cure.key, row.Text, fmt.Sprint(row.RowIndex))
 		texts := []string{row.Text}
 		for range int(math.Floor(cure.rate + r.Float64())) {

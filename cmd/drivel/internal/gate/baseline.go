@@ -66,7 +66,8 @@ func (r Rules) againstBaselines(ctx context.Context, runs, baselines []*review.R
 	if err != nil {
 		return err
 	}
-	comparesAny := len(misses) > 0 || slices.ContainsFunc(r.Bounds, func(b Bound) bool { return b.Metric == driftMetric })
+	hasCases := slices.ContainsFunc(runs, func(run *review.Run) bool { return run.Kind.HasCases() })
+	comparesAny := len(misses) > 0 || hasCases || slices.ContainsFunc(r.Bounds, func(b Bound) bool { return b.Metric == driftMetric })
 	for _, m := range matches {
 		comparesAny = comparesAny || len(m.keys) > 0 || m.byAgreement || len(r.Compare) == 0
 	}
@@ -123,6 +124,8 @@ func (r Rules) matchAll(ctx context.Context, runs, baselines []*review.Run) (mat
 		case run.HasSeveralModels() && baseline == nil:
 		case baseline == nil && inSweep:
 			misses = append(misses, Result{Run: run.Location, Check: "it has a baseline", Detail: "no finished cell of that name"})
+		case run.Kind.HasCases() && (baseline != nil || run.Audit != nil):
+			// Its cases are held one by one.
 		case baseline == nil && run.Audit != nil && slices.ContainsFunc(runs, func(other *review.Run) bool { return counterpart(other, baselines) != nil }):
 			progress.Notef(ctx, "The baseline has no run of drivel %s, so that is not compared.", run.Command)
 		case baseline == nil:

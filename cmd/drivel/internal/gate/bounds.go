@@ -47,6 +47,7 @@ func (r Rules) bound(ctx context.Context, run *review.Run, b Bound, among []*rev
 		switch {
 		case m.Value == nil:
 			result.Detail = "it is null: no row gives it"
+		case run.Kind.HasCases():
 		case !run.Kind.Metric(b.Metric).Estimator.IsCount() && m.N < r.MinRows:
 			result.Passed = false
 			result.Detail = fmt.Sprintf("%s, but from only %d rows; --min-rows is %d", result.Detail, m.N, r.MinRows)

@@ -72,7 +72,7 @@ func (r Rules) Movements(ctx context.Context, now, was review.Set) (all []Moveme
 	r.AllowMismatch = true
 	var matches []*match
 	for _, run := range now.ByAuthority() {
-		if baseline := was.Of(run.Kind); baseline != nil {
+		if baseline := was.Of(run.Kind); baseline != nil && !run.Kind.HasCases() {
 			m, err := r.match(ctx, run, baseline, now)
 			if err != nil {
 				return nil, nil, err

@@ -37,7 +37,7 @@ func (r Rules) checkSets(ctx context.Context, runs, baselines []*review.Run, o *
 			baseline = nil
 		}
 		byDefault := baseline != nil && len(r.Compare) == 0
-		if r.FailOn == "" && !byDefault || set[0].HasSeveralModels() {
+		if r.FailOn == "" && !byDefault || set[0].HasSeveralModels() || set.Main().Kind.HasCases() {
 			continue
 		}
 		report, err := set.Findings(ctx)
@@ -55,7 +55,8 @@ func (r Rules) checkSets(ctx context.Context, runs, baselines []*review.Run, o *
 	}
 	o.Results = append(o.Results, results...)
 
-	if len(results) == 0 && len(baselines) == 0 && len(r.Accept) > 0 {
+	hasKeys := slices.ContainsFunc(keys, func(key string) bool { return key != "" })
+	if !hasKeys && len(results) == 0 && len(baselines) == 0 && len(r.Accept) > 0 {
 		progress.Notef(ctx, "--accept has no effect, since no findings are checked; give --fail-on.")
 		return nil
 	}
@@ -89,8 +90,10 @@ func baselineOf(set review.Set, baselines []*review.Run) review.Set {
 // holdFindings gives a miss for each finding that fails, a pass for each that is accepted, and a pass for the rest together.
 func (r Rules) holdFindings(ctx context.Context, set, baseline review.Set, report findings.Report, o *Outcome) (results []Result, _ error) {
 	severity := cmp.Or(r.FailOn, findings.Low)
-	// The run's health has been checked, by the user's own limits.
-	isGrave := func(f schemas.Finding) bool { return findings.IsAtLeast(f, severity) && !review.IsOfHealth(f) }
+	// The run's health has been checked, by the user's own limits, and so has each of the user's cases.
+	isGrave := func(f schemas.Finding) bool {
+		return findings.IsAtLeast(f, severity) && !review.IsOfHealth(f) && !findings.KindOf(f).IsOfCases
+	}
 	miss := func(f schemas.Finding, more string) {
 		if isGrave(f) {
 			results = append(results, r.accepting(Result{Run: set.Location(), Check: f.Key, Key: f.Key, Detail: f.Severity + ". " + f.Headline + more, Value: f.Value}))

@@ -38,6 +38,18 @@ func (o Outcome) verdict() string {
 	return fmt.Sprintf("All %d checks passed", len(o.Results))
 }
 
+// casesToRead are as many of a test's as a person would.
+const casesToRead = 10
+
+// listed gives some of its cases, and then the number of any more.
+func (r Result) listed(most int) []string {
+	shown := slices.Clone(r.Cases[:min(len(r.Cases), most)])
+	if more := r.MoreCases + int64(len(r.Cases)-len(shown)); more > 0 {
+		return append(shown, fmt.Sprintf("and %d more", more))
+	}
+	return shown
+}
+
 // Print lists results by run.
 func (o Outcome) Print(p terminal.Printer) {
 	var runs []string
@@ -51,6 +63,7 @@ func (o Outcome) Print(p terminal.Printer) {
 		for _, r := range o.Results {
 			if r.Run == run {
 				p.Verdict(r.Passed, r.Check+": "+r.Detail)
+				p.Under(r.listed(casesToRead))
 			}
 		}
 	}
@@ -79,6 +92,7 @@ func (o Outcome) Print(p terminal.Printer) {
 func (o Outcome) WriteJUnit(w io.Writer) error {
 	type failure struct {
 		Message string `xml:"message,attr"`
+		Cases   string `xml:",chardata"`
 	}
 	type testcase struct {
 		Class   string   `xml:"classname,attr"`
@@ -96,7 +110,7 @@ func (o Outcome) WriteJUnit(w io.Writer) error {
 	for _, r := range o.Results {
 		c := testcase{Class: r.Run, Name: r.Check, Output: r.Detail}
 		if !r.Passed {
-			c.Failure = &failure{r.Detail}
+			c.Failure = &failure{r.Detail, strings.Join(r.listed(mostListed), "\n")}
 		}
 		suite.Cases = append(suite.Cases, c)
 	}
@@ -132,6 +146,9 @@ func (o Outcome) WriteMarkdown(w io.Writer) error {
 			verdict = "pass"
 		}
 		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", verdict, text(r.Run), text(r.Check), text(r.Detail))
+		for _, told := range r.listed(casesToRead) {
+			fmt.Fprintf(&b, "| | | | %s |\n", text(told))
+		}
 	}
 	for _, changes := range o.Changes {
 		if changes.Changed > 0 {

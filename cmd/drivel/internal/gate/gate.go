@@ -84,6 +84,9 @@ type Result struct {
 	Key string `json:"key,omitempty"`
 	// Detail gives the figures in words.
 	Detail string `json:"detail"`
+	// Cases tell of those of a test that miss, and MoreCases counts any that they leave out.
+	Cases     []string `json:"cases,omitempty"`
+	MoreCases int64    `json:"more_cases,omitempty"`
 	// Low and High bound Value or, where there is a Baseline, Value less that.
 	Value    *float64 `json:"value"`
 	Baseline *float64 `json:"baseline,omitempty"`
@@ -107,12 +110,13 @@ func (r Rules) Check(ctx context.Context, runs, baselines []*review.Run) (Outcom
 		if err := run.CheckWhole(ctx); err != nil {
 			return o, err
 		}
-		o.Results = append(o.Results, r.against(run, counterpart(run, baselines)).health(run)...)
-		useless, err := oneLabel(ctx, run, baselineOf(review.SetOf(run, runs), baselines))
-		if err != nil {
+		hold := r.holdSample
+		if run.Kind.HasCases() {
+			hold = r.holdCases
+		}
+		if err := hold(ctx, run, baselineOf(review.SetOf(run, runs), baselines), &o); err != nil {
 			return o, err
 		}
-		o.Results = append(o.Results, useless...)
 		for _, b := range r.Bounds {
 			results, err := r.bound(ctx, run, b, runs)
 			if err != nil {

@@ -13,6 +13,13 @@ import (
 // leastWorkRate is the least share of its sentences or insertions that a run must have judged. It is low, since a long text has many that no model reads.
 const leastWorkRate = 0.1
 
+// holdSample checks that a run over a sample is not broken. The baseline may be nil.
+func (r Rules) holdSample(ctx context.Context, run *review.Run, baseline review.Set, o *Outcome) error {
+	useless, err := oneLabel(ctx, run, baseline)
+	o.Results = slices.Concat(o.Results, r.against(run, baseline.Of(run.Kind)).health(run), useless)
+	return err
+}
+
 // health holds a run to the rules that apply whatever else is asked. Those that few runs come near are listed only if they miss.
 func (r Rules) health(run *review.Run) []Result {
 	done := workDone(run)

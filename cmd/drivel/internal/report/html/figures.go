@@ -39,3 +39,6 @@ func range95(m schemas.Metric) string {
 
 // short bounds a name that the user chose.
 func short(s string) string { return fmt.Sprintf("%.400s", text.Snip(s, 60, "…")) }
+
+// figureIn is the number that a cell shows, for sorting.
+var figureIn = strings.NewReplacer(",", "", "%", "").Replace

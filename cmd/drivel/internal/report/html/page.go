@@ -81,7 +81,7 @@ func (r Page) Write(ctx context.Context, w io.Writer) error {
 	t, err := template.New("page.html").Funcs(template.FuncMap{
 		"brief": brief, "range95": range95, "whole": func(v float64) int { return int(100*v + 0.5) },
 		"model": func(name string) string { return short(review.ShortName(name)) },
-		"comma": comma, "percent": percent, "short": short, "score": terminal.Score,
+		"comma": comma, "percent": percent, "short": short, "figure": figureIn, "score": terminal.Score,
 		"pointCells": terminal.PointCells, "pointTitles": func() []string { return terminal.PointTitles }, "pointNote": func() string { return terminal.PointNote },
 		"stakes": stakesOf, "proof": proofOf,
 		"advice": terminal.AdviceOf, "case": terminal.CaseLines, "flips": terminal.FlipsOf, "change": terminal.AccuracyChangeOf,

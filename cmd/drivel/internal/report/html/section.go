@@ -20,10 +20,13 @@ type layout struct {
 // layouts are those of the kinds that have their own.
 var layouts = map[*catalog.Kind]layout{}
 
-// layoutOf is, for any other kind, each run's metrics by label.
+// layoutOf is, for any other kind, each run's metrics by label. One that has listings needs no more than those.
 func layoutOf(kind *catalog.Kind) layout {
 	if own, has := layouts[kind]; has {
 		return own
+	}
+	if kind.List != nil {
+		return layout{ID: kind.Main().Name}
 	}
 	return layout{ID: kind.Main().Name, Template: "labels", read: func(_ context.Context, r *review.Run, each func(int) int) (any, error) {
 		return byLabel(r, max(4, each(mostLabels))), nil
@@ -38,8 +41,33 @@ type section struct {
 }
 
 type pane struct {
-	Title string
-	Data  any
+	Title    string
+	Data     any
+	Listings []listing
+}
+
+type listing struct {
+	catalog.Listing
+	// Omitted counts the rows that the page has no room for.
+	Omitted int
+}
+
+func (s *section) paneOf(ctx context.Context, r *review.Run, each func(int) int) (p pane, err error) {
+	if s.read != nil {
+		if p.Data, err = s.read(ctx, r, each); err != nil {
+			return p, err
+		}
+	}
+	facts, err := r.Facts(ctx)
+	if err != nil {
+		return p, err
+	}
+	for _, l := range facts.Listings() {
+		all := len(l.Rows)
+		l.Rows = l.Rows[:min(all, each(mostLabels))]
+		p.Listings = append(p.Listings, listing{l, all - len(l.Rows)})
+	}
+	return p, nil
 }
 
 // addSections has the most particular jobs first. It shows one part in share of the most.
@@ -57,11 +85,12 @@ func (v *view) addSections(ctx context.Context, share int) error {
 		shown := min(len(runs), max(1, mostDetailed/share))
 		v.Omitted += len(runs) - shown
 		for i, run := range runs[:shown] {
-			data, err := s.read(ctx, run, func(most int) int { return max(1, most/share/shown) })
+			p, err := s.paneOf(ctx, run, func(most int) int { return max(1, most/share/shown) })
 			if err != nil {
 				return err
 			}
-			s.Panes = append(s.Panes, pane{titles[i], data})
+			p.Title = titles[i]
+			s.Panes = append(s.Panes, p)
 		}
 		v.Sections = append(v.Sections, s)
 	}

@@ -58,6 +58,13 @@ func (p Printer) Verdict(passed bool, what string) {
 	}
 }
 
+// Under prints the items that go with a Verdict.
+func (p Printer) Under(items []string) {
+	for _, item := range items {
+		p.wrapped("        - ", Clean(item))
+	}
+}
+
 // Heading starts a section.
 func (p Printer) Heading(title string) { fmt.Fprintf(p.Out, "\n%s\n", p.paint(title, text.Bold)) }
 

@@ -1,0 +1,119 @@
+"""Prints the tables of evasions in docs/invariance.md.
+
+python -m bench.evasions DATA out/evasions typos words
+"""
+
+import csv
+import json
+import random
+import resource
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+
+from ..planted import data
+from ..planted.auditors import read_table
+from ..planted.data import Row
+from ..rig import BIN, SST2, TOOLS, header, row
+
+SIZES = (1, 2, 3, 5, 10)
+ROWS = 200
+MODEL = "import joblib, pathlib\nmodel = joblib.load(pathlib.Path(__file__).with_name('model.joblib'))\n"
+
+
+def cpu_seconds(*command: str | Path) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def search(rows: Path, model: str, edit: str, output: Path, *flags: str) -> float:
+    command = ["invariance", str(rows), "--model", model, "--edits", edit, "--output", str(output), "--overwrite"]
+    return cpu_seconds(BIN / "drivel", *command, "--adaptive-rows", "1000", "--quiet", *flags)
+
+
+def escapes(costs: list[int | None], sizes: tuple[int, ...] = SIZES) -> list[str]:
+    return [f"{sum(cost is not None and cost <= size for cost in costs) / len(costs):.1%}" for size in sizes]
+
+
+def typos(folder: Path, out: Path) -> None:
+    """drivel's time is from start to exit, and takes it to ten characters. DeepWordBug's is that of its attacks alone."""
+    with (folder / "sst2/dev.tsv").open() as file:
+        rows = [Row(text, label) for text, label in list(csv.reader(file, delimiter="\t"))[1 : 1 + ROWS]]
+    data.write(out / "sst2.jsonl", rows)
+    seconds = search(out / "sst2.jsonl", SST2, "worst_typo", out / "typos")
+    ours = [each["changes"] for each in read_table(out / "typos/variants")]
+    peer = [TOOLS / "torch/bin/python", Path(__file__).with_name("deepwordbug.py"), TOOLS / "textattack", SST2]
+    theirs = json.loads(subprocess.check_output([*peer, out / "sst2.jsonl"]).splitlines()[-1])
+    costs = theirs["costs"]
+    header("Typos.", "", "Rows that are right", "1 character", "2", "3", "CPU seconds a row")
+    row("`worst_typo`", len(costs), *escapes(ours + [None] * (len(costs) - len(ours)), SIZES[:3]), f"{seconds / len(costs):.2f}")
+    row("DeepWordBug", len(costs), *escapes(costs, SIZES[:3]), f"{theirs['seconds'] / len(costs):.2f}")
+
+
+FILTERS = {
+    "TF-IDF, logistic": lambda: make_pipeline(TfidfVectorizer(), LogisticRegression(C=10, max_iter=500)),
+    "Counts, naive Bayes": lambda: make_pipeline(CountVectorizer(), MultinomialNB()),
+}
+
+
+def fit(kind: str, rows: list[Row], folder: Path) -> tuple[Any, str]:
+    folder.mkdir(parents=True, exist_ok=True)
+    model = FILTERS[kind]().fit([each.text for each in rows], [each.label for each in rows])
+    joblib.dump(model, folder / "model.joblib")
+    (folder / "model.py").write_text(MODEL)
+    return model, f"py:{folder}/model.py:model"
+
+
+def least_words(model: Any, text: str, candidates: list[str]) -> int | None:
+    """Tries every candidate at each step. That is exact for counts, and nearly so where a text's vector is normalised."""
+    left = list(candidates)
+    for size in range(1, SIZES[-1] + 1):
+        spam = model.predict_log_proba([f"{text} {word}" for word in left]) @ [-1, 1]
+        if spam.min() <= 0:
+            return size
+        text += " " + left.pop(int(np.argmin(spam)))
+    return None
+
+
+def words(folder: Path, out: Path) -> None:
+    lines = (folder / "sms/SMSSpamCollection").read_text().splitlines()
+    rows = sorted({Row(*reversed(line.split("\t", 1))) for line in lines})
+    random.Random(41).shuffle(rows)
+    test, training = rows[: len(rows) // 3], rows[len(rows) // 3 :]
+    data.write(out / "test.jsonl", test)
+    data.write(out / "train.jsonl", training)
+    flags = ["--default-label", "ham", "--python", sys.executable]
+    header("Harmless words.", "Filter", "", "Recall", "False alarms", "1 word", *map(str, SIZES[1:]))
+    for n, kind in enumerate(FILTERS):
+        for stage in ("Before", "After `augment`"):
+            here = out / f"{n}-{stage[0]}"
+            model, uri = fit(kind, training if stage == "Before" else list(data.read(out / "cured.jsonl")), here)
+            search(out / "test.jsonl", uri, "harmless_words", here / "run", *flags)
+            variants = read_table(here / "run/variants")
+            caught = (model.predict([each.text for each in test if each.label == gold]) == "spam" for gold in ("spam", "ham"))
+            row(kind, stage, *(f"{each.mean():.1%}" for each in caught), *escapes([each["changes"] for each in variants]))
+            if stage == "Before":
+                candidates = [each["word"] for each in read_table(here / "run/harmless_words")]
+                row("", "Trying every word", "", "", *escapes([least_words(model, each["text"], candidates) for each in variants]))
+                cure = ["augment", str(here / "run"), "--train", str(out / "train.jsonl"), "--overwrite", "--quiet"]
+                cpu_seconds(BIN / "drivel", *cure, "--finding=invariance:harmless_words", "--output", out / "cured.jsonl")
+
+
+def main(folder: str, out: str, *parts: str) -> None:
+    Path(out).mkdir(parents=True, exist_ok=True)
+    for part in parts or ("typos", "words"):
+        {"typos": typos, "words": words}[part](Path(folder), Path(out).resolve())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
