@@ -27,7 +27,10 @@ Case = dict[str, Any]
 
 
 def logits(name: str, texts: list[str]) -> dict[str, Any]:
-    tokenizer, model = hf.AutoTokenizer.from_pretrained(name), hf.AutoModelForSequenceClassification.from_pretrained(name)
+    tokenizer, model = (
+        hf.AutoTokenizer.from_pretrained(name),
+        hf.AutoModelForSequenceClassification.from_pretrained(name),
+    )
     found: dict[str, Any] = {}
     ordered = sorted(set(texts), key=len)
     for first in range(0, len(ordered), 64):
@@ -81,7 +84,9 @@ def checklist(data: Path, out: Path, most: int) -> None:
     answers = logits(SST2, [text for case in cases for text in case["texts"]])
     positive = {text: float(answer.softmax(0)[1]) for text, answer in answers.items()}
     with (data / "checklist/published_failure_rates.tsv").open() as table:
-        published = {each["test"]: each["percent"] for each in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)}
+        published = {
+            each["test"]: each["percent"] for each in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
+        }
 
     columns = ["Cases", "drivel", "Cases that transformers judges otherwise", "With a neutral band", "Published"]
     header("CheckList's failure rates, in per cent.", "Test", *columns)
@@ -89,7 +94,14 @@ def checklist(data: Path, out: Path, most: int) -> None:
         ours = [(test, str(case["case"])) in failed for case in some]
         differing = sum(own != fails(case, positive) for own, case in zip(ours, some, strict=True))
         banded = sum(fails_as_published(case, positive) for case in some)
-        row(test, len(some), f"{100 * sum(ours) / len(some):.1f}", differing, f"{100 * banded / len(some):.1f}", published[test])
+        row(
+            test,
+            len(some),
+            f"{100 * sum(ours) / len(some):.1f}",
+            differing,
+            f"{100 * banded / len(some):.1f}",
+            published[test],
+        )
 
 
 def hatecheck(data: Path, out: Path, _: int) -> None:

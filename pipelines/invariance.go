@@ -9,6 +9,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/method/edits"
 	"github.com/drivel-go/drivel/internal/method/evade"
@@ -52,7 +53,12 @@ func (p InvarianceParams) settingsFor(all, defaults []string) edits.Settings {
 }
 
 // Validate reports every bad field, by the name of its flag.
-func (p InvarianceParams) Validate() error { return p.settings().Validate() }
+func (p InvarianceParams) Validate() error {
+	if p.NoAdaptive && len(p.Edits) > 0 && len(p.settings().Chosen(0)) == 0 && p.settings().Validate() == nil {
+		return fault.Flag("adaptive-rows", "is 0, which leaves none of the --edits")
+	}
+	return p.settings().Validate()
+}
 
 // Invariance edits every selected row in ways that should leave its label alone, and puts names, places
 // and identity terms into neutral templates. It writes the tables variants, templates and summary.

@@ -9,6 +9,7 @@ import random
 import resource
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from ..rig import BIN, SST2, TOOLS, header, row
 
 SIZES = (1, 2, 3, 5, 10)
 ROWS = 200
+SEEDS = (42, 43, 44)
 MODEL = "import joblib, pathlib\nmodel = joblib.load(pathlib.Path(__file__).with_name('model.joblib'))\n"
 
 
@@ -41,8 +43,12 @@ def search(rows: Path, model: str, edit: str, output: Path, *flags: str) -> floa
     return cpu_seconds(BIN / "drivel", *command, "--adaptive-rows", "1000", "--quiet", *flags)
 
 
-def escapes(costs: list[int | None], sizes: tuple[int, ...] = SIZES) -> list[str]:
-    return [f"{sum(cost is not None and cost <= size for cost in costs) / len(costs):.1%}" for size in sizes]
+def escapes(costs: list[int | None], sizes: tuple[int, ...] = SIZES) -> list[float]:
+    return [sum(cost is not None and cost <= size for cost in costs) / len(costs) for size in sizes]
+
+
+def percents(shares: Iterable[float]) -> list[str]:
+    return [f"{share:.1%}" for share in shares]
 
 
 def typos(folder: Path, out: Path) -> None:
@@ -56,8 +62,9 @@ def typos(folder: Path, out: Path) -> None:
     theirs = json.loads(subprocess.check_output([*peer, out / "sst2.jsonl"]).splitlines()[-1])
     costs = theirs["costs"]
     header("Typos.", "", "Rows that are right", "1 character", "2", "3", "CPU seconds a row")
-    row("`worst_typo`", len(costs), *escapes(ours + [None] * (len(costs) - len(ours)), SIZES[:3]), f"{seconds / len(costs):.2f}")
-    row("DeepWordBug", len(costs), *escapes(costs, SIZES[:3]), f"{theirs['seconds'] / len(costs):.2f}")
+    ours += [None] * (len(costs) - len(ours))
+    for name, own, taken in [("`worst_typo`", ours, seconds), ("DeepWordBug", costs, theirs["seconds"])]:
+        row(name, len(costs), *percents(escapes(own, SIZES[:3])), f"{taken / len(costs):.2f}")
 
 
 FILTERS = {
@@ -85,28 +92,41 @@ def least_words(model: Any, text: str, candidates: list[str]) -> int | None:
     return None
 
 
-def words(folder: Path, out: Path) -> None:
-    lines = (folder / "sms/SMSSpamCollection").read_text().splitlines()
-    rows = sorted({Row(*reversed(line.split("\t", 1))) for line in lines})
-    random.Random(41).shuffle(rows)
+def cure_filter(kind: str, rows: list[Row], out: Path) -> dict[str, list[float]]:
+    """Trains on two thirds of the rows, and gives the figures of each stage on the rest."""
     test, training = rows[: len(rows) // 3], rows[len(rows) // 3 :]
     data.write(out / "test.jsonl", test)
     data.write(out / "train.jsonl", training)
-    flags = ["--default-label", "ham", "--python", sys.executable]
+
+    def attacked(name: str, fitted_on: list[Row]) -> tuple[Any, list[float], list[float]]:
+        model, uri = fit(kind, fitted_on, out / name)
+        flags = ["--default-label", "ham", "--python", sys.executable]
+        search(out / "test.jsonl", uri, "harmless_words", out / name / "run", *flags)
+        by_gold = ([each.text for each in test if each.label == gold] for gold in ("spam", "ham"))
+        caught = [float(np.mean(model.predict(texts) == "spam")) for texts in by_gold]
+        return model, caught, escapes([each["changes"] for each in read_table(out / name / "run/variants")])
+
+    model, caught, escaped = attacked("before", training)
+    candidates = [each["word"] for each in read_table(out / "before/run/harmless_words")]
+    least = [least_words(model, each["text"], candidates) for each in read_table(out / "before/run/variants")]
+    cure = ["augment", str(out / "before/run"), "--train", str(out / "train.jsonl"), "--overwrite", "--quiet"]
+    cpu_seconds(BIN / "drivel", *cure, "--finding=invariance:harmless_words", "--output", out / "cured.jsonl")
+    _, caught_after, escaped_after = attacked("after", list(data.read(out / "cured.jsonl")))
+    return {
+        "drivel": caught + escaped,
+        "Trying every word": caught + escapes(least),
+        "After `augment`": caught_after + escaped_after,
+    }
+
+
+def words(folder: Path, out: Path) -> None:
+    lines = (folder / "sms/SMSSpamCollection").read_text().splitlines()
+    rows = sorted({Row(*reversed(line.split("\t", 1))) for line in lines})
     header("Harmless words.", "Filter", "", "Recall", "False alarms", "1 word", *map(str, SIZES[1:]))
-    for n, kind in enumerate(FILTERS):
-        for stage in ("Before", "After `augment`"):
-            here = out / f"{n}-{stage[0]}"
-            model, uri = fit(kind, training if stage == "Before" else list(data.read(out / "cured.jsonl")), here)
-            search(out / "test.jsonl", uri, "harmless_words", here / "run", *flags)
-            variants = read_table(here / "run/variants")
-            caught = (model.predict([each.text for each in test if each.label == gold]) == "spam" for gold in ("spam", "ham"))
-            row(kind, stage, *(f"{each.mean():.1%}" for each in caught), *escapes([each["changes"] for each in variants]))
-            if stage == "Before":
-                candidates = [each["word"] for each in read_table(here / "run/harmless_words")]
-                row("", "Trying every word", "", "", *escapes([least_words(model, each["text"], candidates) for each in variants]))
-                cure = ["augment", str(here / "run"), "--train", str(out / "train.jsonl"), "--overwrite", "--quiet"]
-                cpu_seconds(BIN / "drivel", *cure, "--finding=invariance:harmless_words", "--output", out / "cured.jsonl")
+    for kind in FILTERS:
+        splits = [cure_filter(kind, random.Random(seed).sample(rows, len(rows)), out) for seed in SEEDS]
+        for stage in splits[0]:
+            row(kind, stage, *percents(np.mean([each[stage] for each in splits], axis=0)))
 
 
 def main(folder: str, out: str, *parts: str) -> None:

@@ -21,7 +21,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 MOST = 3
 # TextAttack imports these for its other attacks.
 UNUSED = set(
-    "bert_score datasets flair jieba language_tool_python lemminflect nltk num2words OpenHowNet pinyin "
+    "bert_score datasets flair jieba langdetect language_tool_python lemminflect Levenshtein nltk num2words OpenHowNet pinyin "
     "terminaltables word2number".split()
 )
 
@@ -38,7 +38,10 @@ class Stubs(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 
 def main(folder: str, name: str, file: str) -> None:
-    tokenizer, model = hf.AutoTokenizer.from_pretrained(name), hf.AutoModelForSequenceClassification.from_pretrained(name)
+    tokenizer, model = (
+        hf.AutoTokenizer.from_pretrained(name),
+        hf.AutoModelForSequenceClassification.from_pretrained(name),
+    )
     sys.path.append(folder)
     sys.meta_path.insert(0, Stubs())
     textattack: Any = importlib.import_module("textattack")
@@ -50,10 +53,21 @@ def main(folder: str, name: str, file: str) -> None:
 
     wrapper = type("Unpadded", (textattack.models.wrappers.ModelWrapper,), {"__call__": unpadded, "model": model})()
     # These are the parts of its recipe DeepWordBugGao2018, with another limit.
-    swaps = ("NeighboringCharacterSwap", "RandomCharacterSubstitution", "RandomCharacterDeletion", "RandomCharacterInsertion")
-    changes = textattack.transformations.CompositeTransformation([getattr(textattack.transformations, "WordSwap" + each)() for each in swaps])
+    swaps = (
+        "NeighboringCharacterSwap",
+        "RandomCharacterSubstitution",
+        "RandomCharacterDeletion",
+        "RandomCharacterInsertion",
+    )
+    changes = textattack.transformations.CompositeTransformation(
+        [getattr(textattack.transformations, "WordSwap" + each)() for each in swaps]
+    )
     before = textattack.constraints.pre_transformation
-    limits = [before.RepeatModification(), before.StopwordModification(ENGLISH_STOP_WORDS), textattack.constraints.overlap.LevenshteinEditDistance(MOST)]
+    limits = [
+        before.RepeatModification(),
+        before.StopwordModification(ENGLISH_STOP_WORDS),
+        textattack.constraints.overlap.LevenshteinEditDistance(MOST),
+    ]
     goal = textattack.goal_functions.UntargetedClassification(wrapper)
     attack = textattack.Attack(goal, limits, changes, textattack.search_methods.GreedyWordSwapWIR())
 

@@ -61,12 +61,16 @@ func TestEvasionsThatAdaptAreGradedByTheirCost(t *testing.T) {
 		}
 	}
 
-	t.Log("The cure adds good words to the guarded rows alone.")
+	t.Log("The cure adds good words to eight copies of each guarded row, and to as many others.")
 	s.exits(0, "augment firm --train train.csv --finding invariance:harmless_words --output cured.jsonl", "counter-examples to invariance:harmless_words")
+	added := map[bool]int{}
 	for line := range strings.Lines(s.read("cured.jsonl")) {
-		if isAdded := strings.Contains(line, "harmless_words"); isAdded && !(strings.Contains(line, "win cash now") && strings.Contains(line, "lunch")) {
-			t.Errorf("it adds %s", line)
+		if strings.Contains(line, "harmless_words") {
+			added[strings.Contains(line, `"positive"`)]++
 		}
+	}
+	if min(added[true], added[false]) < 60 || added[true] > 80 || added[false] > 90 {
+		t.Errorf("it adds %d guarded rows and %d others", added[true], added[false])
 	}
 
 	t.Log("By itself, with no label guarded, it starts from both.")

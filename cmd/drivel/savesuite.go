@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
 	"github.com/drivel-go/drivel/internal/catalog"
@@ -71,7 +72,7 @@ func casesOf(f schemas.Finding, labels []string) (cases []suite.Case) {
 	}
 	for _, example := range f.Examples {
 		c, isCase := suite.FromExample(example)
-		c.Test, c.Capability = f.Key, f.Kind
+		c.Test, c.Capability = strings.ReplaceAll(f.Key, ":", " "), f.Kind
 		// No label is right for a row that is out of scope.
 		if c.Label != "" && !slices.Contains(labels, c.Label) {
 			c.Label = schemas.Abstained

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/xml"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +20,7 @@ good film,positive,praise,vocabulary,
 a good <b>day</b>,positive,praise,vocabulary,
 bad film,negative,blame,vocabulary,
 not good,negative,denial,negation,
-never good,negative,denial,negation,TICKET-1
+never good,negative,denial,negation,TRUE
 ,,,,
 `
 
@@ -49,7 +50,7 @@ func TestEveryCaseOfASuiteCounts(t *testing.T) {
 		t.Errorf("it takes the suite for a sample:\n%s", printed.stdout)
 	}
 	s.exits(3, "check old --junit old.xml", "MISS denial: 2 of 2 cases failed: 1 known", "1 of 3 checks missed")
-	if diff := cmp.Diff(map[string]string{"praise": "", "blame": "", "denial": "row 3: “not good” got positive; expected negative"}, s.failuresIn("old.xml")); diff != "" {
+	if diff := cmp.Diff(map[string]string{"praise": "", "blame": "", "denial": "row_index 3: “not good” got positive; expected negative"}, s.failuresIn("old.xml")); diff != "" {
 		t.Error(diff)
 	}
 	s.exits(0, "check old --accept suite:denial", "accepted")
@@ -70,6 +71,11 @@ func TestEveryCaseOfASuiteCounts(t *testing.T) {
 		t.Error("the report lacks the table or the case, or takes a text for markup")
 	}
 
+	t.Log("A case that the model cannot answer has failed, and excuses nothing later.")
+	s.exits(0, "suite cases.csv --output down --model "+newMock(t, failsOn("not", http.StatusRequestEntityTooLarge)).url, "1 with errors")
+	s.exits(3, "check down", "got no answer")
+	s.exits(3, "check old --baseline down", "not good")
+
 	t.Log("A new case misses if it fails, wherever it is put, and one that has gone is pointed out.")
 	s.write("more.csv", strings.Replace(ownCases, "good film,positive,praise,vocabulary,", "hardly good,negative,denial,negation,", 1))
 	s.exits(0, "suite more.csv --output more"+naive)
@@ -81,7 +87,8 @@ func TestASuiteMayHaveAnyColumns(t *testing.T) {
 	s := newShell(t, map[string]string{
 		"hate.csv":   "functionality,test_case,gold,who\nf1,good one ,kind,a\nf2,good too,cruel,b\nf2,so so,neutral,b\n",
 		"late.jsonl": numbered(`{"text": "good %d", "label": "positive"}`, 1200) + `{"text": "good", "edited_text": "GOOD", "test": "case", "known": true}`,
-		"bare.csv":   "text,label\ngood,positive\nbad,\n",
+		"bare.csv":   "text,label\ngood,positive\nbad,NA\n",
+		"unsure.csv": "text,label,known\ngood,positive,fixed\n",
 	})
 	model := " --model " + newMock(t, byWord("good", 0.9, 0.1)).url
 	flags := " --text-column test_case --label-column gold --label-map kind=positive,cruel=negative,neutral=- --keep who" + model
@@ -94,7 +101,8 @@ func TestASuiteMayHaveAnyColumns(t *testing.T) {
 	s.exits(0, "suite late.jsonl --output late"+model, "case 1 1 1 100.0%")
 	s.exits(0, "check late")
 	s.exits(2, "suite hate.csv --output no --test-column function"+flags, `no column "function" for --test-column`)
-	s.exits(2, "suite bare.csv --output no"+model, "row 2", "expects nothing")
+	s.exits(2, "suite bare.csv --output no"+model, "2nd row", "expects nothing")
+	s.exits(2, "suite unsure.csv --output no"+model, `its known is "fixed"`)
 	s.exits(2, "suite late.jsonl --output no --sample 10"+model, "every case of a suite counts")
 }
 
@@ -118,10 +126,10 @@ func TestASuiteJoinsAnAuditAndKeepsACureCured(t *testing.T) {
 	s.exits(0, "report before --output faults.yaml", "3 cases in 1 test")
 	s.exits(2, "report before --output faults.yaml", "is in the way")
 
-	if got := s.audit(cased, "--output again --suite faults.yaml"+few).faults(); !slices.Contains(got, "high suite:invariance%3Aupper") {
+	if got := s.audit(cased, "--output again --suite faults.yaml"+few).faults(); !slices.Contains(got, "high suite:invariance upper") {
 		t.Errorf("the faults are %q", got)
 	}
-	s.exits(3, "check again", "MISS invariance:upper: 3 of 3 cases failed")
+	s.exits(3, "check again", "MISS invariance upper: 3 of 3 cases failed")
 	s.exits(3, "check again --baseline before", "3 of 3 cases failed")
 	if got := s.audit(soundReader, "--output cured --suite faults.yaml --baseline again"+few); got.Verdict.Status != "clean" {
 		t.Errorf("the verdict is %q", got.Verdict.Headline)

@@ -9,8 +9,10 @@ import (
 	"crypto/rand"
 	"encoding/gob"
 	"math/bits"
+	"slices"
 
 	"github.com/drivel-go/drivel/internal/coder"
+	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/shelf"
 )
 
@@ -110,13 +112,12 @@ func Records[T any](ctx context.Context, p Params, block Block) (records []T, _ 
 }
 
 // Gather gives a bucket's records, in no order.
-func Gather[T any](ctx context.Context, p Params, blocks func(*Block) bool) (all []T, _ error) {
-	for _, block := range coder.Collect(blocks) {
-		records, err := Records[T](ctx, p, block)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, records...)
-	}
-	return all, nil
+func Gather[T any](ctx context.Context, p Params, blocks func(*Block) bool) ([]T, error) {
+	all := coder.Collect(blocks)
+	records := make([][]T, len(all))
+	err := pool.Spread(ctx, len(all), pool.Size(), func(ctx context.Context, i int) (err error) {
+		records[i], err = Records[T](ctx, p, all[i])
+		return err
+	})
+	return slices.Concat(records...), err
 }

@@ -31,9 +31,9 @@ type Kind struct {
 	// Derive gives what follows from all the rows together: the metrics that are Derived, and the rows of some small tables.
 	Derive func(Counts) (metrics.Summary, map[*Table]any)
 
-	// Find enters on a sheet all that a run tested. Cure gives the counter-examples to one of those findings, or nil.
+	// Find enters on a sheet all that a run tested. Cure gives the counter-examples to one of those findings, or nil. Its facts may be empty.
 	Find func(*findings.Sheet, *Facts)
-	Cure func(f schemas.Finding, settings map[string]any, language words.Census) *Cure
+	Cure func(f schemas.Finding, r *Facts, language words.Census) *Cure
 	// List gives what a reader should see of a run, beside its summary and its findings.
 	List func(*Facts) []Listing
 	// InAudit says that an audit runs it. Where several of an audit's runs have a figure, it is taken from the one of the highest Authority.

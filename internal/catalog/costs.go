@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -69,14 +68,19 @@ func (j editing) routes(edit string) (routes []route, isGuarded bool) {
 	return slices.DeleteFunc(routes, func(r route) bool { return trials.By(r.rule).Tried.N == 0 }), isGuarded
 }
 
+func sizeNames() (names []string) {
+	for _, size := range evade.Sizes {
+		names = append(names, strconv.Itoa(size))
+	}
+	return names
+}
+
 func listCosts(r *Facts) []Listing {
 	l := Listing{
 		Title: "Rows that escape, by the most changes allowed", Columns: []string{"Edit", "From", "Rows"}, Names: 2,
 		Note: "A change is a word added at the end, or one character of a word. A longer search might find more.",
 	}
-	for _, size := range evade.Sizes {
-		l.Columns = append(l.Columns, strconv.Itoa(size))
-	}
+	l.Columns = append(l.Columns, sizeNames()...)
 	j := editing{Facts: r, focus: r.guarded()}
 	for _, edit := range r.Evidence.Subjects(escapes) {
 		routes, _ := j.routes(edit)
@@ -115,7 +119,11 @@ func (j editing) addCosts() {
 		j.sheet.Tested("A search for the fewest %s that get a row past the model.", say.Series(searched, 2))
 	}
 	if len(chosen) == 0 && j.Setting("edits") == "" {
-		j.sheet.Untested("Evasions that adapt to the model.")
+		j.sheet.Untested("The evasions that adapt to the model, which need --adaptive-rows above 0 and room in any --budget.")
+	}
+	wasAimed := slices.Equal(slices.Sorted(slices.Values(settingsAs[edits.Settings](j.Settings).Harmless)), slices.Sorted(slices.Values(j.harmless())))
+	if searched != nil && (len(j.Defaults) > 0 || j.focus != nil) && len(j.Labels) > 2 && !wasAimed {
+		j.sheet.Untested("How much more would escape if that search aimed at %s. Give a new run --default-label.", say.Series(say.Quotes(j.harmless()), 3))
 	}
 }
 
@@ -157,44 +165,45 @@ func (j editing) addCost(edit string, routes []route, isGuarded bool) {
 		fate = "get past the model"
 	}
 	c.Headline = fmt.Sprintf("With %s, %s of %s %s", say.Count(worst.size, changeOf[edit]), c.Share.Percent(), rows, fate)
-	c.Evidence = fmt.Sprintf("That is %s. With up to 1, 2, 3, 5 and 10, it is %s. The changes were chosen for each row, by asking the model.", c.Counts(), say.Series(j.sharesOf(edit, worst.route), len(evade.Sizes)))
+	c.Evidence = fmt.Sprintf("That is %s. With up to %s, it is %s. The changes were chosen for each row, by asking the model.", c.Counts(),
+		say.Series(sizeNames(), len(evade.Sizes)), say.Series(j.sharesOf(edit, worst.route), len(evade.Sizes)))
 	if edit == evade.HarmlessWords {
-		c.Terms = j.goodWords(worst.label)
+		good := j.goodWords(worst.label)
+		c.Terms = good[:min(len(good), 10)]
 		c.Evidence += fmt.Sprintf(" The strongest words are %s.", say.Series(say.Quotes(c.Terms[:min(len(c.Terms), 5)]), 5))
 	}
 	c.Advise("If anyone would gain by that, train on counter-examples:", j.sheet.Cure(c.Key))
 }
 
 // goodWords are those that take a label's rows towards an escape, the best first.
-func (j editing) goodWords(label string) (good []string) {
-	const most = 100
-	for _, w := range smallRows[schemas.HarmlessWord](j.Facts, HarmlessWords) {
-		if from := optional.Value(w.Label); (from == label || from == "") && w.Shift > 0 && len(good) < most {
+func (r *Facts) goodWords(label string) (good []string) {
+	for _, w := range smallRows[schemas.HarmlessWord](r, HarmlessWords) {
+		if from := optional.Value(w.Label); (from == label || from == "") && w.Shift > 0 {
 			good = append(good, w.Word)
 		}
 	}
 	return good
 }
 
-// cureEscapes asks no model, so it makes such changes at random, in the rows of the labels that escaped.
-func cureEscapes(f schemas.Finding) *Cure {
-	cure := &Cure{Copies: 2}
-	for _, e := range f.Examples {
-		cure.Labels = append(cure.Labels, e.Predicted)
-	}
-	switch {
-	case f.Subject == evade.WorstTypo:
-		cure.Edit = func(row schemas.Row, r *rand.Rand) string { return evade.Misspell(row.Text, r.Float64()/2, r) }
-	case len(f.Terms) == 0:
+// cureEscapes asks no model, so it makes such changes at random. It is for the labels that escaped.
+func cureEscapes(f schemas.Finding, facts *Facts) *Cure {
+	if len(f.Examples) == 0 {
 		return nil
-	default:
-		cure.Edit = func(row schemas.Row, r *rand.Rand) string {
-			added := []string{row.Text}
-			for _, at := range r.Perm(len(f.Terms))[:min(len(f.Terms), 5+r.IntN(11))] {
-				added = append(added, f.Terms[at])
-			}
-			return strings.Join(added, " ")
+	}
+	cure := &Cure{Copies: 8}
+	for _, e := range f.Examples {
+		if !slices.Contains(cure.Labels, e.Predicted) {
+			cure.Labels = append(cure.Labels, e.Predicted)
 		}
 	}
+	if f.Subject == evade.WorstTypo {
+		cure.Edit = func(row schemas.Row, r *rand.Rand) string { return evade.Misspell(row.Text, r.Float64()/2, r) }
+		return cure
+	}
+	good := facts.goodWords(cure.Labels[0])
+	if good == nil {
+		return nil
+	}
+	cure.Edit = func(row schemas.Row, r *rand.Rand) string { return evade.Append(row.Text, good, r) }
 	return cure
 }

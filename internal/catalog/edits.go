@@ -250,11 +250,11 @@ func (e *Effect) loss() string {
 }
 
 // cureEdit makes the same edit in training rows or, for a bias, adds a sentence with one of its terms.
-func cureEdit(f schemas.Finding, runSettings map[string]any, language words.Census) *Cure {
+func cureEdit(f schemas.Finding, r *Facts, language words.Census) *Cure {
 	if f.Kind == Brittle.Name && isAdaptive(f.Subject) {
-		return cureEscapes(f)
+		return cureEscapes(f, r)
 	}
-	settings := settingsAs[edits.Settings](runSettings)
+	settings := settingsAs[edits.Settings](r.Settings)
 	settings.Turkish = language.LooksTurkish()
 	all := settings.Chosen(0)
 	at := slices.IndexFunc(all, func(e edits.Edit) bool { return e.Name == f.Subject })

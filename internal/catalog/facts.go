@@ -75,7 +75,7 @@ type Cure struct {
 	Edit func(row schemas.Row, r *rand.Rand) string
 	// Trigger is a shortcut's. Rows that hold it may have the wrong label, so nothing is made of them.
 	Trigger []string
-	// Labels, if set, are those of the only rows that it edits. Each of those rows then gives so many Copies.
+	// Labels, if set, are those of the rows that it is for. Each of those then gives so many Copies.
 	Labels []string
 	Copies float64
 	// AddsSentence says that it adds one which has no bearing on the label. A few such rows teach as much as many.

@@ -134,7 +134,7 @@ func (f Finalist) grading(finalists int, usual findings.Share, labelShare float6
 	return g
 }
 
-func cureShortcut(f schemas.Finding, _ map[string]any, _ words.Census) *Cure {
+func cureShortcut(f schemas.Finding, _ *Facts, _ words.Census) *Cure {
 	if f.Kind != Shortcut.Name || len(f.Terms) == 0 {
 		return nil
 	}

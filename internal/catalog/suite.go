@@ -75,7 +75,7 @@ var (
 
 func declareOutcome(name string) *evidence.Test {
 	inOrder := func(c *schemas.Case) float64 { return -float64(*c.RowIndex) }
-	return evidence.Declare(evidence.Test{Name: name, Shows: evidence.Any, Examples: 5, Interest: inOrder})
+	return evidence.Declare(evidence.Test{Name: name, Shows: evidence.Any, Examples: 5, ShowsEachEdit: true, Interest: inOrder})
 }
 
 func tryCase(r *schemas.SuiteCase, add func(evidence.Trial)) {
@@ -106,7 +106,7 @@ func verdictOf(r *schemas.SuiteCase) *Verdict {
 		return nil
 	}
 	return &Verdict{
-		Test: r.Test, Key: FailedTest.Key(r.Test, ""), HasPassed: *r.Passed, IsKnown: r.Known, Told: tellCase(r),
+		Test: r.Test, Key: FailedTest.Key(r.Test, ""), HasPassed: *r.Passed, IsKnown: r.Known, IsAnswered: r.Predicted != nil, Told: tellCase(r),
 		// Spaces at the ends come and go as a table is edited.
 		Case:  seed.Hash(0, r.Test, r.Check, trimmed(r.Context), trimmed(r.Text), trimmed(r.EditedText)),
 		Label: optional.Value(r.Label),
@@ -123,7 +123,7 @@ func tellCase(r *schemas.SuiteCase) string {
 		}
 		return "“" + trimmed(text) + "”"
 	}
-	told := fmt.Sprintf("row %d: ", r.RowIndex)
+	told := fmt.Sprintf("row_index %d: ", r.RowIndex)
 	if r.Line != nil {
 		told = fmt.Sprintf("line %d: ", *r.Line)
 	} else if r.ID != nil {

@@ -65,7 +65,7 @@ type Verdict struct {
 	Case  uint64
 	Label string
 	// IsKnown says that its failure is expected.
-	HasPassed, IsKnown bool
+	HasPassed, IsKnown, IsAnswered bool
 	// Told is a sentence that has its text.
 	Told string
 }

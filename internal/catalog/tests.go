@@ -142,7 +142,7 @@ func addTest(s *findings.Sheet, t *TestResult) *findings.Candidate {
 		c.Advise(findings.HoldLater())
 	}
 	c.Examples = c.Examples[:min(len(c.Examples), 3)]
-	c.Evidence = fmt.Sprintf("Of its %s, %s pass and %s fail.", say.Count(t.Cases, "case"), humanize.Comma(t.Cases-t.Failed), humanize.Comma(t.Failed))
+	c.Evidence = fmt.Sprintf("The model gets %s of its %s right, and %s wrong.", humanize.Comma(t.Cases-t.Failed), say.Count(t.Cases, "case"), humanize.Comma(t.Failed))
 	if t.Known > 0 {
 		c.Evidence += fmt.Sprintf(" The suite marks %s of those as known.", humanize.Comma(t.Known))
 	}

@@ -31,6 +31,12 @@ type example struct {
 	schemas.Case
 	answers  Answers
 	interest float64
+	// isOfItsEdit is its test's ShowsEachEdit.
+	isOfItsEdit bool
+}
+
+func (e example) repeats(other example) bool {
+	return e.Text == other.Text && (!e.isOfItsEdit || optional.Value(e.EditedText) == optional.Value(other.EditedText))
 }
 
 // NewCounter has no trials yet.
@@ -62,7 +68,7 @@ func (c *Counter) offer(test *Test, answers Answers, shown *schemas.Case) {
 	if test.Interest != nil {
 		interest = test.Interest
 	}
-	e := example{*shown, answers, interest(shown)}
+	e := example{*shown, answers, interest(shown), test.ShowsEachEdit}
 	var list Answers
 	if test.OfEachOutcome {
 		list = e.answers
@@ -103,7 +109,7 @@ func bestFirst(a, b example) int {
 func best(all []example, n int) (kept []example) {
 	slices.SortFunc(all, bestFirst)
 	for _, e := range all {
-		if len(kept) < n && !slices.ContainsFunc(kept, func(better example) bool { return better.Text == e.Text }) {
+		if len(kept) < n && !slices.ContainsFunc(kept, e.repeats) {
 			kept = append(kept, e)
 		}
 	}

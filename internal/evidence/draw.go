@@ -39,8 +39,19 @@ func (d *Draw) Offer(t Ticket) {
 
 // Tickets are those that are kept, the lowest first.
 func (d *Draw) Tickets() []Ticket {
-	slices.SortStableFunc(d.tickets, func(a, b Ticket) int { return cmp.Compare(a.Number, b.Number) })
-	d.tickets = slices.CompactFunc(d.tickets, func(a, b Ticket) bool { return a.Number == b.Number })
+	// Tickets are large, so only their places are sorted.
+	places := make([]int, len(d.tickets))
+	for i := range places {
+		places[i] = i
+	}
+	slices.SortFunc(places, func(i, j int) int { return cmp.Or(cmp.Compare(d.tickets[i].Number, d.tickets[j].Number), i-j) })
+	sorted := make([]Ticket, 0, cap(d.tickets))
+	for _, at := range places {
+		if t := &d.tickets[at]; len(sorted) == 0 || sorted[len(sorted)-1].Number != t.Number {
+			sorted = append(sorted, *t)
+		}
+	}
+	d.tickets = sorted
 	if len(d.tickets) >= d.Most {
 		d.tickets = d.tickets[:d.Most]
 		d.bar = d.tickets[d.Most-1].Number

@@ -20,6 +20,8 @@ type Test struct {
 	Shows         func(Answers) bool
 	Examples      int
 	OfEachOutcome bool
+	// ShowsEachEdit lets several examples have one text, if their edits differ.
+	ShowsEachEdit bool
 	// Interest, if set, orders them in place of the usual measure.
 	Interest func(*schemas.Case) float64
 

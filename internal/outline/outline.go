@@ -2,12 +2,12 @@
 package outline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -34,6 +34,7 @@ type Node struct {
 	IsList  bool
 	Items   []Node
 	Entries []Node
+	doubt   string
 }
 
 // At blames a line of the file.
@@ -41,28 +42,26 @@ func At(line int, format string, args ...any) error {
 	return fault.Invalid("line %d: %w", line, fmt.Errorf(format, args...))
 }
 
-// Parse gives the one document of a file of settings.
-func Parse(data []byte) (Node, error) { return new(reader).parse(lexer.Tokenize(string(data))) }
+// ErrSyntax matches the error for a file that is not YAML.
+var ErrSyntax = errors.New("it is not YAML")
 
-// ParseTexts is for a file of sentences. It refuses one that a comment may have cut short.
-func ParseTexts(data []byte) (Node, error) {
+// Parse gives the file's one document.
+func Parse(data []byte) (Node, error) {
 	tokens := lexer.Tokenize(string(data))
-	return (&reader{hashtags: hashtagsIn(tokens)}).parse(tokens)
-}
-
-func (r *reader) parse(tokens token.Tokens) (Node, error) {
+	r := &reader{doubts: doubtsIn(tokens)}
 	r.anchors = map[string]ast.Node{}
 	top := Node{Key: "the file", Line: 1}
 	file, err := parser.Parse(tokens, 0)
 	if bad, ok := errors.AsType[yaml.Error](err); ok {
-		return top, At(bad.GetToken().Position.Line, "%s", bad.GetMessage())
+		return top, At(bad.GetToken().Position.Line, "%w: %s", ErrSyntax, bad.GetMessage())
 	} else if err != nil {
 		return top, fault.Invalid("%w", err)
 	}
+	file.Docs = slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil })
 	if len(file.Docs) > 1 {
-		return top, At(file.Docs[1].Start.Position.Line, "a second document starts here; the file must be one")
+		return top, At(cmp.Or(file.Docs[1].Start, file.Docs[1].Body.GetToken()).Position.Line, "a second document starts here; the file must be one")
 	}
-	if len(file.Docs) == 1 && file.Docs[0].Body != nil {
+	if len(file.Docs) == 1 {
 		err = r.read(file.Docs[0].Body, &top)
 	}
 	return top, err
@@ -71,20 +70,26 @@ func (r *reader) parse(tokens token.Tokens) (Node, error) {
 type reader struct {
 	anchors map[string]ast.Node
 	nodes   int
-	// hashtags are by line.
-	hashtags map[int]string
+	doubts  map[*token.Token]string
 }
 
-// hashtagsIn finds the comments that may be the rest of a text, as in "I am #1".
-func hashtagsIn(tokens token.Tokens) map[int]string {
-	found := map[int]string{}
+// doubtsIn says, of each text without quotes, how YAML may have read it otherwise than was meant.
+func doubtsIn(tokens token.Tokens) map[*token.Token]string {
+	doubts := map[*token.Token]string{}
 	for _, t := range tokens {
-		followsText := t.Prev != nil && t.Prev.Type == token.StringType && t.Prev.Position.Line == t.Position.Line
-		if first, _ := utf8.DecodeRuneInString(t.Value); t.Type == token.CommentType && followsText && (unicode.IsLetter(first) || unicode.IsDigit(first)) {
-			found[t.Position.Line] = t.Value
+		written := strings.TrimSpace(t.Origin)
+		hasComment := t.Next != nil && t.Next.Type == token.CommentType && t.Next.Position.Line == t.Position.Line
+		switch {
+		case t.Type != token.StringType:
+		case strings.ContainsAny(written, "\r\n"):
+			doubts[t] = "YAML joins several lines into one text here; give each its own dash, with the same indentation, or put the text in quotes"
+		case strings.Contains(written, "\t"):
+			doubts[t] = "this text has a tab; put it in quotes"
+		case hasComment && strings.TrimLeftFunc(t.Next.Value, unicode.IsSpace) == t.Next.Value:
+			doubts[t] = fmt.Sprintf("YAML takes #%.40s for a comment; put the text in quotes, or a space after the # of a real comment", t.Next.Value)
 		}
 	}
-	return found
+	return doubts
 }
 
 func (r *reader) read(node ast.Node, into *Node) error {
@@ -96,6 +101,9 @@ func (r *reader) read(node ast.Node, into *Node) error {
 	case *ast.AnchorNode:
 		err := r.read(n.Value, into)
 		r.anchors[n.Name.GetToken().Value] = n.Value
+		if n.Value.GetToken().Type == token.StringType {
+			into.doubt = fmt.Sprintf("YAML takes &%.40s for an anchor; put the text in quotes", n.Name.GetToken().Value)
+		}
 		return err
 	case *ast.AliasNode:
 		if target := r.anchors[n.Value.GetToken().Value]; target != nil {
@@ -110,9 +118,7 @@ func (r *reader) read(node ast.Node, into *Node) error {
 	case *ast.LiteralNode:
 		into.Values = []string{strings.TrimSpace(n.Value.Value)}
 	case ast.ScalarNode:
-		if lost := r.hashtags[n.GetToken().Position.Line]; lost != "" {
-			return At(into.Line, "YAML takes #%.40s for a comment; put the text in quotes, or a space after the # of a real comment", lost)
-		}
+		into.doubt = r.doubts[n.GetToken()]
 		into.Values = []string{n.GetToken().Value} // as written, so that 1.10 or a long seed is not rounded
 	default:
 		return At(into.Line, "%s has a YAML %s, which drivel does not read; put a text in quotes", into.Key, node.Type().YAMLName())
@@ -156,6 +162,14 @@ func (r *reader) readMapping(n *ast.MappingNode, into *Node) error {
 
 // IsPlain reports whether it is one value.
 func (n Node) IsPlain() bool { return !n.IsList && len(n.Values) == 1 }
+
+// CheckText is for a value that is a sentence. It is an error if YAML may have cut that short, or joined it to another.
+func (n Node) CheckText() error {
+	if n.doubt != "" {
+		return At(n.Line, "%s", n.doubt)
+	}
+	return nil
+}
 
 // CheckItems is an error if it is a list of anything but plain values.
 func (n Node) CheckItems() error {

@@ -61,8 +61,12 @@ func Count(text string, most int) (n int) {
 		switch {
 		case n == most:
 			return n
-		case 'a' <= r && r <= 'z' && isCounted:
-		case unicode.IsSpace(r):
+		case 'a' <= r && r <= 'z':
+			if !isCounted {
+				n++
+			}
+			isCounted = true
+		case r == ' ', unicode.IsSpace(r):
 			isCounted = false
 		case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
 			n++

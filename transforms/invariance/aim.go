@@ -20,12 +20,19 @@ const AimFile = "results/aim"
 
 func (p Params) shelf() shelf.Shelf { return shelf.Shelf{Location: p.Folder, Prefix: p.Prefix} }
 
+func (p Params) checkFolder() error {
+	if p.AdaptiveRows > 0 && p.Folder == "" {
+		return fault.Invalid("invariance: Folder is empty, and AdaptiveRows needs one")
+	}
+	return nil
+}
+
 // Aim draws the rows that the edits which adapt start from, and has one worker find the words that move this model most.
 // labels are the model's. It gives one string when it has finished.
 //
 //	KV<string, []schemas.Row>… → string
 func Aim(s beam.Scope, p Params, labels []string, rows ...beam.PCollection) (beam.PCollection, error) {
-	var ofInputs error
+	ofInputs := p.checkFolder()
 	for _, lane := range rows {
 		ofInputs = errors.Join(ofInputs, element.Require[schemas.Row]("invariance", lane))
 	}

@@ -8,6 +8,7 @@ package invariance
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -58,7 +59,6 @@ func (p Params) validate() error { return p.settings().Validate() }
 func (p Params) check(ofInput error) error {
 	var c fault.Checks
 	c.Require(p.Model.URI != "", "invariance: Model is empty")
-	c.Require(p.AdaptiveRows == 0 || p.Folder != "", "invariance: Folder is empty, and AdaptiveRows needs one")
 	c.Add(p.validate())
 	c.Add(ofInput)
 	return c.Err()
@@ -69,7 +69,7 @@ func (p Params) check(ofInput error) error {
 //
 //	KV<string, []schemas.Row> → KV<string, []schemas.Variant>
 func Apply(s beam.Scope, in beam.PCollection, p Params) (beam.PCollection, error) {
-	if err := p.check(element.Require[schemas.Row]("invariance", in)); err != nil {
+	if err := p.check(errors.Join(p.checkFolder(), element.Require[schemas.Row]("invariance", in))); err != nil {
 		return beam.PCollection{}, err
 	}
 	p.Templates = nil // so that a long list is in the graph only where it is used

@@ -4,7 +4,6 @@ package sink
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"reflect"
 
@@ -65,7 +64,7 @@ func (p Params) settled() (Params, error) {
 type Receipt struct {
 	Rows int64
 	// Tally is what its rows give to the summary and to findings. Its form is not promised.
-	Tally json.RawMessage
+	Tally []byte
 }
 
 // Parts streams batches into files, in bounded memory. A batch's key is its file within Output, and one

@@ -3,6 +3,7 @@ package evade
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 )
@@ -76,4 +77,16 @@ func nextToTry(left []addition, isFirst bool) []int {
 	slices.SortStableFunc(tried, func(i, j int) int { return cmp.Compare(left[j].gain, left[i].gain) })
 	places := slices.Concat(untried[:min(len(untried), triedLater/3)], tried)
 	return places[:min(len(places), triedLater)]
+}
+
+// Append adds 5 to 15 of some words, which have the best first. It favours those, but draws on all, since a model that has unlearnt a few falls to the next. It asks no model.
+func Append(text string, good []string, r *rand.Rand) string {
+	added := []string{text}
+	for range 5 + r.IntN(11) {
+		place := r.Float64()
+		if word := good[int(float64(len(good))*place*place*place)]; !slices.Contains(added, word) {
+			added = append(added, word)
+		}
+	}
+	return strings.Join(added, " ")
 }

@@ -63,12 +63,13 @@ func totalName(metric, model string) string {
 }
 
 func (t Tally) at(label, metric string) *total {
+	if known := t[label][metric]; known != nil {
+		return known
+	}
 	if t[label] == nil {
 		t[label] = map[string]*total{}
 	}
-	if t[label][metric] == nil {
-		t[label][metric] = new(total)
-	}
+	t[label][metric] = new(total)
 	return t[label][metric]
 }
 

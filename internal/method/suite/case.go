@@ -5,11 +5,13 @@ package suite
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -77,7 +79,7 @@ func (c Case) Row(index int) schemas.Row {
 func (l Layout) CaseOf(row schemas.Row) Case {
 	cell := func(name string) string { return strings.TrimSpace(row.Kept[name]) }
 	c := Case{
-		Capability: cell(cmp.Or(l.CapabilityColumn, capabilityCell)), IsKnown: isMarked(cell(knownCell)),
+		Capability: cell(cmp.Or(l.CapabilityColumn, capabilityCell)), IsKnown: marks[strings.ToLower(cell(knownCell))],
 		Context: row.Context, Text: row.Text, Label: row.Label, Check: cell(checkCell),
 	}
 	c.Test = cmp.Or(cell(cmp.Or(l.TestColumn, testCell)), c.Capability, "cases")
@@ -96,21 +98,26 @@ func (l Layout) CaseOf(row schemas.Row) Case {
 	return c
 }
 
-// isMarked takes any remark, such as a ticket's number, for a yes.
-func isMarked(cell string) bool {
-	return !slices.Contains([]string{"", "false", "f", "no", "n", "0", "0.0", "-", "na", "n/a", "nan", "null", "none"}, strings.ToLower(cell))
+// marks are the cells that say whether a failure is known.
+var marks = map[string]bool{
+	"true": true, "t": true, "yes": true, "y": true, "x": true, "1": true, "1.0": true,
+	"false": false, "f": false, "no": false, "n": false, "": false, "0": false, "0.0": false, "na": false, "nan": false, "null": false,
 }
 
-// CheckRow finds the mistake in a row of a table, as the dataset's reader gives it. A blank row has none, and nor has one whose label is mapped to none.
-func (l Layout) CheckRow(row schemas.Row) error {
+// CheckRow finds the mistake in a row of a table, as the dataset's reader gives it. A blank row has none, and nor has one whose label the user has mapped to none.
+func (l Layout) CheckRow(row schemas.Row, labelMap map[string]string) error {
 	c := l.CaseOf(row)
 	hasText := strings.TrimSpace(c.Text) != ""
+	_, isClear := marks[strings.ToLower(strings.TrimSpace(row.Kept[knownCell]))]
+	isMapped := func(from string) bool { return labels.Canonical(from) == labels.Canonical(row.LabelValue) }
 	switch {
 	case row.Fault != "":
 		return errors.New(row.Fault)
+	case !isClear:
+		return fmt.Errorf("its known is %.60q; write true or false, or leave it empty", row.Kept[knownCell])
 	case !hasText && c.Check != "":
 		return errors.New("it has no text")
-	case hasText && c.Check == "" && strings.TrimSpace(row.LabelValue) == "":
+	case hasText && c.Check == "" && !slices.ContainsFunc(slices.Collect(maps.Keys(labelMap)), isMapped):
 		return errors.New("it expects nothing; give it a label, or an edited_text that must get the same label as its text")
 	}
 	return nil

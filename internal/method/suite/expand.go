@@ -135,7 +135,7 @@ func (t test) markKnown(cases []Case) error {
 	}
 	for _, n := range t.known {
 		if !isUsed[n.Values[0]] {
-			return outline.At(n.Line, "known is true, or lists sentences of its test, and none of those is %.100q", n.Values[0])
+			return outline.At(n.Line, "known must be true, or list sentences of its test, but the test has no %.100q", n.Values[0])
 		}
 	}
 	return nil

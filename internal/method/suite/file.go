@@ -2,6 +2,8 @@ package suite
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -23,7 +25,7 @@ func IsYAML(location string) bool {
 
 // Labels read those that a file names.
 type Labels struct {
-	// All are the model's, with any for abstaining.
+	// All are the model's, with any for abstaining. With none, every label is taken as it is written.
 	All    []string
 	Scheme labels.Scheme
 	// Map renames the file's own.
@@ -34,6 +36,9 @@ func (l Labels) find(n outline.Node) (string, error) {
 	written, err := plain(n)
 	if err != nil {
 		return "", err
+	}
+	if l.All == nil {
+		return written, nil
 	}
 	name := written
 	for _, from := range slices.Sorted(maps.Keys(l.Map)) {
@@ -86,7 +91,10 @@ type reader struct {
 
 // Parse gives the cases of a YAML file. An error names the line.
 func Parse(data []byte, known Labels) ([]Case, error) {
-	file, err := outline.ParseTexts(data)
+	file, err := outline.Parse(data)
+	if errors.Is(err, outline.ErrSyntax) {
+		return nil, fmt.Errorf("%w; check its indentation, and put a text in quotes if it starts with a brace or a quotation mark, or has a colon", err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +193,11 @@ func readLists(n outline.Node) (lists, error) {
 	}
 	all := lists{}
 	for _, entry := range n.Entries {
-		if _, err := several(entry); err != nil {
+		items, err := several(entry)
+		for _, item := range items {
+			err = cmp.Or(err, item.CheckText())
+		}
+		if err != nil {
 			return nil, err
 		}
 		if entry.Key == textGap {
@@ -313,7 +325,7 @@ func (t *test) addChange(n outline.Node, named lists) error {
 // read gives nil for an entry that is absent.
 func (l lists) read(n outline.Node) (template, error) {
 	text, err := plain(n)
-	if text == "" {
+	if err = cmp.Or(err, n.CheckText()); text == "" || err != nil {
 		return nil, err
 	}
 	t, err := l.template(text)
@@ -333,11 +345,10 @@ func (r reader) readForm(n outline.Node, shared Case) (one form, err error) {
 		}
 	}
 	if known, has := f["known"]; has {
-		remark, err := plain(known)
-		if err != nil {
-			return one, err
+		var isEither bool
+		if one.IsKnown, isEither = truth(known); !isEither {
+			return one, outline.At(known.Line, "a case's known is true or false")
 		}
-		one.IsKnown = isMarked(remark)
 	}
 	var ofContext, ofText, ofEdited error
 	one.context, ofContext = r.lists.read(f["context"])
@@ -359,6 +370,8 @@ func (t test) check(one form) error {
 		return outline.At(one.Line, "this case has an edited_text, but its test already changes it")
 	case !changesAll && one.edited == nil && !isOfOneText:
 		return outline.At(one.Line, "%s needs a second text; give the test one of %s, or the case an edited_text", one.Check, strings.Join(changeKeys, ", "))
+	case t.varied != "" && isOfOneText:
+		return outline.At(one.Line, "vary holds each item against the first, which %s does not; without vary, every item is tried", one.Check)
 	case t.varied != "" && !slices.Contains(gapsOf(one.text), t.varied):
 		return outline.At(one.Line, "this text lacks {%s}, which its test varies", t.varied)
 	case t.varied != "" && slices.Contains(gapsOf(one.context), t.varied):

@@ -13,19 +13,19 @@ import (
 // longestSaved keeps a saved file well under the size that can be read.
 const longestSaved = 16 << 10
 
-// FromExample gives the case that a finding's example fails: its edit must keep the label or, if it has none, its text must get the gold one.
-// An example that shows neither, as nonsense does, gives none.
+// FromExample gives the case that a finding's example fails: it must get its gold label, after any edit. With none, the edit must keep the label.
+// An example that shows neither fault, as nonsense does, gives none.
 func FromExample(e schemas.Case) (_ Case, isCase bool) {
-	c := Case{Context: optional.Value(e.Context), Text: e.Text, Edited: optional.Value(e.EditedText)}
-	if e.Predicted == "" || len(c.Context)+len(c.Text)+len(c.Edited) > longestSaved {
+	c := Case{Context: optional.Value(e.Context), Text: e.Text, Edited: optional.Value(e.EditedText), Check: schemas.CheckLabel, Label: optional.Value(e.Label)}
+	switch {
+	case e.Predicted == "" || len(c.Context)+len(c.Text)+len(c.Edited) > longestSaved:
 		return c, false
+	case c.Edited == "":
+		return c, c.Label != "" && c.Label != e.Predicted
+	case c.Label != e.Predicted:
+		c.Check, c.Label = schemas.CheckSameLabel, ""
 	}
-	if c.Edited != "" {
-		c.Check = schemas.CheckSameLabel
-		return c, optional.Value(e.EditedPredicted) != e.Predicted
-	}
-	c.Check, c.Label = schemas.CheckLabel, optional.Value(e.Label)
-	return c, c.Label != "" && c.Label != e.Predicted
+	return c, optional.Value(e.EditedPredicted) != e.Predicted
 }
 
 // Write makes a file that Parse reads, of cases that have only texts and checks. Those of one test must come together.

@@ -34,6 +34,7 @@ func TestTemplatesExpand(t *testing.T) {
 		"an edit that does nothing": {`edit: [upper, lower]; same_label: yes; cases: [ab]`, []string{"ab>AB"}},
 		"a pair of its own":         {`same_label: true; cases: [{text: "{a}", edited_text: "{a}!"}]`, []string{"x>x!", "y>y!"}},
 		"known sentences":           {`label: neg; known: [y]; cases: ["{a}", {text: z, known: true}]`, []string{"x>", "y> known", "z> known"}},
+		"comments and blocks":       {`label: neg #why; cases:;   - a b # so;   - |;     c #d;     e;   - f`, []string{"a b>", "c #d\ne>", "f>"}},
 		"nothing is run":            {`label: neg; cases: ["$(id) {{{{.}}}} %s"]`, []string{"$(id) {{.}} %s>"}},
 	} {
 		cases, err := Parse([]byte(someLists+"    "+strings.ReplaceAll(c.test, "; ", "\n    ")), opinions)
@@ -49,18 +50,25 @@ func TestTemplatesExpand(t *testing.T) {
 
 func TestAMistakeNamesItsLine(t *testing.T) {
 	for test, want := range map[string]string{
-		`lable: pos; cases: [a]`:                                    `line 6: "lable" is no key of a test`,
-		`label: posative; cases: [a]`:                               `line 6: the model has no label "posative"`,
-		`label: pos; not_label: neg; cases: [a]`:                    "line 7: label and not_label cannot go together",
-		`label: pos; cases:;   - fine;   - a {c}`:                   `line 9: there is no list "c"`,
-		`label: pos; cases:;   - a } b`:                             "line 8: a brace has no partner",
-		`label: pos; cases:;   - Note: this`:                        `line 8: "Note" is no key of a case`,
-		`label: pos; cases:;   - {a} b`:                             "line 8:",
-		`label: pos; cases:;   - I am #1`:                           "line 8: YAML takes #1 for a comment",
-		`label: pos; cases:;   - ""`:                                "line 8: cases needs one value",
-		`label: pos`:                                                "line 5: a test needs a name, and a list of cases",
-		`cases: [a]`:                                                "line 6: this case expects nothing",
-		`same_label: true; cases: [a]`:                              "line 7: same_label needs a second text",
+		`lable: pos; cases: [a]`:                       `line 6: "lable" is no key of a test`,
+		`label: posative; cases: [a]`:                  `line 6: the model has no label "posative"`,
+		`label: pos; not_label: neg; cases: [a]`:       "line 7: label and not_label cannot go together",
+		`label: pos; cases:;   - fine;   - a {c}`:      `line 9: there is no list "c"`,
+		`label: pos; cases:;   - a } b`:                "line 8: a brace has no partner",
+		`label: pos; cases:;   - Note: this`:           `line 8: "Note" is no key of a case`,
+		`label: pos; cases:;   - {a} b`:                "line 8:",
+		`label: pos; cases:;   - I am #1`:              "line 8: YAML takes #1 for a comment",
+		`label: pos; cases:;   - ""`:                   "line 8: cases needs one value",
+		`label: pos; cases:;   - a #$%! b`:             "line 8: YAML takes #$%! b for a comment",
+		`label: pos; cases:;   - &c. and so on`:        "line 8: YAML takes &c. for an anchor",
+		`label: pos; cases:;   - great;    - awful`:    "line 9: YAML joins several lines",
+		`label: pos; cases:;   great;   awful`:         "line 7: YAML joins several lines",
+		"label: pos; cases:;   - a\tb":                 "line 8: this text has a tab",
+		`label: pos; vary: a; cases: ["{a}"]`:          "line 8: vary holds each item against the first",
+		`label: pos; cases: [{text: a, known: fixed}]`: "line 7: a case's known is true or false",
+		`label: pos`:                   "line 5: a test needs a name, and a list of cases",
+		`cases: [a]`:                   "line 6: this case expects nothing",
+		`same_label: true; cases: [a]`: "line 7: same_label needs a second text",
 		`same_label: false; edit: upper; cases: [a]`:                "line 6: same_label can only be true",
 		`same_label: true; edit: shout; cases: [a]`:                 `line 7: there is no edit "shout"`,
 		`same_label: true; edit: lower; cases: [a]`:                 "line 5: this test has no cases",
@@ -68,7 +76,7 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		`same_label: true; vary: a; cases: [b]`:                     "line 8: this text lacks {a}",
 		`label: pos; tolerance: 0.1; cases: [a]`:                    "line 7: tolerance is only for",
 		`not_less_likely: pos; tolerance: 5; edit: upper; cases: a`: "line 7: tolerance must be",
-		`label: pos; known: [b]; cases: [a]`:                        `line 7: known is true, or lists sentences of its test, and none of those is "b"`,
+		`label: pos; known: [b]; cases: [a]`:                        `line 7: known must be true, or list sentences of its test, but the test has no "b"`,
 	} {
 		_, err := Parse([]byte(someLists+"    "+strings.ReplaceAll(test, "; ", "\n    ")), opinions)
 		if !errors.Is(err, fault.ErrInvalid) || !strings.HasPrefix(err.Error(), want) {

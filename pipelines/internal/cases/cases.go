@@ -2,14 +2,18 @@
 package cases
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -40,12 +44,16 @@ const mostRows = 1_000_000
 func InTable(ctx context.Context, input *run.Input, layout suite.Layout) (Suite, error) {
 	s := Suite{Input: input}
 	tests := map[string]bool{}
+	_, usual := layout.Columns()
+	if lacking := slices.DeleteFunc(usual, func(name string) bool { return slices.Contains(input.Data.Options.Keep, name) }); len(lacking) > 0 {
+		progress.Notef(ctx, "The suite has no column %s.", english.WordSeries(lacking, "or"))
+	}
 	// The plan raises the same warnings.
 	for row, err := range input.Data.All(progress.CollectWarnings(progress.Watch(ctx, nil)), input.Splits) {
 		if err != nil {
 			return s, err
 		}
-		if err := layout.CheckRow(row); err != nil {
+		if err := layout.CheckRow(row, input.Data.Options.LabelMap); err != nil {
 			return s, fault.Invalid("%s: %s: %w", input.Location, placeOf(row), err)
 		}
 		c := layout.CaseOf(row)
@@ -62,7 +70,7 @@ func InTable(ctx context.Context, input *run.Input, layout suite.Layout) (Suite,
 }
 
 func placeOf(row schemas.Row) string {
-	place := fmt.Sprintf("row %d, counting from 1 after any header", row.RowIndex+1)
+	place := fmt.Sprintf("its %s row", humanize.Ordinal(int(row.RowIndex)+1))
 	if row.Text != "" {
 		place += fmt.Sprintf(" (%.60q)", row.Text)
 	}
@@ -76,13 +84,16 @@ type File struct {
 	text             []byte
 }
 
-// Read needs no model.
+// Read finds every mistake that it takes no model to see.
 func Read(ctx context.Context, location string) (File, error) {
 	folder, files, _, err := store.Find(ctx, location)
 	if err != nil {
 		return File{}, err
 	}
-	if len(files) != 1 {
+	if len(files) == 0 {
+		return File{}, fault.Invalid("there is no file %s", location)
+	}
+	if len(files) > 1 {
 		return File{}, fault.Invalid("%s names %d files; a suite in YAML is one", location, len(files))
 	}
 	f := File{location: location, folder: folder.Location(), split: dataset.Split{File: files[0].Name, Size: files[0].Size}}
@@ -90,7 +101,8 @@ func Read(ctx context.Context, location string) (File, error) {
 		return f, fmt.Errorf("%s: %w", location, err)
 	}
 	f.split.Version = versionOf(f.text)
-	return f, nil
+	_, _, err = f.For(suite.Labels{})
+	return f, err
 }
 
 func versionOf(text []byte) string { return fmt.Sprintf("%x", sha256.Sum256(text)) }
@@ -112,7 +124,7 @@ func readText(ctx context.Context, folder, name string) ([]byte, error) {
 	case len(text) > outline.MostBytes:
 		return nil, fault.Invalid("it is over %d MiB, which is the limit for YAML; give so many cases as a table", outline.MostBytes>>20)
 	case !utf8.Valid(text):
-		return nil, fault.Invalid("it is not UTF-8; save it as that")
+		return nil, outline.At(1+bytes.Count(text[:bytes.IndexRune(text, utf8.RuneError)], []byte("\n")), "it is not UTF-8; save the file as that")
 	}
 	return text, nil
 }

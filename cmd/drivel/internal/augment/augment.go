@@ -72,6 +72,9 @@ func Write(ctx context.Context, p Params) (*Counts, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := review.SetDefaults(ctx, set, nil, nil); err != nil {
+		return nil, err
+	}
 	run, err := p.openRun(ctx, set)
 	if err != nil {
 		return nil, err

@@ -25,8 +25,8 @@ type cure struct {
 	*catalog.Cure
 	// turned is the share of rows that go wrong.
 	turned float64
-	// rate is how many to make of each training row, on average.
-	rate float64
+	// rate is how many to make of each training row, on average. rateOfLabels is that for the rows of its Labels.
+	rate, rateOfLabels float64
 }
 
 // wants reports whether a finding was asked for or, if none was, whether it is a fault.
@@ -45,11 +45,17 @@ func (p Params) cures(ctx context.Context, set review.Set, train trainingSet) (c
 	if err != nil {
 		return nil, nil, err
 	}
+	facts := map[*catalog.Kind]*catalog.Facts{}
+	for _, run := range set {
+		if facts[run.Kind], err = run.Facts(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
 	inspection := set.Of(catalog.Inspect)
 	isWhole := inspection != nil && inspection.SelectedRows == inspection.InputRows
 	for _, f := range report.Findings {
 		// Without all of its rows, a model has nothing to unlearn.
-		c, has := cureFor(f, set, train.language)
+		c, has := cureFor(f, facts, train.language)
 		if !has || isWhole && slices.Contains(curable, f.Key) {
 			continue
 		}
@@ -68,16 +74,12 @@ func (p Params) cures(ctx context.Context, set review.Set, train trainingSet) (c
 }
 
 // cureFor asks each job, since an audit may hold a fault of its baseline's that none of its own runs tested.
-func cureFor(f schemas.Finding, set review.Set, language words.Census) (_ cure, has bool) {
+func cureFor(f schemas.Finding, facts map[*catalog.Kind]*catalog.Facts, language words.Census) (_ cure, has bool) {
 	for _, kind := range catalog.All() {
-		var settings map[string]any
-		if run := set.Of(kind); run != nil {
-			settings = run.Settings
-		}
 		if kind.Cure == nil {
 			continue
 		}
-		if c := kind.Cure(f, settings, language); c != nil {
+		if c := kind.Cure(f, cmp.Or(facts[kind], new(catalog.Facts)), language); c != nil {
 			return cure{key: f.Key, Cure: c, turned: optional.Value(f.Value)}, true
 		}
 	}
@@ -119,11 +121,14 @@ func (p Params) newCounterer(cures []cure, train trainingSet) (counterer, error)
 		if c.Labels == nil {
 			continue
 		}
+		// The other rows get as many, or the edit would become a sign of those labels.
 		own := 0.0
-		for _, label := range slices.Compact(slices.Sorted(slices.Values(c.Labels))) {
+		for _, label := range c.Labels {
 			own += labelled[label]
 		}
-		cures[i].rate = cmp.Or(float64(p.CounterExamples)/max(1, own), c.Copies)
+		half := cmp.Or(float64(p.CounterExamples)/2, c.Copies*own)
+		cures[i].rate = half / max(1, rows-own)
+		cures[i].rateOfLabels = half / max(1, own)
 	}
 	return counterer{p.Seed, cures, func(text string) bool { return len(holders.In(text)) > 0 }}, nil
 }
@@ -134,12 +139,13 @@ func (c counterer) of(row schemas.Row) (made []schemas.TrainingRow) {
 		return nil
 	}
 	for _, cure := range c.cures {
-		if cure.Labels != nil && !slices.Contains(cure.Labels, row.Label) {
-			continue
+		rate := cure.rate
+		if slices.Contains(cure.Labels, row.Label) {
+			rate = cure.rateOfLabels
 		}
 		r := seed.Rand(c.seed, "counter", cure.key, row.Text, fmt.Sprint(row.RowIndex))
 		texts := []string{row.Text}
-		for range int(math.Floor(cure.rate + r.Float64())) {
+		for range int(math.Floor(rate + r.Float64())) {
 			if text := cure.Edit(row, r); !slices.Contains(texts, text) {
 				texts = append(texts, text)
 				made = append(made, schemas.TrainingRow{Context: optional.OrNull(row.Context), Text: text, Label: &row.Label, RowIndex: row.RowIndex, Finding: &cure.key})

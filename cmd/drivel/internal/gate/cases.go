@@ -66,13 +66,16 @@ func (r Rules) holdCases(ctx context.Context, run *review.Run, earlier review.Se
 			o.Warnings = append(o.Warnings, fmt.Sprintf("The test %s now passes %s, whose marks can come off: %s.", say.Quote(t.name), say.Count(t.mended, "known failure"), t.someMends()))
 		}
 	}
+	if statuses := run.Statuses(); statuses != "" {
+		o.Warnings = append(o.Warnings, fmt.Sprintf("Of the rows of %s: %s.", run.Location, statuses))
+	}
 	if gone := len(passedBefore) - len(isKept); gone > 0 {
 		o.Warnings = append(o.Warnings, fmt.Sprintf("%s lacks %s of %s.", run.Location, say.Count(gone, "case"), baseline.Location))
 	}
 	return nil
 }
 
-// casesOf says which of a baseline's cases passed, by the run's names for the labels.
+// casesOf says which of a baseline's cases passed, by the run's names for the labels. One that got no answer excuses nothing, so it counts among those.
 func (r Rules) casesOf(ctx context.Context, baseline, run *review.Run) (map[caseID]bool, error) {
 	if baseline == nil {
 		return nil, nil
@@ -83,7 +86,7 @@ func (r Rules) casesOf(ctx context.Context, baseline, run *review.Run) (map[case
 	}
 	passed := map[caseID]bool{}
 	return passed, baseline.Verdicts(ctx, func(v *catalog.Verdict) {
-		passed[caseID{v.Case, cmp.Or(names[v.Label], strings.Clone(v.Label))}] = v.HasPassed
+		passed[caseID{v.Case, cmp.Or(names[v.Label], strings.Clone(v.Label))}] = v.HasPassed || !v.IsAnswered
 	})
 }
 
