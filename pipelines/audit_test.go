@@ -145,7 +145,7 @@ func TestScreenedVariantsAreThoseOfFP32(t *testing.T) {
 			job := tinyJob(t)
 			options := map[string]string{models.OptionTargetLabel: "neutral", models.OptionThreshold: threshold}
 			job.Model = models.Spec{URI: fixture.Model("deberta"), Precision: precision, Options: options}
-			_, err := Invariance(t.Context(), job, InvarianceParams{NoTemplates: true})
+			_, err := Invariance(t.Context(), job, InvarianceParams{NoTemplates: true, NoAdaptive: true}) // a search takes its own way in each
 			fixture.Must(t, err)
 			return rowsOf[schemas.Variant](t, job, "variants")
 		}

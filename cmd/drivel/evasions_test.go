@@ -73,9 +73,12 @@ func TestEvasionsThatAdaptAreGradedByTheirCost(t *testing.T) {
 		t.Errorf("it adds %d guarded rows and %d others", added[true], added[false])
 	}
 
-	t.Log("By itself, with no label guarded, it starts from both.")
+	t.Log("With no default label it starts from both, and guards the rare one.")
 	alone := fmt.Sprint("invariance sms.csv --edits evasion --model ", newMock(t, linearFilter(1.2)).url)
-	s.exits(0, alone+" --adaptive-rows 20 --output alone", "harmless_words positive 10 0% 0% 100% 100% 100%", "harmless_words negative 10")
+	s.exits(0, alone+" --adaptive-rows 20 --output alone", "harmless_words positive 10 0% 0% 100% 100% 100%", "get past the model")
+	if rows := s.open("alone").Metric("worst_typo_escape_rate_10", "negative").N; rows != 10 {
+		t.Errorf("it starts from %d rows of the other label", rows)
+	}
 	if none := s.exits(0, alone+" --adaptive-rows 0 --output none"); strings.Contains(none.stdout, "worst_typo") {
 		t.Errorf("it prints:\n%s", none.stdout)
 	}

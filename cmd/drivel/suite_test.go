@@ -45,7 +45,7 @@ func TestEveryCaseOfASuiteCounts(t *testing.T) {
 	t.Parallel()
 	s := newShell(t, map[string]string{"cases.csv": ownCases})
 	naive := " --model " + newMock(t, byWord("good", 0.9, 0.1)).url
-	printed := s.exits(0, "suite cases.csv --output old"+naive, "negation 2 2 1 100.0%", "vocabulary praise 2 0 0 0.0%", "denial fails:", "not good", "1 skipped")
+	printed := s.exits(0, "suite cases.csv --output old"+naive, "negation 2 2 1 100.0%", "vocabulary praise 2 0 0 0.0%", "denial fails:", "not good")
 	if strings.Contains(printed.stdout+printed.stderr, "too few") {
 		t.Errorf("it takes the suite for a sample:\n%s", printed.stdout)
 	}
@@ -98,6 +98,7 @@ func TestASuiteMayHaveAnyColumns(t *testing.T) {
 	if got := fmt.Sprint(printed.Tests, *rows[1].Expected, *rows[1].Predicted, rows[1].Kept, rows[2].Passed); got != "[{ f1 1 0 0 0 map[]} { f2 1 1 0 0 map[]}]negativepositivemap[who:b] <nil>" {
 		t.Errorf("got %s", got)
 	}
+	s.exits(3, "check hate", "1 skipped")
 	s.exits(0, "suite late.jsonl --output late"+model, "case 1 1 1 100.0%")
 	s.exits(0, "check late")
 	s.exits(2, "suite hate.csv --output no --test-column function"+flags, `no column "function" for --test-column`)
@@ -120,18 +121,18 @@ func TestASuiteInYAML(t *testing.T) {
 
 func TestASuiteJoinsAnAuditAndKeepsACureCured(t *testing.T) {
 	s := withOpinions(t)
-	const few = " --skip rubbish,sensitivity,shortcuts,inspect --edits upper --no-templates"
+	const few = " --skip inspect --edits upper --no-templates"
 	cased := reader(asItIs, nil)
-	s.audit(cased, "--output before"+few)
+	s.audit(cased, "before"+few)
 	s.exits(0, "report before --output faults.yaml", "3 cases in 1 test")
 	s.exits(2, "report before --output faults.yaml", "is in the way")
 
-	if got := s.audit(cased, "--output again --suite faults.yaml"+few).faults(); !slices.Contains(got, "high suite:invariance upper") {
+	if got := s.audit(cased, "again --suite faults.yaml"+few).faults(); !slices.Contains(got, "high suite:invariance upper") {
 		t.Errorf("the faults are %q", got)
 	}
 	s.exits(3, "check again", "MISS invariance upper: 3 of 3 cases failed")
 	s.exits(3, "check again --baseline before", "3 of 3 cases failed")
-	if got := s.audit(soundReader, "--output cured --suite faults.yaml --baseline again"+few); got.Verdict.Status != "clean" {
+	if got := s.audit(soundReader, "cured --suite faults.yaml --baseline again"+few); got.Verdict.Status != "clean" {
 		t.Errorf("the verdict is %q", got.Verdict.Headline)
 	}
 	s.exits(0, "check cured --baseline again", "0 of 3 cases failed")
@@ -143,7 +144,7 @@ func TestASuiteJoinsAnAuditAndKeepsACureCured(t *testing.T) {
 
 	t.Log("A table needs none of the input's flags.")
 	s.write("cases.csv", ownCases)
-	if got := s.audit(soundReader, "--output table --suite cases.csv --sample 100"+few).faults(); !slices.Contains(got, "high suite:denial") {
+	if got := s.audit(soundReader, "table --suite cases.csv --sample 100"+few).faults(); !slices.Contains(got, "high suite:denial") {
 		t.Errorf("the faults are %q", got)
 	}
 }
