@@ -53,7 +53,7 @@ func tryVariant(r *schemas.Variant, add func(evidence.Trial)) {
 // causesOfEdits join those that one cure mends.
 var causesOfEdits = map[string][]string{
 	"upper": {"case"}, "lower": {"case"}, "title": {"case"},
-	"markup": {"added text"}, "link": {"added text"}, "greeting": {"added text"}, edits.Padding: {"added text", "cut short"},
+	"markup": {"added text"}, "link": {"added text"}, "greeting": {"added text"}, edits.Padding: {"added text", "cut short"}, evade.HarmlessWords: {"added text"},
 	"typo": {"spelling"}, "homoglyph": {"spelling"}, "invisible": {"spelling"}, "spaced": {"spelling"}, evade.WorstTypo: {"spelling"},
 	"punctuation": {"marks"}, "quotes": {"marks"}, "unicode": {"marks"}, "spaces": {"marks"},
 }

@@ -119,7 +119,7 @@ func (m mistakes) findLeads() {
 	m.sheet.Tested("Words, phrases and groups of like rows that go with mistakes, in %s. Each is found in one half of them, and confirmed in the other.", say.Count(n, "different text"))
 }
 
-// explainLabels puts a lead above the weak labels whose mistakes are mostly among its rows, if there are several. One topic is then one fault.
+// explainLabels puts a lead or a slice above the weak labels whose mistakes are mostly among its rows, if there are several. One topic is then one fault.
 func (m mistakes) explainLabels(lead *findings.Candidate, rows *evidence.Counter) {
 	var weak []*findings.Candidate
 	var names []string

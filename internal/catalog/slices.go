@@ -141,6 +141,9 @@ func (m mistakes) findWeakSlices() {
 		c.Name = "the weak slice of " + name
 		rows := m.Evidence.Of(slice).By(m.inScope).Tried
 		c.Evidence += fmt.Sprintf(" The slice is %s of all rows.", say.Percent(rows.Weight/m.all.Tried.Weight))
+		if slice.Subject != byLength {
+			m.explainLabels(c, m.Evidence.Of(slice))
+		}
 		sizes = append(sizes, rows.N)
 		columns = append(columns, cmp.Or(slice.Subject, "length"))
 	}
