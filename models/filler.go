@@ -105,9 +105,9 @@ func (f *nativeFiller) FillMask(ctx context.Context, blanks []Blank, n int) ([][
 		for j, w := range words {
 			scores[j] = logits[w.ID]
 		}
-		share := kernel.Exponentiate(logits, 1)
+		kernel.Softmax(logits)
 		for _, j := range fmath.Largest(scores, n) {
-			all[i] = append(all[i], Fill{words[j].Text, min(1, float64(logits[words[j].ID]*share))})
+			all[i] = append(all[i], Fill{words[j].Text, min(1, float64(logits[words[j].ID]))})
 		}
 	})
 }

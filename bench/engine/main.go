@@ -52,9 +52,12 @@ func main() {
 // peak is the operations a second of all cores, at their best of several tries,
 // on products that stay in the first-level cache.
 func peak(quantized bool) float64 {
-	const rows, repeats, tries = 12, 10_000, 8
-	cols, depth := 16, 256
-	if name, _ := kernel.Active(); name == "avx512" {
+	const repeats, tries = 10_000, 8
+	rows, cols, depth := 12, 16, 256
+	switch name, _ := kernel.Active(); {
+	case name == "amx" && quantized:
+		rows, cols, depth = 32, 32, 160
+	case name == "amx", name == "avx512":
 		cols, depth = 64, 96
 	}
 	if quantized {
@@ -65,23 +68,22 @@ func peak(quantized bool) float64 {
 	for range pool.Size() {
 		cores.Go(func() {
 			a, c, w := new(kernel.Matrix).Resize(rows, depth), new(kernel.Matrix).Resize(rows, cols), new(kernel.Matrix).Resize(cols, depth)
-			packed, weights, bytes := new(kernel.Packed), kernel.NewQuantized(cols), new(kernel.Bytes)
+			packed, weights, bytes := new(kernel.Packed), kernel.QuantizeLayer(w), new(kernel.Bytes)
 			packed.PackTransposed(w)
-			weights.Quantize(w)
 			bytes.Quantize(a)
 			least := time.Hour
 			for range tries {
 				start := time.Now()
 				for range repeats {
 					if quantized {
-						kernel.MultiplyBytes(c, bytes, weights)
+						kernel.MultiplyBytes(c, bytes, weights, nil)
 					} else {
 						kernel.Multiply(c, a, packed, nil)
 					}
 				}
 				least = min(least, time.Since(start))
 			}
-			all.Add(int64(2 * rows * repeats * float64(cols*depth) / least.Seconds()))
+			all.Add(int64(2 * repeats * float64(rows*cols*depth) / least.Seconds()))
 		})
 	}
 	cores.Wait()

@@ -42,9 +42,7 @@ func albertLayer(w weights) layer {
 	return layer{
 		attention:     w.attention("attention.query", "attention.key", "attention.value", "attention.dense"),
 		attentionNorm: w.norm("attention.LayerNorm", w.Hidden),
-		up:            w.linear("ffn", w.Hidden, w.Inner),
-		activation:    activations[w.Activation],
-		down:          w.linear("ffn_output", w.Inner, w.Hidden),
+		feedForward:   w.feedForward("ffn", "ffn_output"),
 		outputNorm:    w.norm("full_layer_layer_norm", w.Hidden),
 	}
 }

@@ -2,17 +2,21 @@ package engine
 
 import (
 	"math"
-	"slices"
 
 	"github.com/drivel-go/drivel/internal/inference/kernel"
 )
 
-// queryBlock keeps a long text's scores in cache.
-const queryBlock = 48
+const (
+	// queryBlock keeps a long text's scores in cache.
+	queryBlock = 96
+	// From quantizedKeys tokens on, an int8 model's attention is in bytes too. On fewer, rounding costs more time than it saves.
+	quantizedKeys = 64
+)
 
 type attention struct {
 	heads                     int
 	query, key, value, output *linear
+	quantized                 bool
 	// terms is how many products make up a score.
 	terms int
 	// positions is nil if they are all in the embeddings.
@@ -34,7 +38,7 @@ func (w weights) attention(query, key, value, output string) attention {
 		return attention{folded: w.folded(query, key, value, output)}
 	}
 	square := func(name string) *linear { return w.linear(name, w.Hidden, w.Hidden) }
-	return attention{heads: w.Heads, terms: 1, query: square(query), key: square(key), value: square(value), output: square(output)}
+	return attention{quantized: w.quantized, heads: w.Heads, terms: 1, query: square(query), key: square(key), value: square(value), output: square(output)}
 }
 
 // forward lets the rows of asking attend to their own texts in x. asking is x
@@ -45,11 +49,14 @@ func (a *attention) forward(s *scratch, asking, x kernel.Matrix, batch []Sequenc
 	case a.folded != nil:
 		return a.folded.forward(s, asking, x, batch)
 	case asking.Rows() != x.Rows():
-		q, k, v = a.query.forward(s, &s.query, asking), a.key.forward(s, &s.key, x), a.value.again(s, &s.value, x)
+		q = a.query.forward(s, &s.query, asking)
+		in := a.key.take(&s.bytes, x, nil)
+		k, v = a.key.apply(&s.key, in), a.value.apply(&s.value, in)
 	case a.memo != nil:
 		q, k, v = a.memo.project(s, a, x)
 	default:
-		q, k, v = a.query.forward(s, &s.query, x), a.key.again(s, &s.key, x), a.value.again(s, &s.value, x)
+		in := a.key.take(&s.bytes, x, nil)
+		q, k, v = a.query.apply(&s.query, in), a.key.apply(&s.key, in), a.value.apply(&s.value, in)
 	}
 	mixed := s.mixed.Resize(q.Rows(), q.Cols())
 	size := q.Cols() / a.heads
@@ -66,33 +73,67 @@ func (a *attention) forward(s *scratch, asking, x kernel.Matrix, batch []Sequenc
 		}
 		first += n
 	}
-	return a.output.forward(s, &s.middle, mixed)
+	return a.output.forward(s, &s.value, mixed) // the values are spent, and still in the cache
 }
 
 func (a *attention) head(s *scratch, out, q, k, v kernel.Matrix, col, position int) {
 	if a.positions != nil {
 		a.positions.begin(s, q, k, col, position)
 	}
-	s.keys.PackTransposed(k)
-	s.values.Pack(v)
+	var products products = (*inFloats)(s)
+	if a.quantized && k.Rows() >= quantizedKeys {
+		products = (*inBytes)(s)
+	}
+	products.begin(k, v)
 	sharpness := float32(1 / math.Sqrt(float64(a.terms*q.Cols())))
 	for row := 0; row < q.Rows(); row += queryBlock {
 		block := q.Block(row, min(queryBlock, q.Rows()-row), 0, q.Cols())
 		scores := s.scores.Resize(block.Rows(), k.Rows())
-		kernel.Multiply(scores, block, &s.keys, nil)
+		products.score(scores, block)
 		if a.positions != nil {
 			a.positions.adjust(s, scores, block, position+row)
 		}
-		mix(s, out.Block(row, block.Rows(), 0, out.Cols()), scores, sharpness)
+		products.mix(out.Block(row, block.Rows(), 0, out.Cols()), scores, sharpness)
 	}
 }
 
-// mix sets out to softmax(sharpness·scores)·s.values.
-func mix(s *scratch, out, scores kernel.Matrix, sharpness float32) {
-	s.factors = slices.Grow(s.factors[:0], scores.Rows())[:scores.Rows()]
-	kernel.ExponentiateRows(scores, sharpness, s.factors)
+// products are the two of one head, in either precision.
+type products interface {
+	begin(keys, values kernel.Matrix)
+	score(scores, queries kernel.Matrix)
+	// mix sets out to softmax(sharpness·scores)·values.
+	mix(out, scores kernel.Matrix, sharpness float32)
+}
+
+type inFloats scratch
+
+func (s *inFloats) begin(keys, values kernel.Matrix) {
+	s.keys.PackTransposed(keys)
+	s.values.Pack(values)
+}
+
+func (s *inFloats) score(scores, queries kernel.Matrix) {
+	kernel.Multiply(scores, queries, &s.keys, nil)
+}
+
+func (s *inFloats) mix(out, scores kernel.Matrix, sharpness float32) {
+	kernel.SoftmaxRows(scores, sharpness)
 	kernel.Multiply(out, scores, &s.values, nil)
-	for i := range out.Rows() {
-		kernel.Scale(out.Row(i), s.factors[i])
-	}
+}
+
+type inBytes scratch
+
+func (s *inBytes) begin(keys, values kernel.Matrix) {
+	s.keyBytes.Quantize(s.transposed.Transpose(keys))
+	s.valueBytes.Quantize(values)
+}
+
+func (s *inBytes) score(scores, queries kernel.Matrix) {
+	s.innerBytes.Quantize(queries)
+	kernel.MultiplyBytes(scores, &s.innerBytes, &s.keyBytes, nil)
+}
+
+func (s *inBytes) mix(out, scores kernel.Matrix, sharpness float32) {
+	s.innerBytes.Softmax(scores, sharpness)
+	kernel.MultiplyBytes(out, &s.innerBytes, &s.valueBytes, nil)
 }

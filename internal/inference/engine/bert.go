@@ -39,9 +39,7 @@ func bertLayer(w weights, suffix string) layer {
 	return layer{
 		attention:     w.attention("attention.self.query"+suffix, "attention.self.key"+suffix, "attention.self.value"+suffix, "attention.output.dense"),
 		attentionNorm: w.norm("attention.output.LayerNorm", w.Hidden),
-		up:            w.linear("intermediate.dense", w.Hidden, w.Inner),
-		activation:    activations[w.Activation],
-		down:          w.linear("output.dense", w.Inner, w.Hidden),
+		feedForward:   w.feedForward("intermediate.dense", "output.dense"),
 		outputNorm:    w.norm("output.LayerNorm", w.Hidden),
 	}
 }

@@ -8,15 +8,15 @@ import (
 // scratch is the working memory of one forward pass.
 type scratch struct {
 	state, wanted, query, key, value, mixed, middle, inner, scores kernel.Matrix
-	normal, queryScores, keyScores                                 kernel.Matrix
+	normal, transposed, queryScores, keyScores                     kernel.Matrix
 
 	keys, values, distances kernel.Packed
-	bytes                   kernel.Bytes
+	keyBytes, valueBytes    kernel.Quantized
+	bytes, innerBytes       kernel.Bytes
 
 	batch   []Sequence
 	places  []place
 	missing []int
-	factors []float32
 }
 
 type norm struct {
@@ -90,6 +90,6 @@ func relu(x []float32) {
 
 func tanh(x []float32) {
 	for i, v := range x {
-		x[i] = float32(1 - 2/(fmath.Exp(2*float64(v))+1))
+		x[i] = float32(1 - 2/(fmath.QuickExp(2*float64(v))+1))
 	}
 }

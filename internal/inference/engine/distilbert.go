@@ -33,9 +33,7 @@ func distilBERTLayer(w weights) layer {
 	return layer{
 		attention:     w.attention("attention.q_lin", "attention.k_lin", "attention.v_lin", "attention.out_lin"),
 		attentionNorm: w.norm("sa_layer_norm", w.Hidden),
-		up:            w.linear("ffn.lin1", w.Hidden, w.Inner),
-		activation:    activations[w.Activation],
-		down:          w.linear("ffn.lin2", w.Inner, w.Hidden),
+		feedForward:   w.feedForward("ffn.lin1", "ffn.lin2"),
 		outputNorm:    w.norm("output_layer_norm", w.Hidden),
 	}
 }

@@ -17,7 +17,7 @@ type classic struct {
 
 func newClassic(e embeddings, layers []layer) *classic {
 	if len(layers) > 0 {
-		layers[0].attention.memo = new(memo)
+		layers[0].attention.remember()
 	}
 	return &classic{e, layers}
 }
@@ -37,15 +37,13 @@ func (c *classic) forward(s *scratch, batch []Sequence, whole bool) kernel.Matri
 type layer struct {
 	attention     attention
 	attentionNorm *norm
-	up, down      *linear
-	activation    func([]float32)
+	feedForward   feedForward
 	outputNorm    *norm
 }
 
 func (l *layer) forward(s *scratch, asking, x kernel.Matrix, batch []Sequence) kernel.Matrix {
 	y := l.attention.forward(s, asking, x, batch)
-	inner := l.up.forwardFinishing(s, &s.inner, y, func(row int) { l.attentionNorm.addAndNormalize(y.Row(row), asking.Row(row)) })
-	out := l.down.forwardFinishing(s, &s.state, inner, func(row int) { l.activation(inner.Row(row)) })
+	out := l.feedForward.forward(s, &s.state, y, func(row int) { l.attentionNorm.addAndNormalize(y.Row(row), asking.Row(row)) })
 	for row := range out.Rows() {
 		l.outputNorm.addAndNormalize(out.Row(row), y.Row(row))
 	}

@@ -47,15 +47,10 @@ func (f *folded) forward(s *scratch, asking, x kernel.Matrix, batch []Sequence) 
 		tokens, own := x.Block(first, len(seq.IDs), 0, x.Cols()), wide.Every(i, texts)
 		// Packing the few heads, and not the many tokens, gives the scores transposed.
 		s.keys.PackTransposed(own)
-		flipped, scores := s.queryScores.Resize(tokens.Rows(), heads), s.scores.Resize(heads, tokens.Rows())
+		flipped := s.queryScores.Resize(tokens.Rows(), heads)
 		kernel.Multiply(flipped, tokens, &s.keys, nil)
-		for t := range tokens.Rows() {
-			for h, score := range flipped.Row(t) {
-				scores.Row(h)[t] = score
-			}
-		}
 		s.values.Pack(tokens)
-		mix(s, own, scores, float32(1/math.Sqrt(float64(size))))
+		(*inFloats)(s).mix(own, s.scores.Transpose(flipped), float32(1/math.Sqrt(float64(size))))
 		first += tokens.Rows()
 	}
 	mixed := s.mixed.Resize(texts, x.Cols())

@@ -5,55 +5,56 @@ import "github.com/drivel-go/drivel/internal/inference/kernel"
 // A linear layer has its weights as floats or, if quantized is set, as bytes.
 type linear struct {
 	weight    kernel.Packed
-	bias      []float32
 	quantized *kernel.Quantized
+	bias      []float32
 	outputs   int
 }
 
-func newLinear(outputs int, quantized bool) *linear {
+func (l *linear) setWeight(transposed kernel.Matrix, quantized bool) {
 	if quantized {
-		return &linear{outputs: outputs, quantized: kernel.NewQuantized(outputs)}
-	}
-	return &linear{outputs: outputs}
-}
-
-func (l *linear) setWeight(transposed kernel.Matrix) {
-	if l.quantized != nil {
-		l.quantized.Quantize(transposed)
+		l.quantized = kernel.QuantizeLayer(transposed)
 	} else {
 		l.weight.PackTransposed(transposed)
 	}
 }
 
-func (l *linear) setBias(bias []float32) {
-	if l.bias = kernel.Bias(bias); l.quantized != nil {
-		l.quantized.SetBias(bias)
+// An input is some rows, ready for any layer of one precision.
+type input struct {
+	kernel.Matrix
+	bytes *kernel.Bytes
+}
+
+// take first gives each row of x to finish, unless that is nil. It may fill room.
+func (l *linear) take(room *kernel.Bytes, x kernel.Matrix, finish func(row int)) input {
+	if l.quantized != nil {
+		room.QuantizeAfter(x, finish)
+		return input{x, room}
 	}
+	for row := 0; row < x.Rows() && finish != nil; row++ {
+		finish(row)
+	}
+	return input{x, nil}
 }
 
 func (l *linear) forward(s *scratch, into *kernel.Matrix, x kernel.Matrix) kernel.Matrix {
-	return l.forwardFinishing(s, into, x, func(int) {})
+	return l.apply(into, l.take(&s.bytes, x, nil))
 }
 
-// forwardFinishing is forward for an x whose every row is first given to finish.
-func (l *linear) forwardFinishing(s *scratch, into *kernel.Matrix, x kernel.Matrix, finish func(row int)) kernel.Matrix {
-	if l.quantized != nil {
-		s.bytes.QuantizeAfter(x, finish)
-	} else {
-		for row := range x.Rows() {
-			finish(row)
-		}
-	}
-	return l.again(s, into, x)
-}
-
-// again is forward for the x that a layer of the same precision has just had.
-func (l *linear) again(s *scratch, into *kernel.Matrix, x kernel.Matrix) kernel.Matrix {
+func (l *linear) apply(into *kernel.Matrix, x input) kernel.Matrix {
 	y := into.Resize(x.Rows(), l.outputs)
 	if l.quantized != nil {
-		kernel.MultiplyBytes(y, &s.bytes, l.quantized)
+		kernel.MultiplyBytes(y, x.bytes, l.quantized, l.bias)
 	} else {
-		kernel.Multiply(y, x, &l.weight, l.bias)
+		kernel.Multiply(y, x.Matrix, &l.weight, l.bias)
 	}
 	return y
+}
+
+// addTo leaves out the bias.
+func (l *linear) addTo(y kernel.Matrix, x input) {
+	if l.quantized != nil {
+		kernel.AccumulateBytes(y, x.bytes, l.quantized)
+	} else {
+		kernel.Accumulate(y, x.Matrix, &l.weight)
+	}
 }

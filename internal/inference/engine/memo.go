@@ -27,6 +27,13 @@ func (p place) slot() uint32 {
 	return (uint32(p.id)*0x9e3779b1 + uint32(p.position)*0x85ebca6b + uint32(p.kind)*0xc2b2ae35) >> (32 - memoBits)
 }
 
+// remember is for a first layer. In int8, fetching a row from the memo costs about as much as working it out.
+func (a *attention) remember() {
+	if !a.quantized {
+		a.memo = new(memo)
+	}
+}
+
 // project gives the queries, keys and values of x, whose places are in s. It computes only those that it lacks.
 func (m *memo) project(s *scratch, a *attention, x kernel.Matrix) (q, k, v kernel.Matrix) {
 	n := x.Cols()
@@ -48,7 +55,7 @@ func (m *memo) project(s *scratch, a *attention, x kernel.Matrix) (q, k, v kerne
 	for row, i := range s.missing {
 		copy(unknown.Row(row), x.Row(i))
 	}
-	found := [3]kernel.Matrix{a.query.forward(s, &s.mixed, unknown), a.key.again(s, &s.middle, unknown), a.value.again(s, &s.inner, unknown)}
+	found := [3]kernel.Matrix{a.query.forward(s, &s.mixed, unknown), a.key.forward(s, &s.middle, unknown), a.value.forward(s, &s.inner, unknown)}
 	for row, i := range s.missing {
 		slot := &m[s.places[i].slot()]
 		slot.Lock()

@@ -46,7 +46,7 @@ var modernBERT = family{
 					l.attention.positions = global
 				}
 				if i == 0 {
-					l.attention.memo = new(memo)
+					l.attention.remember()
 				}
 				return l
 			}),
@@ -151,10 +151,10 @@ type modernLayer struct {
 func newModernLayer(w weights, normalized bool) modernLayer {
 	qkv := w.fused("attn.Wqkv", w.Hidden, w.Hidden, 3)
 	l := modernLayer{
-		attention:  attention{heads: w.Heads, terms: 1, query: qkv[0], key: qkv[1], value: qkv[2], output: w.linear("attn.Wo", w.Hidden, w.Hidden)},
+		attention:  attention{quantized: w.quantized, heads: w.Heads, terms: 1, query: qkv[0], key: qkv[1], value: qkv[2], output: w.linear("attn.Wo", w.Hidden, w.Hidden)},
 		mlpNorm:    w.norm("mlp_norm", w.Hidden),
 		up:         w.linear("mlp.Wi", w.Hidden, 2*w.Inner),
-		activation: activations[w.Activation],
+		activation: w.activation(),
 		down:       w.linear("mlp.Wo", w.Inner, w.Hidden),
 	}
 	if normalized {
@@ -176,7 +176,7 @@ func (l *modernLayer) forward(s *scratch, x kernel.Matrix, batch []Sequence, who
 		l.activation(row[:half])
 		kernel.Mul(row[:half], row[half:])
 	}
-	return add(x, l.down.forwardFinishing(s, &s.middle, inner.Block(0, inner.Rows(), 0, half), gate))
+	return add(x, l.down.apply(&s.middle, l.down.take(&s.bytes, inner.Block(0, inner.Rows(), 0, half), gate)))
 }
 
 // rotary turns each pair of a head's columns through an angle that grows with the position.
@@ -224,8 +224,7 @@ func (r *rotary) turn(x kernel.Matrix, position int) {
 func (r *rotary) adjust(_ *scratch, scores, _ kernel.Matrix, position int) {
 	for i := 0; i < scores.Rows() && r.reach > 0; i++ {
 		row, at := scores.Row(i), position+i
-		// Low enough to weigh nothing, and near enough for softmax to find the peak from it.
-		hidden := row[at] - 4096
+		hidden := row[at] - 4096 // low enough to weigh nothing
 		for j := range row {
 			if j < at-r.reach || j > at+r.reach {
 				row[j] = hidden

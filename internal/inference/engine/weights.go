@@ -134,16 +134,16 @@ func (w weights) fused(name string, in, out, count int) []*linear {
 func (w weights) linears(weight, bias string, in, out, count int) []*linear {
 	layers := make([]*linear, count)
 	for i := range layers {
-		layers[i] = newLinear(out, w.quantized)
+		layers[i] = &linear{outputs: out}
 	}
 	w.declare(weight, func(v []float32) {
 		for i, l := range layers {
-			l.setWeight(kernel.View(v[i*out*in:], out, in))
+			l.setWeight(kernel.View(v[i*out*in:], out, in), w.quantized)
 		}
 	}, count*out, in)
 	w.declareBias(bias, func(v []float32) {
 		for i, l := range layers {
-			l.setBias(v[i*out:][:out])
+			l.bias = kernel.Bias(v[i*out:][:out])
 		}
 	}, count*out)
 	return layers

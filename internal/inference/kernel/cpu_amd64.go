@@ -13,6 +13,9 @@ func available() (paths []*path) {
 		if !cpu.X86.HasAVX512VNNI {
 			avx512.integers = avx2.integers
 		}
+		if cpu.X86.HasAVX512VNNI && cpu.X86.HasAMXInt8 && mayUseTiles() {
+			paths = append(paths, &amx)
+		}
 		paths = append(paths, avx512)
 	}
 	if cpu.X86.HasAVXVNNI {
@@ -27,3 +30,19 @@ var avxVNNI = func() path {
 	p.integers = integersAVXVNNI
 	return p
 }()
+
+var amx = func() path {
+	p := *avx512
+	p.name = "amx"
+	tilers := []integerTiler{{8, bytesAMXx8}, {2, bytesAMXx2}, {1, bytesAVX512}}
+	p.integers = integers{limited: tilers, free: tilers, height: 32, depth: 64, inPairs: true}
+	return p
+}()
+
+// tileShapes makes each of the eight tiles 16 rows of 64 bytes.
+var tileShapes = struct {
+	palette uint8
+	_       [15]byte
+	bytes   [16]uint16
+	rows    [16]uint8
+}{palette: 1, bytes: [16]uint16{64, 64, 64, 64, 64, 64, 64, 64}, rows: [16]uint8{16, 16, 16, 16, 16, 16, 16, 16}}

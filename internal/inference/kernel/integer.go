@@ -1,27 +1,12 @@
 package kernel
 
-import (
-	"encoding/binary"
-	"math"
-)
+import "math"
 
 // An integer product multiplies unsigned bytes, scaled for each row, by signed
 // bytes, scaled for each column. Its sums are exact, so every path agrees.
-//
-// AVX2 has no dot product. It multiplies pairs of bytes into 16 bits, and widening
-// those costs as much again. So weights are scaled until the eight that meet in
-// one 16-bit lane, over four steps, cannot overflow it whatever the row holds.
-// That leaves them about as fine as plain 7-bit weights, and widens a quarter as often.
-const (
-	groupBytes = 16
-	// A lane's positive weights sum to at most this, and so do its negative ones: 255·128 fits.
-	laneLimit = 128
-	// rowHeader precedes a row's bytes, and ends with minus its zero point and its scale.
-	rowHeader = 64
-)
 
-// An integerFunc sets rows×(its panels) of c. depth counts steps of four bytes, and lds is unused.
-type integerFunc func(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+// An integerFunc is a tilesFunc for bytes. depth counts steps of four, and columns are the panels' constants.
+type integerFunc func(c, start []float32, a, b, next []byte, ldc, lds, lda, rows, depth, step int, columns []float32)
 
 type integerTiler struct {
 	panels int
@@ -30,146 +15,93 @@ type integerTiler struct {
 
 // integers are the kernels of one instruction set for bytes.
 type integers struct {
-	tilers []integerTiler // widest first; the last takes one panel
-	height int
+	// limited tilers need weights that keep to laneLimit. Each list has the widest first, and ends with one panel.
+	limited, free []integerTiler
+	// They take so many rows, and so many bytes of each, at a time.
+	height, depth int
+	// inPairs says that a wide tiler goes through its panels two at a time.
+	inPairs bool
 	// signed says that rows are stored less 128, for a dot product that takes no unsigned bytes.
 	signed bool
 }
 
-// columns are the constants of a panel. gen/integer.go has the same layout.
-type columns struct {
-	sums         [width]int32
-	scales, bias lanes
-	ones         [2 * width]int16
+// A header comes just before a row's bytes, at the end of a cache line.
+type header struct {
+	minusZero int32
+	scale     float32
 }
 
-// Quantized is a layer's weights as bytes, in panels of 16 columns, four steps of k at a time.
-type Quantized struct {
-	data        []byte
-	panels      []columns
-	depth, cols int
-}
-
-// Quantize takes the transpose of b, which is how PyTorch stores a layer.
-func (q *Quantized) Quantize(b Matrix) {
-	depth := roundUp(b.cols)
-	q.data, q.depth, q.cols = make([]byte, depth*roundUp(b.rows)), b.cols, b.rows
-	padded, rounded := make([]float32, depth), make([]byte, depth)
-	for col := range b.rows {
-		copy(padded, b.Row(col))
-		panel, j := &q.panels[col/width], col%width
-		panel.scales[j], panel.sums[j] = quantizeWeights(rounded, padded)
-		to := q.data[col/width*width*depth+4*j:]
-		for k := 0; k < depth; k += 4 {
-			*(*[4]byte)(to[k*width:]) = [4]byte(rounded[k:])
-		}
-	}
-}
-
-// NewQuantized makes room for a layer's constants, so that its weights and bias can be set side by side.
-func NewQuantized(cols int) *Quantized {
-	q := &Quantized{panels: make([]columns, roundUp(cols)/width)}
-	for i := range q.panels {
-		q.panels[i].ones[0], q.panels[i].ones[1] = 1, 1
-	}
-	return q
-}
-
-// SetBias gives each column its bias.
-func (q *Quantized) SetBias(bias []float32) {
-	for col, v := range bias {
-		q.panels[col/width].bias[col%width] = v
-	}
-}
-
-// quantizeWeights finds about the finest scale that keeps every lane within its limit.
-func quantizeWeights(to []byte, weights []float32) (scale float32, sum int32) {
-	var largest float32
-	for g := 0; g < len(weights); g += groupBytes {
-		w := (*[groupBytes]float32)(weights[g:])
-		for i := 0; i < 4; i += 2 {
-			total := ((w[i] + w[i+1]) + (w[i+4] + w[i+5])) + ((w[i+8] + w[i+9]) + (w[i+12] + w[i+13]))
-			size := ((abs(w[i]) + abs(w[i+1])) + (abs(w[i+4]) + abs(w[i+5]))) + ((abs(w[i+8]) + abs(w[i+9])) + (abs(w[i+12]) + abs(w[i+13])))
-			if side := size + abs(total); !(side <= largest) { // twice the larger of the positive and the negative sum
-				largest = side
-			}
-		}
-	}
-	if !(largest > 1e-30 && largest < math.MaxFloat32) {
-		clear(to)
-		return largest, 0 // a NaN stays one
-	}
-	for factor := 2 * (laneLimit - 1) / largest; ; factor *= 0.99 {
-		active.quantize(weights, to, nil, constants[zRounder], factor)
-		if sum, ok := checkLanes(to); ok {
-			return 1 / factor, sum
-		}
-	}
-}
-
-func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
-
-func checkLanes(weights []byte) (sum int32, ok bool) {
-	for g := 0; g < len(weights); g += groupBytes {
-		w := (*[groupBytes]byte)(weights[g:])
-		for i := 0; i < 4; i += 2 {
-			var total, positive int32
-			for k := i; k < groupBytes-1; k += 4 {
-				a, b := int32(int8(w[k])), int32(int8(w[k+1]))
-				total, positive = total+a+b, positive+a&^(a>>31)+b&^(b>>31)
-			}
-			if sum += total; positive > laneLimit || positive-total > laneLimit {
-				return 0, false
-			}
-		}
-	}
-	return sum, true
-}
+const (
+	headerLine = 64
+	// rowSteps leaves one byte over, so that 0 can be exact.
+	rowSteps = 254
+)
 
 // Bytes is the left-hand side of an integer product. Each row has a scale and a
 // zero point of its own, so that it never depends on its batch.
 type Bytes struct {
 	data               []byte
 	rows, cols, stride int
+	ragged             Matrix
+}
+
+// resize leaves room for the kernels to read whole tiles.
+func (b *Bytes) resize(rows, cols int) {
+	stride := (headerLine+cols+63)&^63 | 64 // an odd number of cache lines
+	*b = Bytes{grow(b.data, roundUp(rows)*stride), rows, cols, stride, b.ragged}
+}
+
+func (b *Bytes) row(i int) []byte { return b.data[i*b.stride+headerLine:] }
+
+// leastByte is in the low bits of the rounder.
+func leastByte() float32 {
+	if active.integers.signed {
+		return rounder - 128
+	}
+	return rounder
 }
 
 // Quantize fills b from x, reusing its memory when it can.
-func (b *Bytes) Quantize(x Matrix) { b.QuantizeAfter(x, func(int) {}) }
+func (b *Bytes) Quantize(x Matrix) { b.QuantizeAfter(x, nil) }
 
 // QuantizeAfter has finish work on each row of x first, so that the row is fetched into the cache once for both.
 func (b *Bytes) QuantizeAfter(x Matrix, finish func(row int)) {
-	stride := (rowHeader+x.cols+63)&^63 | 64 // an odd number of cache lines
-	if size := x.rows * stride; cap(b.data) < size {
-		b.data = make([]byte, size+size/8)
-	}
-	*b = Bytes{b.data[:x.rows*stride], x.rows, x.cols, stride}
-	for i := range x.rows {
-		finish(i)
-		row, to := x.Row(i), b.data[i*stride:]
-		n := whole(row)
-		peaks, troughs := active.peak(row[:n], nil, nil, 0, 0), active.trough(row[:n], nil, nil, 0, 0)
-		high, low := peaks.largest(), troughs.largest()
-		if n < len(row) {
-			high = max(high, plain.peak(row[n:], nil, nil, 0, 0).largest())
-			low = max(low, plain.trough(row[n:], nil, nil, 0, 0).largest())
+	b.resize(x.rows, x.cols)
+	const cached = 4 << 10
+	each := max(1, cached/x.cols)
+	for first := 0; first < x.rows; first += each {
+		some := x.Block(first, min(each, x.rows-first), 0, x.cols)
+		for i := 0; i < some.rows && finish != nil; i++ {
+			finish(first + i)
 		}
-		factor := 254 / max(high+low, 1e-20)
-		zero := float32(math.Ceil(float64(low * factor)))
-		if active.integers.signed {
-			zero -= 128
+		if x.cols%width != 0 {
+			some = b.ragged.zeroPadded(some)
 		}
-		binary.NativeEndian.PutUint32(to[rowHeader-8:], uint32(-int32(zero)))
-		binary.NativeEndian.PutUint32(to[rowHeader-4:], math.Float32bits(1/factor))
-		active.quantize(row[:n], to[rowHeader:], nil, constants[zRounder]+zero, factor)
-		plain.quantize(row[n:], to[rowHeader+n:], nil, constants[zRounder]+zero, factor)
+		_ = some.Row(some.rows - 1) // the assembly checks no bounds
+		active.quantizeRows(some.data, b.row(first), constants, nil, 4*some.stride, b.stride, some.rows, some.cols, leastByte(), 0)
 	}
 }
 
-// blockBytes keeps the rows that meet a panel in the second-level cache.
-const blockBytes = 200 << 10
+// Softmax fills b with that of sharpness times each row of x. It overwrites the columns after x, up to a multiple of 16.
+func (b *Bytes) Softmax(x Matrix, sharpness float32) {
+	b.resize(x.rows, x.cols)
+	active.softmaxBytes(x.padded(), b.row(0), constants, nil, 4*x.stride, b.stride, x.rows, roundUp(x.cols), leastByte(), sharpness*math.Log2E)
+}
 
-// MultiplyBytes sets c to a·b plus b's bias. It also overwrites the columns after c, up to a multiple of 16.
-func MultiplyBytes(c Matrix, a *Bytes, b *Quantized) {
+// blockBytes keeps the rows that meet a panel in the second-level cache.
+const blockBytes = 330 << 10
+
+// MultiplyBytes is Multiply for bytes.
+func MultiplyBytes(c Matrix, a *Bytes, b *Quantized, bias []float32) {
+	multiplyBytes(c, a, b, fromBias(bias, b.cols))
+}
+
+// AccumulateBytes adds a·b to c.
+func AccumulateBytes(c Matrix, a *Bytes, b *Quantized) {
+	multiplyBytes(c, a, b, start{c.data, c.stride})
+}
+
+func multiplyBytes(c Matrix, a *Bytes, b *Quantized, from start) {
 	if a.cols != b.depth || c.cols != b.cols || c.rows != a.rows {
 		panic("kernel: shapes of a product do not agree")
 	}
@@ -177,18 +109,31 @@ func MultiplyBytes(c Matrix, a *Bytes, b *Quantized) {
 		return
 	}
 	_ = c.data[(c.rows-1)*c.stride+roundUp(c.cols)-1] // the assembly checks no bounds
-	depth, blocks := roundUp(b.depth), (a.rows*a.stride+blockBytes-1)/blockBytes
-	each := (a.rows + 6*blocks - 1) / (6 * blocks) * 6
+	unit := &active.integers
+	tilers := unit.free
+	if b.isLimited {
+		tilers = unit.limited
+	}
+	depth, blocks := b.paddedDepth(), (a.rows*a.stride+blockBytes-1)/blockBytes
+	each := (a.rows + unit.height*blocks - 1) / (unit.height * blocks) * unit.height
 	for row := 0; row < a.rows; row += each {
 		rows, col := min(each, a.rows-row), 0
-		for _, t := range active.integers.tilers {
+		for _, t := range tilers {
 			size := t.panels * width
-			// The tiles share out fetching the next panels from main memory.
-			step := min(64, groupBytes*size/max(1, rows/active.integers.height)+1)
+			ahead, step := unit.fetching(size, rows)
 			for ; col+size <= roundUp(b.cols); col += size {
-				t.run(c.data[row*c.stride+col:], b.panels[col/width:], a.data[row*a.stride+rowHeader:], b.data[col*depth:], b.data[(col+size)*depth:],
-					4*c.stride, 0, a.stride, rows, depth/4, step)
+				t.run(c.data[row*c.stride+col:], from.at(row, col), a.row(row), b.data[col*depth:], b.data[(col+ahead)*depth:],
+					4*c.stride, 4*from.stride, a.stride, rows, depth/4, step, b.constants[col/width*panelConstants:])
 			}
 		}
 	}
+}
+
+// fetching has the tiles of some rows share out fetching the next panels from main memory. Those start so many columns ahead.
+func (unit *integers) fetching(cols, rows int) (ahead, step int) {
+	mostStep := 64
+	if unit.inPairs {
+		cols, mostStep = min(cols, 2*width), 8*64
+	}
+	return cols, min(mostStep, unit.depth*cols/max(1, rows/unit.height)+1)
 }

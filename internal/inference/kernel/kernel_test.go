@@ -71,13 +71,10 @@ func TestMultiply(t *testing.T) {
 			at = func(k, j int) float32 { return w[j*depth+k] }
 			bias = Bias(noise(r, cols, 1))
 		}
-		got := sameOnEveryPath(t, fmt.Sprint("product ", s), func() (flat []float32) {
+		got := sameOnEveryPath(t, fmt.Sprint("product ", s), func() []float32 {
 			c := new(Matrix).Resize(rows, cols)
 			Multiply(c, a, &b, bias)
-			for i := range rows {
-				flat = append(flat, c.Row(i)...)
-			}
-			return flat
+			return flatten(c)
 		})
 		for n, v := range got {
 			var want float64
@@ -91,6 +88,23 @@ func TestMultiply(t *testing.T) {
 				t.Fatalf("product %v: element %d is %v, want %v", s, n, v, want)
 			}
 		}
+	}
+}
+
+func TestAProductInSlicesHasTheBitsOfTheWhole(t *testing.T) {
+	const rows, depth, cols, cut = blockRows + 7, 40, 21, 9
+	r := rand.New(rand.NewPCG(8, 8))
+	a, w := View(noise(r, rows*depth, 1), rows, depth), View(noise(r, cols*depth, 1), cols, depth)
+	whole, sliced := new(Matrix).Resize(rows, cols), new(Matrix).Resize(rows, cols)
+	var b Packed
+	b.PackTransposed(w)
+	Multiply(whole, a, &b, nil)
+	for _, slice := range [][2]int{{0, cut}, {cut, depth - cut}} {
+		b.PackTransposed(w.Block(0, cols, slice[0], slice[1]))
+		Accumulate(sliced, a.Block(0, rows, slice[0], slice[1]), &b)
+	}
+	if !slices.Equal(flatten(whole), flatten(sliced)) {
+		t.Error("they differ")
 	}
 }
 
@@ -112,10 +126,10 @@ func TestRowOperations(t *testing.T) {
 			v := at(x, i)
 			return v * (1 + math.Tanh(math.Sqrt(2/math.Pi)*(v+0.044715*v*v*v))) / 2
 		}},
-		{"Exponentiate", func(x, _, _ row) { Scale(x, Exponentiate(x, 0.5)) }, func(x, _, _ row, i int) float64 {
+		{"Softmax", func(x, _, _ row) { Softmax(x) }, func(x, _, _ row, i int) float64 {
 			var sum float64
 			for j := range x {
-				sum += math.Exp((at(x, j) - at(x, i)) / 2)
+				sum += math.Exp(at(x, j) - at(x, i))
 			}
 			return 1 / sum
 		}},

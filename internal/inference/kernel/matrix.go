@@ -42,9 +42,28 @@ func (m Matrix) Every(first, n int) Matrix {
 	return Matrix{m.data[first*m.stride:], (m.rows - first + n - 1) / n, m.cols, n * m.stride}
 }
 
-func grow(s []float32, n int) []float32 {
+// Transpose makes m the transpose of x, and returns it. Zeros follow each row, up to a multiple of 16.
+func (m *Matrix) Transpose(x Matrix) Matrix {
+	m.Resize(x.cols, x.rows)
+	for row := 0; row < x.rows; row += width {
+		transposePanel(m.data[row:], m.stride, x.Block(row, min(width, x.rows-row), 0, x.cols))
+	}
+	return *m
+}
+
+// zeroPadded makes m a copy of x that is widened to whole panels.
+func (m *Matrix) zeroPadded(x Matrix) Matrix {
+	m.Resize(x.rows, roundUp(x.cols))
+	for i := range x.rows {
+		clear(m.Row(i)[copy(m.Row(i), x.Row(i)):])
+	}
+	return *m
+}
+
+// grow leaves room to spare in memory that has been outgrown once.
+func grow[T any](s []T, n int) []T {
 	if cap(s) < n {
-		return make([]float32, n, n+n/8)
+		return make([]T, n, n+min(n, cap(s))/4)
 	}
 	return s[:n]
 }

@@ -33,12 +33,17 @@ type tiler struct {
 // plain.go define what each does with its arguments.
 type rowFunc func(x, y, z []float32, s, t float32) lanes
 
+// A blockFunc works on at least one row of x. Strides are in bytes, and z is the table of constants. The twins in plainblocks.go define the rest.
+type blockFunc func(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
 // A path is the set of kernels for one instruction set.
 type path struct {
 	name   string
 	tilers []tiler // widest first; the last takes one panel
 
-	add, mul, scale, sum, peak, trough, spread, normalize, exp, gelu rowFunc
+	add, mul, scale, sum, spread, normalize, gelu, roughGELU rowFunc
+
+	softmax, softmaxBytes, quantizeRows, quantizeColumns, transpose blockFunc
 
 	quantize func(x []float32, y []byte, z []float32, s, t float32) lanes
 	integers integers

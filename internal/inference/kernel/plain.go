@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"unsafe"
 )
 
 // plain is the Go twin of the assembly. A product is always wrapped in
@@ -34,18 +33,6 @@ var plain = &path{
 		}
 		return l
 	},
-	peak: func(x, _, _ []float32, s, _ float32) (l lanes) {
-		for i, v := range x {
-			l[i%width] = max(l[i%width], v-s)
-		}
-		return l
-	},
-	trough: func(x, _, _ []float32, s, _ float32) (l lanes) {
-		for i, v := range x {
-			l[i%width] = max(l[i%width], s-v)
-		}
-		return l
-	},
 	quantize: func(x []float32, y []byte, _ []float32, s, t float32) (l lanes) {
 		for i, v := range x {
 			y[i] = byte(math.Float32bits(fma(v, t, s)))
@@ -53,7 +40,10 @@ var plain = &path{
 		return l
 	},
 	gather:   gatherGo,
-	integers: integers{tilers: []integerTiler{{1, bytesGo}}, height: 1},
+	integers: integers{limited: []integerTiler{{1, bytesGo}}, free: []integerTiler{{1, bytesGo}}, height: 1, depth: groupBytes},
+
+	softmax: softmaxGo, softmaxBytes: softmaxBytesGo, quantizeRows: quantizeRowsGo, quantizeColumns: quantizeColumnsGo, transpose: transposeGo,
+
 	spread: func(x, _, _ []float32, s, _ float32) (l lanes) {
 		for i, v := range x {
 			l[i%width] = fma(v-s, v-s, l[i%width])
@@ -66,17 +56,16 @@ var plain = &path{
 		}
 		return l
 	},
-	exp: func(x, _, z []float32, s, t float32) (l lanes) {
+	roughGELU: func(x, y, _ []float32, s, t float32) (l lanes) {
 		for i, v := range x {
-			x[i] = exp2(max(float32((v-s)*t), z[zFloor]), z)
-			l[i%width] += x[i]
+			x[i] = max(v, t) + polynomial(y, min(abs(v), s))
 		}
 		return l
 	},
 	gelu: func(x, y, z []float32, s, _ float32) (l lanes) {
 		for i, v := range x {
 			a := min(max(v, -v), s)
-			x[i] = fma(0-a, exp2(polynomial(y, a), z), max(v, 0))
+			x[i] = fma(0-a, exp2(polynomial(y, a), z[zExp2:]), max(v, 0))
 		}
 		return l
 	},
@@ -94,16 +83,16 @@ func tilesGo(c, start, a, b, _ []float32, ldc, lds, lda, rows, depth, _ int) {
 	}
 }
 
-func bytesGo(c []float32, start []columns, a, b, _ []byte, ldc, _, lda, rows, depth, _ int) {
+func bytesGo(c, start []float32, a, b, _ []byte, ldc, lds, lda, rows, depth, _ int, columns []float32) {
 	for r := range rows {
 		row := a[r*lda:][:4*depth]
-		header := (*[2]uint32)(unsafe.Add(unsafe.Pointer(&row[0]), -8))
+		h := headerOf(row)
 		for j := range width {
-			sum := int32(header[0]) * start[0].sums[j]
+			sum := h.minusZero * int32(math.Float32bits(columns[atSums+j]))
 			for k, x := range row {
 				sum += int32(x) * int32(int8(b[k&^3*width+4*j+k&3]))
 			}
-			c[r*ldc/4+j] = fma(float32(float32(sum)*math.Float32frombits(header[1])), start[0].scales[j], start[0].bias[j])
+			c[r*ldc/4+j] = fma(float32(float32(sum)*h.scale), columns[atScales+j], start[r*lds/4+j])
 		}
 	}
 }
@@ -124,9 +113,9 @@ func polynomial(terms []float32, x float32) float32 {
 	return p
 }
 
-func exp2(x float32, z []float32) float32 {
-	whole := x + z[zRounder]
-	p := polynomial(z[zExp2:], x-(whole-z[zRounder]))
+func exp2(x float32, fit []float32) float32 {
+	whole := x + rounder
+	p := polynomial(fit, x-(whole-rounder))
 	return math.Float32frombits(math.Float32bits(p) + math.Float32bits(whole)<<23)
 }
 

@@ -35,20 +35,21 @@ func (p *Packed) Pack(b Matrix) {
 // PackTransposed fills p with the transpose of b, which is how PyTorch stores a layer.
 func (p *Packed) PackTransposed(b Matrix) {
 	p.fill(b.cols, b.rows, func(panel []float32, k0, depth, col, cols int) {
-		j := 0
-		for ; j+4 <= cols; j += 4 {
-			r0, r1, r2, r3 := b.Row(col + j)[k0:][:depth], b.Row(col + j + 1)[k0:][:depth], b.Row(col + j + 2)[k0:][:depth], b.Row(col + j + 3)[k0:][:depth]
-			for k, w := range r0 {
-				to := (*[4]float32)(panel[k*width+j:])
-				to[0], to[1], to[2], to[3] = w, r1[k], r2[k], r3[k]
-			}
-		}
-		for ; j < cols; j++ {
-			for k, w := range b.Row(col + j)[k0 : k0+depth] {
-				panel[k*width+j] = w
-			}
-		}
+		transposePanel(panel, width, b.Block(col, cols, k0, depth))
 	})
+}
+
+// transposePanel writes 16 columns, of which the rows of x are the first, and the rest are zeros.
+func transposePanel(to []float32, stride int, x Matrix) {
+	// The assembly checks no bounds.
+	_, _ = to[(x.cols-1)*stride+width-1], x.Row(x.rows-1)
+	fours := x.cols &^ 3
+	if fours > 0 {
+		active.transpose(x.data, nil, nil, to, 4*x.stride, 4*stride, x.rows, fours, 0, 0)
+	}
+	if fours < x.cols {
+		transposeGo(x.data[fours:], nil, nil, to[fours*stride:], 4*x.stride, 4*stride, x.rows, x.cols-fours, 0, 0)
+	}
 }
 
 func (p *Packed) fill(depth, cols int, write func(panel []float32, k0, depth, col, cols int)) {
@@ -75,11 +76,36 @@ func Bias(values []float32) []float32 {
 	return append(make([]float32, 0, roundUp(len(values))), values...)
 }
 
-var zeros [4 * width]float32
+var zeros [8 * width]float32
+
+// A start is what a product is added to. With a stride of 0, one row serves for all.
+type start struct {
+	data   []float32
+	stride int
+}
+
+func (s start) at(row, col int) []float32 {
+	if s.data == nil {
+		return zeros[:]
+	}
+	return s.data[row*s.stride+col:]
+}
+
+func fromBias(bias []float32, cols int) start {
+	if bias == nil {
+		return start{}
+	}
+	return start{data: bias[:roundUp(cols)]}
+}
 
 // Multiply sets c to a·b plus bias, which is nil or comes from Bias. It also
 // overwrites the columns after c, up to a multiple of 16.
-func Multiply(c, a Matrix, b *Packed, bias []float32) {
+func Multiply(c, a Matrix, b *Packed, bias []float32) { multiply(c, a, b, fromBias(bias, b.cols)) }
+
+// Accumulate adds a·b to c. A product that is cut along its depth has the bits of the whole one.
+func Accumulate(c, a Matrix, b *Packed) { multiply(c, a, b, start{c.data, c.stride}) }
+
+func multiply(c, a Matrix, b *Packed, from start) {
 	if a.cols != b.depth || c.cols != b.cols || c.rows != a.rows {
 		panic("kernel: shapes of a product do not agree")
 	}
@@ -89,18 +115,15 @@ func Multiply(c, a Matrix, b *Packed, bias []float32) {
 	// The assembly checks no bounds.
 	_ = c.data[(c.rows-1)*c.stride+roundUp(c.cols)-1]
 	_ = a.data[(a.rows-1)*a.stride+a.cols-1]
-	if bias != nil {
-		bias = bias[:roundUp(b.cols)]
-	}
 	blocks := (a.rows + blockRows - 1) / blockRows
 	each := (a.rows + 6*blocks - 1) / (6 * blocks) * 6
 	for row := 0; row < a.rows; row += each {
 		rows := min(each, a.rows-row)
-		multiplyBlock(c.Block(row, rows, 0, c.cols), a.Block(row, rows, 0, a.cols), b, bias)
+		multiplyBlock(c.Block(row, rows, 0, c.cols), a.Block(row, rows, 0, a.cols), b, from, row)
 	}
 }
 
-func multiplyBlock(c, a Matrix, b *Packed, bias []float32) {
+func multiplyBlock(c, a Matrix, b *Packed, from start, row int) {
 	rest := b.data
 	for k0 := 0; k0 < b.depth; k0 += blockDepth {
 		depth := min(blockDepth, b.depth-k0)
@@ -110,16 +133,13 @@ func multiplyBlock(c, a Matrix, b *Packed, bias []float32) {
 			// The tiles share out fetching the next panels from main memory.
 			step := min(64, 4*4*size/max(1, a.rows/6)+1)
 			for ; col+size <= roundUp(b.cols); col += size {
-				start, lds := c.data[col:], c.stride
+				first, lds := c.data[col:], c.stride
 				if k0 == 0 {
-					start, lds = zeros[:], 0
-					if bias != nil {
-						start = bias[col:]
-					}
+					first, lds = from.at(row, col), from.stride
 				}
 				panels := rest
 				rest = rest[size*depth:]
-				t.run(c.data[col:], start, a.data[k0:], panels, rest, 4*c.stride, 4*lds, 4*a.stride, a.rows, depth, step)
+				t.run(c.data[col:], first, a.data[k0:], panels, rest, 4*c.stride, 4*lds, 4*a.stride, a.rows, depth, step)
 			}
 		}
 	}

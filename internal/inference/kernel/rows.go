@@ -7,14 +7,39 @@ const (
 	zRounder = iota
 	zFloor
 	zNoSign
-	zExp2
+	zSign
+	zLowByte
+	zHalf
+	zOne
+	zTiny
+	zRowSteps
+	zRowStep
+	zLog2RowSteps
+	zColumnSteps
+	zColumnStep
+	zRoughExp2
+	zExp2 = zRoughExp2 + 3
 )
 
+// rounder, added to a float, leaves the nearest integer in the low bits.
+const rounder = 3 << 22
+
 var constants = []float32{
-	zRounder: 3 << 22, // adding it leaves the nearest integer in the low bits
-	zFloor:   -60,     // far below rounding, and far above the slow denormals
-	zNoSign:  math.Float32frombits(1<<31 - 1),
-	// Minimax fit of 2^x on [-½, ½], highest term first; relative error 9e-8.
+	zRounder:      rounder,
+	zFloor:        -60, // far below rounding, and far above the slow denormals
+	zNoSign:       math.Float32frombits(1<<31 - 1),
+	zSign:         math.Float32frombits(1 << 31),
+	zLowByte:      math.Float32frombits(255),
+	zHalf:         0.5,
+	zOne:          1,
+	zTiny:         1e-12,
+	zRowSteps:     rowSteps,
+	zRowStep:      1.0 / rowSteps,
+	zLog2RowSteps: 7.98868469,
+	zColumnSteps:  columnSteps,
+	zColumnStep:   1.0 / columnSteps,
+	// Minimax fits of 2^x on [-½, ½], highest term first, with relative errors of 0.0017 and 9e-8.
+	zRoughExp2: 0.238429007, 0.703448197, 1.00044316,
 	zExp2: 0.00132647355, 0.00967151765, 0.0555073395, 0.240222424, 0.693147004, 1,
 }
 
@@ -43,6 +68,18 @@ func gelu(x, tail []float32) {
 	n := whole(x)
 	active.gelu(x[:n], tail, constants, tailEnd, 0)
 	plain.gelu(x[n:], tail, constants, tailEnd, 0)
+}
+
+// dip is a minimax fit of GELU(x) − x on [0, dipEnd], within 0.0002, and 0 at both ends.
+var dip = []float32{0.000637522438, -0.0098513139, 0.0572044589, -0.13905241, 0.0416243368, 0.391528436, -0.500636847, 0}
+
+const dipEnd = 4
+
+// RoughGELU is either form, in half the time, for a result that will be rounded to a byte.
+func RoughGELU(x []float32) {
+	n := whole(x)
+	active.roughGELU(x[:n], dip, constants, dipEnd, 0)
+	plain.roughGELU(x[n:], dip, constants, dipEnd, 0)
 }
 
 // Add adds y to x.
@@ -76,47 +113,28 @@ func LayerNorm(x, gain, bias []float32, epsilon float32) {
 	plain.normalize(x[n:], gain[n:], bias[n:], mean, scale)
 }
 
-// Exponentiate is the softmax of sharpness·x, less the last step: it returns
-// the factor that would make x sum to 1. It overwrites the spare capacity of x
-// up to a multiple of 16, which every row of a Matrix has.
-func Exponentiate(x []float32, sharpness float32) float32 {
-	var factor [1]float32
-	ExponentiateRows(Matrix{x[:roundUp(len(x))], 1, len(x), 0}, sharpness, factor[:])
-	return factor[0]
+// Softmax works in place. It overwrites the spare capacity of x up to a multiple of 16, which every row of a Matrix has.
+func Softmax(x []float32) { SoftmaxRows(Matrix{x[:roundUp(len(x))], 1, len(x), 0}, 1) }
+
+// SoftmaxRows is Softmax of sharpness times each row.
+func SoftmaxRows(x Matrix, sharpness float32) {
+	active.softmax(x.padded(), nil, constants, nil, 4*x.stride, 0, x.rows, roundUp(x.cols), 0, sharpness*math.Log2E)
 }
 
-// ExponentiateRows sets a factor for each row. It takes each step for all the rows, so that a short one need not wait for its own last step.
-func ExponentiateRows(x Matrix, sharpness float32, factors []float32) {
-	padded := func(row int) []float32 { return x.Row(row)[:roundUp(x.cols)] }
-	for row := range x.rows {
-		spare := padded(row)[x.cols:]
+// padded fills the rows up to whole panels with numbers that a softmax ignores.
+func (m Matrix) padded() []float32 {
+	for row := range m.rows {
+		spare := m.data[row*m.stride:][m.cols:roundUp(m.cols)]
 		for i := range spare {
-			spare[i] = -math.MaxFloat32
+			spare[i] = -1e30
 		}
 	}
-	peaks := factors
-	for row := range x.rows {
-		// The lanes start at zero, so the peak is found as a height above the first value.
-		first := padded(row)[0]
-		peaks[row] = first + active.peak(padded(row), nil, nil, first, 0).largest()
-	}
-	for row := range x.rows {
-		factors[row] = 1 / active.exp(padded(row), nil, constants, peaks[row], sharpness*math.Log2E).total()
-	}
+	return m.data
 }
 
 func (l lanes) total() float32 {
 	return ((l[0] + l[1]) + (l[2] + l[3])) + ((l[4] + l[5]) + (l[6] + l[7])) +
 		(((l[8] + l[9]) + (l[10] + l[11])) + ((l[12] + l[13]) + (l[14] + l[15])))
-}
-
-// largest is of lanes that are not negative, whose bits are in the order of their values.
-func (l lanes) largest() float32 {
-	ofFour := func(i int) int32 {
-		bits := func(j int) int32 { return int32(math.Float32bits(l[i+j])) }
-		return max(max(bits(0), bits(1)), max(bits(2), bits(3)))
-	}
-	return math.Float32frombits(uint32(max(max(ofFour(0), ofFour(4)), max(ofFour(8), ofFour(12)), 0)))
 }
 
 func whole(x []float32) int { return len(x) &^ (width - 1) }

@@ -20,12 +20,6 @@ func scaleAVX2(x, y, z []float32, s, t float32) (ret lanes)
 func sumAVX2(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
-func peakAVX2(x, y, z []float32, s, t float32) (ret lanes)
-
-//go:noescape
-func troughAVX2(x, y, z []float32, s, t float32) (ret lanes)
-
-//go:noescape
 func quantizeAVX2(x []float32, y []byte, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
@@ -35,33 +29,58 @@ func spreadAVX2(x, y, z []float32, s, t float32) (ret lanes)
 func normalizeAVX2(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
-func expAVX2(x, y, z []float32, s, t float32) (ret lanes)
+func roughGELUAVX2(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
 func geluAVX2(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
+func softmaxAVX2(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func softmaxBytesAVX2(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func quantizeRowsAVX2(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func quantizeColumnsAVX2(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func transposeAVX2(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
 func gatherAVX2(sums, table []float32, offsets []int)
 
 //go:noescape
-func bytesAVX2(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+func bytesAVX2(c, start []float32, a, b, next []byte, ldc, lds, lda, rows, depth, step int, columns []float32)
+
+//go:noescape
+func freeBytesAVX2(c, start []float32, a, b, next []byte, ldc, lds, lda, rows, depth, step int, columns []float32)
 
 var avx2 = &path{
-	name:      "avx2",
-	tilers:    []tiler{{1, tilesAVX2}},
-	add:       addAVX2,
-	mul:       mulAVX2,
-	scale:     scaleAVX2,
-	sum:       sumAVX2,
-	peak:      peakAVX2,
-	trough:    troughAVX2,
-	quantize:  quantizeAVX2,
-	spread:    spreadAVX2,
-	normalize: normalizeAVX2,
-	exp:       expAVX2,
-	gelu:      geluAVX2,
-	gather:    gatherAVX2,
-	integers:  integers{[]integerTiler{{1, bytesAVX2}}, 3, false},
+	name:            "avx2",
+	tilers:          []tiler{{1, tilesAVX2}},
+	add:             addAVX2,
+	mul:             mulAVX2,
+	scale:           scaleAVX2,
+	sum:             sumAVX2,
+	quantize:        quantizeAVX2,
+	spread:          spreadAVX2,
+	normalize:       normalizeAVX2,
+	roughGELU:       roughGELUAVX2,
+	gelu:            geluAVX2,
+	softmax:         softmaxAVX2,
+	softmaxBytes:    softmaxBytesAVX2,
+	quantizeRows:    quantizeRowsAVX2,
+	quantizeColumns: quantizeColumnsAVX2,
+	transpose:       transposeAVX2,
+	gather:          gatherAVX2,
+	integers: integers{
+		limited: []integerTiler{{1, bytesAVX2}},
+		free:    []integerTiler{{1, freeBytesAVX2}},
+		height:  3, depth: groupBytes, signed: false,
+	},
 }
 
 //go:noescape
@@ -86,12 +105,6 @@ func scaleAVX512(x, y, z []float32, s, t float32) (ret lanes)
 func sumAVX512(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
-func peakAVX512(x, y, z []float32, s, t float32) (ret lanes)
-
-//go:noescape
-func troughAVX512(x, y, z []float32, s, t float32) (ret lanes)
-
-//go:noescape
 func quantizeAVX512(x []float32, y []byte, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
@@ -101,42 +114,74 @@ func spreadAVX512(x, y, z []float32, s, t float32) (ret lanes)
 func normalizeAVX512(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
-func expAVX512(x, y, z []float32, s, t float32) (ret lanes)
+func roughGELUAVX512(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
 func geluAVX512(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
+func softmaxAVX512(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func softmaxBytesAVX512(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func quantizeRowsAVX512(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func quantizeColumnsAVX512(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func transposeAVX512(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
 func gatherAVX512(sums, table []float32, offsets []int)
 
 //go:noescape
-func bytesAVX512x4(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+func bytesAVX512x4(c, start []float32, a, b, next []byte, ldc, lds, lda, rows, depth, step int, columns []float32)
 
 //go:noescape
-func bytesAVX512x2(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+func bytesAVX512x2(c, start []float32, a, b, next []byte, ldc, lds, lda, rows, depth, step int, columns []float32)
 
 //go:noescape
-func bytesAVX512(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+func bytesAVX512(c, start []float32, a, b, next []byte, ldc, lds, lda, rows, depth, step int, columns []float32)
 
 var avx512 = &path{
-	name:      "avx512",
-	tilers:    []tiler{{4, tilesAVX512x4}, {2, tilesAVX512x2}, {1, tilesAVX512}},
-	add:       addAVX512,
-	mul:       mulAVX512,
-	scale:     scaleAVX512,
-	sum:       sumAVX512,
-	peak:      peakAVX512,
-	trough:    troughAVX512,
-	quantize:  quantizeAVX512,
-	spread:    spreadAVX512,
-	normalize: normalizeAVX512,
-	exp:       expAVX512,
-	gelu:      geluAVX512,
-	gather:    gatherAVX512,
-	integers:  integers{[]integerTiler{{4, bytesAVX512x4}, {2, bytesAVX512x2}, {1, bytesAVX512}}, 6, false},
+	name:            "avx512",
+	tilers:          []tiler{{4, tilesAVX512x4}, {2, tilesAVX512x2}, {1, tilesAVX512}},
+	add:             addAVX512,
+	mul:             mulAVX512,
+	scale:           scaleAVX512,
+	sum:             sumAVX512,
+	quantize:        quantizeAVX512,
+	spread:          spreadAVX512,
+	normalize:       normalizeAVX512,
+	roughGELU:       roughGELUAVX512,
+	gelu:            geluAVX512,
+	softmax:         softmaxAVX512,
+	softmaxBytes:    softmaxBytesAVX512,
+	quantizeRows:    quantizeRowsAVX512,
+	quantizeColumns: quantizeColumnsAVX512,
+	transpose:       transposeAVX512,
+	gather:          gatherAVX512,
+	integers: integers{
+		limited: []integerTiler{{4, bytesAVX512x4}, {2, bytesAVX512x2}, {1, bytesAVX512}},
+		free:    []integerTiler{{4, bytesAVX512x4}, {2, bytesAVX512x2}, {1, bytesAVX512}},
+		height:  6, depth: groupBytes, signed: false,
+	},
 }
 
 //go:noescape
-func bytesAVXVNNI(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+func bytesAVXVNNI(c, start []float32, a, b, next []byte, ldc, lds, lda, rows, depth, step int, columns []float32)
 
-var integersAVXVNNI = integers{[]integerTiler{{1, bytesAVXVNNI}}, 6, false}
+var integersAVXVNNI = integers{
+	limited: []integerTiler{{1, bytesAVXVNNI}},
+	free:    []integerTiler{{1, bytesAVXVNNI}},
+	height:  6, depth: groupBytes, signed: false,
+}
+
+//go:noescape
+func bytesAMXx8(c, start []float32, a, b, next []byte, ldc, lds, lda, rows, depth, step int, columns []float32)
+
+//go:noescape
+func bytesAMXx2(c, start []float32, a, b, next []byte, ldc, lds, lda, rows, depth, step int, columns []float32)

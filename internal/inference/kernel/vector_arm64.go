@@ -20,12 +20,6 @@ func scaleNEON(x, y, z []float32, s, t float32) (ret lanes)
 func sumNEON(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
-func peakNEON(x, y, z []float32, s, t float32) (ret lanes)
-
-//go:noescape
-func troughNEON(x, y, z []float32, s, t float32) (ret lanes)
-
-//go:noescape
 func quantizeNEON(x []float32, y []byte, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
@@ -35,31 +29,53 @@ func spreadNEON(x, y, z []float32, s, t float32) (ret lanes)
 func normalizeNEON(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
-func expNEON(x, y, z []float32, s, t float32) (ret lanes)
+func roughGELUNEON(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
 func geluNEON(x, y, z []float32, s, t float32) (ret lanes)
 
 //go:noescape
+func softmaxNEON(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func softmaxBytesNEON(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func quantizeRowsNEON(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func quantizeColumnsNEON(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
+func transposeNEON(x []float32, y []byte, z, w []float32, ldx, ldy, rows, cols int, s, t float32)
+
+//go:noescape
 func gatherNEON(sums, table []float32, offsets []int)
 
 //go:noescape
-func bytesNEON(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)
+func bytesNEON(c, start []float32, a, b, next []byte, ldc, lds, lda, rows, depth, step int, columns []float32)
 
 var neon = &path{
-	name:      "neon",
-	tilers:    []tiler{{1, tilesNEON}},
-	add:       addNEON,
-	mul:       mulNEON,
-	scale:     scaleNEON,
-	sum:       sumNEON,
-	peak:      peakNEON,
-	trough:    troughNEON,
-	quantize:  quantizeNEON,
-	spread:    spreadNEON,
-	normalize: normalizeNEON,
-	exp:       expNEON,
-	gelu:      geluNEON,
-	gather:    gatherNEON,
-	integers:  integers{[]integerTiler{{1, bytesNEON}}, 6, true},
+	name:            "neon",
+	tilers:          []tiler{{1, tilesNEON}},
+	add:             addNEON,
+	mul:             mulNEON,
+	scale:           scaleNEON,
+	sum:             sumNEON,
+	quantize:        quantizeNEON,
+	spread:          spreadNEON,
+	normalize:       normalizeNEON,
+	roughGELU:       roughGELUNEON,
+	gelu:            geluNEON,
+	softmax:         softmaxNEON,
+	softmaxBytes:    softmaxBytesNEON,
+	quantizeRows:    quantizeRowsNEON,
+	quantizeColumns: quantizeColumnsNEON,
+	transpose:       transposeNEON,
+	gather:          gatherNEON,
+	integers: integers{
+		limited: []integerTiler{{1, bytesNEON}},
+		free:    []integerTiler{{1, bytesNEON}},
+		height:  6, depth: groupBytes, signed: true,
+	},
 }

@@ -1807,90 +1807,6 @@ done:
 	FMOVQ F3, 48(R4)
 	RET
 
-TEXT ·peakNEON(SB), NOSPLIT, $0-144
-	MOVD x_base+0(FP), R0
-	MOVD y_base+24(FP), R1
-	MOVD z_base+48(FP), R2
-	MOVD x_len+8(FP), R3
-	MOVD $s+72(FP), R4
-	ADD $0, R4, R15
-	VLD1R (R15), [V4.S4]
-	ADD $4, R4, R15
-	VLD1R (R15), [V5.S4]
-	VEOR V0.B16, V0.B16, V0.B16
-	VEOR V1.B16, V1.B16, V1.B16
-	VEOR V2.B16, V2.B16, V2.B16
-	VEOR V3.B16, V3.B16, V3.B16
-loop:
-	CMP $16, R3
-	BLT done
-	FMOVQ 0(R0), F6
-	WORD $0x4ea4d4c6 // fsub v6, v6, v4
-	WORD $0x4e20f4c0 // fmax v0, v6, v0
-	FMOVQ 16(R0), F6
-	WORD $0x4ea4d4c6 // fsub v6, v6, v4
-	WORD $0x4e21f4c1 // fmax v1, v6, v1
-	FMOVQ 32(R0), F6
-	WORD $0x4ea4d4c6 // fsub v6, v6, v4
-	WORD $0x4e22f4c2 // fmax v2, v6, v2
-	FMOVQ 48(R0), F6
-	WORD $0x4ea4d4c6 // fsub v6, v6, v4
-	WORD $0x4e23f4c3 // fmax v3, v6, v3
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	ADD $-16, R3
-	JMP loop
-done:
-	MOVD $ret+80(FP), R4
-	FMOVQ F0, 0(R4)
-	FMOVQ F1, 16(R4)
-	FMOVQ F2, 32(R4)
-	FMOVQ F3, 48(R4)
-	RET
-
-TEXT ·troughNEON(SB), NOSPLIT, $0-144
-	MOVD x_base+0(FP), R0
-	MOVD y_base+24(FP), R1
-	MOVD z_base+48(FP), R2
-	MOVD x_len+8(FP), R3
-	MOVD $s+72(FP), R4
-	ADD $0, R4, R15
-	VLD1R (R15), [V4.S4]
-	ADD $4, R4, R15
-	VLD1R (R15), [V5.S4]
-	VEOR V0.B16, V0.B16, V0.B16
-	VEOR V1.B16, V1.B16, V1.B16
-	VEOR V2.B16, V2.B16, V2.B16
-	VEOR V3.B16, V3.B16, V3.B16
-loop:
-	CMP $16, R3
-	BLT done
-	FMOVQ 0(R0), F6
-	WORD $0x4ea6d486 // fsub v6, v4, v6
-	WORD $0x4e20f4c0 // fmax v0, v6, v0
-	FMOVQ 16(R0), F6
-	WORD $0x4ea6d486 // fsub v6, v4, v6
-	WORD $0x4e21f4c1 // fmax v1, v6, v1
-	FMOVQ 32(R0), F6
-	WORD $0x4ea6d486 // fsub v6, v4, v6
-	WORD $0x4e22f4c2 // fmax v2, v6, v2
-	FMOVQ 48(R0), F6
-	WORD $0x4ea6d486 // fsub v6, v4, v6
-	WORD $0x4e23f4c3 // fmax v3, v6, v3
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	ADD $-16, R3
-	JMP loop
-done:
-	MOVD $ret+80(FP), R4
-	FMOVQ F0, 0(R4)
-	FMOVQ F1, 16(R4)
-	FMOVQ F2, 32(R4)
-	FMOVQ F3, 48(R4)
-	RET
-
 TEXT ·quantizeNEON(SB), NOSPLIT, $0-144
 	MOVD x_base+0(FP), R0
 	MOVD y_base+24(FP), R1
@@ -2048,7 +1964,7 @@ done:
 	FMOVQ F3, 48(R4)
 	RET
 
-TEXT ·expNEON(SB), NOSPLIT, $0-144
+TEXT ·roughGELUNEON(SB), NOSPLIT, $0-144
 	MOVD x_base+0(FP), R0
 	MOVD y_base+24(FP), R1
 	MOVD z_base+48(FP), R2
@@ -2066,133 +1982,129 @@ loop:
 	CMP $16, R3
 	BLT done
 	FMOVQ 0(R0), F6
-	WORD $0x4ea4d4c6 // fsub v6, v6, v4
-	WORD $0x6e25dcc6 // fmul v6, v6, v5
-	ADD $4, R2, R15
+	ADD $8, R2, R15
 	VLD1R (R15), [V7.S4]
-	WORD $0x4e26f4e6 // fmax v6, v7, v6
-	ADD $0, R2, R15
+	WORD $0x4e261ce7 // and v7, v7, v6
+	WORD $0x4ea7f487 // fmin v7, v4, v7
+	ADD $0, R1, R15
 	VLD1R (R15), [V8.S4]
-	WORD $0x4e28d4c7 // fadd v7, v6, v8
-	WORD $0x4ea8d4e8 // fsub v8, v7, v8
-	WORD $0x4ea8d4c6 // fsub v6, v6, v8
-	ADD $12, R2, R15
-	VLD1R (R15), [V8.S4]
-	ADD $16, R2, R15
+	ADD $4, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	ADD $20, R2, R15
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $8, R1, R15
 	VLD1R (R15), [V8.S4]
-	VFMLA V6.S4, V9.S4, V8.S4
-	ADD $24, R2, R15
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $12, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	ADD $28, R2, R15
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $16, R1, R15
 	VLD1R (R15), [V8.S4]
-	VFMLA V6.S4, V9.S4, V8.S4
-	ADD $32, R2, R15
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $20, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	VSHL $23, V7.S4, V7.S4
-	WORD $0x4ea78529 // add v9, v9, v7
-	WORD $0x4e29d400 // fadd v0, v0, v9
-	FMOVQ F9, 0(R0)
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $24, R1, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $28, R1, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V7.S4, V8.S4, V9.S4
+	WORD $0x4e25f4c6 // fmax v6, v6, v5
+	WORD $0x4e29d4c6 // fadd v6, v6, v9
+	FMOVQ F6, 0(R0)
 	FMOVQ 16(R0), F6
-	WORD $0x4ea4d4c6 // fsub v6, v6, v4
-	WORD $0x6e25dcc6 // fmul v6, v6, v5
-	ADD $4, R2, R15
+	ADD $8, R2, R15
 	VLD1R (R15), [V7.S4]
-	WORD $0x4e26f4e6 // fmax v6, v7, v6
-	ADD $0, R2, R15
+	WORD $0x4e261ce7 // and v7, v7, v6
+	WORD $0x4ea7f487 // fmin v7, v4, v7
+	ADD $0, R1, R15
 	VLD1R (R15), [V8.S4]
-	WORD $0x4e28d4c7 // fadd v7, v6, v8
-	WORD $0x4ea8d4e8 // fsub v8, v7, v8
-	WORD $0x4ea8d4c6 // fsub v6, v6, v8
-	ADD $12, R2, R15
-	VLD1R (R15), [V8.S4]
-	ADD $16, R2, R15
+	ADD $4, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	ADD $20, R2, R15
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $8, R1, R15
 	VLD1R (R15), [V8.S4]
-	VFMLA V6.S4, V9.S4, V8.S4
-	ADD $24, R2, R15
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $12, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	ADD $28, R2, R15
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $16, R1, R15
 	VLD1R (R15), [V8.S4]
-	VFMLA V6.S4, V9.S4, V8.S4
-	ADD $32, R2, R15
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $20, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	VSHL $23, V7.S4, V7.S4
-	WORD $0x4ea78529 // add v9, v9, v7
-	WORD $0x4e29d421 // fadd v1, v1, v9
-	FMOVQ F9, 16(R0)
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $24, R1, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $28, R1, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V7.S4, V8.S4, V9.S4
+	WORD $0x4e25f4c6 // fmax v6, v6, v5
+	WORD $0x4e29d4c6 // fadd v6, v6, v9
+	FMOVQ F6, 16(R0)
 	FMOVQ 32(R0), F6
-	WORD $0x4ea4d4c6 // fsub v6, v6, v4
-	WORD $0x6e25dcc6 // fmul v6, v6, v5
-	ADD $4, R2, R15
+	ADD $8, R2, R15
 	VLD1R (R15), [V7.S4]
-	WORD $0x4e26f4e6 // fmax v6, v7, v6
-	ADD $0, R2, R15
+	WORD $0x4e261ce7 // and v7, v7, v6
+	WORD $0x4ea7f487 // fmin v7, v4, v7
+	ADD $0, R1, R15
 	VLD1R (R15), [V8.S4]
-	WORD $0x4e28d4c7 // fadd v7, v6, v8
-	WORD $0x4ea8d4e8 // fsub v8, v7, v8
-	WORD $0x4ea8d4c6 // fsub v6, v6, v8
-	ADD $12, R2, R15
-	VLD1R (R15), [V8.S4]
-	ADD $16, R2, R15
+	ADD $4, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	ADD $20, R2, R15
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $8, R1, R15
 	VLD1R (R15), [V8.S4]
-	VFMLA V6.S4, V9.S4, V8.S4
-	ADD $24, R2, R15
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $12, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	ADD $28, R2, R15
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $16, R1, R15
 	VLD1R (R15), [V8.S4]
-	VFMLA V6.S4, V9.S4, V8.S4
-	ADD $32, R2, R15
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $20, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	VSHL $23, V7.S4, V7.S4
-	WORD $0x4ea78529 // add v9, v9, v7
-	WORD $0x4e29d442 // fadd v2, v2, v9
-	FMOVQ F9, 32(R0)
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $24, R1, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $28, R1, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V7.S4, V8.S4, V9.S4
+	WORD $0x4e25f4c6 // fmax v6, v6, v5
+	WORD $0x4e29d4c6 // fadd v6, v6, v9
+	FMOVQ F6, 32(R0)
 	FMOVQ 48(R0), F6
-	WORD $0x4ea4d4c6 // fsub v6, v6, v4
-	WORD $0x6e25dcc6 // fmul v6, v6, v5
-	ADD $4, R2, R15
+	ADD $8, R2, R15
 	VLD1R (R15), [V7.S4]
-	WORD $0x4e26f4e6 // fmax v6, v7, v6
-	ADD $0, R2, R15
+	WORD $0x4e261ce7 // and v7, v7, v6
+	WORD $0x4ea7f487 // fmin v7, v4, v7
+	ADD $0, R1, R15
 	VLD1R (R15), [V8.S4]
-	WORD $0x4e28d4c7 // fadd v7, v6, v8
-	WORD $0x4ea8d4e8 // fsub v8, v7, v8
-	WORD $0x4ea8d4c6 // fsub v6, v6, v8
-	ADD $12, R2, R15
-	VLD1R (R15), [V8.S4]
-	ADD $16, R2, R15
+	ADD $4, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	ADD $20, R2, R15
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $8, R1, R15
 	VLD1R (R15), [V8.S4]
-	VFMLA V6.S4, V9.S4, V8.S4
-	ADD $24, R2, R15
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $12, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	ADD $28, R2, R15
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $16, R1, R15
 	VLD1R (R15), [V8.S4]
-	VFMLA V6.S4, V9.S4, V8.S4
-	ADD $32, R2, R15
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $20, R1, R15
 	VLD1R (R15), [V9.S4]
-	VFMLA V6.S4, V8.S4, V9.S4
-	VSHL $23, V7.S4, V7.S4
-	WORD $0x4ea78529 // add v9, v9, v7
-	WORD $0x4e29d463 // fadd v3, v3, v9
-	FMOVQ F9, 48(R0)
+	VFMLA V7.S4, V8.S4, V9.S4
+	ADD $24, R1, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V7.S4, V9.S4, V8.S4
+	ADD $28, R1, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V7.S4, V8.S4, V9.S4
+	WORD $0x4e25f4c6 // fmax v6, v6, v5
+	WORD $0x4e29d4c6 // fadd v6, v6, v9
+	FMOVQ F6, 48(R0)
 	ADD $64, R0
 	ADD $-16, R3
 	JMP loop
@@ -2257,21 +2169,21 @@ loop:
 	WORD $0x4e2bd50a // fadd v10, v8, v11
 	WORD $0x4eabd54b // fsub v11, v10, v11
 	WORD $0x4eabd508 // fsub v8, v8, v11
-	ADD $12, R2, R15
+	ADD $64, R2, R15
 	VLD1R (R15), [V11.S4]
-	ADD $16, R2, R15
+	ADD $68, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
-	ADD $20, R2, R15
+	ADD $72, R2, R15
 	VLD1R (R15), [V11.S4]
 	VFMLA V8.S4, V12.S4, V11.S4
-	ADD $24, R2, R15
+	ADD $76, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
-	ADD $28, R2, R15
+	ADD $80, R2, R15
 	VLD1R (R15), [V11.S4]
 	VFMLA V8.S4, V12.S4, V11.S4
-	ADD $32, R2, R15
+	ADD $84, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
 	VSHL $23, V10.S4, V10.S4
@@ -2317,21 +2229,21 @@ loop:
 	WORD $0x4e2bd50a // fadd v10, v8, v11
 	WORD $0x4eabd54b // fsub v11, v10, v11
 	WORD $0x4eabd508 // fsub v8, v8, v11
-	ADD $12, R2, R15
+	ADD $64, R2, R15
 	VLD1R (R15), [V11.S4]
-	ADD $16, R2, R15
+	ADD $68, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
-	ADD $20, R2, R15
+	ADD $72, R2, R15
 	VLD1R (R15), [V11.S4]
 	VFMLA V8.S4, V12.S4, V11.S4
-	ADD $24, R2, R15
+	ADD $76, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
-	ADD $28, R2, R15
+	ADD $80, R2, R15
 	VLD1R (R15), [V11.S4]
 	VFMLA V8.S4, V12.S4, V11.S4
-	ADD $32, R2, R15
+	ADD $84, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
 	VSHL $23, V10.S4, V10.S4
@@ -2377,21 +2289,21 @@ loop:
 	WORD $0x4e2bd50a // fadd v10, v8, v11
 	WORD $0x4eabd54b // fsub v11, v10, v11
 	WORD $0x4eabd508 // fsub v8, v8, v11
-	ADD $12, R2, R15
+	ADD $64, R2, R15
 	VLD1R (R15), [V11.S4]
-	ADD $16, R2, R15
+	ADD $68, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
-	ADD $20, R2, R15
+	ADD $72, R2, R15
 	VLD1R (R15), [V11.S4]
 	VFMLA V8.S4, V12.S4, V11.S4
-	ADD $24, R2, R15
+	ADD $76, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
-	ADD $28, R2, R15
+	ADD $80, R2, R15
 	VLD1R (R15), [V11.S4]
 	VFMLA V8.S4, V12.S4, V11.S4
-	ADD $32, R2, R15
+	ADD $84, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
 	VSHL $23, V10.S4, V10.S4
@@ -2437,21 +2349,21 @@ loop:
 	WORD $0x4e2bd50a // fadd v10, v8, v11
 	WORD $0x4eabd54b // fsub v11, v10, v11
 	WORD $0x4eabd508 // fsub v8, v8, v11
-	ADD $12, R2, R15
+	ADD $64, R2, R15
 	VLD1R (R15), [V11.S4]
-	ADD $16, R2, R15
+	ADD $68, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
-	ADD $20, R2, R15
+	ADD $72, R2, R15
 	VLD1R (R15), [V11.S4]
 	VFMLA V8.S4, V12.S4, V11.S4
-	ADD $24, R2, R15
+	ADD $76, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
-	ADD $28, R2, R15
+	ADD $80, R2, R15
 	VLD1R (R15), [V11.S4]
 	VFMLA V8.S4, V12.S4, V11.S4
-	ADD $32, R2, R15
+	ADD $84, R2, R15
 	VLD1R (R15), [V12.S4]
 	VFMLA V8.S4, V11.S4, V12.S4
 	VSHL $23, V10.S4, V10.S4
@@ -2470,6 +2382,1033 @@ done:
 	FMOVQ F1, 16(R4)
 	FMOVQ F2, 32(R4)
 	FMOVQ F3, 48(R4)
+	RET
+
+TEXT ·softmaxNEON(SB), NOSPLIT, $0-136
+	MOVD x_base+0(FP), R5
+	MOVD y_base+24(FP), R6
+	MOVD z_base+48(FP), R2
+	MOVD rows+112(FP), R7
+	MOVD $s+128(FP), R4
+	ADD $0, R4, R15
+	VLD1R (R15), [V4.S4]
+	ADD $4, R4, R15
+	VLD1R (R15), [V5.S4]
+place1:
+	ADD $0, R5, R15
+	VLD1R (R15), [V12.S4]
+	MOVD R5, R0
+	MOVD R6, R1
+	MOVD cols+120(FP), R3
+place2:
+	FMOVQ 0(R0), F6
+	WORD $0x4e26f58c // fmax v12, v12, v6
+	FMOVQ 16(R0), F6
+	WORD $0x4e26f58c // fmax v12, v12, v6
+	FMOVQ 32(R0), F6
+	WORD $0x4e26f58c // fmax v12, v12, v6
+	FMOVQ 48(R0), F6
+	WORD $0x4e26f58c // fmax v12, v12, v6
+	ADD $64, R0
+	ADD $16, R1
+	SUBS $16, R3
+	BGT place2
+	VREV64 V12.S4, V7.S4
+	WORD $0x4e27f58c // fmax v12, v12, v7
+	VEXT $8, V12.B16, V12.B16, V7.B16
+	WORD $0x4e27f58c // fmax v12, v12, v7
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	MOVD R5, R0
+	MOVD R6, R1
+	MOVD cols+120(FP), R3
+place3:
+	FMOVQ 0(R0), F6
+	WORD $0x4eacd4c6 // fsub v6, v6, v12
+	VEOR V10.B16, V10.B16, V10.B16
+	VFMLA V5.S4, V6.S4, V10.S4
+	ADD $4, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x4e2af4ea // fmax v10, v7, v10
+	ADD $0, R2, R15
+	VLD1R (R15), [V8.S4]
+	WORD $0x4e28d547 // fadd v7, v10, v8
+	WORD $0x4ea8d4e8 // fsub v8, v7, v8
+	WORD $0x4ea8d54a // fsub v10, v10, v8
+	ADD $64, R2, R15
+	VLD1R (R15), [V8.S4]
+	ADD $68, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $72, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	ADD $76, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $80, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	ADD $84, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4ea78529 // add v9, v9, v7
+	WORD $0x4e29d400 // fadd v0, v0, v9
+	FMOVQ F9, 0(R0)
+	FMOVQ 16(R0), F6
+	WORD $0x4eacd4c6 // fsub v6, v6, v12
+	VEOR V10.B16, V10.B16, V10.B16
+	VFMLA V5.S4, V6.S4, V10.S4
+	ADD $4, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x4e2af4ea // fmax v10, v7, v10
+	ADD $0, R2, R15
+	VLD1R (R15), [V8.S4]
+	WORD $0x4e28d547 // fadd v7, v10, v8
+	WORD $0x4ea8d4e8 // fsub v8, v7, v8
+	WORD $0x4ea8d54a // fsub v10, v10, v8
+	ADD $64, R2, R15
+	VLD1R (R15), [V8.S4]
+	ADD $68, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $72, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	ADD $76, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $80, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	ADD $84, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4ea78529 // add v9, v9, v7
+	WORD $0x4e29d421 // fadd v1, v1, v9
+	FMOVQ F9, 16(R0)
+	FMOVQ 32(R0), F6
+	WORD $0x4eacd4c6 // fsub v6, v6, v12
+	VEOR V10.B16, V10.B16, V10.B16
+	VFMLA V5.S4, V6.S4, V10.S4
+	ADD $4, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x4e2af4ea // fmax v10, v7, v10
+	ADD $0, R2, R15
+	VLD1R (R15), [V8.S4]
+	WORD $0x4e28d547 // fadd v7, v10, v8
+	WORD $0x4ea8d4e8 // fsub v8, v7, v8
+	WORD $0x4ea8d54a // fsub v10, v10, v8
+	ADD $64, R2, R15
+	VLD1R (R15), [V8.S4]
+	ADD $68, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $72, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	ADD $76, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $80, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	ADD $84, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4ea78529 // add v9, v9, v7
+	WORD $0x4e29d442 // fadd v2, v2, v9
+	FMOVQ F9, 32(R0)
+	FMOVQ 48(R0), F6
+	WORD $0x4eacd4c6 // fsub v6, v6, v12
+	VEOR V10.B16, V10.B16, V10.B16
+	VFMLA V5.S4, V6.S4, V10.S4
+	ADD $4, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x4e2af4ea // fmax v10, v7, v10
+	ADD $0, R2, R15
+	VLD1R (R15), [V8.S4]
+	WORD $0x4e28d547 // fadd v7, v10, v8
+	WORD $0x4ea8d4e8 // fsub v8, v7, v8
+	WORD $0x4ea8d54a // fsub v10, v10, v8
+	ADD $64, R2, R15
+	VLD1R (R15), [V8.S4]
+	ADD $68, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $72, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	ADD $76, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $80, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	ADD $84, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4ea78529 // add v9, v9, v7
+	WORD $0x4e29d463 // fadd v3, v3, v9
+	FMOVQ F9, 48(R0)
+	ADD $64, R0
+	ADD $16, R1
+	SUBS $16, R3
+	BGT place3
+	VREV64 V0.S4, V7.S4
+	WORD $0x4e27d400 // fadd v0, v0, v7
+	VEXT $8, V0.B16, V0.B16, V7.B16
+	WORD $0x4e27d400 // fadd v0, v0, v7
+	VREV64 V1.S4, V7.S4
+	WORD $0x4e27d421 // fadd v1, v1, v7
+	VEXT $8, V1.B16, V1.B16, V7.B16
+	WORD $0x4e27d421 // fadd v1, v1, v7
+	VREV64 V2.S4, V7.S4
+	WORD $0x4e27d442 // fadd v2, v2, v7
+	VEXT $8, V2.B16, V2.B16, V7.B16
+	WORD $0x4e27d442 // fadd v2, v2, v7
+	VREV64 V3.S4, V7.S4
+	WORD $0x4e27d463 // fadd v3, v3, v7
+	VEXT $8, V3.B16, V3.B16, V7.B16
+	WORD $0x4e27d463 // fadd v3, v3, v7
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x4e22d400 // fadd v0, v0, v2
+	ADD $24, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e20fce0 // fdiv v0, v7, v0
+	MOVD R5, R0
+	MOVD R6, R1
+	MOVD cols+120(FP), R3
+place4:
+	FMOVQ 0(R0), F6
+	WORD $0x6e20dcc6 // fmul v6, v6, v0
+	FMOVQ F6, 0(R0)
+	FMOVQ 16(R0), F6
+	WORD $0x6e20dcc6 // fmul v6, v6, v0
+	FMOVQ F6, 16(R0)
+	FMOVQ 32(R0), F6
+	WORD $0x6e20dcc6 // fmul v6, v6, v0
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R0), F6
+	WORD $0x6e20dcc6 // fmul v6, v6, v0
+	FMOVQ F6, 48(R0)
+	ADD $64, R0
+	ADD $16, R1
+	SUBS $16, R3
+	BGT place4
+	MOVD ldx+96(FP), R4
+	ADD R4, R5
+	MOVD ldy+104(FP), R4
+	ADD R4, R6
+	SUBS $1, R7
+	BGT place1
+	RET
+
+TEXT ·softmaxBytesNEON(SB), NOSPLIT, $0-136
+	MOVD x_base+0(FP), R5
+	MOVD y_base+24(FP), R6
+	MOVD z_base+48(FP), R2
+	MOVD rows+112(FP), R7
+	MOVD $s+128(FP), R4
+	ADD $0, R4, R15
+	VLD1R (R15), [V4.S4]
+	ADD $4, R4, R15
+	VLD1R (R15), [V5.S4]
+place1:
+	ADD $0, R5, R15
+	VLD1R (R15), [V12.S4]
+	MOVD R5, R0
+	MOVD R6, R1
+	MOVD cols+120(FP), R3
+place2:
+	FMOVQ 0(R0), F6
+	WORD $0x4e26f58c // fmax v12, v12, v6
+	FMOVQ 16(R0), F6
+	WORD $0x4e26f58c // fmax v12, v12, v6
+	FMOVQ 32(R0), F6
+	WORD $0x4e26f58c // fmax v12, v12, v6
+	FMOVQ 48(R0), F6
+	WORD $0x4e26f58c // fmax v12, v12, v6
+	ADD $64, R0
+	ADD $16, R1
+	SUBS $16, R3
+	BGT place2
+	VREV64 V12.S4, V7.S4
+	WORD $0x4e27f58c // fmax v12, v12, v7
+	VEXT $8, V12.B16, V12.B16, V7.B16
+	WORD $0x4e27f58c // fmax v12, v12, v7
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	MOVD R5, R0
+	MOVD R6, R1
+	MOVD cols+120(FP), R3
+place3:
+	FMOVQ 0(R0), F6
+	WORD $0x4eacd4c6 // fsub v6, v6, v12
+	ADD $40, R2, R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V5.S4, V6.S4, V10.S4
+	ADD $4, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x4e2af4ea // fmax v10, v7, v10
+	ADD $0, R2, R15
+	VLD1R (R15), [V8.S4]
+	WORD $0x4e28d547 // fadd v7, v10, v8
+	WORD $0x4ea8d4e8 // fsub v8, v7, v8
+	WORD $0x4ea8d54a // fsub v10, v10, v8
+	ADD $52, R2, R15
+	VLD1R (R15), [V8.S4]
+	ADD $56, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $60, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4ea78508 // add v8, v8, v7
+	WORD $0x4e28d400 // fadd v0, v0, v8
+	WORD $0x4e24d508 // fadd v8, v8, v4
+	WORD $0xe612908 // xtn v8, v8
+	WORD $0xe212908 // xtn v8, v8
+	FMOVS F8, 0(R1)
+	FMOVQ 16(R0), F6
+	WORD $0x4eacd4c6 // fsub v6, v6, v12
+	ADD $40, R2, R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V5.S4, V6.S4, V10.S4
+	ADD $4, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x4e2af4ea // fmax v10, v7, v10
+	ADD $0, R2, R15
+	VLD1R (R15), [V8.S4]
+	WORD $0x4e28d547 // fadd v7, v10, v8
+	WORD $0x4ea8d4e8 // fsub v8, v7, v8
+	WORD $0x4ea8d54a // fsub v10, v10, v8
+	ADD $52, R2, R15
+	VLD1R (R15), [V8.S4]
+	ADD $56, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $60, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4ea78508 // add v8, v8, v7
+	WORD $0x4e28d421 // fadd v1, v1, v8
+	WORD $0x4e24d508 // fadd v8, v8, v4
+	WORD $0xe612908 // xtn v8, v8
+	WORD $0xe212908 // xtn v8, v8
+	FMOVS F8, 4(R1)
+	FMOVQ 32(R0), F6
+	WORD $0x4eacd4c6 // fsub v6, v6, v12
+	ADD $40, R2, R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V5.S4, V6.S4, V10.S4
+	ADD $4, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x4e2af4ea // fmax v10, v7, v10
+	ADD $0, R2, R15
+	VLD1R (R15), [V8.S4]
+	WORD $0x4e28d547 // fadd v7, v10, v8
+	WORD $0x4ea8d4e8 // fsub v8, v7, v8
+	WORD $0x4ea8d54a // fsub v10, v10, v8
+	ADD $52, R2, R15
+	VLD1R (R15), [V8.S4]
+	ADD $56, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $60, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4ea78508 // add v8, v8, v7
+	WORD $0x4e28d442 // fadd v2, v2, v8
+	WORD $0x4e24d508 // fadd v8, v8, v4
+	WORD $0xe612908 // xtn v8, v8
+	WORD $0xe212908 // xtn v8, v8
+	FMOVS F8, 8(R1)
+	FMOVQ 48(R0), F6
+	WORD $0x4eacd4c6 // fsub v6, v6, v12
+	ADD $40, R2, R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V5.S4, V6.S4, V10.S4
+	ADD $4, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x4e2af4ea // fmax v10, v7, v10
+	ADD $0, R2, R15
+	VLD1R (R15), [V8.S4]
+	WORD $0x4e28d547 // fadd v7, v10, v8
+	WORD $0x4ea8d4e8 // fsub v8, v7, v8
+	WORD $0x4ea8d54a // fsub v10, v10, v8
+	ADD $52, R2, R15
+	VLD1R (R15), [V8.S4]
+	ADD $56, R2, R15
+	VLD1R (R15), [V9.S4]
+	VFMLA V10.S4, V8.S4, V9.S4
+	ADD $60, R2, R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V10.S4, V9.S4, V8.S4
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4ea78508 // add v8, v8, v7
+	WORD $0x4e28d463 // fadd v3, v3, v8
+	WORD $0x4e24d508 // fadd v8, v8, v4
+	WORD $0xe612908 // xtn v8, v8
+	WORD $0xe212908 // xtn v8, v8
+	FMOVS F8, 12(R1)
+	ADD $64, R0
+	ADD $16, R1
+	SUBS $16, R3
+	BGT place3
+	VREV64 V0.S4, V7.S4
+	WORD $0x4e27d400 // fadd v0, v0, v7
+	VEXT $8, V0.B16, V0.B16, V7.B16
+	WORD $0x4e27d400 // fadd v0, v0, v7
+	VREV64 V1.S4, V7.S4
+	WORD $0x4e27d421 // fadd v1, v1, v7
+	VEXT $8, V1.B16, V1.B16, V7.B16
+	WORD $0x4e27d421 // fadd v1, v1, v7
+	VREV64 V2.S4, V7.S4
+	WORD $0x4e27d442 // fadd v2, v2, v7
+	VEXT $8, V2.B16, V2.B16, V7.B16
+	WORD $0x4e27d442 // fadd v2, v2, v7
+	VREV64 V3.S4, V7.S4
+	WORD $0x4e27d463 // fadd v3, v3, v7
+	VEXT $8, V3.B16, V3.B16, V7.B16
+	WORD $0x4e27d463 // fadd v3, v3, v7
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x4e22d400 // fadd v0, v0, v2
+	ADD $24, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e20fce0 // fdiv v0, v7, v0
+	ADD $0, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6ea484e7 // sub v7, v7, v4
+	FMOVS F7, -8(R6)
+	FMOVS F0, -4(R6)
+	MOVD ldx+96(FP), R4
+	ADD R4, R5
+	MOVD ldy+104(FP), R4
+	ADD R4, R6
+	SUBS $1, R7
+	BGT place1
+	RET
+
+TEXT ·quantizeRowsNEON(SB), NOSPLIT, $0-136
+	MOVD x_base+0(FP), R5
+	MOVD y_base+24(FP), R6
+	MOVD z_base+48(FP), R2
+	MOVD rows+112(FP), R7
+	MOVD $s+128(FP), R4
+	ADD $0, R4, R15
+	VLD1R (R15), [V4.S4]
+	ADD $4, R4, R15
+	VLD1R (R15), [V5.S4]
+place1:
+	VEOR V8.B16, V8.B16, V8.B16
+	ADD $12, R2, R15
+	VLD1R (R15), [V9.S4]
+	MOVD R5, R0
+	MOVD R6, R1
+	MOVD cols+120(FP), R3
+place2:
+	FMOVQ 0(R0), F6
+	WORD $0x4ea66508 // smax v8, v8, v6
+	WORD $0x6ea66529 // umax v9, v9, v6
+	FMOVQ 16(R0), F6
+	WORD $0x4ea66508 // smax v8, v8, v6
+	WORD $0x6ea66529 // umax v9, v9, v6
+	FMOVQ 32(R0), F6
+	WORD $0x4ea66508 // smax v8, v8, v6
+	WORD $0x6ea66529 // umax v9, v9, v6
+	FMOVQ 48(R0), F6
+	WORD $0x4ea66508 // smax v8, v8, v6
+	WORD $0x6ea66529 // umax v9, v9, v6
+	ADD $64, R0
+	ADD $16, R1
+	SUBS $16, R3
+	BGT place2
+	VREV64 V8.S4, V7.S4
+	WORD $0x4ea76508 // smax v8, v8, v7
+	VEXT $8, V8.B16, V8.B16, V7.B16
+	WORD $0x4ea76508 // smax v8, v8, v7
+	VREV64 V9.S4, V7.S4
+	WORD $0x6ea76529 // umax v9, v9, v7
+	VEXT $8, V9.B16, V9.B16, V7.B16
+	WORD $0x6ea76529 // umax v9, v9, v7
+	ADD $8, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x4e271d29 // and v9, v9, v7
+	WORD $0x4e29d50a // fadd v10, v8, v9
+	ADD $28, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x4e2af4ea // fmax v10, v7, v10
+	ADD $32, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e2afceb // fdiv v11, v7, v10
+	ADD $20, R2, R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V11.S4, V9.S4, V12.S4
+	WORD $0x4e24d58c // fadd v12, v12, v4
+	ADD $36, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e27dd4a // fmul v10, v10, v7
+	ADD $0, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	FMOVS F7, -8(R6)
+	FMOVS F10, -4(R6)
+	MOVD R5, R0
+	MOVD R6, R1
+	MOVD cols+120(FP), R3
+place3:
+	FMOVQ 0(R0), F6
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V11.S4, V6.S4, V7.S4
+	WORD $0xe6128e7 // xtn v7, v7
+	WORD $0xe2128e7 // xtn v7, v7
+	FMOVS F7, 0(R1)
+	FMOVQ 16(R0), F6
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V11.S4, V6.S4, V7.S4
+	WORD $0xe6128e7 // xtn v7, v7
+	WORD $0xe2128e7 // xtn v7, v7
+	FMOVS F7, 4(R1)
+	FMOVQ 32(R0), F6
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V11.S4, V6.S4, V7.S4
+	WORD $0xe6128e7 // xtn v7, v7
+	WORD $0xe2128e7 // xtn v7, v7
+	FMOVS F7, 8(R1)
+	FMOVQ 48(R0), F6
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V11.S4, V6.S4, V7.S4
+	WORD $0xe6128e7 // xtn v7, v7
+	WORD $0xe2128e7 // xtn v7, v7
+	FMOVS F7, 12(R1)
+	ADD $64, R0
+	ADD $16, R1
+	SUBS $16, R3
+	BGT place3
+	MOVD ldx+96(FP), R4
+	ADD R4, R5
+	MOVD ldy+104(FP), R4
+	ADD R4, R6
+	SUBS $1, R7
+	BGT place1
+	RET
+
+TEXT ·quantizeColumnsNEON(SB), NOSPLIT, $0-136
+	MOVD x_base+0(FP), R5
+	MOVD y_base+24(FP), R6
+	MOVD z_base+48(FP), R2
+	MOVD rows+112(FP), R7
+	MOVD $s+128(FP), R4
+	ADD $0, R4, R15
+	VLD1R (R15), [V4.S4]
+	ADD $4, R4, R15
+	VLD1R (R15), [V5.S4]
+	ADD $0, R2, R15
+	VLD1R (R15), [V12.S4]
+	ADD $16, R2, R15
+	VLD1R (R15), [V4.S4]
+	ADD $8, R2, R15
+	VLD1R (R15), [V5.S4]
+	ADD $28, R2, R15
+	VLD1R (R15), [V8.S4]
+	MOVD R5, R0
+	MOVD rows+112(FP), R3
+	MOVD ldx+96(FP), R4
+place1:
+	FMOVQ 0(R0), F6
+	WORD $0x4e251cc6 // and v6, v6, v5
+	WORD $0x4ea66508 // smax v8, v8, v6
+	ADD R4, R0
+	SUBS $1, R3
+	BGT place1
+	ADD $44, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e28fce9 // fdiv v9, v7, v8
+	VEOR V10.B16, V10.B16, V10.B16
+	MOVD R5, R0
+	MOVD R6, R1
+	MOVD rows+112(FP), R3
+	MOVD cols+120(FP), R7
+place2:
+	VEOR V11.B16, V11.B16, V11.B16
+	CMP $1, R3
+	BLT place3
+	FMOVQ 0(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $0, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $2, R3
+	BLT place3
+	FMOVQ 0(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $8, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $3, R3
+	BLT place3
+	FMOVQ 0(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $16, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $4, R3
+	BLT place3
+	FMOVQ 0(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $24, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+place3:
+	FMOVQ F11, 0(R1)
+	ADD $64, R1
+	ADD $-4, R3
+	SUBS $4, R7
+	BGT place2
+	MOVD w_base+72(FP), R4
+	FMOVQ F10, 0(R4)
+	ADD $48, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e27dd08 // fmul v8, v8, v7
+	FMOVQ F8, 64(R4)
+	ADD $28, R2, R15
+	VLD1R (R15), [V8.S4]
+	MOVD R5, R0
+	MOVD rows+112(FP), R3
+	MOVD ldx+96(FP), R4
+place4:
+	FMOVQ 16(R0), F6
+	WORD $0x4e251cc6 // and v6, v6, v5
+	WORD $0x4ea66508 // smax v8, v8, v6
+	ADD R4, R0
+	SUBS $1, R3
+	BGT place4
+	ADD $44, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e28fce9 // fdiv v9, v7, v8
+	VEOR V10.B16, V10.B16, V10.B16
+	MOVD R5, R0
+	MOVD R6, R1
+	MOVD rows+112(FP), R3
+	MOVD cols+120(FP), R7
+place5:
+	VEOR V11.B16, V11.B16, V11.B16
+	CMP $1, R3
+	BLT place6
+	FMOVQ 16(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $0, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $2, R3
+	BLT place6
+	FMOVQ 16(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $8, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $3, R3
+	BLT place6
+	FMOVQ 16(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $16, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $4, R3
+	BLT place6
+	FMOVQ 16(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $24, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+place6:
+	FMOVQ F11, 16(R1)
+	ADD $64, R1
+	ADD $-4, R3
+	SUBS $4, R7
+	BGT place5
+	MOVD w_base+72(FP), R4
+	FMOVQ F10, 16(R4)
+	ADD $48, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e27dd08 // fmul v8, v8, v7
+	FMOVQ F8, 80(R4)
+	ADD $28, R2, R15
+	VLD1R (R15), [V8.S4]
+	MOVD R5, R0
+	MOVD rows+112(FP), R3
+	MOVD ldx+96(FP), R4
+place7:
+	FMOVQ 32(R0), F6
+	WORD $0x4e251cc6 // and v6, v6, v5
+	WORD $0x4ea66508 // smax v8, v8, v6
+	ADD R4, R0
+	SUBS $1, R3
+	BGT place7
+	ADD $44, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e28fce9 // fdiv v9, v7, v8
+	VEOR V10.B16, V10.B16, V10.B16
+	MOVD R5, R0
+	MOVD R6, R1
+	MOVD rows+112(FP), R3
+	MOVD cols+120(FP), R7
+place8:
+	VEOR V11.B16, V11.B16, V11.B16
+	CMP $1, R3
+	BLT place9
+	FMOVQ 32(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $0, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $2, R3
+	BLT place9
+	FMOVQ 32(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $8, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $3, R3
+	BLT place9
+	FMOVQ 32(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $16, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $4, R3
+	BLT place9
+	FMOVQ 32(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $24, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+place9:
+	FMOVQ F11, 32(R1)
+	ADD $64, R1
+	ADD $-4, R3
+	SUBS $4, R7
+	BGT place8
+	MOVD w_base+72(FP), R4
+	FMOVQ F10, 32(R4)
+	ADD $48, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e27dd08 // fmul v8, v8, v7
+	FMOVQ F8, 96(R4)
+	ADD $28, R2, R15
+	VLD1R (R15), [V8.S4]
+	MOVD R5, R0
+	MOVD rows+112(FP), R3
+	MOVD ldx+96(FP), R4
+place10:
+	FMOVQ 48(R0), F6
+	WORD $0x4e251cc6 // and v6, v6, v5
+	WORD $0x4ea66508 // smax v8, v8, v6
+	ADD R4, R0
+	SUBS $1, R3
+	BGT place10
+	ADD $44, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e28fce9 // fdiv v9, v7, v8
+	VEOR V10.B16, V10.B16, V10.B16
+	MOVD R5, R0
+	MOVD R6, R1
+	MOVD rows+112(FP), R3
+	MOVD cols+120(FP), R7
+place11:
+	VEOR V11.B16, V11.B16, V11.B16
+	CMP $1, R3
+	BLT place12
+	FMOVQ 48(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $0, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $2, R3
+	BLT place12
+	FMOVQ 48(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $8, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $3, R3
+	BLT place12
+	FMOVQ 48(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $16, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+	CMP $4, R3
+	BLT place12
+	FMOVQ 48(R0), F6
+	ADD R4, R0
+	WORD $0x4e2c1d87 // and v7, v12, v12
+	VFMLA V9.S4, V6.S4, V7.S4
+	WORD $0x6eac84e7 // sub v7, v7, v12
+	WORD $0x4ea7854a // add v10, v10, v7
+	WORD $0x4e241ce7 // and v7, v7, v4
+	VSHL $24, V7.S4, V7.S4
+	WORD $0x4ea7856b // add v11, v11, v7
+place12:
+	FMOVQ F11, 48(R1)
+	ADD $64, R1
+	ADD $-4, R3
+	SUBS $4, R7
+	BGT place11
+	MOVD w_base+72(FP), R4
+	FMOVQ F10, 48(R4)
+	ADD $48, R2, R15
+	VLD1R (R15), [V7.S4]
+	WORD $0x6e27dd08 // fmul v8, v8, v7
+	FMOVQ F8, 112(R4)
+	RET
+
+TEXT ·transposeNEON(SB), NOSPLIT, $0-136
+	MOVD x_base+0(FP), R5
+	MOVD y_base+24(FP), R6
+	MOVD z_base+48(FP), R2
+	MOVD rows+112(FP), R7
+	MOVD $s+128(FP), R4
+	ADD $0, R4, R15
+	VLD1R (R15), [V4.S4]
+	ADD $4, R4, R15
+	VLD1R (R15), [V5.S4]
+	MOVD w_base+72(FP), R6
+	MOVD cols+120(FP), R3
+	MOVD ldx+96(FP), R4
+	MOVD ldy+104(FP), R2
+place1:
+	MOVD R5, R0
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	CMP $1, R7
+	BLT place2
+	FMOVQ 0(R0), F0
+	ADD R4, R0
+	CMP $2, R7
+	BLT place2
+	FMOVQ 0(R0), F1
+	ADD R4, R0
+	CMP $3, R7
+	BLT place2
+	FMOVQ 0(R0), F2
+	ADD R4, R0
+	CMP $4, R7
+	BLT place2
+	FMOVQ 0(R0), F3
+	ADD R4, R0
+place2:
+	WORD $0x4e823804 // zip1 v4, v0, v2
+	WORD $0x4e827805 // zip2 v5, v0, v2
+	WORD $0x4e833826 // zip1 v6, v1, v3
+	WORD $0x4e837827 // zip2 v7, v1, v3
+	WORD $0x4e863880 // zip1 v0, v4, v6
+	WORD $0x4e867881 // zip2 v1, v4, v6
+	WORD $0x4e8738a2 // zip1 v2, v5, v7
+	WORD $0x4e8778a3 // zip2 v3, v5, v7
+	MOVD R6, R1
+	FMOVQ F0, 0(R1)
+	ADD R2, R1
+	FMOVQ F1, 0(R1)
+	ADD R2, R1
+	FMOVQ F2, 0(R1)
+	ADD R2, R1
+	FMOVQ F3, 0(R1)
+	ADD R2, R1
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	CMP $5, R7
+	BLT place3
+	FMOVQ 0(R0), F0
+	ADD R4, R0
+	CMP $6, R7
+	BLT place3
+	FMOVQ 0(R0), F1
+	ADD R4, R0
+	CMP $7, R7
+	BLT place3
+	FMOVQ 0(R0), F2
+	ADD R4, R0
+	CMP $8, R7
+	BLT place3
+	FMOVQ 0(R0), F3
+	ADD R4, R0
+place3:
+	WORD $0x4e823804 // zip1 v4, v0, v2
+	WORD $0x4e827805 // zip2 v5, v0, v2
+	WORD $0x4e833826 // zip1 v6, v1, v3
+	WORD $0x4e837827 // zip2 v7, v1, v3
+	WORD $0x4e863880 // zip1 v0, v4, v6
+	WORD $0x4e867881 // zip2 v1, v4, v6
+	WORD $0x4e8738a2 // zip1 v2, v5, v7
+	WORD $0x4e8778a3 // zip2 v3, v5, v7
+	MOVD R6, R1
+	FMOVQ F0, 16(R1)
+	ADD R2, R1
+	FMOVQ F1, 16(R1)
+	ADD R2, R1
+	FMOVQ F2, 16(R1)
+	ADD R2, R1
+	FMOVQ F3, 16(R1)
+	ADD R2, R1
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	CMP $9, R7
+	BLT place4
+	FMOVQ 0(R0), F0
+	ADD R4, R0
+	CMP $10, R7
+	BLT place4
+	FMOVQ 0(R0), F1
+	ADD R4, R0
+	CMP $11, R7
+	BLT place4
+	FMOVQ 0(R0), F2
+	ADD R4, R0
+	CMP $12, R7
+	BLT place4
+	FMOVQ 0(R0), F3
+	ADD R4, R0
+place4:
+	WORD $0x4e823804 // zip1 v4, v0, v2
+	WORD $0x4e827805 // zip2 v5, v0, v2
+	WORD $0x4e833826 // zip1 v6, v1, v3
+	WORD $0x4e837827 // zip2 v7, v1, v3
+	WORD $0x4e863880 // zip1 v0, v4, v6
+	WORD $0x4e867881 // zip2 v1, v4, v6
+	WORD $0x4e8738a2 // zip1 v2, v5, v7
+	WORD $0x4e8778a3 // zip2 v3, v5, v7
+	MOVD R6, R1
+	FMOVQ F0, 32(R1)
+	ADD R2, R1
+	FMOVQ F1, 32(R1)
+	ADD R2, R1
+	FMOVQ F2, 32(R1)
+	ADD R2, R1
+	FMOVQ F3, 32(R1)
+	ADD R2, R1
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	CMP $13, R7
+	BLT place5
+	FMOVQ 0(R0), F0
+	ADD R4, R0
+	CMP $14, R7
+	BLT place5
+	FMOVQ 0(R0), F1
+	ADD R4, R0
+	CMP $15, R7
+	BLT place5
+	FMOVQ 0(R0), F2
+	ADD R4, R0
+	CMP $16, R7
+	BLT place5
+	FMOVQ 0(R0), F3
+	ADD R4, R0
+place5:
+	WORD $0x4e823804 // zip1 v4, v0, v2
+	WORD $0x4e827805 // zip2 v5, v0, v2
+	WORD $0x4e833826 // zip1 v6, v1, v3
+	WORD $0x4e837827 // zip2 v7, v1, v3
+	WORD $0x4e863880 // zip1 v0, v4, v6
+	WORD $0x4e867881 // zip2 v1, v4, v6
+	WORD $0x4e8738a2 // zip1 v2, v5, v7
+	WORD $0x4e8778a3 // zip2 v3, v5, v7
+	MOVD R6, R1
+	FMOVQ F0, 48(R1)
+	ADD R2, R1
+	FMOVQ F1, 48(R1)
+	ADD R2, R1
+	FMOVQ F2, 48(R1)
+	ADD R2, R1
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	MOVD R1, R6
+	ADD $16, R5
+	SUBS $4, R3
+	BGT place1
 	RET
 
 TEXT ·gatherNEON(SB), NOSPLIT, $0-72
@@ -2512,7 +3451,7 @@ panel:
 	BGT row
 	RET
 
-TEXT ·bytesNEON(SB), NOSPLIT, $0-168
+TEXT ·bytesNEON(SB), NOSPLIT, $0-192
 	MOVD c_base+0(FP), R0
 	MOVD start_base+24(FP), R1
 	MOVD a_base+48(FP), R2
@@ -2522,72 +3461,78 @@ rows6:
 	CMP $6, R4
 	BLT rows5
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f83 // mul v3, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f84 // mul v4, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f85 // mul v5, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f86 // mul v6, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f87 // mul v7, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f88 // mul v8, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f89 // mul v9, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f8a // mul v10, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f8b // mul v11, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f8c // mul v12, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f8d // mul v13, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f8e // mul v14, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f8f // mul v15, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f90 // mul v16, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f91 // mul v17, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f92 // mul v18, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f93 // mul v19, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f94 // mul v20, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f95 // mul v21, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f96 // mul v22, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f97 // mul v23, v28, v24
 	MOVD R0, R5
 	MOVD ldc+120(FP), R6
@@ -2613,6 +3558,7 @@ rows6:
 	MOVD b_base+72(FP), R14
 	MOVD depth+152(FP), R5
 	MOVD step+160(FP), R6
+	MOVD columns_base+168(FP), R7
 many6:
 	FMOVQ 0(R14), F24
 	FMOVQ 16(R14), F25
@@ -2756,145 +3702,163 @@ many6:
 	SUBS $4, R5
 	BGT many6
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d800 // scvtf v0, v0
 	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F0
 	VFMLA V29.S4, V24.S4, V0.S4
 	WORD $0x4e21d821 // scvtf v1, v1
 	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F1
 	VFMLA V29.S4, V24.S4, V1.S4
 	WORD $0x4e21d842 // scvtf v2, v2
 	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F2
 	VFMLA V29.S4, V24.S4, V2.S4
 	WORD $0x4e21d863 // scvtf v3, v3
 	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F3
 	VFMLA V29.S4, V24.S4, V3.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d884 // scvtf v4, v4
 	WORD $0x6e3cdc98 // fmul v24, v4, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F4
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F4
 	VFMLA V29.S4, V24.S4, V4.S4
 	WORD $0x4e21d8a5 // scvtf v5, v5
 	WORD $0x6e3cdcb8 // fmul v24, v5, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F5
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F5
 	VFMLA V29.S4, V24.S4, V5.S4
 	WORD $0x4e21d8c6 // scvtf v6, v6
 	WORD $0x6e3cdcd8 // fmul v24, v6, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F6
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F6
 	VFMLA V29.S4, V24.S4, V6.S4
 	WORD $0x4e21d8e7 // scvtf v7, v7
 	WORD $0x6e3cdcf8 // fmul v24, v7, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F7
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F7
 	VFMLA V29.S4, V24.S4, V7.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d908 // scvtf v8, v8
 	WORD $0x6e3cdd18 // fmul v24, v8, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F8
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F8
 	VFMLA V29.S4, V24.S4, V8.S4
 	WORD $0x4e21d929 // scvtf v9, v9
 	WORD $0x6e3cdd38 // fmul v24, v9, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F9
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F9
 	VFMLA V29.S4, V24.S4, V9.S4
 	WORD $0x4e21d94a // scvtf v10, v10
 	WORD $0x6e3cdd58 // fmul v24, v10, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F10
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F10
 	VFMLA V29.S4, V24.S4, V10.S4
 	WORD $0x4e21d96b // scvtf v11, v11
 	WORD $0x6e3cdd78 // fmul v24, v11, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F11
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F11
 	VFMLA V29.S4, V24.S4, V11.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d98c // scvtf v12, v12
 	WORD $0x6e3cdd98 // fmul v24, v12, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F12
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F12
 	VFMLA V29.S4, V24.S4, V12.S4
 	WORD $0x4e21d9ad // scvtf v13, v13
 	WORD $0x6e3cddb8 // fmul v24, v13, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F13
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F13
 	VFMLA V29.S4, V24.S4, V13.S4
 	WORD $0x4e21d9ce // scvtf v14, v14
 	WORD $0x6e3cddd8 // fmul v24, v14, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F14
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F14
 	VFMLA V29.S4, V24.S4, V14.S4
 	WORD $0x4e21d9ef // scvtf v15, v15
 	WORD $0x6e3cddf8 // fmul v24, v15, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F15
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F15
 	VFMLA V29.S4, V24.S4, V15.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21da10 // scvtf v16, v16
 	WORD $0x6e3cde18 // fmul v24, v16, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F16
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F16
 	VFMLA V29.S4, V24.S4, V16.S4
 	WORD $0x4e21da31 // scvtf v17, v17
 	WORD $0x6e3cde38 // fmul v24, v17, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F17
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F17
 	VFMLA V29.S4, V24.S4, V17.S4
 	WORD $0x4e21da52 // scvtf v18, v18
 	WORD $0x6e3cde58 // fmul v24, v18, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F18
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F18
 	VFMLA V29.S4, V24.S4, V18.S4
 	WORD $0x4e21da73 // scvtf v19, v19
 	WORD $0x6e3cde78 // fmul v24, v19, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F19
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F19
 	VFMLA V29.S4, V24.S4, V19.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21da94 // scvtf v20, v20
 	WORD $0x6e3cde98 // fmul v24, v20, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F20
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F20
 	VFMLA V29.S4, V24.S4, V20.S4
 	WORD $0x4e21dab5 // scvtf v21, v21
 	WORD $0x6e3cdeb8 // fmul v24, v21, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F21
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F21
 	VFMLA V29.S4, V24.S4, V21.S4
 	WORD $0x4e21dad6 // scvtf v22, v22
 	WORD $0x6e3cded8 // fmul v24, v22, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F22
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F22
 	VFMLA V29.S4, V24.S4, V22.S4
 	WORD $0x4e21daf7 // scvtf v23, v23
 	WORD $0x6e3cdef8 // fmul v24, v23, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F23
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F23
 	VFMLA V29.S4, V24.S4, V23.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	MOVD R7, R2
 	MOVD ldc+120(FP), R6
 	FMOVQ F0, 0(R0)
@@ -2933,61 +3897,66 @@ rows5:
 	CMP $5, R4
 	BLT rows4
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f83 // mul v3, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f84 // mul v4, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f85 // mul v5, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f86 // mul v6, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f87 // mul v7, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f88 // mul v8, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f89 // mul v9, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f8a // mul v10, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f8b // mul v11, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f8c // mul v12, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f8d // mul v13, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f8e // mul v14, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f8f // mul v15, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f90 // mul v16, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f91 // mul v17, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f92 // mul v18, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f93 // mul v19, v28, v24
 	MOVD R0, R5
 	MOVD ldc+120(FP), R6
@@ -3011,6 +3980,7 @@ rows5:
 	MOVD b_base+72(FP), R14
 	MOVD depth+152(FP), R5
 	MOVD step+160(FP), R6
+	MOVD columns_base+168(FP), R7
 many5:
 	FMOVQ 0(R14), F24
 	FMOVQ 16(R14), F25
@@ -3134,122 +4104,137 @@ many5:
 	SUBS $4, R5
 	BGT many5
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d800 // scvtf v0, v0
 	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F0
 	VFMLA V29.S4, V24.S4, V0.S4
 	WORD $0x4e21d821 // scvtf v1, v1
 	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F1
 	VFMLA V29.S4, V24.S4, V1.S4
 	WORD $0x4e21d842 // scvtf v2, v2
 	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F2
 	VFMLA V29.S4, V24.S4, V2.S4
 	WORD $0x4e21d863 // scvtf v3, v3
 	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F3
 	VFMLA V29.S4, V24.S4, V3.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d884 // scvtf v4, v4
 	WORD $0x6e3cdc98 // fmul v24, v4, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F4
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F4
 	VFMLA V29.S4, V24.S4, V4.S4
 	WORD $0x4e21d8a5 // scvtf v5, v5
 	WORD $0x6e3cdcb8 // fmul v24, v5, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F5
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F5
 	VFMLA V29.S4, V24.S4, V5.S4
 	WORD $0x4e21d8c6 // scvtf v6, v6
 	WORD $0x6e3cdcd8 // fmul v24, v6, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F6
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F6
 	VFMLA V29.S4, V24.S4, V6.S4
 	WORD $0x4e21d8e7 // scvtf v7, v7
 	WORD $0x6e3cdcf8 // fmul v24, v7, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F7
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F7
 	VFMLA V29.S4, V24.S4, V7.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d908 // scvtf v8, v8
 	WORD $0x6e3cdd18 // fmul v24, v8, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F8
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F8
 	VFMLA V29.S4, V24.S4, V8.S4
 	WORD $0x4e21d929 // scvtf v9, v9
 	WORD $0x6e3cdd38 // fmul v24, v9, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F9
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F9
 	VFMLA V29.S4, V24.S4, V9.S4
 	WORD $0x4e21d94a // scvtf v10, v10
 	WORD $0x6e3cdd58 // fmul v24, v10, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F10
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F10
 	VFMLA V29.S4, V24.S4, V10.S4
 	WORD $0x4e21d96b // scvtf v11, v11
 	WORD $0x6e3cdd78 // fmul v24, v11, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F11
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F11
 	VFMLA V29.S4, V24.S4, V11.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d98c // scvtf v12, v12
 	WORD $0x6e3cdd98 // fmul v24, v12, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F12
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F12
 	VFMLA V29.S4, V24.S4, V12.S4
 	WORD $0x4e21d9ad // scvtf v13, v13
 	WORD $0x6e3cddb8 // fmul v24, v13, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F13
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F13
 	VFMLA V29.S4, V24.S4, V13.S4
 	WORD $0x4e21d9ce // scvtf v14, v14
 	WORD $0x6e3cddd8 // fmul v24, v14, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F14
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F14
 	VFMLA V29.S4, V24.S4, V14.S4
 	WORD $0x4e21d9ef // scvtf v15, v15
 	WORD $0x6e3cddf8 // fmul v24, v15, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F15
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F15
 	VFMLA V29.S4, V24.S4, V15.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21da10 // scvtf v16, v16
 	WORD $0x6e3cde18 // fmul v24, v16, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F16
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F16
 	VFMLA V29.S4, V24.S4, V16.S4
 	WORD $0x4e21da31 // scvtf v17, v17
 	WORD $0x6e3cde38 // fmul v24, v17, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F17
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F17
 	VFMLA V29.S4, V24.S4, V17.S4
 	WORD $0x4e21da52 // scvtf v18, v18
 	WORD $0x6e3cde58 // fmul v24, v18, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F18
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F18
 	VFMLA V29.S4, V24.S4, V18.S4
 	WORD $0x4e21da73 // scvtf v19, v19
 	WORD $0x6e3cde78 // fmul v24, v19, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F19
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F19
 	VFMLA V29.S4, V24.S4, V19.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	MOVD R7, R2
 	MOVD ldc+120(FP), R6
 	FMOVQ F0, 0(R0)
@@ -3283,50 +4268,54 @@ rows4:
 	CMP $4, R4
 	BLT rows3
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f83 // mul v3, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f84 // mul v4, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f85 // mul v5, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f86 // mul v6, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f87 // mul v7, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f88 // mul v8, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f89 // mul v9, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f8a // mul v10, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f8b // mul v11, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f8c // mul v12, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f8d // mul v13, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f8e // mul v14, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f8f // mul v15, v28, v24
 	MOVD R0, R5
 	MOVD ldc+120(FP), R6
@@ -3348,6 +4337,7 @@ rows4:
 	MOVD b_base+72(FP), R14
 	MOVD depth+152(FP), R5
 	MOVD step+160(FP), R6
+	MOVD columns_base+168(FP), R7
 many4:
 	FMOVQ 0(R14), F24
 	FMOVQ 16(R14), F25
@@ -3451,99 +4441,111 @@ many4:
 	SUBS $4, R5
 	BGT many4
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d800 // scvtf v0, v0
 	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F0
 	VFMLA V29.S4, V24.S4, V0.S4
 	WORD $0x4e21d821 // scvtf v1, v1
 	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F1
 	VFMLA V29.S4, V24.S4, V1.S4
 	WORD $0x4e21d842 // scvtf v2, v2
 	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F2
 	VFMLA V29.S4, V24.S4, V2.S4
 	WORD $0x4e21d863 // scvtf v3, v3
 	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F3
 	VFMLA V29.S4, V24.S4, V3.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d884 // scvtf v4, v4
 	WORD $0x6e3cdc98 // fmul v24, v4, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F4
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F4
 	VFMLA V29.S4, V24.S4, V4.S4
 	WORD $0x4e21d8a5 // scvtf v5, v5
 	WORD $0x6e3cdcb8 // fmul v24, v5, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F5
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F5
 	VFMLA V29.S4, V24.S4, V5.S4
 	WORD $0x4e21d8c6 // scvtf v6, v6
 	WORD $0x6e3cdcd8 // fmul v24, v6, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F6
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F6
 	VFMLA V29.S4, V24.S4, V6.S4
 	WORD $0x4e21d8e7 // scvtf v7, v7
 	WORD $0x6e3cdcf8 // fmul v24, v7, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F7
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F7
 	VFMLA V29.S4, V24.S4, V7.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d908 // scvtf v8, v8
 	WORD $0x6e3cdd18 // fmul v24, v8, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F8
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F8
 	VFMLA V29.S4, V24.S4, V8.S4
 	WORD $0x4e21d929 // scvtf v9, v9
 	WORD $0x6e3cdd38 // fmul v24, v9, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F9
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F9
 	VFMLA V29.S4, V24.S4, V9.S4
 	WORD $0x4e21d94a // scvtf v10, v10
 	WORD $0x6e3cdd58 // fmul v24, v10, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F10
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F10
 	VFMLA V29.S4, V24.S4, V10.S4
 	WORD $0x4e21d96b // scvtf v11, v11
 	WORD $0x6e3cdd78 // fmul v24, v11, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F11
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F11
 	VFMLA V29.S4, V24.S4, V11.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d98c // scvtf v12, v12
 	WORD $0x6e3cdd98 // fmul v24, v12, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F12
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F12
 	VFMLA V29.S4, V24.S4, V12.S4
 	WORD $0x4e21d9ad // scvtf v13, v13
 	WORD $0x6e3cddb8 // fmul v24, v13, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F13
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F13
 	VFMLA V29.S4, V24.S4, V13.S4
 	WORD $0x4e21d9ce // scvtf v14, v14
 	WORD $0x6e3cddd8 // fmul v24, v14, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F14
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F14
 	VFMLA V29.S4, V24.S4, V14.S4
 	WORD $0x4e21d9ef // scvtf v15, v15
 	WORD $0x6e3cddf8 // fmul v24, v15, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F15
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F15
 	VFMLA V29.S4, V24.S4, V15.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	MOVD R7, R2
 	MOVD ldc+120(FP), R6
 	FMOVQ F0, 0(R0)
@@ -3572,39 +4574,42 @@ rows3:
 	CMP $3, R4
 	BLT rows2
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f83 // mul v3, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f84 // mul v4, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f85 // mul v5, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f86 // mul v6, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f87 // mul v7, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f88 // mul v8, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f89 // mul v9, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f8a // mul v10, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f8b // mul v11, v28, v24
 	MOVD R0, R5
 	MOVD ldc+120(FP), R6
@@ -3624,6 +4629,7 @@ rows3:
 	MOVD b_base+72(FP), R14
 	MOVD depth+152(FP), R5
 	MOVD step+160(FP), R6
+	MOVD columns_base+168(FP), R7
 many3:
 	FMOVQ 0(R14), F24
 	FMOVQ 16(R14), F25
@@ -3707,76 +4713,85 @@ many3:
 	SUBS $4, R5
 	BGT many3
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d800 // scvtf v0, v0
 	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F0
 	VFMLA V29.S4, V24.S4, V0.S4
 	WORD $0x4e21d821 // scvtf v1, v1
 	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F1
 	VFMLA V29.S4, V24.S4, V1.S4
 	WORD $0x4e21d842 // scvtf v2, v2
 	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F2
 	VFMLA V29.S4, V24.S4, V2.S4
 	WORD $0x4e21d863 // scvtf v3, v3
 	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F3
 	VFMLA V29.S4, V24.S4, V3.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d884 // scvtf v4, v4
 	WORD $0x6e3cdc98 // fmul v24, v4, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F4
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F4
 	VFMLA V29.S4, V24.S4, V4.S4
 	WORD $0x4e21d8a5 // scvtf v5, v5
 	WORD $0x6e3cdcb8 // fmul v24, v5, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F5
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F5
 	VFMLA V29.S4, V24.S4, V5.S4
 	WORD $0x4e21d8c6 // scvtf v6, v6
 	WORD $0x6e3cdcd8 // fmul v24, v6, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F6
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F6
 	VFMLA V29.S4, V24.S4, V6.S4
 	WORD $0x4e21d8e7 // scvtf v7, v7
 	WORD $0x6e3cdcf8 // fmul v24, v7, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F7
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F7
 	VFMLA V29.S4, V24.S4, V7.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d908 // scvtf v8, v8
 	WORD $0x6e3cdd18 // fmul v24, v8, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F8
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F8
 	VFMLA V29.S4, V24.S4, V8.S4
 	WORD $0x4e21d929 // scvtf v9, v9
 	WORD $0x6e3cdd38 // fmul v24, v9, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F9
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F9
 	VFMLA V29.S4, V24.S4, V9.S4
 	WORD $0x4e21d94a // scvtf v10, v10
 	WORD $0x6e3cdd58 // fmul v24, v10, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F10
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F10
 	VFMLA V29.S4, V24.S4, V10.S4
 	WORD $0x4e21d96b // scvtf v11, v11
 	WORD $0x6e3cdd78 // fmul v24, v11, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F11
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F11
 	VFMLA V29.S4, V24.S4, V11.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	MOVD R7, R2
 	MOVD ldc+120(FP), R6
 	FMOVQ F0, 0(R0)
@@ -3800,28 +4815,30 @@ rows2:
 	CMP $2, R4
 	BLT rows1
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f83 // mul v3, v28, v24
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f84 // mul v4, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f85 // mul v5, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f86 // mul v6, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f87 // mul v7, v28, v24
 	MOVD R0, R5
 	MOVD ldc+120(FP), R6
@@ -3839,6 +4856,7 @@ rows2:
 	MOVD b_base+72(FP), R14
 	MOVD depth+152(FP), R5
 	MOVD step+160(FP), R6
+	MOVD columns_base+168(FP), R7
 many2:
 	FMOVQ 0(R14), F24
 	FMOVQ 16(R14), F25
@@ -3902,53 +4920,59 @@ many2:
 	SUBS $4, R5
 	BGT many2
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d800 // scvtf v0, v0
 	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F0
 	VFMLA V29.S4, V24.S4, V0.S4
 	WORD $0x4e21d821 // scvtf v1, v1
 	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F1
 	VFMLA V29.S4, V24.S4, V1.S4
 	WORD $0x4e21d842 // scvtf v2, v2
 	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F2
 	VFMLA V29.S4, V24.S4, V2.S4
 	WORD $0x4e21d863 // scvtf v3, v3
 	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F3
 	VFMLA V29.S4, V24.S4, V3.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d884 // scvtf v4, v4
 	WORD $0x6e3cdc98 // fmul v24, v4, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F4
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F4
 	VFMLA V29.S4, V24.S4, V4.S4
 	WORD $0x4e21d8a5 // scvtf v5, v5
 	WORD $0x6e3cdcb8 // fmul v24, v5, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F5
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F5
 	VFMLA V29.S4, V24.S4, V5.S4
 	WORD $0x4e21d8c6 // scvtf v6, v6
 	WORD $0x6e3cdcd8 // fmul v24, v6, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F6
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F6
 	VFMLA V29.S4, V24.S4, V6.S4
 	WORD $0x4e21d8e7 // scvtf v7, v7
 	WORD $0x6e3cdcf8 // fmul v24, v7, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F7
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F7
 	VFMLA V29.S4, V24.S4, V7.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	MOVD R7, R2
 	MOVD ldc+120(FP), R6
 	FMOVQ F0, 0(R0)
@@ -3967,17 +4991,18 @@ rows1:
 	CMP $1, R4
 	BLT rows0
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-8, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
-	FMOVQ 0(R1), F24
+	FMOVQ 0(R5), F24
 	WORD $0x4eb89f80 // mul v0, v28, v24
-	FMOVQ 16(R1), F24
+	FMOVQ 16(R5), F24
 	WORD $0x4eb89f81 // mul v1, v28, v24
-	FMOVQ 32(R1), F24
+	FMOVQ 32(R5), F24
 	WORD $0x4eb89f82 // mul v2, v28, v24
-	FMOVQ 48(R1), F24
+	FMOVQ 48(R5), F24
 	WORD $0x4eb89f83 // mul v3, v28, v24
 	MOVD R0, R5
 	MOVD ldc+120(FP), R6
@@ -3993,6 +5018,7 @@ rows1:
 	MOVD b_base+72(FP), R14
 	MOVD depth+152(FP), R5
 	MOVD step+160(FP), R6
+	MOVD columns_base+168(FP), R7
 many1:
 	FMOVQ 0(R14), F24
 	FMOVQ 16(R14), F25
@@ -4036,30 +5062,33 @@ many1:
 	SUBS $4, R5
 	BGT many1
 	MOVD R2, R7
-	MOVD lda+136(FP), R6
+	MOVD columns_base+168(FP), R5
 	ADD $-4, R7, R15
 	VLD1R (R15), [V28.S4]
+	MOVD lda+136(FP), R6
 	ADD R6, R7
 	WORD $0x4e21d800 // scvtf v0, v0
 	WORD $0x6e3cdc18 // fmul v24, v0, v28
-	FMOVQ 64(R1), F29
-	FMOVQ 128(R1), F0
+	FMOVQ 64(R5), F29
+	FMOVQ 0(R1), F0
 	VFMLA V29.S4, V24.S4, V0.S4
 	WORD $0x4e21d821 // scvtf v1, v1
 	WORD $0x6e3cdc38 // fmul v24, v1, v28
-	FMOVQ 80(R1), F29
-	FMOVQ 144(R1), F1
+	FMOVQ 80(R5), F29
+	FMOVQ 16(R1), F1
 	VFMLA V29.S4, V24.S4, V1.S4
 	WORD $0x4e21d842 // scvtf v2, v2
 	WORD $0x6e3cdc58 // fmul v24, v2, v28
-	FMOVQ 96(R1), F29
-	FMOVQ 160(R1), F2
+	FMOVQ 96(R5), F29
+	FMOVQ 32(R1), F2
 	VFMLA V29.S4, V24.S4, V2.S4
 	WORD $0x4e21d863 // scvtf v3, v3
 	WORD $0x6e3cdc78 // fmul v24, v3, v28
-	FMOVQ 112(R1), F29
-	FMOVQ 176(R1), F3
+	FMOVQ 112(R5), F29
+	FMOVQ 48(R1), F3
 	VFMLA V29.S4, V24.S4, V3.S4
+	MOVD lds+128(FP), R6
+	ADD R6, R1
 	MOVD R7, R2
 	MOVD ldc+120(FP), R6
 	FMOVQ F0, 0(R0)

@@ -150,7 +150,7 @@ func (l *linear) fit(of lesson, fold, folds int) []float32 {
 			rate *= float32(of.trust[row])
 		}
 		gradient := logitsOf(weights, of.vectors[row], room)
-		kernel.Scale(gradient, kernel.Exponentiate(gradient, 1))
+		kernel.Softmax(gradient)
 		gradient[of.classes[row]]--
 		for class, slope := range gradient {
 			if -negligible < slope && slope < negligible {

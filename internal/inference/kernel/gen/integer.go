@@ -1,13 +1,17 @@
 package main
 
 const (
-	integerSignature  = "(c []float32, start []columns, a, b, next []byte, ldc, lds, lda, rows, depth, step int)"
+	integerSignature  = "(c, start []float32, a, b, next []byte, ldc, lds, lda, rows, depth, step int, columns []float32)"
 	quantizeSignature = "(x []float32, y []byte, z []float32, s, t float32) (ret lanes)"
 )
 
-// Offsets in package kernel's type columns, and of the two words before a quantised row.
+var argColumns = arg{"columns_base", 168}
+
+const integerArgBytes = 192
+
+// Offsets in a panel's constants, and of the two words before a quantised row.
 const (
-	atSums, atScales, atBias, atOnes, columnsSize = 0, 64, 128, 192, 256
+	atSums, atScales, atOnes, columnsSize = 0, 64, 128, 192
 
 	atZero, atScale = -8, -4
 )
@@ -15,11 +19,13 @@ const (
 // group is how many steps of four bytes the weights allow to be summed in 16 bits.
 const group = 4
 
-// integerKernel is tilesKernel for bytes. Four of them along k take the place of
-// one float, so the operands are walked in the same way.
-func integerKernel(m machine, name string, panels int) {
-	height := m.shape().integerRows()
-	eachTile(m, name, height, func(rows int) { integerTile{tile{m, rows, panels}, height}.emit() })
+// integerKernel is tilesKernel for bytes. Four of them along k take the place of one float, so the operands
+// are walked in the same way. A machine with no dot product widens its sums after so many steps.
+func integerKernel(shortSteps int) func(m machine, name string, panels int) {
+	return func(m machine, name string, panels int) {
+		height := m.shape().integerRows()
+		eachTile(m, name, integerArgBytes, height, func(rows int) { integerTile{tile{m, rows, panels}, height, shortSteps}.emit() })
+	}
 }
 
 func (s shape) integerRows() int {
@@ -31,7 +37,7 @@ func (s shape) integerRows() int {
 
 type integerTile struct {
 	tile
-	height int
+	height, shortSteps int
 }
 
 // spare are the registers after the sums of the tallest tile, or of two of them.
@@ -43,42 +49,49 @@ func (t integerTile) column(at, i int) int {
 	return n/panelWidth*columnsSize + at + 4*(n%panelWidth)
 }
 
-// eachSum gives f each sum, with its row's word in x.
-func (t integerTile) eachSum(word int, f func(sum, x vec, i int)) {
+// eachRow gives f each row, with a word of its header in x. rCount is then at the panels' constants.
+func (t integerTile) eachRow(word int, f func(row int, x vec)) {
 	_, x := t.spare()
 	t.copyReg(rAhead, rA)
-	t.loadArg(rTemp, argLda)
+	t.loadArg(rCount, argColumns)
 	for row := range t.rows {
 		t.splat(x, rAhead, word)
+		t.loadArg(rTemp, argLda)
 		t.addReg(rAhead, rTemp)
-		for i := range t.vectors() {
-			f(t.sum(row, i), x, i)
-		}
+		f(row, x)
 	}
 }
 
 func (t integerTile) emit() {
 	b, a := t.spare()
-	t.eachSum(atZero, func(sum, zero vec, i int) {
-		t.load(b, rStart, t.column(atSums, i))
-		t.binary(mulInt, sum, zero, b)
+	t.eachRow(atZero, func(row int, zero vec) {
+		for i := range t.vectors() {
+			t.load(b, rCount, t.column(atSums, i))
+			t.binary(mulInt, t.sum(row, i), zero, b)
+		}
 	})
 	t.prefetchResults()
 	t.startOperands(rA, argLda, argB, argDepth, t.panels)
 	t.loadArg(rCount, argDepth)
 	t.loadArg(rTemp, argStep)
+	t.loadArg(rAhead, argColumns)
 	t.label(t.name("many"))
 	t.group()
 	t.prefetch(rNext, 0)
 	t.addReg(rNext, rTemp)
 	t.advanceOperands(group)
 	t.repeat(rCount, group, t.name("many"))
-	t.eachSum(atScale, func(sum, scale vec, i int) {
-		t.toFloat(sum)
-		t.binary(mul, b, sum, scale)
-		t.load(a+1, rStart, t.column(atScales, i))
-		t.load(sum, rStart, t.column(atBias, i))
-		t.fma(sum, b, a+1)
+	t.eachRow(atScale, func(row int, scale vec) {
+		for i := range t.vectors() {
+			sum := t.sum(row, i)
+			t.toFloat(sum)
+			t.binary(mul, b, sum, scale)
+			t.load(a+1, rCount, t.column(atScales, i))
+			t.load(sum, rStart, t.offset(i))
+			t.fma(sum, b, a+1)
+		}
+		t.loadArg(rTemp, argLds)
+		t.addReg(rStart, rTemp)
 	})
 	t.copyReg(rA, rAhead)
 	t.move(t.store, rC, argLdc)
@@ -108,7 +121,7 @@ func (t integerTile) group() {
 				switch short := t.sum(t.height+row, i); {
 				case t.shape().dot:
 					t.binary(dot, t.sum(row, i), a, b+vec(i))
-				case k == 0:
+				case k%t.shortSteps == 0:
 					t.binary(bytePairs, short, a, b+vec(i))
 				default:
 					t.binary(bytePairs, a+1, a, b+vec(i))
@@ -116,11 +129,15 @@ func (t integerTile) group() {
 				}
 			}
 		}
+		if !t.shape().dot && (k+1)%t.shortSteps == 0 {
+			t.widen()
+		}
 	}
-	if t.shape().dot {
-		return
-	}
-	t.splat(a, rStart, atOnes)
+}
+
+func (t integerTile) widen() {
+	_, a := t.spare()
+	t.splat(a, rAhead, atOnes)
 	for row := range t.rows {
 		for i := range t.vectors() {
 			short := t.sum(t.height+row, i)

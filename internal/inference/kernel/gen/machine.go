@@ -51,11 +51,14 @@ type machine interface {
 
 	load(v vec, p reg, offset int)
 	store(v vec, p reg, offset int)
+	storeWord(v vec, p reg, offset int) // the first lane
 	splat(v vec, p reg, offset int)
+	loadQuad(v vec, quad int, p reg) // four lanes; the first quad clears the others
 	zero(v vec)
 	binary(op binaryOp, dst, a, b vec)
 	fma(dst, a, b vec) // dst += a*b, rounded once
-	toExponent(v vec)  // shifts each lane left by 23 bits
+	shiftLeft(v vec, bits int)
+	swap(dst, src vec, distance int) // exchanges the lanes that are so far apart: a power of two
 	toFloat(v vec)
 	storeBytes(v, spare vec, p reg, offset int) // the low byte of each lane; it overwrites both
 
@@ -72,10 +75,16 @@ const (
 	add binaryOp = iota
 	sub
 	mul
+	div
 	greater
 	lesser
 	and
 	addInt
+	subInt
+	greaterInt
+	greaterUnsigned
+	zipLow // interleaves the low halves of each quad
+	zipHigh
 	mulInt
 	dot       // adds to dst
 	bytePairs // unsigned a by signed b, into 16 bits

@@ -19,6 +19,11 @@ func main() {
 	amd64.path(avx2())
 	amd64.path(avx512())
 	amd64.integersAlone(avxVNNI())
+	for _, panels := range []int{8, 2} {
+		name := fmt.Sprint("bytesAMXx", panels)
+		amd64.assembly.WriteString(amxKernel(name, panels))
+		amd64.declare(name, integerSignature)
+	}
 	arm64.path(&neon{})
 	if err := errors.Join(amd64.save("amd64"), arm64.save("arm64")); err != nil {
 		log.Fatal(err)
@@ -45,6 +50,12 @@ func (o *output) path(m machine) {
 		o.declare(name, signature)
 		fields = append(fields, op.name+": "+name)
 	}
+	for _, k := range blockKernels {
+		name := k.name + m.shape().name
+		blockKernel(m, name, k.emit)
+		o.declare(name, blockSignature)
+		fields = append(fields, k.name+": "+name)
+	}
 	gather := "gather" + m.shape().name
 	gatherKernel(m, gather)
 	o.declare(gather, gatherSignature)
@@ -61,8 +72,13 @@ func (o *output) integersAlone(m machine) {
 }
 
 func (o *output) integers(m machine) (literal string) {
-	tilers := o.tilers(m, "bytes", integerSignature, integerKernel)
-	return fmt.Sprintf("integers{[]integerTiler%s, %d, %t}", tilers, m.shape().integerRows(), m.shape().signed)
+	limited := o.tilers(m, "bytes", integerSignature, integerKernel(group))
+	free := limited
+	if !m.shape().dot {
+		free = o.tilers(m, "freeBytes", integerSignature, integerKernel(1))
+	}
+	return fmt.Sprintf("integers{\nlimited: []integerTiler%s,\nfree: []integerTiler%s,\nheight: %d, depth: groupBytes, signed: %t,\n}",
+		limited, free, m.shape().integerRows(), m.shape().signed)
 }
 
 // tilers adds a kernel for each width of tile, and gives their list.

@@ -40,13 +40,28 @@ func (m *neon) binary(op binaryOp, dst, a, b vec) {
 		add: {0x4e20d400, "fadd"}, sub: {0x4ea0d400, "fsub"}, mul: {0x6e20dc00, "fmul"},
 		greater: {0x4e20f400, "fmax"}, lesser: {0x4ea0f400, "fmin"},
 		and: {0x4e201c00, "and"}, addInt: {0x4ea08400, "add"},
+		div: {0x6e20fc00, "fdiv"}, subInt: {0x6ea08400, "sub"},
+		greaterInt: {0x4ea06400, "smax"}, greaterUnsigned: {0x6ea06400, "umax"},
+		zipLow: {0x4e803800, "zip1"}, zipHigh: {0x4e807800, "zip2"},
 		mulInt: {0x4ea09c00, "mul"}, dot: {0x4e809400, "sdot"},
 	}[op]
 	m.emit("WORD $%#x // %s v%d, v%d, v%d", code.bits|uint32(b<<16|a<<5|dst), code.name, dst, a, b)
 }
 
 func (m *neon) fma(dst, a, b vec) { m.emit("VFMLA V%d.S4, V%d.S4, V%d.S4", b, a, dst) }
-func (m *neon) toExponent(v vec)  { m.emit("VSHL $23, V%[1]d.S4, V%[1]d.S4", v) }
+
+func (m *neon) shiftLeft(v vec, bits int) { m.emit("VSHL $%d, V%[2]d.S4, V%[2]d.S4", bits, v) }
+
+func (m *neon) swap(dst, src vec, distance int) {
+	if distance == 1 {
+		m.emit("VREV64 V%d.S4, V%d.S4", src, dst)
+	} else {
+		m.emit("VEXT $8, V%[1]d.B16, V%[1]d.B16, V%d.B16", src, dst)
+	}
+}
+
+func (m *neon) storeWord(v vec, p reg, offset int) { m.emit("FMOVS F%d, %d(R%d)", v, offset, p) }
+func (m *neon) loadQuad(v vec, _ int, p reg)       { m.load(v, p, 0) }
 
 func (m *neon) unary(bits uint32, name string, v vec) {
 	m.emit("WORD $%#x // %s v%d, v%[3]d", bits|uint32(v<<5|v), name, v)

@@ -23,16 +23,32 @@ const (
 	v6
 )
 
-// Places in the table z of package kernel, and the lengths of its polynomials.
+// Places in the table z of package kernel.
 const (
-	zRounder = 0
-	zFloor   = 1
-	zNoSign  = 2
-	zExp2    = 3
-
-	exp2Terms = 6
-	tailTerms = 9
+	zRounder = iota
+	zFloor
+	zNoSign
+	zSign
+	zLowByte
+	zHalf
+	zOne
+	zTiny
+	zRowSteps
+	zRowStep
+	zLog2RowSteps
+	zColumnSteps
+	zColumnStep
+	zRoughExp2
+	zExp2 = zRoughExp2 + 3
 )
+
+// The lengths of the polynomials of GELU.
+const tailTerms, dipTerms = 9, 8
+
+// A fit is a polynomial in z.
+type fit struct{ first, terms int }
+
+var fineExp2, roughExp2 = fit{zExp2, 6}, fit{zRoughExp2, 3}
 
 // A rowOp is the work on one vector of x, already loaded into vX. It returns
 // the vector to store there, or unchanged.
@@ -56,16 +72,6 @@ var rowOps = []rowOp{
 		m.binary(add, lane, lane, vX)
 		return unchanged
 	}},
-	{name: "peak", body: func(m machine, lane vec, _ int) vec {
-		m.binary(sub, vX, vX, vS)
-		m.binary(greater, lane, vX, lane)
-		return unchanged
-	}},
-	{name: "trough", body: func(m machine, lane vec, _ int) vec {
-		m.binary(sub, vX, vS, vX)
-		m.binary(greater, lane, vX, lane)
-		return unchanged
-	}},
 	quantize,
 	{name: "spread", body: func(m machine, lane vec, _ int) vec {
 		m.binary(sub, vX, vX, vS)
@@ -80,20 +86,20 @@ var rowOps = []rowOp{
 		m.fma(v2, vX, v1)
 		return v2
 	}},
-	{name: "exp", tables: true, body: func(m machine, lane vec, _ int) vec {
-		m.binary(sub, vX, vX, vS)
-		m.binary(mul, vX, vX, vT)
-		m.splat(v1, rZ, 4*zFloor)
-		m.binary(greater, vX, v1, vX)
-		e := exp2(m, vX, v1, v2, v3)
-		m.binary(add, lane, lane, e)
-		return e
+	{name: "roughGELU", tables: true, body: func(m machine, _ vec, _ int) vec {
+		m.splat(v1, rZ, 4*zNoSign)
+		m.binary(and, v1, v1, vX)
+		m.binary(lesser, v1, vS, v1)
+		dip := polynomial(m, rY, 0, dipTerms, v1, v2, v3)
+		m.binary(greater, vX, vX, vT)
+		m.binary(add, vX, vX, dip)
+		return vX
 	}},
 	{name: "gelu", tables: true, body: func(m machine, _ vec, _ int) vec {
 		m.splat(v1, rZ, 4*zNoSign)
 		m.binary(and, v1, v1, vX)
 		m.binary(lesser, v1, vS, v1)
-		tail := exp2(m, polynomial(m, rY, 0, tailTerms, v1, v2, v3), v4, v5, v6)
+		tail := exp2(m, fineExp2, polynomial(m, rY, 0, tailTerms, v1, v2, v3), v4, v5, v6)
 		m.zero(v2)
 		m.binary(greater, vX, vX, v2)
 		m.binary(sub, v1, v2, v1)
@@ -122,13 +128,13 @@ func polynomial(m machine, table reg, first, terms int, x, p, q vec) vec {
 }
 
 // exp2 overwrites x and returns p or q.
-func exp2(m machine, x, whole, p, q vec) vec {
+func exp2(m machine, by fit, x, whole, p, q vec) vec {
 	m.splat(p, rZ, 4*zRounder)
 	m.binary(add, whole, x, p)
 	m.binary(sub, p, whole, p)
 	m.binary(sub, x, x, p)
-	e := polynomial(m, rZ, zExp2, exp2Terms, x, p, q)
-	m.toExponent(whole)
+	e := polynomial(m, rZ, by.first, by.terms, x, p, q)
+	m.shiftLeft(whole, 23)
 	m.binary(addInt, e, e, whole)
 	return e
 }

@@ -34,12 +34,12 @@ const (
 
 // tilesKernel walks down the rows of A, six at a time, against one group of panels.
 func tilesKernel(m machine, name string, panels int) {
-	eachTile(m, name, tileRows, func(rows int) { tile{m, rows, panels}.emit() })
+	eachTile(m, name, 168, tileRows, func(rows int) { tile{m, rows, panels}.emit() })
 }
 
 // eachTile uses the tallest tile that fits the rows that are left.
-func eachTile(m machine, name string, height int, emit func(rows int)) {
-	m.begin(name, 168)
+func eachTile(m machine, name string, argBytes, height int, emit func(rows int)) {
+	m.begin(name, argBytes)
 	for r, a := range []arg{rC: argC, rStart: argStart, rA: argA, rNext: argNext, rRows: argRows} {
 		m.loadArg(reg(r), a)
 	}

@@ -78,8 +78,9 @@ func (m *x86) binary(op binaryOp, dst, a, b vec) {
 		return
 	}
 	name := [...]string{
-		add: "VADDPS", sub: "VSUBPS", mul: "VMULPS", greater: "VMAXPS", lesser: "VMINPS",
-		and: m.bitwise("VPAND"), addInt: "VPADDD", mulInt: "VPMULLD",
+		add: "VADDPS", sub: "VSUBPS", mul: "VMULPS", div: "VDIVPS", greater: "VMAXPS", lesser: "VMINPS",
+		and: m.bitwise("VPAND"), addInt: "VPADDD", subInt: "VPSUBD", mulInt: "VPMULLD",
+		greaterInt: "VPMAXSD", greaterUnsigned: "VPMAXUD", zipLow: "VUNPCKLPS", zipHigh: "VUNPCKHPS",
 		dot: "VPDPBUSD", bytePairs: "VPMADDUBSW", shortPairs: "VPMADDWD", addShort: "VPADDW",
 	}[op]
 	m.emit("%s %s, %s, %s", name, m.v(b), m.v(a), m.v(dst))
@@ -92,7 +93,36 @@ func vexDotPrefix(dst, a, b vec) uint32 {
 }
 
 func (m *x86) fma(dst, a, b vec) { m.emit("VFMADD231PS %s, %s, %s", m.v(b), m.v(a), m.v(dst)) }
-func (m *x86) toExponent(v vec)  { m.emit("VPSLLD $23, %[1]s, %[1]s", m.v(v)) }
+
+func (m *x86) shiftLeft(v vec, bits int) { m.emit("VPSLLD $%d, %[2]s, %[2]s", bits, m.v(v)) }
+
+func (m *x86) swap(dst, src vec, distance int) {
+	const neighbours, pairs = 0xb1, 0x4e
+	order := map[int]int{1: neighbours, 2: pairs, 4: neighbours, 8: pairs}[distance]
+	switch {
+	case distance < 4:
+		m.emit("VPERMILPS $%#x, %s, %s", order, m.v(src), m.v(dst))
+	case m.wide:
+		m.emit("VSHUFF32X4 $%#x, %[2]s, %[2]s, %s", order, m.v(src), m.v(dst))
+	default:
+		m.emit("VPERM2F128 $1, %[1]s, %[1]s, %s", m.v(src), m.v(dst))
+	}
+}
+
+func (m *x86) storeWord(v vec, p reg, offset int) {
+	m.emit("VMOVSS X%d, %d(%s)", v, offset, x86Regs[p])
+}
+
+func (m *x86) loadQuad(v vec, quad int, p reg) {
+	switch {
+	case quad == 0:
+		m.emit("VMOVUPS (%s), X%d", x86Regs[p], v)
+	case m.wide:
+		m.emit("VINSERTF32X4 $%d, (%s), Z%[3]d, Z%[3]d", quad, x86Regs[p], v)
+	default:
+		m.emit("VINSERTF128 $1, (%s), Y%[2]d, Y%[2]d", x86Regs[p], v)
+	}
+}
 
 func (m *x86) toFloat(v vec) { m.emit("VCVTDQ2PS %[1]s, %[1]s", m.v(v)) }
 
