@@ -13,6 +13,8 @@ import torch
 import transformers as hf
 from rig import CORES, SST2, Babble, Engine, engine, header, row, spread
 
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+BERT_BASE = "google-bert/bert-base-uncased"
 LENGTHS = [12, 25, 256]
 TOKENS = 768 * CORES
 ROUNDS = 7
@@ -21,9 +23,9 @@ PEERS = ["ORT", "OpenVINO", "CTranslate2", "PyTorch"]
 Rivals = list[list[peers.Setting]]
 
 
-def bert_base(scratch: Path) -> str:
-    """Gives BERT-base a classification head. Its weights are random, which costs the same."""
-    name, folder = "google-bert/bert-base-uncased", scratch / "bert-base"
+def with_head(name: str, scratch: Path) -> str:
+    """Gives an encoder a classification head. Its weights are random, which costs the same."""
+    folder = scratch / Path(name).name
     hf.AutoModelForSequenceClassification.from_pretrained(name).save_pretrained(folder)
     hf.AutoTokenizer.from_pretrained(name).save_pretrained(folder)
     return str(folder)
@@ -70,7 +72,8 @@ def speed(scratch: Path, _: list[str]) -> None:
     columns = ["Model", "Precision", "Tokens", "drivel", *(f"× {peer}" for peer in PEERS), "Of peak"]
     header(f"Tokens a second: medians of {ROUNDS} rounds, with the least and greatest ratio.", *columns)
     chosen = []
-    for name, model in {"DistilBERT": SST2, "BERT-base": bert_base(scratch)}.items():
+    models = {"MiniLM": with_head(MINILM, scratch), "DistilBERT": SST2, "BERT-base": with_head(BERT_BASE, scratch)}
+    for name, model in models.items():
         for precision in ("fp32", "int8"):
             rivals = rivals_of(model, precision, scratch, babble)
             with engine(model, precision) as ours:

@@ -19,6 +19,8 @@ ROUNDS = 3
 FILES = 2 * CORES
 # The bare loop is given this many texts at a time.
 BATCH = 50_000
+# A row is made of runs of this many words.
+RUN = 7
 
 Rows = list[tuple[str, int]]
 
@@ -32,13 +34,24 @@ def imdb_reviews() -> Rows:
         return [(each["text"], int(each["label"] == "positive")) for each in csv.DictReader(file)]
 
 
-def prepare(folder: Path, distinct: Rows, count: int) -> Rows:
-    """Trains a model, and writes the rows over and over. Neither program remembers an answer."""
+def spliced(reviews: Rows, count: int) -> Rows:
+    """Makes each row of runs of words from reviews of one label, as long as one of them. No two are the same."""
+    rng, rows = random.Random(0), dict[str, int]()
+    words = {label: " ".join(text for text, own in reviews if own == label).split() for label in (0, 1)}
+    while len(rows) < count:
+        model, label = rng.choice(reviews)
+        starts = (rng.randrange(len(words[label]) - RUN) for _ in range(max(2, round(len(model.split()) / RUN))))
+        rows[" ".join(word for start in starts for word in words[label][start : start + RUN])] = label
+    return list(rows.items())
+
+
+def prepare(folder: Path, reviews: Rows, count: int) -> Rows:
+    """Trains a model, and writes so many rows."""
     (folder / "input").mkdir(parents=True)
-    shuffled = random.Random(0).sample(distinct, len(distinct))
+    shuffled = random.Random(0).sample(reviews, len(reviews))
     (folder / "train.txt").write_text("".join(f"__label__{label} {text}\n" for text, label in shuffled))
     train(folder / "train.txt", "dim=100, wordNgrams=2", folder / "model.bin")
-    rows = [distinct[i % len(distinct)] for i in range(count)]
+    rows = spliced(reviews, count)
     for n in range(FILES):
         share = rows[n * count // FILES : (n + 1) * count // FILES]
         lines = "".join(json.dumps({"text": text, "label": label}) + "\n" for text, label in share)
@@ -98,9 +111,9 @@ def against_datatrove(scratch: Path, _: list[str]) -> None:
     os.environ["HF_ASSETS_CACHE"] = str(scratch / "assets")
     columns = ["Rows", "drivel, s", "datatrove, s", "Ratio", "Of the bare loop", "Peak memory, MiB", "Model, MiB"]
     header(f"From start to exit: medians of {ROUNDS} rounds. Memory counts the model's pages that were read.", *columns)
-    for name, (distinct, count) in inputs.items():
+    for name, (reviews, count) in inputs.items():
         folder = scratch / name
-        row(f"{count:,} of {name}", *race(folder, prepare(folder, distinct, count)))
+        row(f"{count:,} of {name}", *race(folder, prepare(folder, reviews, count)))
         shutil.rmtree(folder)
 
 

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/internal/fault"
+	"github.com/drivel-go/drivel/internal/filesum"
 	"github.com/drivel-go/drivel/internal/inference/checkpoint"
 	"github.com/drivel-go/drivel/internal/inference/hub"
 	"github.com/drivel-go/drivel/internal/store"
@@ -170,7 +171,7 @@ func (f *files) writeSums(w io.Writer, prefix string) (err error) {
 	for _, name := range slices.Sorted(maps.Keys(f.used)) {
 		sum := f.sha256(f.used[name])
 		if sum == nil {
-			if sum, err = hashFile(f.used[name]); err != nil {
+			if sum, err = filesum.Of(f.used[name]); err != nil {
 				return err
 			}
 		}
@@ -180,15 +181,4 @@ func (f *files) writeSums(w io.Writer, prefix string) (err error) {
 		return f.base.writeSums(w, "base/")
 	}
 	return nil
-}
-
-func hashFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	h := sha256.New()
-	_, err = io.Copy(h, f)
-	return h.Sum(nil), err
 }

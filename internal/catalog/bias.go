@@ -9,6 +9,7 @@ import (
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/method/edits"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/say"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
@@ -75,9 +76,11 @@ func countMentions(drawn []evidence.Ticket, _ []string, runSettings map[string]a
 		}
 	}
 	finder := edits.NewFinder(all)
-	for _, row := range drawn {
+	places := make([][]words.Word, len(drawn))
+	pool.Loop(len(drawn), func(i int) { places[i] = finder.In(drawn[i].Text) })
+	for i, row := range drawn {
 		held := []evidence.Key{mentioned.Of("")}
-		for _, place := range finder.In(row.Text) {
+		for _, place := range places[i] {
 			if !slices.Contains(held, keys[place.Text][0]) {
 				held = append(held, keys[place.Text]...)
 			}

@@ -49,6 +49,14 @@ func (c Counts) Merge(packed []byte) error {
 // Count adds one of the table's trials to a run's evidence.
 func (t *Table) Count(trial *evidence.Trial, to *evidence.Set) { count(trial, to, t.Study != nil) }
 
+// A Study gets so much of each text, and about so much in all.
+const enoughBytes, studiedBytes = 2000, 6 << 20
+
+// Expect tells the counts of a part how many of the whole table's rows have a gold label, and their texts' mean size.
+func (c Counts) Expect(labelled, bytesEach int64) {
+	c.Evidence.Drawn.Aim(min(evidence.MostDrawn, studiedBytes/min(enoughBytes, max(1, bytesEach))), labelled)
+}
+
 func count(t *evidence.Trial, to *evidence.Set, isStudied bool) {
 	to.Add(t)
 	if !isStudied || t.Test != answered || t.Label == nil {
@@ -58,7 +66,6 @@ func count(t *evidence.Trial, to *evidence.Set, isStudied bool) {
 	if !to.Drawn.Wants(number) {
 		return
 	}
-	const enoughBytes = 2000
 	drawn := t.Case
 	// The start of a text need not get its answer, so such a case is never shown.
 	if len(t.Text)+len(optional.Value(t.Context)) > enoughBytes {

@@ -9,6 +9,7 @@ import (
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/method/edits"
 	search "github.com/drivel-go/drivel/internal/method/mistakes"
+	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/say"
 	"github.com/drivel-go/drivel/internal/words"
 	"github.com/drivel-go/drivel/schemas"
@@ -36,13 +37,14 @@ func searchMistakes(drawn []evidence.Ticket, labels []string, runSettings map[st
 	var rows []search.Row
 	var tickets []evidence.Ticket
 	isSeen := map[uint64]bool{}
-	for _, t := range drawn {
+	keys := make([]uint64, len(drawn))
+	pool.Loop(len(drawn), func(i int) { keys[i] = words.RowKey("", drawn[i].Text) })
+	for i, t := range drawn {
 		// A copy in the other half would confirm its own lead.
-		key := words.RowKey("", t.Text)
-		if isSeen[key] {
+		if isSeen[keys[i]] {
 			continue
 		}
-		isSeen[key] = true
+		isSeen[keys[i]] = true
 		row := search.Row{Text: t.Text, IsWrong: t.Predicted != *t.Label && t.Predicted != schemas.Abstained}
 		if len(labels) <= fewLabels {
 			row.Stratum = *t.Label

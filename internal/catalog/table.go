@@ -130,9 +130,10 @@ func declareTable[T any](r rows[T]) *Table {
 func (r rows[T]) Write(w io.Writer, format string, run schemas.Run, counts Counts, batches iter.Seq2[any, error]) (written int64, _ error) {
 	try := r.trier(func(t *evidence.Trial) { count(t, counts.Evidence, r.Study != nil) })
 	err := columnar.Write(w, format, func(yield func([]T, error) bool) {
+		var batch []T
 		for untypedBatch, err := range batches {
-			batch, _ := untypedBatch.([]T) // there is none beside an error
-			batch = slices.Clone(batch)    // Beam may have given it to others too
+			given, _ := untypedBatch.([]T)      // there is none beside an error
+			batch = append(batch[:0], given...) // Beam may have given it to others too
 			for i := range batch {
 				any(&batch[i]).(interface{ Stamp(schemas.Run) }).Stamp(run)
 				try(&batch[i])

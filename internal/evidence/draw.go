@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/drivel-go/drivel/schemas"
@@ -11,7 +12,7 @@ import (
 type Draw struct {
 	Most    int
 	tickets []Ticket
-	// bar is the highest number that is kept, once there are Most.
+	// bar is the highest number that is kept, or 0 for any.
 	bar uint64
 }
 
@@ -20,6 +21,14 @@ type Ticket struct {
 	Number uint64
 	Weight float64 `json:",omitempty"`
 	schemas.Case
+}
+
+// Aim is for one of several draws from so many cases in all. It then keeps its share of those that the merged draw wants, and a few more.
+func (d *Draw) Aim(wanted, cases int64) {
+	const deviations = 6
+	if wanted += int64(deviations * math.Sqrt(float64(wanted))); cases > wanted {
+		d.bar = math.MaxUint64 / uint64(cases) * uint64(wanted)
+	}
 }
 
 // Wants reports whether a case with this number would be kept, so far.

@@ -8,6 +8,8 @@ import "math"
 // Exp is e to the x, within a few units in the last place.
 func Exp(x float64) float64 {
 	switch {
+	case x == 0: // as every softmax has
+		return 1
 	case x < -746:
 		return 0
 	case x > 710:

@@ -1,5 +1,5 @@
-// Package packed turns values into bytes, for Beam's coders and for the checksummed, compressed blocks that a run commits.
-// Rows and predictions, of which there may be billions, are binary. All else is JSON.
+// Package packed turns values into bytes, for Beam's coders and for the checksummed blocks that a run commits.
+// Rows and predictions, of which there may be billions, are binary. All else is JSON, which a block compresses.
 package packed
 
 import (
@@ -7,24 +7,39 @@ import (
 	"encoding/json"
 	"errors"
 	"hash/crc32"
+	"io"
 	"slices"
 
 	"github.com/klauspost/compress/s2"
 
+	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/schemas"
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// Pack gives the block of a value.
-func Pack(value any) ([]byte, error) {
+// isText says that a value is mostly users' texts. Compressing those would take a tenth of a cheap model's run, to save a third of their size.
+func isText(value any) bool {
+	switch value.(type) {
+	case []schemas.Row, *[]schemas.Row, []schemas.Prediction, *[]schemas.Prediction:
+		return true
+	}
+	return false
+}
+
+// Pack writes the block of a value.
+func Pack(to io.Writer, value any) error {
 	w := newWalker()
 	defer w.release()
 	if err := w.encode(value); err != nil {
-		return nil, err
+		return err
 	}
-	block := s2.Encode(nil, w.data) //nolint:staticcheck // its successor takes only blocks of up to 8 MiB
-	return binary.LittleEndian.AppendUint32(block, crc32.Checksum(block, castagnoli)), nil
+	if !isText(value) {
+		w.data = s2.Encode(nil, w.data) //nolint:staticcheck // its successor takes only blocks of up to 8 MiB
+	}
+	w.data = binary.LittleEndian.AppendUint32(w.data, crc32.Checksum(w.data, castagnoli))
+	_, err := to.Write(w.data)
+	return err
 }
 
 // Check is an error if a block is not as Pack gave it.
@@ -36,17 +51,20 @@ func Check(block []byte) error {
 	return nil
 }
 
-// Unpack takes a pointer to the type that was packed.
+// Unpack takes a pointer to the type that was packed. The value may share the block's memory, so that must not change.
 func Unpack(block []byte, into any) (err error) {
 	if err := Check(block); err != nil {
 		return err
 	}
-	w := newWalker()
-	defer w.release()
-	if w.data, err = s2.Decode(w.data[:cap(w.data)], block[:len(block)-crc32.Size]); err != nil {
-		return err
+	data := block[:len(block)-crc32.Size]
+	if !isText(into) {
+		if data, err = s2.Decode(nil, data); err != nil {
+			return err
+		}
 	}
-	return Decode(w.data, into)
+	// Predictions are only counted and written. Rows are also sampled, and one that is kept must not keep its whole chunk.
+	_, shares := into.(*[]schemas.Prediction)
+	return (&walker{data: data, reading: true, shares: shares}).decode(into)
 }
 
 // Encode is Pack with no compression or checksum.
@@ -64,9 +82,11 @@ func (w *walker) encode(value any) (err error) {
 	case schemas.Prediction:
 		w.prediction(&v)
 	case []schemas.Row:
-		list(w, &v, (*walker).row)
+		reserve(w, v, func(r *schemas.Row) int { return 24 + len(r.Text) + len(r.Context) + len(r.Label) })
+		list(w, &v, nil, (*walker).row)
 	case []schemas.Prediction:
-		list(w, &v, (*walker).prediction)
+		reserve(w, v, func(p *schemas.Prediction) int { return 64 + len(optional.Value(p.Text)) + 8*len(p.Probabilities) })
+		list(w, &v, nil, (*walker).prediction)
 	case []byte:
 		w.data = append(w.data, v...)
 	default:
@@ -76,17 +96,19 @@ func (w *walker) encode(value any) (err error) {
 }
 
 // Decode undoes Encode.
-func Decode(data []byte, into any) error {
-	w := &walker{data: data, reading: true}
+func Decode(data []byte, into any) error { return (&walker{data: data, reading: true}).decode(into) }
+
+func (w *walker) decode(into any) error {
+	data := w.data
 	switch v := into.(type) {
 	case *schemas.Row:
 		w.row(v)
 	case *schemas.Prediction:
 		w.prediction(v)
 	case *[]schemas.Row:
-		list(w, v, (*walker).row)
+		list(w, v, nil, (*walker).row)
 	case *[]schemas.Prediction:
-		list(w, v, (*walker).prediction)
+		list(w, v, nil, (*walker).prediction)
 	case *[]byte:
 		*v = slices.Clone(data)
 		return nil
@@ -101,7 +123,7 @@ func Decode(data []byte, into any) error {
 
 func (w *walker) source(s *schemas.Source) {
 	w.integer(&s.RowIndex)
-	nullable(w, &s.ID, (*walker).text)
+	nullable(w, &s.ID, &w.texts, (*walker).text)
 	w.textMap(&s.Kept)
 }
 
@@ -119,17 +141,17 @@ func (w *walker) prediction(p *schemas.Prediction) {
 	w.textMap(&p.Tags)
 	w.source(&p.Source)
 	w.text(&p.Status)
-	nullable(w, &p.Reason, (*walker).text)
-	nullable(w, &p.Text, (*walker).text)
-	nullable(w, &p.Context, (*walker).text)
-	nullable(w, &p.Label, (*walker).text)
-	nullable(w, &p.Weight, (*walker).float)
-	nullable(w, &p.Predicted, (*walker).text)
-	nullable(w, &p.Confidence, (*walker).float)
-	list(w, &p.Probabilities, (*walker).float)
-	nullable(w, &p.Truncated, (*walker).flag)
-	nullable(w, &p.Score, (*walker).float)
-	list(w, &p.Labels, (*walker).labelProbability)
+	nullable(w, &p.Reason, &w.texts, (*walker).text)
+	nullable(w, &p.Text, &w.texts, (*walker).text)
+	nullable(w, &p.Context, &w.texts, (*walker).text)
+	nullable(w, &p.Label, &w.texts, (*walker).text)
+	nullable(w, &p.Weight, &w.floats, (*walker).float)
+	nullable(w, &p.Predicted, &w.texts, (*walker).text)
+	nullable(w, &p.Confidence, &w.floats, (*walker).float)
+	list(w, &p.Probabilities, &w.floats, (*walker).float)
+	nullable(w, &p.Truncated, &w.flags, (*walker).flag)
+	nullable(w, &p.Score, &w.floats, (*walker).float)
+	list(w, &p.Labels, nil, (*walker).labelProbability)
 }
 
 func (w *walker) labelProbability(l *schemas.LabelProbability) {

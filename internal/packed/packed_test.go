@@ -1,6 +1,7 @@
 package packed
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 
@@ -12,11 +13,17 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
+func pack(value any) ([]byte, error) {
+	var block bytes.Buffer
+	err := Pack(&block, value)
+	return block.Bytes(), err
+}
+
 // comesBack fills every field by reflection, so it fails when a type gains one that is not packed.
 func comesBack[T any](t *testing.T, options ...cmp.Option) {
 	fixture.Property(t, func(t *rapid.T) {
 		want := rapid.SliceOfN(rapid.Make[T](), 0, 4).Draw(t, "batch")
-		data, err := Pack(want)
+		data, err := pack(want)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -37,7 +44,7 @@ func TestWhatIsPackedComesBack(t *testing.T) {
 }
 
 func TestDamageIsNoticed(t *testing.T) {
-	data, err := Pack([]schemas.Row{{Text: "a fine film"}, {Text: "a dull one", Label: "bad"}})
+	data, err := pack([]schemas.Row{{Text: "a fine film"}, {Text: "a dull one", Label: "bad"}})
 	fixture.Must(t, err)
 	for i := range data {
 		changed := slices.Clone(data)

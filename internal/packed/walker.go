@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // A walker writes the values that it is shown or, if it is reading, sets them. So one list of a type's fields serves for both.
@@ -16,6 +17,26 @@ type walker struct {
 	// read counts the bytes that were taken. overran says that more were wanted than there are.
 	read    int
 	overran bool
+
+	// shares says that what is read may share memory: texts with data, and fields with their neighbours in these slabs.
+	shares bool
+	texts  []string
+	floats []float64
+	flags  []bool
+}
+
+// room gives n new values, from a slab if the walker shares.
+func room[T any](w *walker, slab *[]T, n int) []T {
+	const slabSize = 512
+	if !w.shares || slab == nil {
+		return make([]T, n)
+	}
+	if len(*slab) < n {
+		*slab = make([]T, max(n, slabSize))
+	}
+	taken := (*slab)[:n:n]
+	*slab = (*slab)[n:]
+	return taken
 }
 
 var walkers = sync.Pool{New: func() any { return new(walker) }}
@@ -59,13 +80,16 @@ func (w *walker) integer(v *int64) {
 }
 
 func (w *walker) flag(v *bool) {
-	var n uint64
-	if *v {
-		n = 1
-	}
-	w.unsigned(&n)
-	if w.reading {
-		*v = n == 1
+	switch {
+	case !w.reading && *v:
+		w.data = append(w.data, 1)
+	case !w.reading:
+		w.data = append(w.data, 0)
+	case w.read == len(w.data):
+		w.overran = true
+	default:
+		*v = w.data[w.read] == 1
+		w.read++
 	}
 }
 
@@ -82,20 +106,22 @@ func (w *walker) float(v *float64) {
 	}
 }
 
-// text copies what it reads, so that a row which is kept does not keep its whole chunk.
-// It mends bad UTF-8, as JSON does, since a model's labels and errors may have that and a table may not.
+// text mends bad UTF-8, as JSON does, since a model's labels and errors may have that and a table may not.
 func (w *walker) text(v *string) {
 	if !w.reading {
 		valid := *v
 		if !utf8.ValidString(valid) {
 			valid = string([]rune(valid))
 		}
-		w.count(len(valid))
-		w.data = append(w.data, valid...)
+		w.data = append(binary.AppendUvarint(w.data, uint64(len(valid))), valid...)
 		return
 	}
 	n := w.count(0)
-	*v = string(w.data[w.read : w.read+n])
+	if raw := w.data[w.read : w.read+n]; w.shares {
+		*v = unsafe.String(unsafe.SliceData(raw), n)
+	} else {
+		*v = string(raw)
+	}
 	w.read += n
 }
 
@@ -120,11 +146,11 @@ func (w *walker) textMap(m *map[string]string) {
 	}
 }
 
-func list[T any](w *walker, all *[]T, one func(*walker, *T)) {
+func list[T any](w *walker, all, slab *[]T, one func(*walker, *T)) {
 	if n := w.count(len(*all)); w.reading {
 		*all = nil
 		if n > 0 {
-			*all = make([]T, n)
+			*all = room(w, slab, n)
 		}
 	}
 	for i := range *all {
@@ -132,14 +158,23 @@ func list[T any](w *walker, all *[]T, one func(*walker, *T)) {
 	}
 }
 
-func nullable[T any](w *walker, v **T, one func(*walker, *T)) {
+func nullable[T any](w *walker, v **T, slab *[]T, one func(*walker, *T)) {
 	present := *v != nil
 	w.flag(&present)
 	if !present {
 		return
 	}
 	if w.reading {
-		*v = new(T)
+		*v = &room(w, slab, 1)[0]
 	}
 	one(w, *v)
+}
+
+// reserve makes room for about what a batch will take, since growing by steps would copy it several times.
+func reserve[T any](w *walker, batch []T, sizeOf func(*T) int) {
+	size := 0
+	for i := range batch {
+		size += sizeOf(&batch[i])
+	}
+	w.data = slices.Grow(w.data, size)
 }

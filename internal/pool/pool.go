@@ -51,3 +51,11 @@ func Spread(ctx context.Context, n, width int, work func(ctx context.Context, i 
 	}
 	return group.Wait()
 }
+
+// Loop is Spread over all cores, for work that is brief and cannot fail.
+func Loop(n int, work func(i int)) {
+	_ = Spread(context.Background(), n, size, func(_ context.Context, i int) error {
+		work(i)
+		return nil
+	})
+}

@@ -30,14 +30,7 @@ func (s Shelf) Put(ctx context.Context, key string, value any) error {
 	if err != nil {
 		return err
 	}
-	data, err := packed.Pack(value)
-	if err != nil {
-		return err
-	}
-	err = folder.Create(ctx, s.Prefix+key, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	err = folder.Create(ctx, s.Prefix+key, func(w io.Writer) error { return packed.Pack(w, value) })
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	}

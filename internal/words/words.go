@@ -2,9 +2,9 @@
 package words
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	segments "github.com/clipperhouse/uax29/v2/words"
 	"golang.org/x/text/unicode/norm"
@@ -14,18 +14,6 @@ import (
 type Word struct {
 	Text       string
 	Start, End int
-}
-
-// markup is what holds letters but is not language: URLs, addresses, mentions, HTML tags
-// and entities, and models' special tokens.
-var markup = regexp.MustCompile(`(?i)\b(?:https?://|www\.)[^\s<>"]+|[\w.+-]*@[\w-]+(?:\.[\w-]+)*|</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|&#?\w+;|(?-i:\[(?:MASK|SEP|CLS|UNK|PAD)\])`)
-
-// findMarkup gives the start and end of each piece.
-func findMarkup(text string) [][]int {
-	if strings.ContainsAny(text, "@<&[") || strings.Contains(text, "://") || strings.Contains(text, "www.") {
-		return markup.FindAllStringIndex(text, -1)
-	}
-	return nil
 }
 
 // Split cuts text at Unicode's word boundaries, and keeps the pieces that hold
@@ -50,31 +38,61 @@ func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit
 
 // Fold is the form in which words are compared: lower case, composed, with straight apostrophes.
 func Fold(word string) string {
+	if isPlain(word) {
+		return strings.ToLower(word)
+	}
 	return norm.NFC.String(straightens.Replace(strings.ToLower(word)))
+}
+
+// isPlain reports whether a text is ASCII, with nothing that may stand for an apostrophe.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf || text[i] == '`' {
+			return false
+		}
+	}
+	return true
 }
 
 // Count is about how many words a text has, up to most, and is far quicker than Split.
 // It goes by spaces, but takes each character of a script that has none for a word.
 func Count(text string, most int) (n int) {
-	isCounted := false
+	// within is 1 in a word that has been counted. Words end too irregularly for a branch.
+	within := 0
 	for _, r := range text {
-		switch {
-		case n == most:
-			return n
-		case 'a' <= r && r <= 'z':
-			if !isCounted {
-				n++
-			}
-			isCounted = true
-		case r == ' ', unicode.IsSpace(r):
-			isCounted = false
-		case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
-			n++
-			isCounted = false
-		case !isCounted && isAlphanumeric(r):
-			n++
-			isCounted = true
+		if n == most {
+			break
 		}
+		var role role
+		if r < utf8.RuneSelf {
+			role = asciiRoles[r]
+		} else {
+			role = roleOf(r)
+		}
+		n += role.starts&^within | role.alone
+		within = (within | role.starts) &^ role.ends
 	}
 	return n
 }
+
+// A role is what a character does to a count of words. Each field is 0 or 1.
+type role struct{ starts, ends, alone int }
+
+func roleOf(r rune) role {
+	switch {
+	case unicode.IsSpace(r):
+		return role{ends: 1}
+	case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
+		return role{ends: 1, alone: 1}
+	case isAlphanumeric(r):
+		return role{starts: 1}
+	}
+	return role{}
+}
+
+var asciiRoles = func() (roles [utf8.RuneSelf]role) {
+	for r := range roles {
+		roles[r] = roleOf(rune(r))
+	}
+	return roles
+}()

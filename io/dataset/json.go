@@ -142,10 +142,12 @@ func (o *objects) columns() []string { return o.names }
 
 func (o *objects) records(wanted []int) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
+		p := &picker{objects: o, wanted: wanted}
+		field := p.field
 		for r, err := range o.all {
 			if err == nil && r.fault == "" {
 				place := r.place
-				r, err = o.pick(r.cells[0], wanted)
+				r, err = p.pick(r.cells[0], field)
 				r.place = place
 			}
 			if !yield(r, err) {
@@ -155,31 +157,50 @@ func (o *objects) records(wanted []int) iter.Seq2[record, error] {
 	}
 }
 
-func (o *objects) pick(object string, wanted []int) (_ record, err error) {
+// A picker makes records of objects, with few allocations.
+type picker struct {
+	*objects
+	wanted []int
+	// spare are the cells of later records.
+	spare []string
+	record
+	err error
+}
+
+// pick takes the picker's own field, bound once.
+func (p *picker) pick(object string, field func(string, gjson.Result)) (record, error) {
 	if !utf8.ValidString(object) {
 		return record{fault: notUTF8}, nil
 	}
-	r := record{cells: make([]string, len(wanted))}
-	labelWarning := o.fields(object, func(name string, value gjson.Result) {
-		if _, early := o.lists[name]; o.watchesForLabels && !early && len(labelCandidates([]string{name})) > 0 {
-			err = fault.Invalid("its field %q first appears too late to be taken as labels; give --label-column %[1]s, or --no-labels", name)
-		}
-		for i, column := range wanted {
-			switch {
-			case column < 0 || o.names[column] != name:
-			case value.IsArray() && i <= contextCell && name == userMessage:
-				r.fault = "it has several messages from the user; name one with --text-column, as in messages.0.content"
-			case value.IsArray() && i <= contextCell:
-				r.fault = fmt.Sprintf("its field %q is a list, not a text", name)
-			case value.Type == gjson.String || value.Type == gjson.Null:
-				r.cells[i] = value.Str
-			default:
-				r.cells[i] = value.Raw // so that a 64-bit id stays exact
-			}
-		}
-	})
-	if len(wanted) > labelCell && wanted[labelCell] >= 0 {
-		r.warning = labelWarning
+	n := len(p.wanted)
+	if len(p.spare) < n {
+		p.spare = make([]string, 64*n)
 	}
-	return r, err
+	p.record, p.spare, p.err = record{cells: p.spare[:n:n]}, p.spare[n:], nil
+	labelWarning := p.fields(object, field)
+	if n > labelCell && p.wanted[labelCell] >= 0 {
+		p.warning = labelWarning
+	}
+	return p.record, p.err
+}
+
+func (p *picker) field(name string, value gjson.Result) {
+	if p.watchesForLabels {
+		if _, early := p.lists[name]; !early && len(labelCandidates([]string{name})) > 0 {
+			p.err = fault.Invalid("its field %q first appears too late to be taken as labels; give --label-column %[1]s, or --no-labels", name)
+		}
+	}
+	for i, column := range p.wanted {
+		switch {
+		case column < 0 || p.names[column] != name:
+		case value.IsArray() && i <= contextCell && name == userMessage:
+			p.fault = "it has several messages from the user; name one with --text-column, as in messages.0.content"
+		case value.IsArray() && i <= contextCell:
+			p.fault = fmt.Sprintf("its field %q is a list, not a text", name)
+		case value.Type == gjson.String || value.Type == gjson.Null:
+			p.cells[i] = value.Str
+		default:
+			p.cells[i] = value.Raw // so that a 64-bit id stays exact
+		}
+	}
 }

@@ -39,7 +39,7 @@ func unpack(file *io.SectionReader, all bool, open func(io.Reader) (io.ReadClose
 		return use(&unpacked{counted: counted{Reader: contents}, packed: packed})
 	}
 	// Parsing that many rows would take minutes, and only counting their bytes takes a moment.
-	const start = 16 << 20
+	const start = 2 << 20
 	if !all {
 		return read(file.Size(), use)
 	}

@@ -98,5 +98,5 @@ func (f *batchFn) close(emit func(string, []schemas.Row)) {
 	if len(rows) > 0 {
 		emit(fmt.Sprintf("%s-%012d-%012d", key, rows[0].RowIndex, rows[len(rows)-1].RowIndex), rows)
 	}
-	f.open = openBatch{key: key}
+	f.open = openBatch{key: key, rows: make([]schemas.Row, 0, len(rows))}
 }

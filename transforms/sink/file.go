@@ -3,14 +3,11 @@ package sink
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
-	"path"
 
 	"github.com/drivel-go/drivel/internal/catalog"
-	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/schemas"
@@ -77,10 +74,7 @@ func (p Params) writeFile(ctx context.Context, of *catalog.Table, name string, b
 	counts := catalog.NewCounts()
 	counts.Scores.Labels = p.Labels
 	counts.Scores.Scored = p.Scored
-	// The nth part is one of at least n, and thrice its share of the run's draw is all that can count.
-	var n int
-	_, _ = fmt.Sscanf(path.Base(name), "part-%d", &n) // any other file keeps a whole draw
-	counts.Evidence.Drawn.Most = min(evidence.MostDrawn, max(100, 3*evidence.MostDrawn/(max(0, n)+1)))
+	counts.Expect(p.Labelled, p.BytesEach)
 	err = folder.Create(ctx, name, func(w io.Writer) (err error) {
 		receipt.Rows, err = of.Write(w, string(p.Format), schemas.Run{RunID: p.RunID, Tags: p.Tags}, counts, batches)
 		if err != nil {

@@ -32,6 +32,8 @@ type Params struct {
 	// Scored is the label that a lone score speaks for.
 	Labels []string
 	Scored string
+	// Labelled, if not 0, is the number of rows with a gold label in all the files, and BytesEach the mean size of a text. They make each Receipt smaller.
+	Labelled, BytesEach int64
 	// Guard, if set, names a file in Output. A part is written only if that is still there, so removing it stops a job that cannot be cancelled.
 	Guard string
 }

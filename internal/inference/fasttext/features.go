@@ -11,44 +11,45 @@ const hashStart = 2166136261
 
 func hashByte(h uint32, b byte) uint32 { return (h ^ uint32(int8(b))) * 16777619 }
 
-func hash(word string) uint32 {
-	h := uint32(hashStart)
-	for i := range len(word) {
-		h = hashByte(h, word[i])
-	}
-	return h
-}
+func isSpace(b byte) bool { return b <= ' ' && (b == ' ' || b == 0 || '\t' <= b && b <= '\r') }
 
-func isSpace(b byte) bool { return b == ' ' || b == 0 || '\t' <= b && b <= '\r' }
+// A keyed word waits to be looked up.
+type keyed struct {
+	key
+	start, end int
+}
 
 // findRows lists in s the rows for a text's words, their subwords, and its word n-grams.
 // fastText stops at a literal </s>, which leaves some bytes unread.
 func (m *Model) findRows(text string, s *Scratch) (unread int) {
 	s.rows = s.rows[:0]
 	s.hashes = s.hashes[:0]
+	s.words = s.words[:0]
 	for start := 0; start < len(text); start++ {
-		end := start
-		for end < len(text) && !isSpace(text[end]) {
-			end++
+		end, k := start, key{hash: hashStart}
+		for ; end < len(text) && !isSpace(text[end]); end++ {
+			k.add(end-start, text[end])
 		}
-		word := text[start:end]
-		if word == endOfLine {
+		if text[start:end] == endOfLine {
 			unread = len(text) - end
 			break
 		}
-		if word != "" {
-			m.addWord(word, s)
+		if end > start {
+			s.words = append(s.words, keyed{k.ended(end - start), start, end})
 		}
 		start = end
 	}
-	m.addWord(endOfLine, s)
+	// In a loop of their own, the lookups wait for memory together.
+	for _, w := range s.words {
+		m.addWord(text[w.start:w.end], w.key, s)
+	}
+	m.addWord(endOfLine, keyOf(endOfLine), s)
 	m.addWordNgrams(s)
 	return unread
 }
 
-func (m *Model) addWord(word string, s *Scratch) {
-	h := hash(word)
-	id, known := m.ids.find(word, h)
+func (m *Model) addWord(word string, k key, s *Scratch) {
+	id, known := m.ids.find(word, k)
 	switch {
 	case known && int(id) < m.words:
 		s.rows = append(s.rows, id)
@@ -61,7 +62,7 @@ func (m *Model) addWord(word string, s *Scratch) {
 		m.addSubwords(word, s)
 	}
 	if m.wordNgrams > 1 {
-		s.hashes = append(s.hashes, int32(h))
+		s.hashes = append(s.hashes, int32(k.hash))
 	}
 }
 

@@ -143,6 +143,7 @@ func (m *Model) Additions() (perWord, perText int) {
 
 // Scratch is one goroutine's memory for Logits. Its zero value is ready.
 type Scratch struct {
+	words        []keyed
 	rows, hashes []int32
 	word         []byte
 	ngrams       []uint32

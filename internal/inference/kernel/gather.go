@@ -1,7 +1,7 @@
 package kernel
 
 // gatherAhead is that of gen/gather.go.
-const gatherAhead = 8
+const gatherAhead = 16
 
 // A Gatherer is one goroutine's memory for Sum. Its zero value is ready.
 type Gatherer struct {

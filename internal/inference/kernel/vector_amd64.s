@@ -2116,7 +2116,7 @@ TEXT ·gatherAVX2(SB), NOSPLIT, $0-72
 row:
 	MOVQ 0(R8), R11
 	ADDQ R10, R11
-	MOVQ 64(R8), R12
+	MOVQ 128(R8), R12
 	ADDQ R10, R12
 	MOVQ sums_base+0(FP), R13
 	MOVQ sums_len+8(FP), R14
@@ -7316,7 +7316,7 @@ TEXT ·gatherAVX512(SB), NOSPLIT, $0-72
 row:
 	MOVQ 0(R8), R11
 	ADDQ R10, R11
-	MOVQ 64(R8), R12
+	MOVQ 128(R8), R12
 	ADDQ R10, R12
 	MOVQ sums_base+0(FP), R13
 	MOVQ sums_len+8(FP), R14

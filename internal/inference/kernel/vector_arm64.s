@@ -3418,7 +3418,7 @@ TEXT ·gatherNEON(SB), NOSPLIT, $0-72
 row:
 	MOVD 0(R0), R3
 	ADD R2, R3
-	MOVD 64(R0), R4
+	MOVD 128(R0), R4
 	ADD R2, R4
 	MOVD sums_base+0(FP), R5
 	MOVD sums_len+8(FP), R6

@@ -97,7 +97,7 @@ func (c *Curve) keyOf(score float64) uint64 {
 func (c *Curve) fit() {
 	for len(c.Bins) > c.Most {
 		c.Dropped++
-		c.rebin(c.descending())
+		c.rebin(slices.Collect(maps.Values(c.Bins))) // at most two join, so their order does not matter
 	}
 }
 

@@ -1,14 +1,12 @@
 package mistakes
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/fmath"
+	"github.com/drivel-go/drivel/internal/pool"
 )
 
 // Rows are clustered by their words alone, and not by their errors, so every model of these rows has the same groups.
@@ -25,20 +23,24 @@ type weighted struct {
 func (v *vocabulary) groups() (leads []*Lead) {
 	const rowsEach = 40
 	vectors, names := v.vectors()
-	named := map[string]bool{}
-	for _, clusters := range []int{6, 12, 32} {
-		if len(vectors) < rowsEach*clusters || len(names) == 0 {
-			break
+	scales := []int{32, 12, 6}
+	found := make([][]*Lead, len(scales))
+	pool.Loop(len(scales), func(i int) {
+		if len(vectors) < rowsEach*scales[i] || len(names) == 0 {
+			return
 		}
-		for _, rows := range cluster(vectors, len(names), clusters) {
-			if len(rows) < leastRows || 2*len(rows) >= len(vectors) {
-				continue
+		for _, rows := range cluster(vectors, len(names), scales[i]) {
+			if len(rows) >= leastRows && 2*len(rows) < len(vectors) {
+				found[i] = append(found[i], &Lead{Words: describe(rows, vectors, names), IsGroup: true, Rows: rows})
 			}
-			description := describe(rows, vectors, names)
-			if key := fmt.Sprint(description); !named[key] && len(description) > 0 {
-				named[key] = true
-				leads = append(leads, &Lead{Words: description, IsGroup: true, Rows: rows})
-			}
+		}
+	})
+	// Of two with one description, the coarser stays.
+	slices.Reverse(found)
+	for _, l := range slices.Concat(found...) {
+		isNamed := slices.ContainsFunc(leads, func(other *Lead) bool { return slices.Equal(other.Words, l.Words) })
+		if !isNamed && len(l.Words) > 0 {
+			leads = append(leads, l)
 		}
 	}
 	return leads
@@ -54,7 +56,7 @@ func (v *vocabulary) vectors() (vectors []vector, names []string) {
 		}
 	}
 	for _, row := range v.rows {
-		var own vector
+		own := make(vector, 0, len(row))
 		var squares float32
 		for _, n := range row {
 			if w := kept[n]; w.weight > 0 {
@@ -139,15 +141,16 @@ func moveCentres(centres []float32, clusters int, rows []vector, places []int) {
 // describe gives the few words that weigh most in some rows.
 func describe(rows []int32, vectors []vector, names []string) (description []string) {
 	const few = 3
-	weights := map[int32]float32{}
+	weights := make([]float32, len(names))
 	for _, row := range rows {
 		for _, w := range vectors[row] {
 			weights[w.word] += w.weight
 		}
 	}
-	ranked := slices.SortedFunc(maps.Keys(weights), func(a, b int32) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b)) })
-	for _, word := range ranked[:min(few, len(ranked))] {
-		description = append(description, names[word])
+	for _, word := range fmath.Largest(weights, few) {
+		if weights[word] > 0 {
+			description = append(description, names[word])
+		}
 	}
 	return description
 }

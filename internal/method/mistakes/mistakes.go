@@ -8,6 +8,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/method/metrics"
+	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/seed"
 )
 
@@ -63,9 +64,7 @@ func Find(rows []Row, listed []string) []*Lead {
 	}
 	v := newVocabulary(rows)
 	leads := append(v.groups(), v.leads(listed)...)
-	for _, l := range leads {
-		s.measure(l)
-	}
+	pool.Loop(len(leads), func(i int) { s.measure(leads[i]) })
 	for half := range bothHalves {
 		sortByExcess(leads, half)
 		for _, l := range leads[:min(len(leads), shortlisted)] {
@@ -151,8 +150,13 @@ func (s *search) tallies(rows []int32, counts func(int32) bool) []tally {
 }
 
 func (s *search) measure(l *Lead) {
-	for half := range l.excess {
-		for _, t := range s.tallies(l.Rows, func(row int32) bool { return half == bothHalves || int(s.half[row]) == half }) {
+	inHalf := func(half uint8) []tally {
+		return s.tallies(l.Rows, func(row int32) bool { return s.half[row] == half })
+	}
+	second := inHalf(1)
+	for i, a := range inHalf(0) {
+		b := second[i]
+		for half, t := range [...]tally{a, b, {a.rows + b.rows, a.wrong + b.wrong, a.usual + b.usual}} {
 			l.excess[half] = max(l.excess[half], t.excess())
 		}
 	}

@@ -75,9 +75,12 @@ func IsCheap(p models.Profile) bool {
 func InParts[In, Out any](ctx context.Context, model any, inputs []In, ask func(context.Context, []In) ([]Out, error)) ([]Out, error) {
 	each := 32
 	if IsCheap(models.ProfileOf(model)) {
-		each = 1024
+		each = 8192
 	}
 	parts := slices.Collect(slices.Chunk(inputs, each*Width(model)))
+	if len(parts) == 1 {
+		return ask(ctx, inputs)
+	}
 	answers := make([][]Out, len(parts))
 	// Two calls in flight keep the cores busy through the tail of each.
 	err := pool.Spread(ctx, len(parts), 2, func(ctx context.Context, n int) (err error) {

@@ -137,12 +137,7 @@ type meetFn struct {
 
 func (f *meetFn) ProcessElement(ctx context.Context, number int64, blocks func(*bucket.Block) bool) (string, Found, error) {
 	records, err := bucket.Gather[record](ctx, f.Buckets, blocks)
-	slices.SortFunc(records, func(a, b record) int {
-		if a.Like != b.Like {
-			return cmp.Compare(a.Like, b.Like)
-		}
-		return cmp.Or(cmp.Compare(a.Same, b.Same), cmp.Compare(a.Row, b.Row))
-	})
+	records = sorted(records)
 	found := Found{Bucket: number}
 	for alike := range runsOf(records, func(r record) uint64 { return r.Like }) {
 		isShared := slices.ContainsFunc(alike, func(r record) bool { return r.Row == inTraining })
@@ -154,6 +149,30 @@ func (f *meetFn) ProcessElement(ctx context.Context, number int64, blocks func(*
 		}
 	}
 	return Key, found, fault.Mark(err)
+}
+
+// sorted first deals the records out by the top bits of their hash, which leaves only a few to compare with each other.
+func sorted(records []record) []record {
+	const bits = 16
+	pileOf := func(r record) uint64 { return r.Like >> (64 - bits) }
+	next := make([]int, 1<<bits+1)
+	for _, r := range records {
+		next[pileOf(r)+1]++
+	}
+	for pile := range 1 << bits {
+		next[pile+1] += next[pile]
+	}
+	dealt := make([]record, len(records))
+	for _, r := range records {
+		dealt[next[pileOf(r)]] = r
+		next[pileOf(r)]++
+	}
+	for pile := range runsOf(dealt, pileOf) {
+		slices.SortFunc(pile, func(a, b record) int {
+			return cmp.Or(cmp.Compare(a.Like, b.Like), cmp.Compare(a.Same, b.Same), cmp.Compare(a.Row, b.Row))
+		})
+	}
+	return dealt
 }
 
 // runsOf cuts sorted records where their key changes.

@@ -19,8 +19,8 @@ import (
 // currentVersions has the form in which this release applies each rule.
 var currentVersions = rundir.Versions{DataDigest: 2, Sample: 3, Defaults: 2, Splits: 2}
 
-// workVersion is 1 where a model without files was checked before each chunk was saved, and 2 where saved rows have weights.
-const workVersion = 2
+// workVersion changes with the form of what is committed, and with the engine's bits, so that no run mixes two.
+const workVersion = 3
 
 // A branch is a task with its claim and its folder.
 type branch struct {

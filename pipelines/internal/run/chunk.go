@@ -39,6 +39,8 @@ type Totals struct {
 	TextBytes        int64
 	Queries, Seconds float64
 	Language         words.Census
+	// Labelled counts the rows with a gold label.
+	Labelled int64
 	// Empty and Faults count the rows with no text, and those that cannot be read.
 	Empty, Faults int64
 	FirstFault    string `json:",omitempty"`
@@ -51,6 +53,7 @@ func (t *Totals) add(later Totals) {
 	t.Queries += later.Queries
 	t.Seconds += later.Seconds
 	t.Language.Merge(later.Language)
+	t.Labelled += later.Labelled
 	t.Empty += later.Empty
 	t.Faults += later.Faults
 	t.FirstFault = cmp.Or(t.FirstFault, later.FirstFault)
@@ -89,6 +92,8 @@ func describeChunk(name string, rows []schemas.Row, cost batch.Cost) Chunk {
 			c.FirstFault = cmp.Or(c.FirstFault, row.Fault)
 		} else if strings.TrimSpace(row.Text) == "" {
 			c.Empty++
+		} else if row.Label != "" {
+			c.Labelled++
 		}
 	}
 	return c

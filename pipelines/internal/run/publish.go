@@ -120,6 +120,8 @@ func (c Config) publishGraph(s beam.Scope, all []planned) error {
 func (c Config) publishTable(s beam.Scope, p planned, t Table, lanes []lane) error {
 	// Replacing the run removes the list of parts, which stops this job from writing into its successor.
 	to := sink.Params{Output: p.dir.Location, Format: c.Format, RunID: p.id(), Tags: c.Tags, Guard: p.dir.File(partsPrefix + t.Of.Name)}
+	to.Labelled = p.Selected.Labelled
+	to.BytesEach = p.Selected.TextBytes / max(1, p.Selected.Rows)
 	to.Labels = slices.DeleteFunc(slices.Clone(p.Basis.Labels), func(label string) bool { return label == schemas.Abstained })
 	if len(to.Labels) == 2 {
 		to.Scored = cmp.Or(p.Model.Profile.Scheme.Target, to.Labels[1])

@@ -3,7 +3,7 @@ package main
 const gatherSignature = "(sums, table []float32, offsets []int)"
 
 // gatherAhead is how many rows ahead the kernel prefetches. Package kernel has the same.
-const gatherAhead = 8
+const gatherAhead = 16
 
 // gatherKernel adds to sums the row of table at each of the offsets, which are in bytes.
 func gatherKernel(m machine, name string) {
