@@ -144,7 +144,7 @@ func TestAnotherReleasesSavedAnswersAreNotTrusted(t *testing.T) {
 	s := withSamples(t)
 	line := "predict r.csv --output p --http-attempts 1 --model " + newMock(t, failsOn("bakery", http.StatusServiceUnavailable)).url
 	s.exits(1, line)
-	s.write("p/_run.json", strings.Replace(s.read("p/_run.json"), `"work_version": 2,`, "", 1))
+	s.write("p/_run.json", strings.Replace(s.read("p/_run.json"), `"work_version": `, `"work_version": 9`, 1))
 	s.refuses(line, "another release")
 }
 
