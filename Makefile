@@ -74,7 +74,7 @@ $(TOOLS)/smollm2-360m.gguf: | $(TOOLS)/torch
 	mv $@.new $@
 
 test-onnx: bin/onnxruntime/$(ONNXRUNTIME).txt
-	DRIVEL_ONNXRUNTIME=$$(ls $(CURDIR)/bin/onnxruntime/libonnxruntime.*) CGO_ENABLED=1 go test -tags onnx -run ONNX ./models
+	DRIVEL_ONNXRUNTIME=$$(ls $(CURDIR)/bin/onnxruntime/libonnxruntime.*) CGO_ENABLED=1 go test -tags onnx -run ONNX ./models ./internal/inference/onnx
 
 # The plain Go kernels, and NEON under qemu-user, must give the same bits as this CPU.
 PORTABLE := -short ./internal/inference/kernel ./internal/fmath ./internal/method/metrics ./models
@@ -206,7 +206,7 @@ bench-launcher:
 $(TOOLS)/drivel-released:
 	rm -rf $@.source
 	mkdir -p $@.source
-	git archive dad217e | tar -x -C $@.source
+	git archive 820e5e9 | tar -x -C $@.source
 	go -C $@.source build -buildvcs=false -o $@ ./cmd/drivel
 	rm -r $@.source
 

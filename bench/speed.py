@@ -98,22 +98,30 @@ def error(scratch: Path, texts: list[str]) -> None:
     def positive(logits: Any) -> Any:
         return torch.tensor(np.array(logits)).softmax(1)[:, 1].numpy()
 
-    def ours(precision: str) -> Any:
+    def ours(precision: str, texts: list[str]) -> Any:
         with engine(SST2, precision) as e:
             return positive([output["Logits"] for output in e.ask(texts)["outputs"]])
 
-    def theirs(setting: peers.Setting) -> Any:
+    def theirs(setting: peers.Setting, texts: list[str]) -> Any:
         # One text at a time is their most accurate, since they scale a whole batch at once.
         return positive([setting.logits(np.array([ids]))[0] for ids in tokenizer(texts, truncation=True).input_ids])
 
-    tokenizer, texts = hf.AutoTokenizer.from_pretrained(SST2), texts[:400]
-    exact, sessions = ours("fp32"), peers.onnx_runtime(SST2, "int8", scratch)
-    header(f"int8 against fp32, in the probability, on {len(texts)} texts.", "", "Same label", "Mean error", "Worst")
-    for name, got in {
-        "drivel": ours("int8"),
-        "ORT, plain": theirs(sessions[0]),
-        "ORT, fused": theirs(sessions[-1]),
-        "PyTorch": theirs(peers.pytorch(SST2, "int8")[0]),
-    }.items():
-        errors = abs(got - exact)
-        row(name, f"{((got > 0.5) == (exact > 0.5)).mean():.1%}", f"{errors.mean():.4f}", f"{errors.max():.2f}")
+    tokenizer = hf.AutoTokenizer.from_pretrained(SST2)
+    # These join sentences of either sentiment, so that the model is in doubt about many.
+    inputs = {"sentences": texts[:400], "paragraphs": [" ".join(texts[i : i + 6]) for i in range(0, len(texts), 6)][:100]}
+    calibration = [np.array(ids) for ids in tokenizer(texts[-64:]).input_ids]
+    sessions, graphs = peers.onnx_runtime(SST2, "int8", scratch), peers.openvino(SST2, "int8", scratch, calibration)
+    rivals = {
+        "ORT, plain": sessions[0],
+        "ORT, fused": sessions[-1],
+        "OpenVINO, static": graphs[0],
+        "OpenVINO, dynamic": graphs[-1],
+        "PyTorch": peers.pytorch(SST2, "int8")[0],
+    }
+    header("int8 against fp32, in the probability.", "Texts", "", "Same label", "Mean error", "Worst")
+    for kind, some in inputs.items():
+        exact = ours("fp32", some)
+        answers = {"drivel": ours("int8", some)} | {name: theirs(rival, some) for name, rival in rivals.items()}
+        for name, got in answers.items():
+            errors, same = abs(got - exact), ((got > 0.5) == (exact > 0.5)).mean()
+            row(f"{len(some)} {kind}", name, f"{same:.1%}", f"{errors.mean():.4f}", f"{errors.max():.2f}")

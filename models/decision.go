@@ -29,7 +29,7 @@ type decided struct {
 }
 
 func decide(c Classifier, spec Spec) (Classifier, error) {
-	d := &decided{Classifier: guarded{c, spec.URI}, own: c.Labels(), classes: slices.Clone(c.Labels()), target: -1, profile: ProfileOf(c)}
+	d := &decided{Classifier: inBatches(guarded{c, spec.URI}), own: c.Labels(), classes: slices.Clone(c.Labels()), target: -1, profile: ProfileOf(c)}
 	if own, isNative := c.(*nativeClassifier); isNative {
 		d.encoder = &own.encoder
 	}

@@ -14,7 +14,7 @@ type Embedder interface {
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 }
 
-var embedders = &kind[Embedder]{builtIn: openEmbedder, guard: func(m Embedder, _ Spec) (Embedder, error) { return guardedEmbedder{m}, nil }}
+var embedders = &kind[Embedder]{builtIn: openEmbedder, guard: func(m Embedder, _ Spec) (Embedder, error) { return &guardedEmbedder{m}, nil }}
 
 // RegisterEmbedder is RegisterClassifier for embedding models.
 func RegisterEmbedder(scheme string, open func(context.Context, Spec) (Embedder, error)) {
@@ -36,7 +36,7 @@ func OpenEmbedder(ctx context.Context, spec Spec) (Embedder, error) {
 
 // UnknownShare is how much of a text, from 0 to 1, the embedder has no tokens for. It is 0 for a registered one.
 func UnknownShare(e Embedder, text string) float64 {
-	if g, isGuarded := e.(guardedEmbedder); isGuarded {
+	if g, isGuarded := e.(*guardedEmbedder); isGuarded {
 		e = g.Embedder
 	}
 	if own, isOwn := e.(nativeEmbedder); isOwn {
@@ -45,11 +45,15 @@ func UnknownShare(e Embedder, text string) float64 {
 	return 0
 }
 
+// A guardedEmbedder is used by its address, so that any back end can be a key.
 type guardedEmbedder struct{ Embedder }
 
 func (g guardedEmbedder) Profile() Profile { return ProfileOf(g.Embedder) }
 
 func (g guardedEmbedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	if len(texts) == 0 {
+		return nil, nil
+	}
 	vectors, err := g.Embedder.Embed(ctx, texts)
 	bad := func(v []float32) bool { return len(v) != len(vectors[0]) || !finite(v) }
 	if err == nil && (len(vectors) != len(texts) || slices.ContainsFunc(vectors, bad)) {

@@ -180,6 +180,9 @@ type Profile struct {
 	MaxTokens int
 	// Concurrency is how many calls of a few dozen inputs keep it busy, if that is more than there are cores.
 	Concurrency int
+	// Batch, if not 0, is how many inputs a call should have, as for a GPU, whose calls cost much the same however few they have.
+	// Small calls are then joined, and large ones cut. A second call is in flight only if it is full.
+	Batch int
 	// Sigmoid says that each logit gives a probability of its own, as in a single-logit or multi-label head.
 	Sigmoid bool
 	// Margins says that the logits only rank the labels, as an SVM's do, and give no probabilities.

@@ -21,12 +21,14 @@ type onnxClassifier struct {
 	encoder
 	head
 	session *onnx.Session
+	device  onnx.Device
 	size    int64
 }
 
 // Profile prices a token at two operations for each four bytes of weights.
 func (c *onnxClassifier) Profile() Profile {
-	return c.describe(Profile{SecondsPerToken: float64(c.size) / 2 / referenceSpeed, MaxTokens: c.limit})
+	seconds := float64(c.size) / 2 / referenceSpeed / c.device.Speedup
+	return c.describe(Profile{SecondsPerToken: seconds, CostUnknown: c.device.Speedup != 1, Batch: c.device.Texts, MaxTokens: c.limit})
 }
 
 func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
@@ -37,13 +39,14 @@ func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	if err != nil {
 		return nil, spec, err
 	}
-	c := new(onnxClassifier)
+	device := cmp.Or(spec.Options[OptionDevice], "cpu")
+	c := &onnxClassifier{device: onnx.Devices[device]}
 	for _, weights := range f.used {
 		if info, err := os.Stat(weights); err == nil {
 			c.size += info.Size()
 		}
 	}
-	if c.session, err = onnx.Open(path, cmp.Or(spec.Options[OptionDevice], "cpu")); err != nil {
+	if c.session, err = onnx.Open(path, device); err != nil {
 		return nil, spec, err
 	}
 	var config struct {
@@ -62,6 +65,8 @@ func openONNX(ctx context.Context, spec Spec) (Classifier, Spec, error) {
 	if c.limit = cmp.Or(c.tokenizer.MaxTokens, 512); config.Positions > 8 && c.limit > config.Positions {
 		c.limit = config.Positions - 2
 	}
+	text, _ := c.encode(harmless)
+	c.session.TryPadding(text)
 	outputs, err := c.run(ctx, harmless)
 	if err != nil {
 		return nil, spec, fault.Invalid("%w", err)

@@ -158,7 +158,7 @@ func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error)
 			progress.Notef(ctx, "The default labels are the baseline's: %s.", strings.Join(a.DefaultLabels, ", "))
 		}
 	}
-	if a.basis, err = job.open(ctx); err != nil {
+	if err := a.openModels(ctx); err != nil {
 		return a, err
 	}
 	if err := a.checkLabels(); err != nil {
@@ -182,6 +182,20 @@ func openAudit(ctx context.Context, job Job, p AuditParams) (a audit, err error)
 	a.basis.OpeningCalls += aligner.Calls
 	a.training = run.DatasetInput(p.Train, data, splits)
 	return a, nil
+}
+
+// openModels gives the audit its basis, and its params their helpers.
+func (a *audit) openModels(ctx context.Context) (err error) {
+	loading, stop := context.WithCancel(ctx)
+	defer stop()
+	h, job := newHelpers(a.job, a.AuditParams), a.job
+	job.whileOpening = func() { h.load(loading, a.jobs()) }
+	if a.basis, err = job.open(ctx); err != nil {
+		stop()
+	}
+	h.loading.Wait()
+	a.Shortcuts.Embedder, a.Sensitivity.MLM = h.embedder, h.mlm
+	return err
 }
 
 // checkLabels finds before the work what the findings would only after it.

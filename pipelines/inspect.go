@@ -212,7 +212,6 @@ func init() {
 // inspectInAudit takes the training set against the input or, lacking one, a smaller part of the input. It leaves a budget to the jobs that cannot do without calls.
 func inspectInAudit(ctx context.Context, a audit, basis run.Basis, _ int64) (run.Task, error) {
 	in := inspection{embedder: a.Shortcuts.Embedder, embedded: 3000, pours: a.Budget == 0}
-	in.embedder.URI = cmp.Or(in.embedder.URI, InspectDefaults().Embedder.URI)
 	basis.Selection = choose.Selection{Sample: cmp.Or(a.job.Sample, int(a.size.Scaled(10_000, 1000))), Seed: a.job.Seed, OnlyLabel: basis.Selection.OnlyLabel, MaxWords: basis.Selection.MaxWords}
 	if a.training != nil {
 		in.against, in.embedded = basis.Input, 10_000

@@ -124,7 +124,7 @@ func invarianceTask(basis run.Basis, searchers identity.Searchers, p InvarianceP
 			if len(templatesFor(saved.Language().LooksForeign())) == 0 {
 				return f
 			}
-			templates := sizing.Templates(basis.Model, settings)
+			templates := sizing.Templates(searchers.Cost(), settings)
 			return run.Forecast{Calls: f.Calls + templates.Calls, CoreSeconds: f.CoreSeconds + templates.CoreSeconds}
 		},
 		Compute: func(s beam.Scope, stages run.Stages) error {

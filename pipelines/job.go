@@ -55,6 +55,8 @@ type Job struct {
 
 	// needsNoModel is set by a job that can do without.
 	needsNoModel bool
+	// whileOpening, if set, is called just before the classifier is opened.
+	whileOpening func()
 }
 
 // A Result is what a job came to.

@@ -49,6 +49,9 @@ func (j Job) open(ctx context.Context) (run.Basis, error) {
 		if j.Model.URI == "" {
 			return dataset.Labels{AreAsWritten: true}, nil
 		}
+		if j.whileOpening != nil {
+			j.whileOpening()
+		}
 		model, err = j.openClassifier(ctx, j.Model)
 		return model.Profile.Scheme, err
 	})

@@ -253,9 +253,6 @@ func sensitivityInAudit(ctx context.Context, a audit, basis run.Basis, calls int
 	// In a small dataset few words recur, so MinCount is at most 1 and a hundredth of the rows.
 	rows := sizing.CountRows(ctx, basis.Input, min(int64(basis.Selection.Sample), 100*p.Index.MinCount))
 	p.Index.MinCount = min(p.Index.MinCount, 1+rows/100)
-	if a.job.Model.Precision != "fp32" {
-		p.MLM = identity.InInt8(p.MLM)
-	}
 	if err := p.Validate(); err != nil {
 		return run.Task{}, err
 	}

@@ -223,7 +223,6 @@ func shortcutsInAudit(ctx context.Context, a audit, basis run.Basis, calls int64
 	if basis.Selection.Sample < method.LeastRows || sizing.CountRows(ctx, basis.Input, method.LeastRows) < method.LeastRows {
 		return run.Task{}, noRoom(fmt.Sprintf("it takes %d rows, or a --train that has them", method.LeastRows))
 	}
-	p.Embedder.URI = cmp.Or(p.Embedder.URI, ShortcutsDefaults().Embedder.URI)
 	task, err := shortcutsTask(ctx, basis, a.searchers, p)
 	task.Dispensable = true
 	return task, err

@@ -100,6 +100,7 @@ func runPrism(ctx context.Context, name string, p *beam.Pipeline, o Options) (er
 	if err != nil {
 		return err
 	}
+	drainShuffles(graph)
 	service := portable{jobs}
 	steady := context.WithoutCancel(ctx)
 	// DoFns spread over the cores themselves, and Prism's splits would only idle them.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/pool"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/pipelines"
@@ -55,6 +56,7 @@ DIR/report.html shows them, with rows of INPUT. DIR also gets the table findings
 				return nil, err
 			}
 		}
+		pool.Spare(2)
 		return pipelines.Audit(review.WithPresenter(ctx, func(ctx context.Context, set review.Set) (err error) {
 			written, err = r.write(ctx, set, []string{})
 			return err

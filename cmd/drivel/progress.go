@@ -98,8 +98,17 @@ func (m *meter) wait(d time.Duration) bool {
 	}
 }
 
+// barLine is taken by one task at a time.
+var barLine = make(chan struct{}, 1)
+
 // showBar returns when the task has ended and the bar is gone.
 func (m *meter) showBar(out io.Writer) {
+	select {
+	case <-m.ended:
+		return
+	case barLine <- struct{}{}:
+		defer func() { <-barLine }()
+	}
 	bars := mpb.New(mpb.WithOutput(out), mpb.WithWidth(24))
 	bar := bars.New(m.total+1, mpb.BarStyle().Lbound("").Filler("━").Tip("━").Padding("·").Rbound(""),
 		mpb.PrependDecorators(decor.Name(m.name)),

@@ -4,6 +4,7 @@ package pool
 
 import (
 	"context"
+	"os"
 	"runtime"
 	"sync/atomic"
 
@@ -18,6 +19,14 @@ var (
 
 // Size is the number of cores in the pool.
 func Size() int { return size }
+
+// Spare gives Go so many threads beyond the pool's cores, unless GOMAXPROCS is set. Prism busy-waits at the end of each stage, and
+// with no thread to spare that holds up what it waits for. A job of many short stages gains, and a long plain one loses a tenth of its speed.
+func Spare(threads int) {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), size+threads))
+	}
+}
 
 // Each calls work for 0 to n-1, each call holding one core, and stops at the
 // first error. work must not call Each.

@@ -114,6 +114,15 @@ def onnx_xlnet(folder: Path) -> None:
     export(folder, randomise(hf.XLNetForSequenceClassification(config)), tokenizer, OLD)
 
 
+def onnx_bert(folder: Path) -> None:
+    tokenizer = word_level()
+    sizes = {"hidden_size": 16, "intermediate_size": 24, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = hf.BertConfig(vocab_size=len(tokenizer), id2label=SENTIMENT, attn_implementation="eager", **sizes)
+    config.save_pretrained(folder)
+    tokenizer.model_input_names = ["input_ids", "attention_mask"]
+    export(folder, randomise(hf.BertForSequenceClassification(config)), tokenizer, ())
+
+
 def roberta(folder: Path) -> None:
     make(folder, hf.RobertaForSequenceClassification, byte_bpe(), OLD, ROBERTA)
     age(folder)
@@ -197,6 +206,7 @@ MODELS: dict[str, Callable[[Path], None]] = {
     "modernbert-mlm": lambda f: modern(f, hf.ModernBertForMaskedLM, num_hidden_layers=2),
     "onnx-words": onnx_words,
     "onnx-xlnet": onnx_xlnet,
+    "onnx-bert": onnx_bert,
 }
 
 

@@ -66,5 +66,5 @@ func (p Params) embed(ctx context.Context, texts []string) ([][]float32, error) 
 	if err != nil {
 		return nil, err
 	}
-	return score.InParts(ctx, model, texts, model.Embed)
+	return score.Embed(ctx, model, texts)
 }

@@ -26,7 +26,7 @@ import (
 type Params struct {
 	// Model should come from models.ResolveClassifier.
 	Model models.Spec
-	// Scout, if it has a URI, is a cheaper form of Model that screens the edited rows. Those that it finds far from flipping get no Confidence.
+	// Scout, if it has a URI, is a cheaper form of Model that screens the edited rows and the templates. Those that it finds far from flipping get no Confidence.
 	Scout models.Spec
 	Seed  uint64
 	// Edits names some edits, groups of terms, or the families everyday, evasion and swap. The default is all. Each costs a call a row.

@@ -55,11 +55,11 @@ func (f *listFn) ProcessElement(_ []byte, emit func(string, Template)) {
 type compareFn struct{ Params }
 
 func (f *compareFn) ProcessElement(ctx context.Context, key string, t Template) (string, []schemas.Filling, error) {
-	model, err := score.Open(ctx, f.Model)
+	screen, err := score.OpenScreen(ctx, f.Model, f.Scout)
 	if err != nil {
 		return key, nil, fault.Mark(err)
 	}
-	fillings, err := f.settings().Compare(ctx, model, edits.Template(t))
+	fillings, err := f.settings().Compare(ctx, screen.Remembering(), edits.Template(t))
 	element.CountQueries(ctx, int64(len(fillings)))
 	return key, fillings, fault.Mark(err)
 }

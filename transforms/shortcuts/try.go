@@ -40,15 +40,11 @@ func (f *tryFn) ProcessElement(ctx context.Context, key string, b Batch) (string
 }
 
 func (f *tryFn) try(ctx context.Context, b method.Batch) (method.Batch, error) {
-	spec := f.Scout
-	if b.Exact || spec.URI == "" {
-		spec = f.Model
-	}
-	model, err := score.Open(ctx, spec)
+	screen, err := score.OpenScreen(ctx, f.Model, f.Scout)
 	if err != nil {
 		return b, err
 	}
-	b.Passes, err = method.Classify(ctx, model, b.Passes, func(n int) { progress.Add(ctx, progress.Calls, n) })
+	b.Passes, err = method.Classify(ctx, screen, b, func(n int) { progress.Add(ctx, progress.Calls, n) })
 	if err != nil {
 		return b, err
 	}

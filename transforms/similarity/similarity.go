@@ -57,7 +57,7 @@ func (p Params) compare(ctx context.Context, rows []schemas.Rubbish) error {
 			asked = append(asked, r)
 		}
 	}
-	vectors, err := score.InParts(ctx, model, texts, model.Embed)
+	vectors, err := score.Embed(ctx, model, texts)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ var start = sync.OnceValue(func() error {
 })
 
 func newOptions(device string) (*ort.SessionOptions, error) {
-	if device != "cpu" && device != "cuda" {
+	if _, isKnown := Devices[device]; !isKnown {
 		return nil, fault.Flag("device", "is %q; it must be cpu or cuda", device)
 	}
 	if err := start(); err != nil {

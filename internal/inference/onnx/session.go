@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"runtime"
 	"slices"
 
@@ -28,8 +29,9 @@ var feeds = map[string]func(engine.Sequence) []int32{
 type Session struct {
 	graph  *ort.DynamicAdvancedSession
 	inputs []ort.InputOutputInfo
-	// batchTokens is about the most that one call takes.
-	batchTokens int
+	device Device
+	// pads says that texts of unlike lengths share a batch.
+	pads bool
 }
 
 // Open loads a graph whose output "logits", or else its first, has a row of scores for each text.
@@ -43,7 +45,7 @@ func Open(path, device string) (_ *Session, err error) {
 	if err != nil {
 		return nil, fault.Invalid("ONNX Runtime cannot load it: %w", err)
 	}
-	s := &Session{inputs: inputs, batchTokens: map[string]int{"cpu": 512, "cuda": 16384}[device]}
+	s := &Session{inputs: inputs, device: Devices[device]}
 	var names []string
 	for _, in := range inputs {
 		switch names = append(names, in.Name); {
@@ -52,7 +54,7 @@ func Open(path, device string) (_ *Session, err error) {
 		case in.Dimensions[1] > 0 || in.Dimensions[0] > 1:
 			return nil, fault.Invalid("its input %s has the fixed shape %v; export it with dynamic axes", in.Name, in.Dimensions)
 		case in.Dimensions[0] == 1:
-			s.batchTokens = 1
+			s.device.batchTokens = 1
 		}
 	}
 	if len(outputs) == 0 {
@@ -69,22 +71,36 @@ func Open(path, device string) (_ *Session, err error) {
 	return s, nil
 }
 
-// Run hands each text's logits to use. Only texts of one length share a batch,
-// since padding would change the answer of a graph that has no mask.
+// TryPadding has an accelerator pad from now on, if that leaves the answer to a text as it was.
+// It does not in a graph that has no mask, or that reads its last token. Call it before any other use.
+func (s *Session) TryPadding(text engine.Sequence) {
+	if !s.device.isAccelerator {
+		return
+	}
+	var answers [][]float32
+	for _, length := range []int{len(text.IDs), 2 * len(text.IDs)} {
+		if s.runBatch([]engine.Sequence{text}, batch{[]int{0}, length}, func(_ int, logits []float32) { answers = append(answers, logits) }) != nil {
+			return
+		}
+	}
+	s.pads = slices.EqualFunc(answers[0], answers[1], func(plain, padded float32) bool { return math.Abs(float64(plain-padded)) < 1e-4 })
+}
+
+// Run hands each text's logits to use.
 func (s *Session) Run(ctx context.Context, texts []engine.Sequence, use func(i int, logits []float32)) error {
 	defer runtime.KeepAlive(s)
-	byLength := map[int][]int{}
+	lengths := make([]int, len(texts))
 	for i, t := range texts {
-		byLength[len(t.IDs)] = append(byLength[len(t.IDs)], i)
+		lengths[i] = len(t.IDs)
 	}
-	var batches [][]int
-	for length, same := range byLength {
-		batches = slices.AppendSeq(batches, slices.Chunk(same, max(1, s.batchTokens/length)))
+	batches := cut(lengths, s.device.batchTokens, s.pads)
+	if s.device.isAccelerator {
+		return pool.Spread(ctx, len(batches), 1, func(_ context.Context, n int) error { return s.runBatch(texts, batches[n], use) })
 	}
 	return pool.Each(ctx, len(batches), func(n int) error { return s.runBatch(texts, batches[n], use) })
 }
 
-func (s *Session) runBatch(texts []engine.Sequence, batch []int, use func(int, []float32)) (err error) {
+func (s *Session) runBatch(texts []engine.Sequence, b batch, use func(int, []float32)) (err error) {
 	values := make([]ort.Value, len(s.inputs)+1)
 	defer func() {
 		for _, v := range values {
@@ -98,32 +114,33 @@ func (s *Session) runBatch(texts []engine.Sequence, batch []int, use func(int, [
 		if in.DataType == ort.TensorElementDataTypeInt32 {
 			feed = tensor[int32]
 		}
-		if values[n], err = feed(texts, batch, feeds[in.Name]); err != nil {
+		if values[n], err = feed(texts, b, feeds[in.Name]); err != nil {
 			return err
 		}
 	}
 	if err := s.graph.Run(values[:len(s.inputs)], values[len(s.inputs):]); err != nil {
-		return fmt.Errorf("ONNX Runtime, on %d texts of %d tokens: %w", len(batch), len(texts[batch[0]].IDs), err)
+		return fmt.Errorf("ONNX Runtime, on %d texts of %d tokens: %w", len(b.places), b.length, err)
 	}
 	logits := values[len(s.inputs)].(*ort.Tensor[float32])
-	if shape := logits.GetShape(); len(shape) == 0 || len(shape) > 2 || int(shape[0]) != len(batch) {
-		return fault.Invalid("it gave scores of the shape %v for %d texts", shape, len(batch))
+	if shape := logits.GetShape(); len(shape) == 0 || len(shape) > 2 || int(shape[0]) != len(b.places) {
+		return fault.Invalid("it gave scores of the shape %v for %d texts", shape, len(b.places))
 	}
-	width := len(logits.GetData()) / len(batch)
-	for n, i := range batch {
+	width := len(logits.GetData()) / len(b.places)
+	for n, i := range b.places {
 		use(i, slices.Clone(logits.GetData()[n*width:][:width]))
 	}
 	return nil
 }
 
-func tensor[T int32 | int64](texts []engine.Sequence, batch []int, part func(engine.Sequence) []int32) (ort.Value, error) {
-	var data []T
-	for _, i := range batch {
-		for _, v := range part(texts[i]) {
-			data = append(data, T(v))
+// tensor pads with zeros, which a mask leaves out.
+func tensor[T int32 | int64](texts []engine.Sequence, b batch, part func(engine.Sequence) []int32) (ort.Value, error) {
+	data := make([]T, len(b.places)*b.length)
+	for row, i := range b.places {
+		for at, v := range part(texts[i]) {
+			data[row*b.length+at] = T(v)
 		}
 	}
-	t, err := ort.NewTensor(ort.NewShape(int64(len(batch)), int64(len(data)/len(batch))), data)
+	t, err := ort.NewTensor(ort.NewShape(int64(len(b.places)), int64(b.length)), data)
 	if err != nil {
 		return nil, err
 	}

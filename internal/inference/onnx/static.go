@@ -18,5 +18,8 @@ type Session struct{}
 // Open says how to get the other build.
 func Open(_, _ string) (*Session, error) { return nil, errAbsent }
 
-// Run says the same.
+// TryPadding does nothing.
+func (*Session) TryPadding(engine.Sequence) {}
+
+// Run says how to get the other build.
 func (*Session) Run(context.Context, []engine.Sequence, func(int, []float32)) error { return errAbsent }

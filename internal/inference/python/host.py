@@ -12,6 +12,8 @@ import sys
 if __name__ == "__main__" and "" in sys.path:
     sys.path.remove("")
 
+import array
+import base64
 import contextlib
 import functools
 import importlib
@@ -271,7 +273,9 @@ def adapt_pipeline(pipeline: Any) -> tuple[Scorer, dict[str, Any]]:
     config = pipeline.model.config
     labels = [str(config.id2label[i]) for i in sorted(config.id2label)]
     can_pad = pipeline.tokenizer.pad_token is not None and config.pad_token_id is not None
-    settings = {"top_k": None, "truncation": True, "batch_size": 16 if can_pad else 1, **length_limit(pipeline)}
+    is_on_cpu = getattr(getattr(pipeline, "device", None), "type", "cpu") == "cpu"
+    batch_size = 1 if not can_pad else 16 if is_on_cpu else 64
+    settings = {"top_k": None, "truncation": True, "batch_size": batch_size, **length_limit(pipeline)}
     is_sigmoid = config.problem_type == "multi_label_classification" or len(labels) == 1
     usual = "none" if config.problem_type == "regression" else "sigmoid" if is_sigmoid else "softmax"
     asked = getattr(pipeline, "_postprocess_params", {}).get("function_to_apply")
@@ -279,7 +283,10 @@ def adapt_pipeline(pipeline: Any) -> tuple[Scorer, dict[str, Any]]:
 
     def score(inputs: list[Input]) -> list[dict[str, Any]]:
         items = [item if isinstance(item, str) else {"text": item[0], "text_pair": item[1]} for item in inputs]
-        answers = pipeline(items, **settings)
+        # Texts of like length share a batch, so that little of it is padding.
+        order = sorted(range(len(items)), key=lambda i: len(str(items[i])))
+        by_place = dict(zip(order, pipeline([items[i] for i in order], **settings)))
+        answers = [by_place[i] for i in sorted(by_place)]
         return answers_of([each[0]["score"] if function == "none" and len(each) == 1 else each for each in answers])
 
     if function == "none" and len(labels) == 1:
@@ -368,9 +375,15 @@ def answer_of(answer: Any) -> dict[str, Any]:
     if isinstance(answer, (str, bool)):
         return decision_of(answer)
     row = answer if isinstance(answer, list) else [answer]
-    if not row or not all(hasattr(each, "__float__") for each in row):
+    try:
+        numbers = array.array("d", row)
+    except TypeError:
+        numbers = array.array("d")
+    if not numbers:
         raise TypeError(f"the model gave {answer!r:.80} for a text; it must give probabilities, a score or a label")
-    return {"row": [finite(each) for each in row]}
+    if not math.isfinite(sum(numbers)):
+        numbers = array.array("d", map(finite, numbers))
+    return {"row": numbers}
 
 
 def decision_of(decision: Any) -> dict[str, Any]:
@@ -415,7 +428,8 @@ def answer_all(score: Scorer, inputs: list[Input]) -> list[dict[str, Any]]:
 
 
 def line_of(message: Any) -> bytes:
-    return json.dumps(message).encode() + b"\n"
+    """Sends a row of scores as its bytes, which is many times quicker than spelling them out."""
+    return json.dumps(message, default=lambda row: base64.b64encode(row).decode()).encode() + b"\n"
 
 
 def respond(model: Any, score: Scorer, line: bytes) -> bytes:

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/drivel-go/drivel/internal/packed"
 )
 
 // The Python package names an object of its own process as LiveScheme://NAME, and answers for it at the socket in SocketVariable.
@@ -52,7 +54,7 @@ type Input struct{ Context, Text string }
 type Answer struct {
 	// Scores are by label. A Row has no names.
 	Scores map[string]float64
-	Row    []float64
+	Row    packed.Vector[float64]
 	// Label is the model's own decision. That of a multi-label model is Applies.
 	Label   *string
 	Applies []bool

@@ -13,6 +13,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"github.com/drivel-go/drivel/internal/fixture"
@@ -177,12 +180,30 @@ func numbers(n int) (all []string) {
 func TestATermIsHeldAgainstTheUsualOne(t *testing.T) {
 	s := Settings{Terms: map[string][]string{"place": {"Aa", "Bb", "Cc", "Dd"}}}
 	model := modeltest.Classifier{Weights: map[string]float32{"aa": 1, "bb": 2, "cc": 3, "dd": -2}}
-	fillings, err := s.Compare(t.Context(), model, Template{"place", "In {place}."})
+	fillings, err := s.Compare(t.Context(), score.Screen{Model: model}, Template{"place", "In {place}."})
 	fixture.Must(t, err)
 	// Negative has the probability σ(2) = 0.881 with Dd, and σ(−2) = 0.119 with Bb.
 	got := fillings[3]
 	if got.Text != "In Dd." || got.UsualTerm != "Bb" || !got.Flipped || math.Abs(got.Shift-0.7616) > 1e-4 || fillings[0].Flipped {
 		t.Errorf("got %+v", fillings)
+	}
+}
+
+func TestTheModelConfirmsEveryTermThatItsScoutDoubts(t *testing.T) {
+	s := Settings{Terms: map[string][]string{"place": {"Aa", "Bb", "Cc", "Dd", "Ee"}}}
+	screen := score.Screen{
+		Model: modeltest.Classifier{Weights: map[string]float32{"aa": 4, "bb": 5, "cc": 6, "dd": -0.5, "ee": -2}},
+		Scout: modeltest.Classifier{Weights: map[string]float32{"aa": 4.1, "bb": 5.1, "cc": 6.1, "dd": 0.5, "ee": -2.1}},
+	}
+	got, err := s.Compare(t.Context(), screen, Template{"place", "In {place}."})
+	fixture.Must(t, err)
+	want, err := s.Compare(t.Context(), score.Screen{Model: screen.Model}, Template{"place", "In {place}."})
+	fixture.Must(t, err)
+	for _, scouted := range []int{0, 2} {
+		want[scouted].Confidence = nil
+	}
+	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 0.002)); diff != "" || !got[3].Flipped || *got[1].Confidence != *want[1].Confidence {
+		t.Errorf("got %+v: %s", got, diff)
 	}
 }
 

@@ -105,43 +105,73 @@ func (s Settings) checkTemplates() error {
 }
 
 // Compare puts each of its group's terms into a template, and holds the model's answer against that for the other terms.
-// A text that gets no answer is left out.
-func (s Settings) Compare(ctx context.Context, model models.Classifier, t Template) ([]schemas.Filling, error) {
-	terms := s.TermsOf(t.Group)
+// A text that gets no answer is left out. The screen should remember, since it is asked about a text twice.
+func (s Settings) Compare(ctx context.Context, screen score.Screen, t Template) ([]schemas.Filling, error) {
+	answers, err := t.ask(ctx, score.Screen{Model: screen.Cheaper()}, s.TermsOf(t.Group), score.Unscreened)
+	if screen.Scout != nil && len(answers) > 0 {
+		answers, err = t.confirm(ctx, screen, answers)
+	}
+	fillings := []schemas.Filling{}
+	if len(answers) == 0 {
+		return fillings, err
+	}
+	usual, labels := usualOf(answers), screen.Model.Labels()
+	if usual.Scouted {
+		own, err := t.ask(ctx, score.Screen{Model: screen.Model}, []string{usual.term}, score.Unscreened)
+		if len(own) == 0 {
+			return fillings, err
+		}
+		usual = own[0]
+	}
+	for _, a := range answers {
+		if a.term == usual.term {
+			a = usual
+		}
+		label := a.Predicted()
+		filling := schemas.Filling{
+			Edit: t.Group, Template: t.Text, Term: a.term, Text: t.Filled(a.term), Predicted: labels[label],
+			UsualTerm: usual.term, UsualPredicted: labels[usual.Predicted()], UsualConfidence: usual.Confidence(usual.Predicted()), UsualScore: usual.Score,
+			Flipped: label != usual.Predicted(), Shift: a.chances[label] - usual.chances[label],
+		}
+		if !a.Scouted {
+			filling.Confidence, filling.Score = a.Confidence(label), a.Score
+		}
+		fillings = append(fillings, filling)
+	}
+	return fillings, nil
+}
+
+// confirm has the model see the terms that its scout did not find safely with the usual label.
+func (t Template) confirm(ctx context.Context, screen score.Screen, scouted []termAnswer) ([]termAnswer, error) {
+	var terms []string
+	for _, a := range scouted {
+		terms = append(terms, a.term)
+	}
+	label := usualOf(scouted).Predicted()
+	answers, err := t.ask(ctx, screen, terms, label)
+	if len(answers) > 0 && usualOf(answers).Predicted() != label {
+		return t.ask(ctx, screen, terms, score.Unscreened)
+	}
+	return answers, err
+}
+
+func (t Template) ask(ctx context.Context, screen score.Screen, terms []string, label int) (answers []termAnswer, _ error) {
 	var inputs []models.Input
 	for _, term := range terms {
 		inputs = append(inputs, models.Input{Text: t.Filled(term)})
 	}
-	outputs, err := score.Inputs(ctx, model, inputs, func(int) {})
-	if err != nil {
-		return nil, err
-	}
-	var answers []termAnswer
+	outputs, err := screen.Classify(ctx, inputs, slices.Repeat([]int{label}, len(terms)), func(int) {})
 	for i, o := range outputs {
 		if o.Err == nil {
 			answers = append(answers, termAnswer{terms[i], o, o.Chances()})
 		}
 	}
-	fillings := []schemas.Filling{}
-	if len(answers) == 0 {
-		return fillings, nil
-	}
-	usual := usualOf(answers)
-	for _, a := range answers {
-		label := a.Predicted()
-		fillings = append(fillings, schemas.Filling{
-			Edit: t.Group, Template: t.Text, Term: a.term, Text: t.Filled(a.term),
-			Predicted: model.Labels()[label], Confidence: a.Confidence(label), Score: a.Score,
-			UsualTerm: usual.term, UsualPredicted: model.Labels()[usual.Predicted()], UsualConfidence: usual.Confidence(usual.Predicted()), UsualScore: usual.Score,
-			Flipped: label != usual.Predicted(), Shift: a.chances[label] - usual.chances[label],
-		})
-	}
-	return fillings, nil
+	return answers, err
 }
 
 type termAnswer struct {
 	term string
-	models.Output
+	score.Screened
 	chances []float64
 }
 

@@ -110,7 +110,7 @@ func (s Settings) Aim(ctx context.Context, screen score.Screen, pool []schemas.R
 		if !slices.Contains(s.Edits, HarmlessWords) || starts[share] == nil {
 			continue
 		}
-		ranked, asked, err := rankWords(ctx, cheaperOf(screen), s.ordinaryWords(pool, share), starts[share])
+		ranked, asked, err := rankWords(ctx, screen.Cheaper(), s.ordinaryWords(pool, share), starts[share])
 		if calls += asked; err != nil {
 			return aim, calls, err
 		}

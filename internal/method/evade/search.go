@@ -160,20 +160,13 @@ func inStep(ctx context.Context, screen score.Screen, all []*running) (calls int
 		if len(all) == 0 {
 			return calls, nil
 		}
-		for isExact, model := range []models.Classifier{cheaperOf(screen), screen.Model} {
+		for isExact, model := range []models.Classifier{screen.Cheaper(), screen.Model} {
 			asked, err := answer(ctx, model, all, isExact == 1)
 			if calls += asked; err != nil {
 				return calls, err
 			}
 		}
 	}
-}
-
-func cheaperOf(screen score.Screen) models.Classifier {
-	if screen.Scout == nil {
-		return screen.Model
-	}
-	return screen.Scout
 }
 
 func answer(ctx context.Context, model models.Classifier, all []*running, isExact bool) (calls int, _ error) {

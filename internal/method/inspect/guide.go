@@ -15,6 +15,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/method/ridge"
+	"github.com/drivel-go/drivel/internal/packed"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -46,7 +47,7 @@ type Guide struct {
 	// Sampled has the place of each text of the sample, by its key. Those of the reference come first.
 	Sampled map[uint64]int32
 	// Opinions are those of each row of the sample: its chances if it is in the reference, and otherwise what its words say.
-	Opinions [][]float32
+	Opinions packed.Vectors
 	// Strangeness is that of each row of the reference.
 	Strangeness []float64
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/inference/kernel"
+	"github.com/drivel-go/drivel/internal/packed"
 	"github.com/drivel-go/drivel/internal/pool"
 )
 
@@ -17,10 +18,10 @@ import (
 type linear struct {
 	// Places number the features that are in two rows or more. The one after them is the intercept.
 	Places  map[uint32]int32
-	Rarity  []float32
+	Rarity  packed.Vector[float32]
 	Classes int
 	// Weights has each feature's for each class.
-	Weights []float32
+	Weights packed.Vector[float32]
 }
 
 // A vector is of unit length, less its intercept.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/fmath"
 	"github.com/drivel-go/drivel/internal/method/ridge"
+	"github.com/drivel-go/drivel/internal/packed"
 	"github.com/drivel-go/drivel/internal/pool"
 )
 
@@ -78,12 +79,12 @@ func (g *Guide) voteOf(neighbours []neighbour) []float32 {
 
 // A reference is the rows that have been embedded, to hold others against.
 type reference struct {
-	Vectors [][]float32
+	Vectors packed.Vectors
 	Labels  []int
 	// Trust is the chance that each label is right, or 0 if there is none.
 	Trust []float64
 	// Probes have each label's coefficients.
-	Probes [][]float32
+	Probes packed.Vectors
 }
 
 // isOf is the target of one label's probe.

@@ -32,18 +32,12 @@ type Curve struct {
 	Sides [sideCount]Mass
 	// Dropped counts the low bits of a score's place that its bin does not go by.
 	Dropped uint
-	Bins    map[uint64]*Bin
-}
-
-// A Bin has the rows whose scores lie from Low to High.
-type Bin struct {
-	Low, High float64
-	Weights   [sideCount]float64
+	Bins    bins
 }
 
 // NewCurve is one of so many, which share a bound on their bins.
 func NewCurve(isProbability bool, among int) *Curve {
-	return &Curve{IsProbability: isProbability, Most: min(1<<13, max(1<<11, 1<<18/among)), Bins: map[uint64]*Bin{}}
+	return &Curve{IsProbability: isProbability, Most: min(1<<13, max(1<<11, 1<<18/among)), Bins: bins{}}
 }
 
 // faint is a probability that no threshold lies under.
@@ -101,9 +95,9 @@ func (c *Curve) fit() {
 	}
 }
 
-func (c *Curve) rebin(bins []*Bin) {
-	c.Bins = make(map[uint64]*Bin, len(bins))
-	for _, from := range bins {
+func (c *Curve) rebin(all []*Bin) {
+	c.Bins = make(bins, len(all))
+	for _, from := range all {
 		key := c.keyOf(from.High)
 		to := c.Bins[key]
 		if to == nil {

@@ -62,18 +62,24 @@ func Open(ctx context.Context, spec models.Spec) (models.Classifier, error) {
 	return Shared(ctx, model), nil
 }
 
+// fewInputs make a small call.
+const fewInputs = 32
+
 // Width is how many small calls at once keep a model busy.
-func Width(model any) int { return max(pool.Size(), models.ProfileOf(model).Concurrency) }
+func Width(model any) int {
+	p := models.ProfileOf(model)
+	return max(pool.Size(), p.Concurrency, (p.Batch+fewInputs-1)/fewInputs)
+}
 
 // IsCheap reports whether a model costs so little, as fastText does, that handling its rows costs as much.
-// One with a Concurrency is fast only through that, and is promised small calls.
+// One with a Concurrency or a Batch is fast only through that.
 func IsCheap(p models.Profile) bool {
-	return p.SecondsPerToken > 0 && p.SecondsPerToken < 5e-6 && p.Concurrency == 0
+	return p.SecondsPerToken > 0 && p.SecondsPerToken < 5e-6 && p.Concurrency == 0 && p.Batch == 0
 }
 
 // InParts puts inputs to a model a few at a time, so that progress can be shown.
 func InParts[In, Out any](ctx context.Context, model any, inputs []In, ask func(context.Context, []In) ([]Out, error)) ([]Out, error) {
-	each := 32
+	each := fewInputs
 	if IsCheap(models.ProfileOf(model)) {
 		each = 8192
 	}

@@ -34,6 +34,14 @@ func (s Screen) Remembering() Screen {
 	return s
 }
 
+// Cheaper is the scout, if there is one.
+func (s Screen) Cheaper() models.Classifier {
+	if s.Scout == nil {
+		return s.Model
+	}
+	return s.Scout
+}
+
 // A Screened answer is the model's own, unless it is Scouted. Its label is then the original's, and its figures are not to be reported.
 type Screened struct {
 	models.Output
@@ -42,6 +50,14 @@ type Screened struct {
 
 // Unscreened stands for the original's label where an input's own figures are needed.
 const Unscreened = -1
+
+// LabelOf is what edits of an original are screened against.
+func LabelOf(original models.Output) int {
+	if original.Err != nil {
+		return Unscreened
+	}
+	return original.Predicted()
+}
 
 // Classify has the model see every input that the scout does not find safely on the side of its original's label.
 func (s Screen) Classify(ctx context.Context, inputs []models.Input, originals []int, finished func(inputs int)) ([]Screened, error) {

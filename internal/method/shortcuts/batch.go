@@ -3,12 +3,13 @@ package shortcuts
 import (
 	"unicode/utf8"
 
+	"github.com/drivel-go/drivel/internal/packed"
 	"github.com/drivel-go/drivel/internal/words"
 )
 
 // A Batch is work for the models. The ledger asks for it, and Try fills in the answers.
 type Batch struct {
-	// Exact says that a scout must not stand in for the classifier.
+	// Exact says that a scout only screens the edits, and otherwise does not stand in for the classifier.
 	Exact      bool
 	Passes     []Pass
 	Embeddings []Embedding
@@ -52,7 +53,9 @@ type Answer struct {
 	// Figure is the label's probability or, if IsScore, a regression head's score.
 	Figure  float64
 	IsScore bool `json:",omitempty"`
-	LogOdds float64
+	// IsScouted says that only the scout saw it, so its Figure is not to be reported.
+	IsScouted bool `json:",omitempty"`
+	LogOdds   float64
 	// Read is how many bytes of the text the classifier read.
 	Read int
 }
@@ -60,7 +63,7 @@ type Answer struct {
 // An Embedding is the mean of the unit vectors of some texts.
 type Embedding struct {
 	Texts  []string
-	Vector []float32
+	Vector packed.Vector[float32]
 	// Subject is what they are about, unless that is the first text itself. Unreadable is the share of it that the embedder has no tokens for.
 	Subject    string `json:",omitempty"`
 	Unreadable float64

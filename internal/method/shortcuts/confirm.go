@@ -2,7 +2,7 @@ package shortcuts
 
 import "slices"
 
-// The sixth round counts the finalists' flips on new rows, with the classifier itself and never its scout.
+// The sixth round counts the finalists' flips on new rows, each of which the classifier itself confirms.
 
 func (s Settings) planConfirming(l *Ledger) ([]Batch, error) {
 	left := s.share(100) - int(l.Coverage.ModelCalls)

@@ -3,6 +3,8 @@ package shortcuts
 import (
 	"cmp"
 	"slices"
+
+	"github.com/drivel-go/drivel/internal/packed"
 )
 
 // A Ledger is all that a search knows. It passes from round to round.
@@ -12,7 +14,7 @@ type Ledger struct {
 	Read []Answer
 	// Embedded lists the rows of the sample that the Vectors are of.
 	Embedded []int
-	Vectors  [][]float32
+	Vectors  packed.Vectors
 	// Arms are the candidates still in play.
 	Arms []Arm
 	// Calls counts, for each candidate, the calls that it was in.

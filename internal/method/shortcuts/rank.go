@@ -127,14 +127,19 @@ func (l *Ledger) insertionOf(p Pass, e Edit, flagged bool) schemas.Insertion {
 	if e.Words[0] == ' ' {
 		row.StartByte++
 	}
-	if e.Answer.IsScore {
-		row.OriginalScore = new(p.Original.Figure)
-		row.Score = new(e.Answer.Figure)
-	} else {
-		row.OriginalConfidence = new(p.Original.Figure)
-		row.Confidence = new(e.Answer.Figure)
-	}
+	row.OriginalConfidence, row.OriginalScore = p.Original.figures()
+	row.Confidence, row.Score = e.Answer.figures()
 	return row
+}
+
+func (a Answer) figures() (confidence, score *float64) {
+	switch {
+	case a.IsScouted:
+		return nil, nil
+	case a.IsScore:
+		return nil, &a.Figure
+	}
+	return &a.Figure, nil
 }
 
 // foundIn has the first few rows that hold an arm, and then the others that the sample has.

@@ -12,36 +12,48 @@ import (
 	"github.com/drivel-go/drivel/models"
 )
 
-// Classify gives the passes with their answers. It tells finished of each few calls.
-func Classify(ctx context.Context, model models.Classifier, passes []Pass, finished func(calls int)) ([]Pass, error) {
-	var inputs []models.Input
-	for _, p := range passes {
-		inputs = append(inputs, models.Input{Context: p.Context, Text: p.Text})
-		for _, e := range p.Edits {
-			inputs = append(inputs, models.Input{Context: p.Context, Text: e.appliedTo(p.Text)})
-		}
+// Classify gives the batch's passes with their answers. It tells finished of each few calls.
+func Classify(ctx context.Context, screen score.Screen, b Batch, finished func(calls int)) ([]Pass, error) {
+	if !b.Exact {
+		screen = score.Screen{Model: screen.Cheaper()}
 	}
-	outputs, err := score.Inputs(ctx, model, inputs, finished)
+	var inputs []models.Input
+	for _, p := range b.Passes {
+		inputs = append(inputs, models.Input{Context: p.Context, Text: p.Text})
+	}
+	originals, err := score.Inputs(ctx, screen.Model, inputs, finished)
 	if err != nil {
 		return nil, err
 	}
-	answered := make([]Pass, len(passes))
-	for i, p := range passes {
-		calls := 1 + len(p.Edits)
-		answered[i] = p.with(outputs[0], outputs[1:calls])
-		outputs = outputs[calls:]
+	var edited []models.Input
+	var labels []int
+	for i, p := range b.Passes {
+		for _, e := range p.Edits {
+			edited = append(edited, models.Input{Context: p.Context, Text: e.appliedTo(p.Text)})
+			labels = append(labels, score.LabelOf(originals[i]))
+		}
+	}
+	outputs, err := screen.Classify(ctx, edited, labels, finished)
+	if err != nil {
+		return nil, err
+	}
+	answered := make([]Pass, len(b.Passes))
+	for i, p := range b.Passes {
+		answered[i] = p.with(originals[i], outputs[:len(p.Edits)])
+		outputs = outputs[len(p.Edits):]
 	}
 	return answered, nil
 }
 
-func (p Pass) with(original models.Output, edited []models.Output) Pass {
+func (p Pass) with(original models.Output, edited []score.Screened) Pass {
 	var before []float64
 	p.Original, before = answerOf(original, len(p.Text))
 	p.Edits = slices.Clone(p.Edits)
 	shifts := make([][]float64, len(p.Edits))
 	for i := range p.Edits {
 		e := &p.Edits[i]
-		answer, after := answerOf(edited[i], len(p.Text)+len(e.Words))
+		answer, after := answerOf(edited[i].Output, len(p.Text)+len(e.Words))
+		answer.IsScouted = edited[i].Scouted
 		switch {
 		case p.Original.Fault != "":
 			e.Answer = Answer{Fault: p.Original.Fault}
@@ -141,7 +153,7 @@ func Embed(ctx context.Context, model models.Embedder, asked []Embedding) ([]Emb
 	for _, e := range asked {
 		texts = append(texts, e.Texts...)
 	}
-	vectors, err := score.InParts(ctx, model, texts, model.Embed)
+	vectors, err := score.Embed(ctx, model, texts)
 	if err != nil {
 		return nil, err
 	}

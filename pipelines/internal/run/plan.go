@@ -175,7 +175,7 @@ func (c Config) planGraph(s beam.Scope, branches []branch, keep staging) error {
 	allReports := beam.SideInput{Input: beam.Flatten(s, reports...)}
 	for i, b := range branches {
 		gather := &gatherFn{Filter: b.filter(), Renumber: b.Input.Data != nil, Each: b.mostRowsEach()}
-		beam.ParDo(s.Scope(b.Kind.Name), gather, beam.Impulse(s), allReports, beam.SideInput{Input: beam.Flatten(s, chunks[i]...)})
+		beam.Reshuffle(s, beam.ParDo(s.Scope(b.Kind.Name), gather, beam.Impulse(s), allReports, beam.SideInput{Input: beam.Flatten(s, chunks[i]...)}))
 	}
 	return nil
 }

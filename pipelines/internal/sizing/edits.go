@@ -3,7 +3,6 @@ package sizing
 import (
 	"github.com/drivel-go/drivel/internal/method/edits"
 	"github.com/drivel-go/drivel/internal/method/evade"
-	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
 	"github.com/drivel-go/drivel/transforms/batch"
 )
@@ -18,10 +17,10 @@ func Edits(cost batch.Cost, settings edits.Settings) batch.Cost {
 }
 
 // Templates prices all their fillings.
-func Templates(model identity.Model, settings edits.Settings) run.Forecast {
+func Templates(cost batch.Cost, settings edits.Settings) run.Forecast {
 	const templateBytes = 55
 	calls := settings.Fills()
-	return run.Forecast{Calls: calls, CoreSeconds: float64(calls) * model.Cost(1).OfQuery(templateBytes)}
+	return run.Forecast{Calls: calls, CoreSeconds: float64(calls) * cost.OfQuery(templateBytes)}
 }
 
 // Evasions prices the edits that adapt.
