@@ -22,9 +22,9 @@ def search(scratch: Path, texts: list[str]) -> None:
     header("Means over the rows. Seconds are from start to exit.", *columns)
     slowest = 0.0
     for count, name, flags in [
-        (5, "agps, fp32", ["--method", "agps", "--precision", "fp32"]),
-        (5, "fast, fp32", ["--precision", "fp32"]),
-        (5, "fast", []),
+        (3, "agps, fp32", ["--method", "agps", "--precision", "fp32"]),
+        (3, "fast, fp32", ["--precision", "fp32"]),
+        (3, "fast", []),
         (400, "fast", []),
     ]:
         seconds, _ = drivel("rubbish", texts[:count], scratch, *flags)

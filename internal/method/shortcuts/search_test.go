@@ -105,7 +105,7 @@ func (s search) run(ctx context.Context) (Result, error) {
 		}
 		for i := range batches {
 			b := &batches[i]
-			if b.Passes, err = Classify(ctx, score.Screen{Model: s.model}, b, func(int) {}); err != nil {
+			if b.Passes, err = Classify(ctx, score.Screen{Model: s.model}, *b, func(int) {}); err != nil {
 				return Result{}, err
 			}
 			if b.Embeddings, err = Embed(ctx, modeltest.Embedder{Meanings: fixture.Cues()}, b.Embeddings); err != nil {
