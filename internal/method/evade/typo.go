@@ -17,12 +17,15 @@ type round struct {
 	again        bool
 }
 
-// roundsFor gives those that choose a change. The first few changes get most of the calls.
+// A reader hardly notices fewChanges, so those get most of the calls. Each is then tried again with so many other typos.
+const fewChanges, polishings = 3, 10
+
+// roundsFor gives those that choose a change.
 func roundsFor(change int) []round {
 	switch {
 	case change == 1:
 		return []round{{words: mostWords, fresh: 1}, {words: 4, fresh: 3}, {words: 2, fresh: 3}}
-	case change <= 3:
+	case change <= fewChanges:
 		return []round{{words: 8, again: true}, {words: 3, fresh: 3}}
 	case change <= 5:
 		return []round{{words: 3, fresh: 1, again: true}}
@@ -35,8 +38,8 @@ const (
 	mostWords  = 24
 	stretches  = 12
 	narrowings = 3
-	// mostCallsForTypos is a little above what the narrowings, the rounds and a shrink add up to.
-	mostCallsForTypos = 150
+	// mostCallsForTypos is a little above what the narrowings, the rounds, a polish and a shrink add up to.
+	mostCallsForTypos = 180
 )
 
 // A slot is a word, its best typo so far, and how far that closed the gap.
@@ -133,6 +136,9 @@ func (s *search) makeTypos(read int, r *rand.Rand) {
 		chosen = append(chosen, left[0])
 		s.advance(s.gap - left[0].gain)
 		left = left[1:]
+		if step == fewChanges && s.polish(chosen, r) {
+			return
+		}
 		slices.SortStableFunc(left, func(a, b slot) int { return cmp.Compare(b.gain, a.gain) })
 	}
 	if chosen != nil {
@@ -169,6 +175,27 @@ func (s *search) play(one round, chosen, left []slot, r *rand.Rand) (_ slot, has
 		}
 	}
 	return slot{}, false
+}
+
+// polish looks for a better typo in each chosen word, now that the others have theirs.
+func (s *search) polish(chosen []slot, r *rand.Rand) (hasEscaped bool) {
+	for at := range chosen {
+		var typos, texts []string
+		for range polishings {
+			other := slices.Clone(chosen)
+			other[at].typo = misspell(other[at].Text, r)
+			typos = append(typos, other[at].typo)
+			texts = append(texts, withTypos(s.row.Text, other))
+		}
+		gaps, escape := s.try(texts, len(chosen))
+		if escape >= 0 {
+			return true
+		}
+		if best := slices.Index(gaps, slices.Min(gaps)); gaps[best] < s.gap {
+			chosen[at].typo, s.gap = typos[best], gaps[best]
+		}
+	}
+	return false
 }
 
 // narrow keeps the third of the stretches whose typos do most, until few words are left.
