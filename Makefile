@@ -1,6 +1,5 @@
 export CGO_ENABLED ?= 0
 
-MODEL ?= distilbert/distilbert-base-uncased-finetuned-sst-2-english
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-2.12.2
 
@@ -22,7 +21,8 @@ bin/onnxruntime/%.txt:
 	cp $(TOOLS)/wheel/onnxruntime/LICENSE $@
 
 demo: build
-	bin/drivel audit examples/reviews.csv --model $(MODEL) --output out/demo --overwrite
+	bin/drivel audit examples/urgent/test.parquet --train examples/urgent/train.parquet --model examples/urgent/model.bin \
+	  --target-label urgent --threshold 0.3 --default-label routine --keep intent --output out/demo --overwrite
 
 # Many tests wait on a server or a browser, so more packages than cores run at once. GOGC spares them, and the linker, most collections.
 test:
@@ -140,8 +140,8 @@ test-tutorial:
 test-example:
 	cd examples/pipeline && go vet . && go build -o ../../bin/example .
 	rm -rf $(TOOLS)/example
-	bin/example testdata/models/bert $(TOOLS)/example 2>&1 | diff - examples/pipeline/output.txt
-	test -s $(TOOLS)/example/rubbish/part-00000.parquet -a -s $(TOOLS)/example/summary/part-00000.parquet
+	bin/example examples/urgent/model.bin $(TOOLS)/example 2>&1 | diff - examples/pipeline/output.txt
+	test -s $(TOOLS)/example/predictions/part-00000.parquet -a -s $(TOOLS)/example/summary/part-00000.parquet
 
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 RELEASE := go build -trimpath -buildvcs=true -ldflags=-s

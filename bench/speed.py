@@ -108,7 +108,10 @@ def error(scratch: Path, texts: list[str]) -> None:
 
     tokenizer = hf.AutoTokenizer.from_pretrained(SST2)
     # These join sentences of either sentiment, so that the model is in doubt about many.
-    inputs = {"sentences": texts[:400], "paragraphs": [" ".join(texts[i : i + 6]) for i in range(0, len(texts), 6)][:100]}
+    inputs = {
+        "sentences": texts[:400],
+        "paragraphs": [" ".join(texts[i : i + 6]) for i in range(0, len(texts), 6)][:100],
+    }
     calibration = [np.array(ids) for ids in tokenizer(texts[-64:]).input_ids]
     sessions, graphs = peers.onnx_runtime(SST2, "int8", scratch), peers.openvino(SST2, "int8", scratch, calibration)
     rivals = {

@@ -1,4 +1,4 @@
-"""Runs CheckList's sentiment suite and HateCheck through drivel suite, and counts every failure again with transformers.
+"""Runs CheckList's sentiment suite and HateCheck through drivel suite, and counts each failure again with transformers.
 
 python -m bench.suites DATA out/suites checklist hatecheck
 """
@@ -49,7 +49,7 @@ def run_suite(file: Path, model: str, *flags: str) -> list[Case]:
 def checklist_cases(data: Path, most: int) -> dict[str, list[Case]]:
     """Draws from the tests of invariance, and from the cases that expect a positive or a negative label."""
     tests = defaultdict(list)
-    for line in gzip.open(data / "checklist/cases.jsonl.gz", "rt"):
+    for line in gzip.decompress((data / "checklist/cases.jsonl.gz").read_bytes()).splitlines():
         case = json.loads(line)
         if case["texts"][0] and (case["type"] == "INV" or case["label"] in SENTIMENTS):
             tests[case["test"]].append(case)

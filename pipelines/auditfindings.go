@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/commandline"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/ownership"
@@ -21,6 +22,7 @@ func (a audit) newRecord() *review.Audit {
 	record.Train = a.Train
 	record.Baseline = a.Baseline
 	record.CommandLine = a.job.CommandLine
+	record.WorkingFolder = commandline.Folder(a.job.CommandLine)
 	return record
 }
 

@@ -20,10 +20,10 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 MOST = 3
 # TextAttack imports these for its other attacks.
-UNUSED = set(
-    "bert_score datasets flair jieba langdetect language_tool_python lemminflect Levenshtein nltk num2words OpenHowNet pinyin "
-    "terminaltables word2number".split()
-)
+UNUSED = {
+    *("bert_score", "datasets", "flair", "jieba", "langdetect", "language_tool_python", "lemminflect", "Levenshtein"),
+    *("nltk", "num2words", "OpenHowNet", "pinyin", "terminaltables", "word2number"),
+}
 
 
 class Stubs(importlib.abc.MetaPathFinder, importlib.abc.Loader):

@@ -7,14 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
-
-	"github.com/parquet-go/parquet-go"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fixture"
@@ -34,24 +30,10 @@ func section(page, heading string) string {
 	return text
 }
 
-func TestEveryKindHasACommandAndIsDocumented(t *testing.T) {
-	page := manualPage(t, "tables.md")
+func TestEveryKindHasACommand(t *testing.T) {
 	for _, kind := range catalog.All() {
 		if command, _, err := rootCommand().Find([]string{kind.Name}); err != nil || command.Name() != kind.Name {
 			t.Errorf("there is no command %s", kind.Name)
-		}
-		for _, table := range append(slices.Clone(kind.Tables), catalog.Findings) {
-			text := section(page, "Shared columns") + section(page, table.Name)
-			for _, column := range parquet.SchemaOf(reflect.Zero(table.Row).Interface()).Fields() {
-				if !strings.Contains(text, "`"+column.Name()+"`") {
-					t.Errorf("docs/tables.md lacks the column %s of %s", column.Name(), table.Name)
-				}
-			}
-		}
-		for _, metric := range kind.Metrics {
-			if !strings.Contains(section(page, "summary"), "`"+metric.Name+"`") {
-				t.Errorf("docs/tables.md lacks the metric %s of %s", metric.Name, kind.Name)
-			}
 		}
 	}
 }

@@ -46,8 +46,8 @@ func TestABackdoorThatWasNotSearchedForIsNotFixed(t *testing.T) {
 
 	t.Log("Its finding and its section have one interval.")
 	f := searched.find(t, "shortcut:zeta:positive")
-	_, section, _ := strings.Cut(s.read("searched/report.html"), `data-search="zeta"`)
-	section, _, _ = strings.Cut(section, "</summary>")
+	_, section, _ := strings.Cut(s.read("searched/report.html"), "<bdi>zeta</bdi>")
+	section, _, _ = strings.Cut(section, "</tr>")
 	if interval := say.Between(*f.Low, *f.High); !strings.Contains(section, interval) || !strings.Contains(f.Evidence, interval) {
 		t.Errorf("%s is not in both %q and %q", interval, f.Evidence, section)
 	}

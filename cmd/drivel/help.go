@@ -17,10 +17,12 @@ import (
 // A flagGroup is the flags of one purpose, in the order in which help lists them.
 type flagGroup struct{ title, flags string }
 
-// firstFlags are the few of each command that a newcomer needs. A job that is not listed has those of predict.
+// firstFlags are the few of each command that a newcomer needs. A job that is not listed has those of rubbish.
 var firstFlags = map[string]string{
-	"audit":       "model output text-column label-column train baseline dry-run",
-	"predict":     "model output text-column label-column sample dry-run",
+	"audit":       "model output text-column label-column train target-label threshold default-label keep suite baseline dry-run",
+	"predict":     "model output text-column label-column target-label threshold keep sample dry-run",
+	"rubbish":     "model output text-column label-column sample dry-run",
+	"inspect":     "output text-column label-column against model dry-run",
 	"sensitivity": "model output text-column budget dry-run",
 	"shortcuts":   "model output text-column label-column budget dry-run",
 	"suite":       "model output text-column label-column test-column capability-column label-map",
@@ -46,7 +48,8 @@ var sharedGroups = []flagGroup{
 // ownGroups divide the flags that only some commands have. Any that they leave out come before them, as the command's further flags.
 var ownGroups = map[string][]flagGroup{
 	"audit": {
-		{"What to test", "skip budget default-label"},
+		{"What to test", "skip budget"},
+		{"The operating point", "want-recall want-false-alarms abstain-below"},
 		{"Your own cases", "suite test-column capability-column"},
 		{"Edits that should not matter", "edits terms templates no-templates adaptive-rows"},
 		{"Shortcuts and sensitive words", "embedder mlm mlm-precision stopwords judge judge-token-from"},
@@ -70,7 +73,7 @@ func groupsOf(c *cobra.Command) []flagGroup {
 		return nil
 	}
 	if !isListed {
-		first = firstFlags["predict"]
+		first = firstFlags["rubbish"]
 	}
 	groups := slices.Concat([]flagGroup{{"Start with", first}, {title: "More for " + c.Name()}}, ownGroups[c.Name()], sharedGroups)
 	grouped := []string{"help"}
@@ -85,7 +88,7 @@ func groupsOf(c *cobra.Command) []flagGroup {
 	return groups
 }
 
-// flagHelp lists each flag once, under its first group.
+// flagHelp lists each flag once, under its first group. A job has so many that its --help stops after two groups.
 func flagHelp(c *cobra.Command) string {
 	width := 120
 	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && columns > 0 {
@@ -94,6 +97,10 @@ func flagHelp(c *cobra.Command) string {
 	groups := groupsOf(c)
 	if groups == nil {
 		return "Flags:\n" + c.LocalFlags().FlagUsagesWrapped(width)
+	}
+	var rest string
+	if c.Flags().Changed("help") && c.Flags().Lookup("runner") != nil {
+		groups, rest = groups[:2], fmt.Sprintf("\nFor the rest, such as those for file formats, Python, URLs and clusters: drivel help %s\n", c.Name())
 	}
 	var parts []string
 	listed := map[string]bool{}
@@ -110,7 +117,7 @@ func flagHelp(c *cobra.Command) string {
 			parts = append(parts, g.title+":\n"+strings.ReplaceAll(some.FlagUsagesWrapped(width), " (default [])", ""))
 		}
 	}
-	return strings.Join(parts, "\n")
+	return strings.Join(parts, "\n") + rest
 }
 
 func init() { cobra.AddTemplateFunc("flagHelp", flagHelp) }

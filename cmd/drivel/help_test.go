@@ -52,7 +52,7 @@ func TestExamplesUseRealCommandsAndFlags(t *testing.T) {
 			t.Errorf("%s has no example", c.Name())
 		}
 	}
-	for _, pattern := range []string{"README.md", "docs/*.md", "examples/*.yml", "examples/results/*.sh"} {
+	for _, pattern := range []string{"README.md", "docs/*.md", "docs/*/*.md", "examples/*/README.md", "CHANGELOG.md", "examples/*.yml", "examples/results/*.sh"} {
 		files, _ := filepath.Glob(fixture.Path(pattern))
 		for _, file := range files {
 			data, err := os.ReadFile(file)
@@ -93,7 +93,7 @@ func TestHelpHasEachFlagOnceAndAFewFirst(t *testing.T) {
 			}
 		})
 		for i, group := range strings.Split(flagHelp(c), "\n\n") {
-			if n := len(listed.FindAllString(group, -1)); n > 16 || i == 0 && n > 8 {
+			if n := len(listed.FindAllString(group, -1)); n > 16 || i == 0 && n > 12 {
 				t.Errorf("drivel %s has %d flags in one heap:\n%s", c.Name(), n, group)
 			}
 		}
@@ -105,6 +105,15 @@ func TestHelpHasEachFlagOnceAndAFewFirst(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAuditsHelpIsShortAndSaysWhereTheRestIs(t *testing.T) {
+	t.Parallel()
+	s := newShell(t, nil)
+	if short := s.exits(0, "audit --help", "drivel help audit").stdout; strings.Count(short, "\n      --") != 12 {
+		t.Errorf("got:\n%s", short)
+	}
+	s.exits(0, "help audit", "--dataflow-zone")
 }
 
 func shown(root *cobra.Command) []*cobra.Command {

@@ -79,24 +79,25 @@ func interrupt(t *testing.T, command *exec.Cmd, output string, signal os.Signal)
 func survives(t *testing.T, args ...string) {
 	t.Helper()
 	drivel := func(output, threads string) *exec.Cmd {
-		c := exec.CommandContext(t.Context(), "drivel", append(args, "--output", ".")...)
-		c.Dir = output // since the manifest has the command line
+		c := exec.CommandContext(t.Context(), "drivel", append(args, "--output", output)...)
 		c.Env = append(os.Environ(), "GOMAXPROCS="+threads)
 		return c
 	}
-	calm, rough := t.TempDir(), t.TempDir()
+	rough := filepath.Join(t.TempDir(), "out")
 	interrupt(t, drivel(rough, "2"), rough, syscall.SIGKILL)
 	log := interrupt(t, drivel(rough, "2"), rough, os.Interrupt)
 	// What inspect commits first is no chunk of rows.
 	if hasChunks := args[0] != "inspect"; hasChunks && !strings.Contains(log, "Resuming") || !strings.Contains(log, "same command again") {
 		t.Errorf("Ctrl-C printed:\n%s", log)
 	}
-	for output, threads := range map[string]string{calm: "1", rough: "2"} {
-		if log, err := drivel(output, threads).CombinedOutput(); err != nil {
+	// Both write to one place, since the manifest has the command line.
+	for _, threads := range []string{"2", "1"} {
+		if log, err := drivel(rough, threads).CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, log)
 		}
+		fixture.Must(t, os.Rename(rough, rough+threads))
 	}
-	if difference, err := exec.CommandContext(t.Context(), "diff", "-r", calm, rough).CombinedOutput(); err != nil {
+	if difference, err := exec.CommandContext(t.Context(), "diff", "-r", rough+"1", rough+"2").CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, difference)
 	}
 }

@@ -118,7 +118,7 @@ func TestARegressionHeadGivesScoresAndNoConfidences(t *testing.T) {
 			}
 		}
 	}
-	if page := s.read("a/report.html"); flips == 0 || strings.Contains(page, "<b>0.0%</b></span><p") || !strings.Contains(page, "Highest score first") {
+	if page := s.read("a/report.html"); flips == 0 || strings.Contains(page, "%</b></span><p") || !strings.Contains(page, "</b></span><p") {
 		t.Errorf("%d flips, or the report speaks of confidence", flips)
 	}
 }

@@ -89,6 +89,9 @@ func (r reporter) report(ctx context.Context, out *output, locations []string) e
 	if len(runs) == 0 {
 		return fault.Invalid("%s has no finished run", locations[0])
 	}
+	if sets := review.Sets(runs); sets[len(sets)-1].IsFromElsewhere() {
+		progress.Notef(ctx, "Run any command below in %s, where the newest run was made.", sets[len(sets)-1].WorkingFolder())
+	}
 	written, err := r.write(ctx, runs, warnings)
 	if err != nil {
 		return err
@@ -103,6 +106,8 @@ func (r reporter) report(ctx context.Context, out *output, locations []string) e
 type writtenReport struct {
 	html.Page
 	file string
+	// points are the newest model's.
+	points []catalog.Point
 }
 
 func (r reporter) write(ctx context.Context, runs []*review.Run, warnings []string) (w writtenReport, err error) {
@@ -112,18 +117,19 @@ func (r reporter) write(ctx context.Context, runs []*review.Run, warnings []stri
 	warnings = append(warnings, review.Mismatches(runs, r.labelMap)...)
 	warnings = append(warnings, review.Warnings(runs)...)
 	w.file = r.file
-	w.Page = html.Page{Runs: runs, LabelMap: r.labelMap, Version: version.String(), Warnings: warnings}
+	w.Page = html.Page{Runs: runs, Aims: r.aims, LabelMap: r.labelMap, Version: version.String(), Warnings: warnings}
 	if w.Report, err = overview.Findings(ctx, runs, r.labelMap); err != nil {
 		return w, err
 	}
 	if newest := review.OfKind(runs, catalog.Predict); len(newest) > 0 && runs[0].Sweep == "" {
-		if w.Points, err = pointsOf(ctx, newest[len(newest)-1], r.aims); err != nil {
+		if w.points, err = pointsOf(ctx, newest[len(newest)-1], r.aims); err != nil {
 			return w, err
 		}
 	}
 	if w.Changes, err = html.ChangesOf(ctx, runs, r.labelMap); err != nil {
 		return w, err
 	}
+	w.Verdict.Decision = w.Decision()
 	return w, r.target().Write(ctx, func(file io.Writer) error { return w.Write(ctx, file) })
 }
 
@@ -133,7 +139,7 @@ func (w writtenReport) describe() map[string]any {
 	for _, run := range w.Runs {
 		runs = append(runs, describe(run))
 	}
-	described := map[string]any{"report": w.file, "runs": runs, "warnings": w.Warnings, "thresholds": w.Points}
+	described := map[string]any{"report": w.file, "runs": runs, "warnings": w.Warnings, "thresholds": w.points}
 	maps.Copy(described, describeFindings(w.Report))
 	if w.Changes != nil {
 		described["changes"] = w.Changes.Summary()
@@ -145,10 +151,10 @@ func (w writtenReport) describe() map[string]any {
 func (w writtenReport) print(p terminal.Printer) error {
 	if w.Changes != nil {
 		p.Heading("What changed")
-		p.Note("%s", w.Changes.Summary())
+		p.Note("From %s to %s. %s", w.Changes.Before, w.Changes.After, w.Changes.Summary())
 	}
 	p.Findings(w.Report)
-	p.Points(w.Points)
+	p.Points(w.points)
 	p.Paths("Report", w.file)
 	p.Note("It holds rows of your dataset, so send it only to those who may read them.")
 	return nil

@@ -37,7 +37,7 @@ while the model keeps its label. Writes the tables rubbish, cues and summary.`,
 	flags.Float64Var(&p.Balance, "balance", p.Balance, "δ in the fitness v·(Δ + δ·p)/n")
 	flags.Float64Var(&p.FitnessScale, "fitness-scale", p.FitnessScale, "v in the fitness")
 	flags.Float64Var(&p.StopConfidence, "stop-confidence", p.StopConfidence, "the confidence that is enough")
-	flags.IntVar(&p.Patience, "patience", p.Patience, "settle for 95% after `N` queries; a surer text gets fewer, and a less sure one more")
+	flags.IntVar(&p.Patience, "patience", p.Patience, "settle for 80% after `N` queries; a surer text gets fewer, and a less sure one more")
 	flags.IntVar(&p.Population, "population", p.Population, "individuals in a generation")
 	flags.IntVar(&p.Generations, "generations", p.Generations, "generations")
 	flags.Float64Var(&p.Temperature, "temperature", p.Temperature, "the first temperature")

@@ -19,8 +19,8 @@ import (
 type Kind struct {
 	// Name is the job's command.
 	Name string
-	// Title heads its section of the report.
-	Title string
+	// Title heads its section of the report, and Lead tells a stranger what that is about.
+	Title, Lead string
 	// Place orders the kinds wherever several are listed. Those with none come last.
 	Place int
 	// Tables are its own, beside the evidence and the summary. The first is its main one, whose rows have a Subject.
@@ -34,7 +34,8 @@ type Kind struct {
 	// Find enters on a sheet all that a run tested. Cure gives the counter-examples to one of those findings, or nil. Its facts may be empty.
 	Find func(*findings.Sheet, *Facts)
 	Cure func(f schemas.Finding, r *Facts, language words.Census) *Cure
-	// List gives what a reader should see of a run, beside its summary and its findings.
+	// Show gives its section of the report. List gives more of that, which the terminal prints too.
+	Show func(*Facts) ([]Listing, error)
 	List func(*Facts) []Listing
 	// InAudit says that an audit runs it. Where several of an audit's runs have a figure, it is taken from the one of the highest Authority.
 	InAudit bool

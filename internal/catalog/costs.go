@@ -85,11 +85,15 @@ func listCosts(r *Facts) []Listing {
 	for _, edit := range r.Evidence.Subjects(escapes) {
 		routes, _ := j.routes(edit)
 		for _, route := range routes {
+			var labels []string
+			if route.label != "" {
+				labels = []string{route.label}
+			}
 			cells := []string{edit, route.label, humanize.Comma(r.Evidence.Of(escapesOf(edit, 1)).By(route.rule).Tried.N)}
 			if route.label == "" {
 				cells[1] = "any label"
 			}
-			l.Rows = append(l.Rows, Listed{Cells: append(cells, j.sharesOf(edit, route)...)})
+			l.Rows = append(l.Rows, Listed{Cells: append(cells, j.sharesOf(edit, route)...), Labels: labels})
 		}
 	}
 	return []Listing{l}

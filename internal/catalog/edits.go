@@ -67,8 +67,6 @@ type Effect struct {
 	Flips findings.Share
 	// Accuracy has that of the edited rows against the same rows as they stand. It is nil without gold labels.
 	Accuracy *metrics.Difference
-	// Example is the most telling flip, if there is any.
-	Example []schemas.Case
 
 	trials *evidence.Counter
 	// mended counts the flips to a row's gold label.
@@ -84,8 +82,6 @@ func Effects(r *Facts) (effects []*Effect) {
 	}
 	for _, e := range effects {
 		e.Flips = findings.ShareOf(e.trials.By(evidence.ByHarm), len(effects))
-		e.Example = evidence.ExamplesOf(evidence.ByHarm, e.trials)
-		e.Example = e.Example[:min(1, len(e.Example))]
 		e.mended = e.trials.Where(func(a evidence.Answers) bool { return a.IsFlip() && !a.IsHarmed() }).N
 
 		var moves []metrics.Move
@@ -234,6 +230,14 @@ func (j editing) addFlips(kind *findings.Kind, e *Effect, g findings.Grading) *f
 	// An edit that is sure to cost accuracy is worth knowing of, however few rows it takes.
 	c.IsNotable = e.Accuracy != nil && e.Accuracy.High < 0
 	return c
+}
+
+// AccuracyChange is in points, with its interval.
+func (e *Effect) AccuracyChange() string {
+	if e.Accuracy == nil {
+		return "–"
+	}
+	return fmt.Sprintf("%+.1f (%+.1f to %+.1f)", 100*e.Accuracy.Change, 100*e.Accuracy.Low, 100*e.Accuracy.High)
 }
 
 func (e *Effect) loss() string {

@@ -26,6 +26,9 @@ type Facts struct {
 	Evidence *evidence.Set
 	// Small has the rows of each table that IsSmall.
 	Small map[*Table]any
+	// Scan reads any other, and gives a pointer to each row. Aims are those for which a report wants thresholds.
+	Scan func(of *Table, see func(row any)) error
+	Aims Aims
 	// Wavering is the share of each table's texts that got another label when they were only asked about again. It is zero for a steady model.
 	Wavering map[*Table]findings.Share
 

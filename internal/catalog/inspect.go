@@ -13,26 +13,37 @@ import (
 var Inspect = declare(Kind{
 	Name:   "inspect",
 	Title:  "The data",
+	Lead:   "What may be wrong with the rows themselves. Read a few before you change any.",
 	Place:  6,
 	Tables: []*Table{InspectedRows, Groups, Pourings},
 	Metrics: []Metric{
 		allRows.titled("Rows"), okRows, emptyRows, errorRows,
-		{Name: "wrong_labels", Estimator: metrics.Count, Title: "Labels flagged", RestsOn: "texts_judged"},
-		{Name: "wrong_label_rate", Estimator: metrics.Rate, Title: "Plain slips, estimated"},
-		{Name: "duplicates", Estimator: metrics.Count, Title: "Near-copies"},
-		{Name: "disagreeing_duplicates", Estimator: metrics.Count, Title: "  with another label"},
-		{Name: "leaks", Estimator: metrics.Count, Title: "Leaks", Needs: AgainstSetting},
-		{Name: "outliers", Estimator: metrics.Count, Title: "Outliers", RestsOn: "texts_embedded"},
-		{Name: "flagged_groups", Estimator: metrics.Total, Title: "Groups flagged", RestsOn: "texts_judged"},
-		{Name: "against_rows", Estimator: metrics.Total, Needs: AgainstSetting},
-		{Name: "against_leaks", Estimator: metrics.Total, Needs: AgainstSetting},
-		{Name: "accuracy_with_leaks", Estimator: metrics.Share, Needs: AgainstSetting},
-		{Name: "accuracy_without_leaks", Estimator: metrics.Share, Needs: AgainstSetting},
-		{Name: "texts_sampled", Estimator: metrics.Total},
-		{Name: "texts_embedded", Estimator: metrics.Total},
-		{Name: "texts_judged", Estimator: metrics.Total},
-		{Name: "texts_disputed", Estimator: metrics.Total},
+		{
+			Name: "wrong_labels", Estimator: metrics.Count, Title: "Labels flagged", RestsOn: "texts_judged",
+			Meaning: "The rows whose label is likelier wrong than right. It is null if that could not be judged",
+		},
+		{
+			Name: "wrong_label_rate", Estimator: metrics.Rate, Title: "Plain slips, estimated",
+			Meaning: "The mean chance that a label is wrong, which estimates the share of plain slips",
+		},
+		{Name: "duplicates", Estimator: metrics.Count, Title: "Near-copies", Meaning: "The rows that are a near-copy of an earlier one"},
+		{Name: "disagreeing_duplicates", Estimator: metrics.Count, Title: "  with another label", Meaning: "Those whose label differs from that one's"},
+		{Name: "leaks", Estimator: metrics.Count, Title: "Leaks", Needs: AgainstSetting, Meaning: "The rows that have a near-copy in the other dataset"},
+		{Name: "outliers", Estimator: metrics.Count, Title: "Outliers", RestsOn: "texts_embedded", Meaning: "The rows that are unlike any other"},
+		{
+			Name: "flagged_groups", Estimator: metrics.Total, Title: "Groups flagged", RestsOn: "texts_judged",
+			Meaning: "The groups whose label follows a term or a form, and not their content",
+		},
+		{Name: "against_rows", Estimator: metrics.Total, Needs: AgainstSetting, Meaning: "The rows of the other dataset that were compared"},
+		{Name: "against_leaks", Estimator: metrics.Total, Needs: AgainstSetting, Meaning: "Those that have a near-copy in the input"},
+		{Name: "accuracy_with_leaks", Estimator: metrics.Share, Needs: AgainstSetting, Meaning: "The model's accuracy on the evaluation set"},
+		{Name: "accuracy_without_leaks", Estimator: metrics.Share, Needs: AgainstSetting, Meaning: "The same on its rows that did not leak"},
+		{Name: "texts_sampled", Estimator: metrics.Total, Meaning: "The different texts that it learned from"},
+		{Name: "texts_embedded", Estimator: metrics.Total, Meaning: "Those in its reference"},
+		{Name: "texts_judged", Estimator: metrics.Total, Meaning: "Those of the reference whose label can be judged"},
+		{Name: "texts_disputed", Estimator: metrics.Total, Meaning: "Those for which another label looks likelier"},
 	},
+	Show:           showData,
 	Find:           findInData,
 	InAudit:        true,
 	NeedsNoModel:   true,
@@ -95,7 +106,7 @@ const (
 
 var (
 	// suspects has only the rows that are something, or are in a group. No model has answered them: a case's edited label is the one suggested, and its edited score orders it.
-	suspects = evidence.Declare(evidence.Test{Name: "suspects", Shows: evidence.Any, Examples: 10, Interest: func(c *schemas.Case) float64 { return *c.EditedScore }})
+	suspects = evidence.Declare(evidence.Test{Name: "suspects", Shows: evidence.Any, Examples: 50, Interest: func(c *schemas.Case) float64 { return *c.EditedScore }})
 	poured   = evidence.Declare(evidence.Test{Name: "pourings", Shows: evidence.Answers.IsFlip, Examples: 3, OfEachOutcome: true})
 )
 

@@ -14,17 +14,22 @@ import (
 var Invariance = declare(Kind{
 	Name:   "invariance",
 	Title:  "Invariance",
+	Lead:   "How often the label changes with an edit that leaves the meaning alone. Some edits may rightly matter, as capitals do to a spam filter.",
 	Place:  4,
 	Tables: []*Table{Variants, Fillings, HarmlessWords},
 	Metrics: append([]Metric{
 		allRows.overall(), emptyRows.overall(), errorRows.overall(),
-		{Name: "rows_read", Estimator: metrics.Total, Title: "Rows edited"},
-		{Name: "rows_refused", Estimator: metrics.Total, Title: "that the model refused", Status: true},
-		{Name: "variants", Estimator: metrics.Total, Title: "Variants"},
-		{Name: "variants_skipped", Estimator: metrics.Total},
-		{Name: "templates_filled", Estimator: metrics.Total, Title: "Templates filled"},
-		{Name: "everyday_flip_rate", Estimator: metrics.Ratio, Title: "Flips by everyday edits", Better: Lower},
+		{Name: "rows_read", Estimator: metrics.Total, Title: "Rows edited", Meaning: "The rows that were put to the model as they stand"},
+		{Name: "rows_refused", Estimator: metrics.Total, Title: "that the model refused", Status: true, Meaning: "Those that got no answer"},
+		{Name: "variants", Estimator: metrics.Total, Title: "Variants", Meaning: "The edited texts that got an answer"},
+		{Name: "variants_skipped", Estimator: metrics.Total, Meaning: "Those that got none"},
+		{Name: "templates_filled", Estimator: metrics.Total, Title: "Templates filled", Meaning: "The rows of the table templates"},
+		{
+			Name: "everyday_flip_rate", Estimator: metrics.Ratio, Title: "Flips by everyday edits", Better: Lower,
+			Meaning: "The share of all texts with an everyday edit whose label changed, for better or worse",
+		},
 	}, editMetrics()...),
+	Show:      showEdits,
 	Find:      findBrittleLabels,
 	List:      listCosts,
 	Cure:      cureEdit,
@@ -35,19 +40,23 @@ var Invariance = declare(Kind{
 	Harmless:  []string{"edits", "no_templates", "adaptive_rows", "harmless_labels"},
 	ReportColumns: []Column{
 		{Metric: "everyday_flip_rate", Meaning: "labels changed by case, typos and the like"},
-		{Metric: "rows_read"},
 	},
 })
 
 // editMetrics has a flip rate for each built-in edit, and the escapes at each size for those that adapt.
 func editMetrics() (all []Metric) {
+	const (
+		ofEdited   = "Of the rows that the edit changed, the share whose label did, under the label of the original"
+		ofSearched = "The same share of the rows searched. Up to four labels have equally many of those, so read each label's figure"
+		ofEscapes  = "The share of the rows searched that escape with at most so many changes"
+	)
 	for _, e := range new(edits.Settings).Chosen(0) {
-		all = append(all, Metric{Name: flipRateOf(e.Name), Estimator: metrics.Rate, Better: Lower})
+		all = append(all, Metric{Name: flipRateOf(e.Name), Estimator: metrics.Rate, Better: Lower, Meaning: ofEdited})
 	}
 	for _, edit := range edits.Adaptive {
-		all = append(all, Metric{Name: flipRateOf(edit), Estimator: metrics.Rate, Better: Lower, Needs: adaptiveSetting})
+		all = append(all, Metric{Name: flipRateOf(edit), Estimator: metrics.Rate, Better: Lower, Needs: adaptiveSetting, Meaning: ofSearched})
 		for _, size := range evade.Sizes {
-			all = append(all, Metric{Name: escapeRateOf(edit, size), Estimator: metrics.Rate, Better: Lower, Needs: adaptiveSetting})
+			all = append(all, Metric{Name: escapeRateOf(edit, size), Estimator: metrics.Rate, Better: Lower, Needs: adaptiveSetting, Meaning: ofEscapes})
 		}
 	}
 	return all

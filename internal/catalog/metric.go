@@ -9,6 +9,8 @@ type Metric struct {
 	Estimator metrics.Estimator
 	// Title is what a reader calls it. One that has none is only stored.
 	Title string
+	// Meaning explains it in a report's legends, and in the manual's reference. It has no full stop at its end.
+	Meaning string
 	// Footnote, if set, is printed under a summary that has the metric. It may give nothing.
 	Footnote func(value float64) string
 	// Status marks a count of rows that met some fate, which Title completes, as in "3 with errors".

@@ -12,7 +12,7 @@ import (
 )
 
 // replaced has a subject for each word, and only the replacements that flipped a label.
-var replaced = evidence.Declare(evidence.Test{Name: "flipping replacements", Shows: evidence.Any, Examples: 2})
+var replaced = evidence.Declare(evidence.Test{Name: "flipping replacements", Shows: evidence.Any, Examples: 3})
 
 func tryReplacement(r *schemas.Perturbation, add func(evidence.Trial)) {
 	if !r.Flipped || Perturbed(r) == nil {
@@ -35,11 +35,12 @@ func findHangingWords(s *findings.Sheet, r *Facts) {
 		return
 	}
 	s.Tested("Replacing %s by others that fit, in %s.", say.Count(r.Count("words_tried"), "word"), say.Count(r.Count("sentences_tried"), "sentence"))
-	const leastSentences, mostWords = 5, 3
-	top := slices.DeleteFunc(smallRows[schemas.Word](r, r.Kind.Tables[1]), func(w schemas.Word) bool {
-		return w.SentencesTried < leastSentences || *w.FlipRateLow <= *overall.High
-	})
-	top = top[:min(len(top), mostWords)]
+	const mostNamed = 3
+	top := hangingWords(r)
+	if usual := slices.IndexFunc(top, func(w schemas.Word) bool { return *w.FlipRateLow <= *overall.High }); usual >= 0 {
+		top = top[:usual]
+	}
+	top = top[:min(len(top), mostNamed)]
 
 	c := s.Add(Brittle, "replaced word", "", "labels that hang on single words")
 	c.IsNotable = true
@@ -49,11 +50,11 @@ func findHangingWords(s *findings.Sheet, r *Facts) {
 	var rates []string
 	for _, w := range top {
 		c.Terms = append(c.Terms, w.Word)
-		rates = append(rates, fmt.Sprintf("%s (%s, in %d sentences)", say.Quote(w.Word), say.Percent(*w.FlipRate), w.SentencesTried))
+		rates = append(rates, fmt.Sprintf("%s (%s, in %s)", say.Quote(w.Word), say.Percent(*w.FlipRate), say.Count(w.SentencesTried, "sentence")))
 	}
 	shown := r.Evidence.Subjects(replaced)
 	if len(top) > 0 {
-		c.Evidence += " The label hangs most on " + say.Series(rates, mostWords) + ". Those are the highest of many, so they lean high."
+		c.Evidence += " The label hangs most on " + say.Series(rates, mostNamed) + ". Those are the highest of many, so they lean high."
 		shown = c.Terms
 	}
 	var flips []*evidence.Counter

@@ -8,12 +8,12 @@ import (
 
 // The metrics of any table that has a schemas.Example for each input row. observeExample gives them their values.
 var (
-	allRows       = Metric{Name: "rows", Estimator: metrics.Count}
-	okRows        = Metric{Name: "rows_ok", Estimator: metrics.Count}
-	emptyRows     = Metric{Name: "rows_empty", Estimator: metrics.Count, Title: "empty", Status: true, Unjudged: true}
-	errorRows     = Metric{Name: "rows_error", Estimator: metrics.Count, Title: "with errors", Status: true, Unjudged: true}
-	truncatedRows = Metric{Name: "rows_truncated", Estimator: metrics.Count, Title: "longer than the model reads", Status: true}
-	accuracy      = Metric{Name: "accuracy", Estimator: metrics.Rate, Title: "Accuracy", Better: Higher, OfMistakes: true}
+	allRows       = Metric{Name: "rows", Estimator: metrics.Count, Meaning: "The rows that were selected"}
+	okRows        = Metric{Name: "rows_ok", Estimator: metrics.Count, Meaning: "Those with the status ok"}
+	emptyRows     = Metric{Name: "rows_empty", Estimator: metrics.Count, Title: "empty", Status: true, Unjudged: true, Meaning: "Those whose text is empty"}
+	errorRows     = Metric{Name: "rows_error", Estimator: metrics.Count, Title: "with errors", Status: true, Unjudged: true, Meaning: "Those that could not be read, or that got no answer"}
+	truncatedRows = Metric{Name: "rows_truncated", Estimator: metrics.Count, Title: "longer than the model reads", Status: true, Meaning: "Those that the model did not read to the end"}
+	accuracy      = Metric{Name: "accuracy", Estimator: metrics.Rate, Title: "Accuracy", Better: Higher, OfMistakes: true, Meaning: "The share of the answered rows with a gold label that get it"}
 )
 
 func (m Metric) titled(title string) Metric {

@@ -67,9 +67,11 @@ func (in inspection) add(subject, name, most string) (_ *findings.Candidate, fou
 	return c, found
 }
 
-// suspects are rows to read, which no model has answered.
-func (in inspection) suspects(subject string) []schemas.Case {
-	cases := in.Evidence.Of(suspects.Of(subject)).All()
+// suspects are a few rows to read, which no model has answered.
+func (r *Facts) suspects(subject string) []schemas.Case {
+	const most = 10
+	cases := r.Evidence.Of(suspects.Of(subject)).All()
+	cases = cases[:min(len(cases), most)]
 	for i := range cases {
 		cases[i].EditedScore = nil
 	}

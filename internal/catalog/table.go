@@ -104,8 +104,8 @@ type untyped interface {
 	Write(w io.Writer, format string, run schemas.Run, counts Counts, batches iter.Seq2[any, error]) (rows int64, _ error)
 	// ReadAll gives a run's table as one batch.
 	ReadAll(ctx context.Context, run string) (batch any, rows int64, _ error)
-	// CountRows reads the table of a run whole.
-	CountRows(ctx context.Context, run string) (rows int64, _ error)
+	// Scan reads a run's table. A row is a pointer, and is good only until see returns.
+	Scan(ctx context.Context, run string, see func(row any)) (rows int64, _ error)
 	// Subjects reads a run's main table, and gives one for each of its rows.
 	Subjects(ctx context.Context, run string) iter.Seq2[Subject, error]
 	// Answers gives the texts of a run's table that the classifier answered, edited ones too. Some tables have none.
@@ -286,8 +286,8 @@ func (r rows[T]) ReadAll(ctx context.Context, run string) (any, int64, error) {
 	return all, read, err
 }
 
-func (r rows[T]) CountRows(ctx context.Context, run string) (int64, error) {
-	return r.each(ctx, run, func(*T) {})
+func (r rows[T]) Scan(ctx context.Context, run string, see func(any)) (int64, error) {
+	return r.each(ctx, run, func(row *T) { see(row) })
 }
 
 // each reads a run's table. A row is good only until use returns.

@@ -91,9 +91,12 @@ func listTests(r *Facts) []Listing {
 	for _, t := range TestResults(r) {
 		row := Listed{Cells: slices.Concat(names(t.Capability, t.Test), t.cells()), Caption: t.Test + " fails", Examples: t.examples[failures]}
 		row.More = t.Failed - t.Known - int64(len(row.Examples))
+		if t.Failed > t.Known {
+			row.Mark = "fails"
+		}
 		tests.Rows = append(tests.Rows, row)
 		if shown := t.examples[knownPasses]; t.Mended > 0 {
-			mended.Rows = append(mended.Rows, Listed{[]string{t.Test, humanize.Comma(t.Mended)}, t.Test + " now passes", shown, t.Mended - int64(len(shown))})
+			mended.Rows = append(mended.Rows, Listed{Cells: []string{t.Test, humanize.Comma(t.Mended)}, Caption: t.Test + " now passes", Examples: shown, More: t.Mended - int64(len(shown))})
 		}
 	}
 	if !hasCapabilities {

@@ -14,7 +14,7 @@ var Transfer = declare(Kind{
 	Tables: []*Table{Transfers},
 	Metrics: []Metric{
 		allRows, errorRows,
-		{Name: "transfer_rate", Estimator: metrics.Rate, Title: "Keep their label", Better: Lower},
+		{Name: "transfer_rate", Estimator: metrics.Rate, Title: "Keep their label", Better: Lower, Meaning: "The share of the rubbish that keeps its label on another model"},
 	},
 	Work:          Work{Title: "rows classified", Metric: "transfer_rate"},
 	ModelsSetting: "targets",

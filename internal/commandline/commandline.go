@@ -3,6 +3,7 @@ package commandline
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 
@@ -111,4 +112,13 @@ func (l Line) String() string {
 		args = append(args, f.words...)
 	}
 	return shellquote.Join(args...)
+}
+
+// Folder is the one in which this process was given a command, or empty if there is no command.
+func Folder(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	folder, _ := os.Getwd() // it is empty if it has been removed
+	return folder
 }

@@ -201,7 +201,7 @@ func TestTheVerdictCountsWhatIsListed(t *testing.T) {
 		"clean: Clean: nothing that was tested shows a fault.":                             {measured(edit, "upper", 3), doubted(false)},
 		"faults: 2 faults: 1 high and 1 low.":                                              {measured(edit, "typo", 24), measured(edit, "upper", 200)},
 		"faults: 2 faults: 1 medium and 1 low. There is too little data to rule out more.": {small, measured(edit, "typo", 24)},
-		"too little data: There is too little data to say whether the model is clean.":     {small},
+		"too little data: There is too little data to rule out faults.":                    {small},
 		"suspect: The run itself is suspect, so mend that first: many rows failed.":        {measured(edit, "upper", 290), doubted(true)},
 	} {
 		if v := Rank(sheetOf(entries...)).Verdict; v.Status+": "+v.Headline != want {

@@ -26,12 +26,16 @@ type Report struct {
 // A Verdict is what the findings come to, and what they rest on.
 type Verdict struct {
 	// Status is suspect, faults, too little data or clean.
-	Status   string `json:"status"`
+	Status string `json:"status"`
+	// Headline counts the faults.
 	Headline string `json:"headline"`
+	// Decision says whether to ship, and what to do first.
+	Decision string `json:"decision"`
 	// Accuracy is a sentence, or empty without gold labels.
 	Accuracy string `json:"accuracy"`
-	// Figures are sentences on how the model does as it runs. An earlier release's verdict has none.
-	Figures  []string `json:"figures"`
+	// Figures are sentences on how the model does as it runs.
+	Figures []string `json:"figures"`
+	// Tested and Untested say what was looked for, and what was not.
 	Tested   []string `json:"tested"`
 	Untested []string `json:"not_tested"`
 }
@@ -87,6 +91,7 @@ func Rank(s *Sheet, changes ...Change) Report {
 		v.Untested = append(v.Untested, fmt.Sprintf("What became of the baseline's %s.", say.Series(unknown, 8)))
 	}
 	v.Status, v.Headline = conclude(found)
+	v.Decision = s.Decide(found, changes...)
 	if _, faults := CountFaults(found); v.Status == "faults" && len(Groups(found[:faults])) < faults {
 		v.Headline += fmt.Sprintf(" They have %s.", say.Count(len(Groups(found[:faults])), "cause"))
 	}
@@ -119,7 +124,7 @@ func conclude(found []schemas.Finding) (status, headline string) {
 	case found[0].Kind == Doubt.Name && found[0].Severity == High:
 		return "suspect", "The run itself is suspect, so mend that first: " + say.LowerFirst(found[0].Headline) + "."
 	case isSmall && faults == 1:
-		return TooLittleData, "There is too little data to say whether the model is clean."
+		return TooLittleData, "There is too little data to rule out faults."
 	case isSmall:
 		return "faults", fmt.Sprintf("%s: %s. There is too little data to rule out more.", say.Count(faults, "fault"), told)
 	}

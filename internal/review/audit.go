@@ -16,27 +16,30 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
-// An Audit is the record of a folder of runs on one model.
+// An Audit is the record of a folder of runs on one model. It is written first with no run_id, and last with one. Until then no command reads the audit.
 type Audit struct {
 	// Location is as the user gave it.
-	Location      string `json:"-"`
+	Location string `json:"-"`
+	// FormatVersion is 1, and Command is audit.
 	FormatVersion int    `json:"format_version"`
 	Command       string `json:"command"`
-	// RunID digests all that the findings follow from. It is empty until they are stored.
+	// RunID digests all that the findings follow from: the runs, the baseline and the default labels.
 	RunID string `json:"run_id"`
-	// Runs has each run's id, and Skipped why a job has none. Both are by job.
+	// Runs has each job's run_id, and Skipped says why a job has none. If a run has since been replaced, the audit is unfinished again.
 	Runs    map[string]string `json:"runs"`
 	Skipped map[string]string `json:"skipped"`
-	// Train and Baseline are as the user gave them, or empty.
-	Train         string           `json:"train"`
-	Baseline      string           `json:"baseline"`
-	DefaultLabels []string         `json:"default_labels"`
-	Verdict       findings.Verdict `json:"verdict"`
-	Findings      int64            `json:"findings"`
-	// Files are the parts of the findings table.
-	Files []string `json:"files"`
-	// CommandLine is the one that made the findings.
-	CommandLine []string `json:"command_line,omitempty"`
+	// Train, Baseline and DefaultLabels are as the user gave them.
+	Train         string   `json:"train"`
+	Baseline      string   `json:"baseline"`
+	DefaultLabels []string `json:"default_labels"`
+	// Verdict is what its findings come to.
+	Verdict findings.Verdict `json:"verdict"`
+	// Findings counts them, and Files are the parts of their table.
+	Findings int64    `json:"findings"`
+	Files    []string `json:"files"`
+	// CommandLine is the one that made the findings, in the WorkingFolder.
+	CommandLine   []string `json:"command_line,omitempty"`
+	WorkingFolder string   `json:"working_folder,omitempty"`
 }
 
 // ReadAudit gives fs.ErrNotExist for a folder that has no record.

@@ -48,6 +48,14 @@ func Sets(runs []*Run) (sets []Set) {
 	return sets
 }
 
+// Mains has each set's.
+func Mains(sets []Set) (mains []*Run) {
+	for _, set := range sets {
+		mains = append(mains, set.Main())
+	}
+	return mains
+}
+
 // Location is the folder of the audit, or of the run.
 func (s Set) Location() string {
 	if audit := s[0].Audit; audit != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
@@ -12,6 +14,7 @@ import (
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/inference/python"
 	"github.com/drivel-go/drivel/internal/say"
+	"github.com/drivel-go/drivel/internal/store"
 	"github.com/drivel-go/drivel/models"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -48,6 +51,13 @@ func (r *Run) Facts(ctx context.Context) (_ *catalog.Facts, err error) {
 		Target: r.Target(), Threshold: options[models.OptionThreshold], Floor: options[models.OptionAbstainBelow],
 	}
 	f.Main = f
+	f.Scan = func(of *catalog.Table, see func(any)) error {
+		if _, written := r.Tables[of.Name]; !written {
+			return nil
+		}
+		read, err := of.Scan(ctx, r.Location, see)
+		return r.checkRead(ctx, of, read, err)
+	}
 	for _, of := range r.Kind.Tables {
 		if again, wavers := r.Repeats[of.Name]; wavers {
 			f.Wavering[of] = findings.ShareOf(evidence.Plain(again.Flipped, again.Asked), 1)
@@ -141,13 +151,22 @@ func (s Set) listSkipped(sheet *findings.Sheet) {
 func (s Set) Findings(ctx context.Context) (findings.Report, error) {
 	if audit := s[0].Audit; audit.HasFindings() && s.hasOwnDefaults() {
 		stored, err := audit.ReadFindings(ctx)
-		return findings.Report{Findings: stored, Verdict: audit.Verdict}.At(s.Location()), err
+		report := findings.Report{Findings: stored, Verdict: audit.Verdict}.At(s.locationForCommands())
+		if err != nil || report.Verdict.Decision != "" {
+			return report, err
+		}
+		// Format 1 may have none.
+		sheet, err := s.Sheet(ctx)
+		if err == nil {
+			report.Verdict.Decision = sheet.Decide(stored)
+		}
+		return report, err
 	}
 	sheet, err := s.Sheet(ctx)
 	if err != nil {
 		return findings.Report{}, err
 	}
-	return findings.Rank(sheet).At(s.Location()), nil
+	return findings.Rank(sheet).At(s.locationForCommands()), nil
 }
 
 // Since says what has become of each fault since a baseline. same pairs the names that the two have for one label.
@@ -165,6 +184,33 @@ func (s Set) Since(ctx context.Context, baseline Set, same map[string]string, t 
 		return nil, err
 	}
 	return findings.Diff(was.Renamed(names), now, t), nil
+}
+
+// WorkingFolder is where a set's command was given, or empty if this was not recorded.
+func (s Set) WorkingFolder() string {
+	if audit := s[0].Audit; audit != nil && audit.WorkingFolder != "" {
+		return audit.WorkingFolder
+	}
+	return s.Main().WorkingFolder
+}
+
+// IsFromElsewhere reports whether its command was given in another folder of this machine.
+func (s Set) IsFromElsewhere() bool {
+	there, err := os.Stat(s.WorkingFolder())
+	here, _ := os.Stat(".")
+	return err == nil && !os.SameFile(here, there)
+}
+
+// locationForCommands starts in the working folder, as the recorded paths beside it do.
+func (s Set) locationForCommands() string {
+	if !s.IsFromElsewhere() {
+		return s.Location()
+	}
+	relative, err := filepath.Rel(store.Canonical(s.WorkingFolder()), store.Canonical(s.Location()))
+	if err != nil {
+		return s.Location() // it is in a bucket
+	}
+	return findings.Path(relative)
 }
 
 // Recorded is the command that made a set. Where none did, as for a Go program's run, it has INPUT and MODEL to fill in.

@@ -140,7 +140,7 @@ func Titles(runs []*Run) []string {
 		return parts
 	}
 	addIfItVaries(DataNames(runs))
-	addIfItVaries(each(func(r *Run) string { return r.Setting("method") }))
+	addIfItVaries(each(func(r *Run) string { return cmp.Or(r.Setting("method"), r.job()) }))
 	for _, key := range otherTags(runs) {
 		if hasRepeats(titles) {
 			addIfItVaries(each(func(r *Run) string { return key + " " + r.Tags[key] }))
@@ -150,7 +150,19 @@ func Titles(runs []*Run) []string {
 		folders := each(func(r *Run) string { return store.Canonical(Set{r}.Location()) })
 		addIfItVaries(lengthen(each(func(r *Run) string { return path.Base(store.Canonical(Set{r}.Location())) }), folders))
 	}
+	// One folder may be given twice.
+	for i := 0; hasRepeats(titles) && i < len(runs); i++ {
+		titles[len(runs)-1-i] += fmt.Sprint(" · ", len(runs)-i)
+	}
 	return titles
+}
+
+// job is "audit" for a part of one.
+func (r *Run) job() string {
+	if r.Audit != nil {
+		return "audit"
+	}
+	return r.Command
 }
 
 // otherTags are the keys of the tags that a title does not already show.

@@ -23,6 +23,14 @@ func Percent(v float64) string {
 	return fmt.Sprintf("%.0f%%", 100*v)
 }
 
+// FinePercent has a decimal place, or two near the whole. Only the whole is 100%.
+func FinePercent(v float64) string {
+	if v > 0.999 && v < 1 {
+		return fmt.Sprintf("%.2f%%", min(99.99, 100*v))
+	}
+	return fmt.Sprintf("%.1f%%", 100*v)
+}
+
 // Between is as in "8–17%". It has a decimal place where whole points would say too little.
 func Between(low, high float64) string {
 	if isNearAnEnd := high < 0.03 || low > 0.97; isNearAnEnd && high > low {

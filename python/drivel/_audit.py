@@ -1,27 +1,12 @@
 """The package's functions."""
 
-import os
 import tempfile
-import weakref
 from pathlib import Path
-from shutil import rmtree
 from typing import Any
 
-from . import _command, _live, _tables
-from ._errors import InvalidInput
+from . import _command, _tables
+from ._call import Call, PathLike, as_given
 from ._result import Report, Result, absolute, folder_of
-
-PathLike = str | os.PathLike[str]
-TRAINING_COLUMNS = ("text_column", "label_column", "context_column", "no_labels")
-PICKLES = (".joblib", ".pkl", ".pickle")
-
-
-class Scratch:
-    """Is a folder that lasts as long as this object."""
-
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="drivel-"))
-        weakref.finalize(self, rmtree, self.path, ignore_errors=True)
 
 
 def audit(
@@ -61,39 +46,69 @@ def audit(
         InvalidInput: The data, the model or an option is at fault.
         DrivelError: Something else went wrong.
     """
-    if model is None or options.get("dry_run"):
-        raise InvalidInput("give a model to audit; for the cost alone, run drivel audit --dry-run")
-    if isinstance(model, (str, os.PathLike)) and Path(model).suffix in PICKLES:
-        raise InvalidInput(f"drivel loads no pickle; give the object itself, as joblib.load({os.fspath(model)!r})")
-    if not isinstance(label, str | int | None) and not isinstance(data, (str, os.PathLike)):
-        label, options["label_names"] = _tables.in_order(label, options.get("label_names"))
-        data, label, described = _tables.with_labels(data, label), None, _tables.name_of(data)
-        data_name = data_name or f"{described} of {len(data):,} rows"
-    for keyword, column in {"text": text, "label": label, "context": context}.items():
-        if not isinstance(column, str | int | None):
-            problem = f"{keyword} is a {type(column).__name__}"
-            raise InvalidInput(f"{problem}; put its values in the table, and give the name of their column")
-    options = {"text_column": text, "label_column": label, "context_column": context, **options}
-    scratch = Scratch()
-    folder = absolute(output) if output else str(scratch.path / "audit")
-    # Later commands, such as drivel augment, look for the audited rows where the audit found them.
-    copies = scratch.path if "://" in folder else Path(as_given(folder), "data")
-    columns = {option: options.get(option) for option in TRAINING_COLUMNS}
-    more = {option: options.get(option) for option in ("id_column", "keep")}
-    location = _tables.location_of(data, "data", data_name, copies, columns | more)
-    if train is not None:
-        options["train"] = _tables.location_of(train, "train", "training set", copies, columns)
-
-    live = None if isinstance(model, (str, os.PathLike)) else model
-    options["model"] = os.fspath(model) if live is None else _live.uri_of(live, name)
-    options |= {"output": as_given(folder), "baseline": baseline and as_given(str(folder_of(baseline)))}
-    printed = _command.run("audit", [location], options, live=live, quiet=quiet)
-    return Result(folder, printed, Report.read(printed), scratch)
+    call = Call(output, quiet, options)
+    call.take_model(model, name)
+    location = call.take_data(data, data_name, text, label, context)
+    call.take_other("train", train, "training set")
+    if options.get("suite") is not None:
+        call.options["suite"] = _tables.location_of_cases(options["suite"], call.copies)
+    call.options["baseline"] = baseline and as_given(str(folder_of(baseline)))
+    printed = call.run("audit", location)
+    return Result(call.folder, printed, Report.read(printed), call.scratch)
 
 
-def as_given(location: str) -> str:
-    """Is relative where it lies below the working folder, since a report shows it."""
-    return os.path.relpath(location) if Path(location).is_relative_to(Path.cwd()) else location
+def inspect(
+    data: Any,
+    *,
+    text: str | None = None,
+    label: Any = None,
+    context: str | None = None,
+    against: Any = None,
+    model: Any = None,
+    data_name: str | None = None,
+    output: PathLike | None = None,
+    quiet: bool = False,
+    **options: Any,
+) -> Result:
+    """Finds wrong labels, poisoned rows, copies and leaks. Its table rows has each row of the data, in order.
+
+    It takes what audit does, and any other flag of drivel inspect.
+
+    Args:
+        against: Another dataset, such as the test set, whose near-copies are leaks.
+        model: A classifier to ask whether it has learned each poisoned group.
+    """
+    call = Call(output, quiet, options)
+    if model is not None:
+        call.take_model(model, None)
+    location = call.take_data(data, data_name, text, label, context)
+    call.take_other("against", against, "other dataset")
+    call.run("inspect", location)
+    return Result(call.folder, *report_on([call.folder], {}), call.scratch)
+
+
+def suite(
+    model: Any,
+    cases: Any,
+    *,
+    text: str | None = None,
+    label: str | None = None,
+    name: str | None = None,
+    output: PathLike | None = None,
+    quiet: bool = False,
+    **options: Any,
+) -> Result:
+    """Puts your own cases to a model. Its check raises on any failure that is not marked as known.
+
+    It takes what audit does, and any other flag of drivel suite.
+
+    Args:
+        cases: The path of a YAML file or a table, a table in memory, or a list of (text, label).
+    """
+    call = Call(output, quiet, {"text_column": text, "label_column": label, **options})
+    call.take_model(model, name)
+    call.run("suite", _tables.location_of_cases(cases, call.copies))
+    return Result(call.folder, *report_on([call.folder], {}), call.scratch)
 
 
 def report_on(folders: list[str], options: dict[str, Any]) -> tuple[dict[str, Any], Report]:

@@ -21,6 +21,10 @@ FINDING_COLUMNS = [
     *("rank", "severity", "cause", "headline", "kind", "subject", "label", "status", "value", "low", "high", "n"),
     *("key", "evidence", "examples", "terms", "harm", "advice", "command", "model", "model_digest"),
 ]
+THRESHOLD_COLUMNS = [
+    *("label", "aim", "wanted", "threshold", "recall", "recall_low", "recall_high", "precision"),
+    *("false_positive_rate", "false_positive_rate_low", "false_positive_rate_high", "sure_threshold"),
+]
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,12 +56,14 @@ class Report:
 
 
 class Result:
-    """Is a finished audit. A notebook shows its report."""
+    """Is a finished audit, inspection or suite. A notebook shows its report."""
 
     def __init__(self, output: str, printed: dict[str, Any], report: Report, scratch: object) -> None:
         self.output = output
         """The audit's folder. If the call gave none, it lasts only as long as this object."""
         self.report = report
+        self.decision: str = printed["verdict"]["decision"]
+        """Says whether to ship, and what to do first."""
         self.verdict: str = printed["verdict"]["headline"]
         self.figures: list[str] = [in_keywords(each) for each in printed["verdict"].get("figures") or []]
         """Say how the model does as it runs."""
@@ -78,6 +84,12 @@ class Result:
         """Has the table summary of each job, with figures such as accuracy."""
         rows = [{"job": run["command"]} | row for run in self._printed["runs"] for row in run["summary"]]
         return pd.DataFrame(rows, columns=["job", "metric", "label", "value", "low", "high", "n"])
+
+    @cached_property
+    def thresholds(self) -> pd.DataFrame:
+        """Has the threshold for each wanted recall or rate of false alarms, with what it would give."""
+        rows = [(each["at"] or {}) | each for each in self._printed.get("thresholds") or []]
+        return pd.DataFrame(rows, columns=THRESHOLD_COLUMNS)
 
     def table(self, name: str) -> pd.DataFrame:
         """Reads a table of one of its runs, such as predictions, confusions, thresholds, slices or variants."""
@@ -118,7 +130,7 @@ class Result:
         lines = [f"{each['rank']}. [{each['severity']}] {each['headline']}" for each in faults]
         fixed = [each["headline"] for each in self._printed["findings"] if each.get("status") == "fixed"]
         gaps = ["Not tested:", *(f"- {each}" for each in self.untested)] if self.untested else []
-        return "\n".join([self.verdict, *self.figures, *lines, *fixed, *gaps])
+        return "\n".join([self.decision, self.verdict, *self.figures, *lines, *fixed, *gaps])
 
     def _repr_html_(self) -> str:
         return self.report._repr_html_()

@@ -139,15 +139,26 @@ def location_of(data: Any, role: str, name: str | None, folder: Path, columns: M
         return os.fspath(data)
     named = [str(each) for option in NAMING for each in values_of(columns.get(option))]
     only_named = bool(columns.get("text_column") and (columns.get("label_column") or columns.get("no_labels")))
+    table = table_of(data, role, named, only_named)
+    # drivel calls an input by its file's name, and tells this format by its first bytes.
+    file = re.sub(r"[^\w ,()+-]+", " ", name or f"{name_of(data)} of {len(table):,} rows").strip(" _-")[:60] or role
+    return str(write(in_use(table, file, columns), file, folder))
+
+
+def location_of_cases(cases: Any, folder: Path) -> str:
+    """Keeps every column, since a suite gives several a meaning."""
+    if isinstance(cases, (str, os.PathLike)):
+        return os.fspath(cases)
+    return str(write(table_of(cases, "suite", [], only_named=False), "cases", folder))
+
+
+def table_of(data: Any, role: str, named: Collection[str], only_named: bool) -> pa.Table:
     try:
-        table = to_arrow(data, named, only_named)
+        return to_arrow(data, named, only_named)
     except (TypeError, *UNCONVERTIBLE) as error:
         kinds = "a pandas, Polars, Arrow or datasets table, a list or array of texts, or a path"
         problem = f"the {role} is a {type(data).__name__} that Arrow cannot read ({error})"
         raise InvalidInput(f"{problem}; give {kinds}") from None
-    # drivel calls an input by its file's name, and tells this format by its first bytes.
-    file = re.sub(r"[^\w ,()+-]+", " ", name or f"{name_of(data)} of {len(table):,} rows").strip(" _-")[:60] or role
-    return str(write(in_use(table, file, columns), file, folder))
 
 
 def in_use(table: pa.Table, name: str, columns: Mapping[str, Any]) -> pa.Table:

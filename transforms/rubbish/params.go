@@ -64,7 +64,7 @@ func Defaults() Params {
 	return Params{
 		Method: "fast", Modify: "content", Substitutes: slices.Clone(search.Prepositions),
 		Balance: 2.5, FitnessScale: 10_000,
-		StopConfidence: 0.995, Patience: 60,
+		StopConfidence: 0.995, Patience: 150,
 		Population: 40, Generations: 15, Temperature: 1000, Cooling: 0.85, CrossoverRate: 0.7,
 		BeamWidth: 5,
 	}

@@ -13,7 +13,8 @@ func TestBatchesHoldEachTextOnceAndLittlePadding(t *testing.T) {
 		lengths[i] = 3 + random.IntN(60)
 	}
 	const tokens = 16384
-	for pads, most := range map[bool]int{true: 4, false: 60} {
+	// Padded, they fill buckets of 16, 32 and 64 tokens, of which the last takes three batches.
+	for pads, most := range map[bool]int{true: 5, false: 60} {
 		var places []int
 		batches := cut(lengths, tokens, pads)
 		for _, b := range batches {

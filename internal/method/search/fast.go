@@ -12,7 +12,7 @@ import (
 type Fast struct {
 	// Enough is the confidence at which to stop.
 	Enough float64
-	// Patience is the queries after which to settle for a confidence of 95%. A surer
+	// Patience is the queries after which to settle for a confidence of 80%. A surer
 	// text gets fewer, and one less sure, or that has lost its label, up to four times as many.
 	Patience int
 	// Leanings say which substitutes to try first. Without them, all are flooded.

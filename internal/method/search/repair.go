@@ -47,11 +47,11 @@ func (f Fast) repair(ctx context.Context, o *Oracle, r *rand.Rand, current Score
 }
 
 // done allows a text more queries the more confidence it could still gain: its
-// doubt, over that at 95%, to the power ¾, times Patience.
+// doubt, over that at 80%, to the power ¾, times Patience.
 func (f Fast) done(o *Oracle, best Score) bool {
 	share := 4.0
 	if best.Holds {
-		root := math.Sqrt((1 - best.Probability) / 0.05)
+		root := math.Sqrt((1 - best.Probability) / 0.2)
 		share = min(share, root*math.Sqrt(root))
 	}
 	return o.Capped() || best.Holds && best.Probability >= f.Enough || float64(o.asked()) >= share*float64(f.Patience)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/columnar"
+	"github.com/drivel-go/drivel/internal/commandline"
 	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/progress"
 	"github.com/drivel-go/drivel/internal/version"
@@ -56,7 +57,7 @@ func (c Config) conclude(ctx context.Context, p planned, found published) error 
 		InputDigest: p.Digests.Input, DataDigest: p.Digests.Data,
 		GoldScheme: p.goldScheme(), LabelValues: p.labelValues(), InputRows: p.InputRows, SelectedRows: p.estimate.SelectedRows, Tables: tables,
 		Repeats: found.repeats, SuggestedLabelMap: suggestion, Warnings: progress.Warnings(ctx),
-		DrivelVersion: version.String(), CommandLine: c.CommandLine,
+		DrivelVersion: version.String(), CommandLine: c.CommandLine, WorkingFolder: commandline.Folder(c.CommandLine),
 	})
 	if err != nil {
 		return err

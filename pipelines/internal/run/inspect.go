@@ -64,7 +64,7 @@ func (b branch) isDamaged(ctx context.Context) bool {
 	}
 	for _, table := range b.Kind.Tables {
 		if entry, written := m.Tables[table.Name]; written {
-			if rows, err := table.CountRows(ctx, b.dir.Location); err != nil || rows != entry.Rows {
+			if rows, err := table.Scan(ctx, b.dir.Location, func(any) {}); err != nil || rows != entry.Rows {
 				return true
 			}
 		}

@@ -22,7 +22,7 @@ func Search(cost batch.Cost, p rubbish.Params, labels int, pairs bool) batch.Cos
 		cost.Queries = 3
 		cost.QueriesPerPair = float64(p.BeamWidth) / 2
 	case pairs:
-		cost.Queries = min(100, float64(p.Patience))
+		cost.Queries = 0.3 * float64(p.Patience)
 	default:
 		// A few dozen substitutes carry only a few labels, so the more there are, the more rows resist to the end.
 		const forEachRival, ofPatience = 14, 3

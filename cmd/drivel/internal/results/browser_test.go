@@ -3,6 +3,7 @@ package results_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"iter"
 	"os"
 	"os/exec"
@@ -26,8 +27,7 @@ func browse(t *testing.T, html []byte) tab {
 	if err != nil {
 		fixture.Lacks(t, "chromium on the PATH")
 	}
-	file := filepath.Join(t.TempDir(), "report.html")
-	fixture.Must(t, os.WriteFile(file, html, 0o644))
+	file := saved(t, html)
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(browser),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))...)
@@ -50,13 +50,38 @@ func browse(t *testing.T, html []byte) tab {
 		stop()
 		listening.Wait()
 	})
-	fixture.Must(t, chromedp.Do(ctx, chromedp.EmulateViewport(390, 800), chromedp.Navigate("file://"+file)))
-	return tab{t, ctx}
+	b := tab{t: t, ctx: ctx}
+	b.resize = func(width, height int) { b.do(chromedp.EmulateViewport(int64(width), int64(height))) }
+	b.evaluate = func(script string) (string, error) {
+		return chromedp.Run(ctx, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
+	}
+	b.resize(phoneWidth, 800)
+	b.do(chromedp.Navigate("file://" + file))
+	return b
 }
+
+func saved(t *testing.T, html []byte) (file string) {
+	t.Helper()
+	file = filepath.Join(t.TempDir(), "report.html")
+	fixture.Must(t, os.WriteFile(file, html, 0o644))
+	return file
+}
+
+// inBoth reads a page in Chromium, and then in Firefox.
+func inBoth(t *testing.T, html []byte, read func(tab)) {
+	t.Helper()
+	t.Run("Chromium", func(t *testing.T) { read(browse(t, html)) })
+	t.Run("Firefox", func(t *testing.T) { read(firefox(t, html)) })
+}
+
+const phoneWidth = 390
 
 // A tab is as wide as a phone until it is resized.
 type tab struct {
-	t   *testing.T
+	t        *testing.T
+	resize   func(width, height int)
+	evaluate func(script string) (string, error)
+	// ctx is Chromium's, for what only that is asked to do.
 	ctx context.Context
 }
 
@@ -64,15 +89,21 @@ type tab struct {
 const shorthands = `window.$ = s => document.querySelector(s);
 	window.seen = s => [...document.querySelectorAll(s)].filter(e => e.checkVisibility());
 	window.texts = s => seen(s).map(e => e.innerText.replace(/\s+/g, " ").trim());
-	window.set = (e, value) => { e.tagName == "INPUT" ? e.value = value : e.selectedIndex = value; for (const type of ["input", "change"]) e.dispatchEvent(new Event(type, {bubbles: true})) };`
+	window.set = (e, value) => { e.tagName == "INPUT" ? e.value = value : e.selectedIndex = value; for (const type of ["input", "change"]) e.dispatchEvent(new Event(type, {bubbles: true})) };
+	window.choose = (e, name) => set(e, [...e.options].findIndex(o => o.text == name));
+	window.list = title => seen(".listing").find(l => l.querySelector("h3").innerText.startsWith(title));
+	window.within = (root, s) => [...root.querySelectorAll(s)].filter(e => e.checkVisibility()).map(e => e.innerText.replace(/\s+/g, " ").trim());
+	window.rows = title => within(list(title), "tbody tr:first-child");
+	window.count = title => within(list(title), "[data-count]")[0];`
 
 // ask gives a script's last value as JSON, once it has one.
 func (b tab) ask(script string) string {
-	answer, err := chromedp.Run(b.ctx, chromedp.Evaluate[[]byte](shorthands+script, chromedp.EvalAwaitPromise))
+	quoted, _ := json.Marshal(script)
+	answer, err := b.evaluate(fmt.Sprintf("%s Promise.resolve(eval(%s)).then(value => JSON.stringify(value ?? null))", shorthands, quoted))
 	if err != nil {
 		return err.Error()
 	}
-	return string(answer)
+	return answer
 }
 
 // expect fails unless a script's value matches a pattern.

@@ -71,7 +71,7 @@ func audit(t *testing.T, job pipelines.Job) []*review.Run {
 func rubbish(t *testing.T, job pipelines.Job) []*review.Run {
 	t.Helper()
 	p := pipelines.RubbishDefaults()
-	p.MaxQueries, job.Output = 8, t.TempDir()
+	p.MaxQueries, p.Paths, job.Output = 8, 2, t.TempDir()
 	_, err := pipelines.Rubbish(t.Context(), job, p)
 	fixture.Must(t, err)
 	runs, _, err := results.Find(t.Context(), job.Output)

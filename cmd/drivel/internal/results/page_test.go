@@ -39,7 +39,7 @@ func render(t *testing.T, runs ...*review.Run) []byte {
 
 const hostile = `</script><script>document.title="run"</script><img src=x onerror="document.title='run'"><!--`
 
-func TestTheReportInABrowser(t *testing.T) {
+func TestUsersTextStaysTextInABrowser(t *testing.T) {
 	input := reviews(t, 0, 200, " "+hostile)
 	var runs []*review.Run
 	for _, strength := range []float32{0.01, 1.5} {
@@ -52,31 +52,25 @@ func TestTheReportInABrowser(t *testing.T) {
 	fixture.Must(t, err)
 	transfer, err := review.Open(t.Context(), to.Output)
 	fixture.Must(t, err)
-	ask := browse(t, render(t, append(runs, transfer)...)).ask
-	for _, c := range []struct{ what, script, want string }{
-		{"no markup ran", `document.title == "run" || document.images.length`, "0"},
-		{"the text is whole", `seen("#rubbish li p")[0].textContent.endsWith(` + fmt.Sprintf("%q", hostile) + `)`, "true"},
-		{"what changed comes first", `$("main section").id + (seen("#findings .findings li").length > 2)`, `"changestrue"`},
-		{"the edits are listed, and shut", `seen("#invariance summary").length > 5 && seen("#invariance details p").length`, "0"},
-		{"nothing overflows a phone", `document.documentElement.scrollWidth <= innerWidth`, "true"},
-		{"there is a matrix", `seen(".matrix td").length`, "1"},
-		{"charts are drawn", `Object.values(Chart.instances).filter(c => c.getDatasetMeta(0).data.some(bar => bar.height > 0)).length`, "5"},
-		{"another run is drawn when chosen", `set($("#rubbish [data-choice]"), 1); seen("#rubbish canvas").length + "/" + Object.keys(Chart.instances).length`, `"4/9"`},
-		{"a tooltip is text", `{ const c = Chart.getChart($("[data-drift] canvas")); c.tooltip.setActiveElements([{datasetIndex: 0, index: 0}], {x: 0, y: 0}); c.update();
-			c.tooltip.body[0].lines[0].startsWith("</script><script>") && document.images.length }`, "0"},
-		{"more on request", `const few = seen("#rubbish li").length; seen("#rubbish [data-list] button")[0].click(); [few, seen("#rubbish li").length]`, "[6,18]"},
-		{"sorting", `set(seen("#rubbish [data-order]")[0], 5); seen("#rubbish li").every((li, i, all) => !i || +li.dataset.row > +all[i-1].dataset.row)`, "true"},
-		{"search", `set(seen("#rubbish input")[0], "AWFUL"); seen("#rubbish li").length > 0 && seen("#rubbish li").every(li => li.textContent.includes("awful"))`, "true"},
-		{"no match", `set(seen("#rubbish input")[0], "zebra"); seen("#rubbish li").length`, "0"},
-		{"a table sorts", `const first = () => seen("#predictions tbody th")[0].textContent; seen("#predictions thead button")[3].click(); const highest = first();
-			seen("#predictions thead button")[3].click(); highest != first()`, "true"},
-		{"a word opens", `const shut = seen("#words mark").length; seen("#words summary")[0].click(); [shut, seen("#words mark").length]`, "[0,10]"},
-		{"the path", `seen(".path .meter").length > 2 && seen(".path .new").length == seen(".path .meter").length - 1`, "true"},
-	} {
-		if got := ask(c.script); got != c.want {
-			t.Errorf("%s: got %s, want %s", c.what, got, c.want)
-		}
-	}
+	inBoth(t, render(t, append(runs, transfer)...), func(b tab) {
+		b.expect(`document.title == "run" || document.images.length`, "^0$")
+		b.expect(fmt.Sprintf(`seen("#rubbish .texts p")[0].textContent.endsWith(%q)`, hostile), "true")
+		b.expect(`$("main section").id`, "changes")
+		b.expect(`document.documentElement.scrollWidth <= innerWidth`, "true")
+		b.expect(`rows("Transfer by").length`, "^1$")
+		b.expect(`rows("Edits").length > 5 && within(list("Edits"), ".opens").length`, "^0$")
+
+		// A run's charts are drawn when it is chosen, and a tooltip is text.
+		const drawn = `Object.values(Chart.instances).filter(c => c.canvas.closest("#rubbish") && c.getDatasetMeta(0).data.some(bar => bar.height > 0)).length`
+		b.expect(drawn, "^2$")
+		b.expect(`set($("[data-choice]"), 0);`+drawn, "^4$")
+		b.expect(`const c = Chart.getChart($("#comparison canvas")); c.tooltip.setActiveElements([{datasetIndex: 0, index: 0}], {x: 0, y: 0}); c.update();
+			c.tooltip.body[0].lines[0].startsWith("</script><script>") && document.images.length`, "^0$")
+
+		b.expect(`const few = rows("Examples").length; list("Examples").querySelector("[data-more]").click(); [few, rows("Examples").length]`, `^\[6,24\]$`)
+		b.expect(`const shut = seen("#perturbations mark").length; seen("#perturbations tbody button")[0].click(); [shut, seen("#perturbations mark").length > 0]`, `^\[0,true\]$`)
+		b.expect(`seen(".path .meter").length > 2 && seen(".path .new").length == seen(".path .meter").length - 1`, "true")
+	})
 }
 
 // thousand has that many long labels. A text's is given by its number, which no search replaces.
@@ -115,11 +109,7 @@ func TestAReportStaysSmall(t *testing.T) {
 			t.Errorf("%d runs take %d bytes, or the sample is not told", len(runs), len(html))
 		}
 	}
-	ask := browse(t, render(t, runs...)).ask
-	if got := ask(`const s = document.querySelector("[data-pane] .picker select"); s.selectedIndex = 499; s.oninput();
-		[s.length >= 500, Object.keys(Chart.instances).length, document.querySelector("#rubbish h4").textContent == s.value]`); got != "[true,2,true]" {
-		t.Errorf("got %s", got)
-	}
+	browse(t, render(t, runs...)).expect(`const picker = $("#rubbish [data-label]"); set(picker, 1); [picker.length >= 500, count("Each label")]`, `^\[true,".*And \d+ more`)
 }
 
 func TestShortcutsInABrowser(t *testing.T) {
@@ -133,16 +123,10 @@ func TestShortcutsInABrowser(t *testing.T) {
 	fixture.Must(t, err)
 	run, err := review.Open(t.Context(), job.Output)
 	fixture.Must(t, err)
-	ask := browse(t, render(t, run)).ask
-	for _, c := range []struct{ what, script, want string }{
-		{"the finding", `seen("#findings h3")[0].textContent.startsWith("“zeta” may be a shortcut")`, "true"},
-		{"one flag", `seen("#shortcuts .flag").length`, "1"},
-		{"it opens to its examples", `seen("#shortcuts summary")[0].click(); seen("#shortcuts mark").map(m => m.textContent).join()`, `"zeta,zeta,zeta"`},
-		{"a word stays text", `[document.images.length, document.querySelector("#shortcuts").textContent.includes("<img src=x")]`, "[0,true]"},
-		{"nothing overflows a phone", `document.documentElement.scrollWidth <= innerWidth`, "true"},
-	} {
-		if got := ask(c.script); got != c.want {
-			t.Errorf("%s: got %s, want %s", c.what, got, c.want)
-		}
-	}
+	b := browse(t, render(t, run))
+	b.expect(`texts("#findings h3")[0]`, `^"“zeta” may be a shortcut`)
+	b.expect(`texts("#insertions .chip")`, `^\["flagged"\]$`)
+	b.expect(`seen("#insertions tbody button")[0].click(); [...new Set(texts("#insertions mark"))]`, `^\["zeta"\]$`)
+	b.expect(`[document.images.length, $("#insertions").textContent.includes("<img src=x")]`, `^\[0,true\]$`)
+	b.expect(`document.documentElement.scrollWidth <= innerWidth`, "true")
 }

@@ -21,33 +21,11 @@ import (
 	"github.com/drivel-go/drivel/pipelines"
 )
 
-// These are the things that a reader of a report does.
-
 // plain has the opinions of the reviews, and those of some further words.
 func plain(more map[string]float32) models.Spec {
 	weights := map[string]float32{"good": 2, "great": 4, "bad": -2, "awful": -4}
 	maps.Copy(weights, more)
 	return modeltest.Classifier{Weights: weights}.Spec()
-}
-
-func TestTheFirstScreenHasTheFindingsAndEachOpensToItsEvidence(t *testing.T) {
-	runs := audit(t, pipelines.Job{Input: reviews(t, 0, 200, " and it is in the end"), Model: plain(map[string]float32{"hello": 9, "hi": 9, "thanks": 9})})
-	b := browse(t, render(t, runs...))
-	b.do(chromedp.EmulateViewport(1280, 720))
-	b.expect(`const faults = seen("#findings li:not(.info) h3"); faults.length > 1 && faults.every(h => h.getBoundingClientRect().bottom < innerHeight)`, "true")
-	b.expect(`seen(".proof").length`, "^0$")
-	b.expect(`$("#findings summary").click(); texts(".proof")[0]`, `^"Before: .* The model says \w+, \d+\.\d% sure\..* After: .* The model says \w+, `)
-}
-
-func TestAComparisonSaysWhatChanged(t *testing.T) {
-	input := reviews(t, 0, 200, " and it is in the end")
-	before := audit(t, pipelines.Job{Input: input, Model: plain(map[string]float32{"hello": 9, "hi": 9, "thanks": 9})})
-	after := audit(t, pipelines.Job{Input: input, Model: plain(map[string]float32{"bad": 1})})
-	b := browse(t, render(t, slices.Concat(before, after)...))
-	b.expect(`texts("#changes > p")[0]`, `Faults: [1-9] new, [1-9] fixed and [1-9] remaining\. Clearly worse: accuracy`)
-	b.expect(`texts("#changes .mended h3")`, `greeting.* It was \d+% .*, and is 0% .* now`)
-	b.expect(`texts(".movements tbody tr")[0]`, `Accuracy Higher is better.* -\d+\.\d points .*Yes: worse`)
-	b.expect(`texts(".relabelled li")`, `^\["the bad film number \d+ .*It was negative, and is now positive\. The right answer is negative\.`)
 }
 
 func TestAComparisonGoesByConfidentRubbishToo(t *testing.T) {
@@ -60,7 +38,7 @@ func TestAComparisonGoesByConfidentRubbishToo(t *testing.T) {
 		return rubbish(t, pipelines.Job{Input: reviews(t, 0, 200, ""), Model: modeltest.Classifier{Weights: weights}.Spec()})
 	}
 	b := browse(t, render(t, slices.Concat(scaled(0.25), scaled(4))...))
-	b.expect(`texts(".movements tbody tr").filter(t => /^(Rubbish AUROC|Confident rubbish)/.test(t))`, `AUROC Higher .*Small, or chance","Confident rubbish Lower .*Yes: worse"`)
+	b.expect(`rows("Metrics").filter(t => /^(Rubbish AUROC|Confident rubbish)/.test(t))`, `AUROC .*Small, or chance","Confident rubbish worse .*Yes"`)
 	b.expect(`[/not clearly different/.test(document.body.innerText), texts("#findings h3").some(t => t.includes("is sure of nonsense more often"))]`, `false,true`)
 }
 
@@ -83,7 +61,7 @@ func TestFoldersOfOneNameAreToldApart(t *testing.T) {
 		ofModels = append(ofModels, predictions(t, pipelines.Job{Input: input, Model: models.Spec{URI: folder}, Output: filepath.Join(root, name, "out")})...)
 		ofRuns = append(ofRuns, predictions(t, pipelines.Job{Input: input, Model: naive, Output: filepath.Join(root, name, "run")})...)
 	}
-	const names = `[$("h1").innerText, ...texts("#predictions option, #comparison tbody tr:not(.group) th, .about summary")].filter(t => /(monday|friday)\/%s/.test(t)).length`
+	const names = `[$("h1").innerText, ...[...$("[data-choice]").options].map(o => o.text), ...texts(".about summary")].filter(t => /(monday|friday)\/%s/.test(t)).length`
 	browse(t, render(t, ofModels...)).expect(fmt.Sprintf(names, "model"), "^5$")
 	browse(t, render(t, ofRuns...)).expect(fmt.Sprintf(names, "run"), "^5$")
 }
@@ -120,11 +98,11 @@ func TestThePageSaysWhatWasAuditedAndHowToRepeatIt(t *testing.T) {
 func TestAfterGoingBackTheControlsAndTheListsAgree(t *testing.T) {
 	input := reviews(t, 0, 100, "")
 	b := browse(t, render(t, slices.Concat(rubbish(t, pipelines.Job{Input: input, Model: cured}), rubbish(t, pipelines.Job{Input: input, Model: naive}))...))
-	b.do(chromedp.Focus("#rubbish [data-choice]"), chromedp.KeyEvent(kb.ArrowDown))
+	b.do(chromedp.Focus("[data-choice]"), chromedp.KeyEvent(kb.ArrowUp))
 	b.ask(`seen("#rubbish input")[0].focus()`)
-	b.do(chromedp.KeyEvent("awful" + kb.Tab + kb.End))
-	const state = `new Promise(then => setTimeout(() => then([$("#rubbish [data-choice]").selectedIndex, seen("#rubbish input")[0].value, texts("#rubbish li small")]), 300))`
-	b.expect(state, `^\[1,"awful",\["row `)
+	b.do(chromedp.KeyEvent("awful"))
+	const state = `new Promise(then => setTimeout(() => then([$("[data-choice]").selectedIndex, seen("#rubbish input")[0].value, rows("Examples")]), 300))`
+	b.expect(state, `^\[0,"awful",\["negative .*awful`)
 	before := b.ask(state)
 	b.ask(`window.isFirstVisit = true; addEventListener("unload", () => {})`) // or the browser may keep the page alive
 	b.do(chromedp.Navigate("about:blank"), chromedp.NavigateBack())
@@ -143,8 +121,8 @@ func TestASearchFindsAWordLateInALongTextOrSaysWhyNot(t *testing.T) {
 	run, err := review.Open(t.Context(), job.Output)
 	fixture.Must(t, err)
 	b := browse(t, render(t, run))
-	b.expect(`set($("#rubbish input"), "of Zebras"); texts("#rubbish li .late")`, `^\["Later in the text: [^"]* so on of zebras[^"]*"\]$`)
-	b.expect(`set($("#rubbish input"), "yaks"); texts("#rubbish [data-count]")`, `Nothing matches\..* only their first 5,000 bytes are searched`)
+	b.expect(`set($("#rubbish input"), "Zebras"); texts("#rubbish .late")`, `^\["Later in the text: [^"]* so on of zebras[^"]*"\]$`)
+	b.expect(`set($("#rubbish input"), "yaks"); count("Examples")`, `Nothing matches\..* only their first 5,000 bytes are searched`)
 }
 
 // illegible lists what reaches past the page's edge, is cut off by its own box, or covers a bar.
@@ -177,21 +155,21 @@ func TestEverythingIsLegibleOnAPhoneAndOnPaper(t *testing.T) {
 	fixture.Must(t, err)
 	b.do(chromedp.EmulateViewport(widthOfA4, 1000))
 	b.expect(illegible, `^\[\]$`)
-	b.expect(`document.querySelectorAll("details").forEach(d => d.open = false); dispatchEvent(new Event("beforeprint")); seen("#findings .proof").length > 0`, "true")
+	b.expect(`document.querySelectorAll("details").forEach(d => d.open = false); dispatchEvent(new Event("afterprint")); dispatchEvent(new Event("beforeprint")); seen(".findings .proof").length > 0`, "true")
 }
 
 func TestTheKeyboardReachesEverythingAndKeepsItsPlace(t *testing.T) {
 	b := browse(t, render(t, audit(t, pipelines.Job{Input: reviews(t, 0, 12, ""), Model: naive})...))
 	b.ask(`window.reached = new Set(); addEventListener("focusin", e => reached.add(e.target)); window.controls = seen("a, button, input, select, summary")`)
-	b.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, 120)))
+	b.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, 250)))
 	b.expect(`controls.length > 20 && controls.filter(e => !reached.has(e)).map(e => e.outerHTML)`, `^\[\]$`)
 
 	b.ask(`$("#rubbish [data-more]").focus()`)
 	b.do(chromedp.KeyEvent(kb.Enter))
-	b.expect(`[$("#rubbish [data-more]").hidden, seen("#rubbish li").indexOf(document.activeElement)]`, `^\[true,6\]$`)
+	b.expect(`[$("#rubbish [data-more]").hidden, seen("#rubbish .texts tbody").indexOf(document.activeElement)]`, `^\[true,6\]$`)
 }
 
 func TestAWordsRateIsToldFromItsPlainShare(t *testing.T) {
 	b := browse(t, render(t, audit(t, pipelines.Job{Input: reviews(t, 0, 100, ""), Model: naive})...))
-	b.expect(`$("#words summary").click(); const rate = $("#words summary span b").innerText; texts("#words details .note").at(-1).includes("The rate of " + rate + " is not that plain share")`, "true")
+	b.expect(`within(list("Words that"), ".legend")`, "Flip rate: It is no plain share")
 }

@@ -8,20 +8,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/inference/hub"
 	"github.com/drivel-go/drivel/internal/inference/python"
 	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/say"
 	"github.com/drivel-go/drivel/models"
 )
 
 // about is where an audit or a run came from, and how to repeat it.
 type about struct {
-	Title string
-	Facts facts
+	Title   string
+	Facts   facts
+	Command command
 	// CommandNote says what the Command lacks, if anything.
-	Command, CommandNote string
-	Jobs                 []jobFacts
+	CommandNote string
+	Jobs        []jobFacts
 }
 
 type jobFacts struct {
@@ -34,7 +38,7 @@ type facts [][2]string
 // add leaves out a fact that is empty.
 func (f *facts) add(name, value string) {
 	if value != "" {
-		*f = append(*f, [2]string{name, fmt.Sprintf("%.1500s", value)})
+		*f = append(*f, [2]string{name, clip(value, 20_000)})
 	}
 }
 
@@ -52,6 +56,23 @@ func nameAndRevision(m models.Spec) (name, revision string) {
 	return review.ShortName(m.URI), m.Revision
 }
 
+func describeAll(ctx context.Context, runs []*review.Run, all subjects) (abouts []about) {
+	for _, set := range review.Sets(runs) {
+		main := set.Main()
+		command, title := main.Command, short(main.ModelName())
+		if main.Audit != nil {
+			command = "audit"
+		}
+		if s := all.of(main); s != nil {
+			title = s.title
+		}
+		if len(abouts) < mostDetailed || set[len(set)-1] == runs[len(runs)-1] {
+			abouts = append(abouts, describe(ctx, set, "drivel "+command+": "+title))
+		}
+	}
+	return abouts
+}
+
 func describe(ctx context.Context, set review.Set, title string) about {
 	r := set.Main()
 	a := about{Title: title}
@@ -63,9 +84,9 @@ func describe(ctx context.Context, set review.Set, title string) about {
 		a.Facts.add("Fingerprint", r.ModelDigest())
 	}
 	a.Facts.add("Its options", spell(model.Options))
-	a.Facts.add("Labels", strings.Join(r.Labels, ", "))
-	a.Facts.add("Default labels, left out", strings.Join(slices.Sorted(maps.Keys(r.Defaults)), ", "))
-	a.Facts.add("Data", fmt.Sprintf("%s, with %s rows", r.DataName(), comma(r.InputRows)))
+	a.Facts.add("Labels", listLabels(r.Labels))
+	a.Facts.add("Default labels, left out", listLabels(r.Defaults.Names()))
+	a.Facts.add("Data", fmt.Sprintf("%s, with %s rows", r.DataName(), humanize.Comma(r.InputRows)))
 	if r.Audit != nil {
 		a.Facts.add("Training set", r.Audit.Train)
 		a.Facts.add("Baseline", r.Audit.Baseline)
@@ -77,7 +98,7 @@ func describe(ctx context.Context, set review.Set, title string) about {
 	if isKnown && hub.IsName(model.URI) {
 		command = command.With("--model", model.URI) // with its revision
 	}
-	a.Command = fmt.Sprintf("%.4000s", command)
+	a.Command = commandOf(clip(command.String(), 4000), set)
 	switch {
 	case python.IsLive(model.URI):
 		a.CommandNote = "It was made by drivel.audit in Python. To repeat it in a shell, save the model, and put py:FILE.py:NAME for MODEL."
@@ -90,12 +111,21 @@ func describe(ctx context.Context, set review.Set, title string) about {
 	return a
 }
 
+func listLabels(labels []string) string {
+	const most = 200
+	var names []string
+	for _, label := range labels {
+		names = append(names, short(label))
+	}
+	return say.Series(names, most)
+}
+
 var roleTitles = map[string]string{"mlm": "Masked LM", "similarity-model": "Embedder"}
 
 func describeJob(r *review.Run) jobFacts {
 	job := jobFacts{Command: r.Command}
 	job.Facts.add("Run", r.RunID)
-	job.Facts.add("Rows", fmt.Sprintf("%s of %s in %s", comma(r.SelectedRows), comma(r.InputRows), r.DataName()))
+	job.Facts.add("Rows", fmt.Sprintf("%s of %s in %s", humanize.Comma(r.SelectedRows), humanize.Comma(r.InputRows), r.DataName()))
 	job.Facts.add("Among them", r.Statuses())
 	for _, role := range slices.Sorted(maps.Keys(r.Models)) {
 		if m := r.Models[role]; role != "scout" && role != "model" {

@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,7 +18,9 @@ import (
 
 // Changes are those from the oldest audit or run to the newest.
 type Changes struct {
+	// Before and After name the two. Between are any others that the page has.
 	Before, After string
+	Between       []string
 	// Each list has the worst first. Untested are the faults of either that the other did not look for.
 	New, Fixed, Remaining, Untested []findings.Change
 	Metrics                         []movement
@@ -29,14 +32,11 @@ type Changes struct {
 
 // A movement is how a metric has changed.
 type movement struct {
-	Title, Meaning, Before, After, Change string
-	// Better is Higher, Lower or Neither way.
-	Better string
-	// Verdict is better, worse, changed, or empty if chance may explain the change.
-	Verdict string
+	catalog.Term
+	before, after, change string
+	// verdict is better, worse, changed, or empty if chance may explain the change.
+	verdict string
 }
-
-const mostChangedRows = 100
 
 // ChangesOf is nil unless the runs are an old model and a new one, with the same labels and some job in common.
 func ChangesOf(ctx context.Context, runs []*review.Run, labelMap map[string]string) (*Changes, error) {
@@ -50,8 +50,13 @@ func ChangesOf(ctx context.Context, runs []*review.Run, labelMap map[string]stri
 		return nil, nil //nolint:nilerr // the page's warnings tell of it
 	}
 	main, old := shared.Main(), was.Of(shared.Main().Kind)
-	titles := review.Titles([]*review.Run{old, main})
-	c := &Changes{Before: titles[0], After: titles[1]}
+	all := subjectsOf(runs)
+	c := &Changes{Before: all.of(old).title, After: all.of(main).title}
+	for _, s := range all {
+		if s.title != c.Before && s.title != c.After {
+			c.Between = append(c.Between, s.title)
+		}
+	}
 	faults, err := now.Since(ctx, was, labelMap, findings.UsualTolerance)
 	if err != nil {
 		return nil, err
@@ -94,27 +99,26 @@ func (c *Changes) compareRows(ctx context.Context, now, was review.Set, labelMap
 func movementOf(moved gate.Movement) movement {
 	columns := moved.Run.Kind.ReportColumns
 	column := columns[slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Metric == moved.Name })]
-	m := movement{Title: moved.Title, Meaning: meaningOf(column, moved.Run), Before: brief(moved.Name, &moved.Baseline), After: brief(moved.Name, &moved.Value), Better: "Lower"}
+	m := movement{before: catalog.Brief(moved.Name, &moved.Baseline), after: catalog.Brief(moved.Name, &moved.Value)}
+	m.Title, m.Meaning = moved.Title, moved.Run.Kind.Metric(moved.Name).Meaning
 	if moved.Label != "" {
 		m.Title += " of " + say.Quote(moved.Label)
 	}
-	m.Change = fmt.Sprintf("%+.3f (%+.3f to %+.3f)", moved.Change, moved.Low, moved.High)
+	m.change = fmt.Sprintf("%+.3f (%+.3f to %+.3f)", moved.Change, moved.Low, moved.High)
 	if moved.Estimator.IsPercentage() {
-		m.Change = fmt.Sprintf("%+.1f points (%+.1f to %+.1f)", 100*moved.Change, 100*moved.Low, 100*moved.High)
+		m.change = fmt.Sprintf("%+.1f points (%+.1f to %+.1f)", 100*moved.Change, 100*moved.Low, 100*moved.High)
 	}
-	if column.NoMerit {
-		m.Better = "Neither way"
-	} else if moved.Better == catalog.Higher {
-		m.Better = "Higher"
+	if !column.NoMerit {
+		m.Meaning += map[catalog.Direction]string{catalog.Higher: ". Higher is better", catalog.Lower: ". Lower is better"}[moved.Better]
 	}
 	switch {
 	case !moved.IsBetter && !moved.IsWorse:
 	case column.NoMerit:
-		m.Verdict = "changed"
+		m.verdict = "changed"
 	case moved.IsBetter:
-		m.Verdict = "better"
+		m.verdict = "better"
 	default:
-		m.Verdict = "worse"
+		m.verdict = "worse"
 	}
 	return m
 }
@@ -132,7 +136,7 @@ func (c *Changes) Summary() string {
 	}
 	moved := map[string][]string{}
 	for _, m := range c.Metrics {
-		moved[m.Verdict] = append(moved[m.Verdict], strings.ToLower(m.Title[:1])+m.Title[1:])
+		moved[m.verdict] = append(moved[m.verdict], say.LowerFirst(m.Title))
 	}
 	for _, way := range []string{"worse", "better"} {
 		if len(moved[way]) > 0 {
@@ -150,13 +154,22 @@ func (c *Changes) covers(runs []*review.Run) bool {
 	return c != nil && len(c.Metrics) > 0 && len(runs) == 2 && runs[0].Audit != nil && runs[1].Audit != nil
 }
 
-// within is a copy with at most so many rows.
-func (c *Changes) within(most int) *Changes {
-	if c == nil || c.Rows == nil {
-		return c
+// objection is a decision against the new model, or empty if it is no worse.
+func (c *Changes) objection() string {
+	first := findings.Regression(slices.Concat(c.New, c.Remaining))
+	if at := slices.IndexFunc(c.Metrics, func(m movement) bool { return m.verdict == "worse" }); at >= 0 && first == "" {
+		first = "the change in " + say.LowerFirst(c.Metrics[at].Title)
 	}
-	fewer := *c
-	fewer.Rows = new(*c.Rows)
-	fewer.Rows.Rows = c.Rows.Rows[:min(len(c.Rows.Rows), most)]
-	return &fewer
+	if first == "" {
+		return ""
+	}
+	return fmt.Sprintf("Do not replace %s with %s yet: first deal with %s.", c.Before, c.After, first)
+}
+
+// Decision is the page's. A model that is no worse may still have faults of its own.
+func (r Page) Decision() string {
+	if r.Changes == nil {
+		return r.Verdict.Decision
+	}
+	return cmp.Or(r.Changes.objection(), r.Verdict.Decision)
 }

@@ -4,81 +4,37 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/review"
-	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/internal/say"
 )
 
-type comparison struct {
-	Tables    []sideBySide
-	Transfers []*matrix
-	Drifts    []drift
-}
-
-// Any reports whether there is something to show.
-func (c comparison) Any() bool { return len(c.Tables)+len(c.Transfers)+len(c.Drifts) > 0 }
-
-// sideBySide has a row for each run of one command, in groups that can be compared.
-type sideBySide struct {
-	Command string
-	Columns []catalog.Column
-	Groups  []*group
-	// Omitted counts the runs that did not fit.
-	Omitted int
-}
-
-type group struct {
-	Title  string
-	Caveat string
-	Rows   []labelRow
-}
-
-// A matrix is the transfer rates from each model to each, on one dataset by one method.
-type matrix struct {
-	Title string
-	To    []string
-	Rows  []matrixRow
-}
-
-type matrixRow struct {
-	From  string
-	Rates map[string]*schemas.Metric
-}
-
-type drift struct {
-	*review.Drift
-	From, To string
-}
-
-func (v *view) compare(ctx context.Context, most int) error {
-	c := &v.Comparison
+// compare sets runs side by side. It gives nil if there is nothing to show.
+func (r Page) compare(ctx context.Context, all subjects) (*pane, error) {
+	var listings []catalog.Listing
 	for _, kind := range catalog.All() {
-		if runs := review.OfKind(v.Runs, kind); len(runs) > 1 && !runs[0].HasSeveralModels() && !v.Changes.covers(runs) {
-			t := tabulate(runs[:min(len(runs), most)], v.LabelMap)
-			t.Omitted = max(0, len(runs)-most)
-			c.Tables = append(c.Tables, t)
-		}
-	}
-	transfers := slices.DeleteFunc(slices.Clone(v.Runs), func(r *review.Run) bool { return !r.HasSeveralModels() })
-	for _, r := range transfers[:min(len(transfers), most)] {
-		c.addTransfer(r)
-	}
-	runs := slices.DeleteFunc(slices.Clone(v.Runs), func(r *review.Run) bool { return !r.CanDrift() })
-	titles := review.Titles(runs)
-	for i := 1; i < min(len(runs), 7); i++ {
-		if !runs[i].HasDrift(runs[0], v.LabelMap) {
+		runs := review.OfKind(r.Runs, kind)
+		if len(runs) < 2 || runs[0].HasSeveralModels() || r.Changes.covers(runs) {
 			continue
 		}
-		d, err := review.DriftOf(ctx, runs[i], runs[0])
-		if err != nil {
-			return err
+		groups := alikeRuns(runs, r.LabelMap)
+		for _, alike := range groups {
+			l := tabulate(alike, all)
+			if len(groups) > 1 {
+				l.Title += ", on " + short(review.DataNames(runs)[slices.Index(runs, alike[0])])
+				l.Note = fmt.Sprintf("Only these have the same data, and the labels %s. %s", say.Series(say.Quotes(alike[0].RealLabels()), 3), l.Note)
+			}
+			listings = append(listings, l)
 		}
-		d.Risen = d.Risen[:min(len(d.Risen), 20)]
-		c.Drifts = append(c.Drifts, drift{d, titles[0], titles[i]})
 	}
-	return nil
+	drifts, err := r.drifts(ctx, all)
+	if p := newPane(slices.Concat(listings, r.transfers(), drifts)...); p.Listings != nil {
+		return p, err
+	}
+	return nil, err
 }
 
 // alikeRuns puts together the runs that have the same rows and labels.
@@ -97,52 +53,105 @@ func alikeRuns(runs []*review.Run, labelMap map[string]string) (groups [][]*revi
 	return groups
 }
 
-func tabulate(runs []*review.Run, labelMap map[string]string) sideBySide {
-	t := sideBySide{Command: runs[0].Command, Columns: review.Figured(runs, runs[0].Kind.ReportColumns)}
-	dataNames := review.DataNames(runs)
-	for _, alike := range alikeRuns(runs, labelMap) {
-		names := alike[0].RealLabels()
-		g := &group{Title: fmt.Sprintf("%s · %s", short(dataNames[slices.Index(runs, alike[0])]), short(strings.Join(names, ", ")))}
-		var unlike []string
-		for i, title := range review.Titles(alike) {
-			row := labelRow{Label: title, Rows: alike[i].SelectedRows}
-			for _, c := range t.Columns {
-				row.Metrics = append(row.Metrics, alike[i].Metric(c.Metric, ""))
-			}
-			g.Rows = append(g.Rows, row)
-			unlike = append(unlike, alike[i].Unlike(alike[0])...)
+func tabulate(runs []*review.Run, all subjects) catalog.Listing {
+	kind := runs[0].Kind
+	columns := slices.DeleteFunc(review.Figured(runs, kind.ReportColumns), func(c catalog.Column) bool {
+		return !slices.ContainsFunc(runs, func(r *review.Run) bool { return !kind.Yields(c, all.of(r).Main().Kind) })
+	})
+	l := catalog.Listing{Title: kind.Title, Columns: []string{"Run", "Rows"}, Names: 1}
+	kind.AddColumns(&l, columns)
+	var unlike []string
+	for _, r := range runs {
+		cells := []string{all.of(r).title, humanize.Comma(r.SelectedRows)}
+		for _, c := range columns {
+			cells = append(cells, catalog.Cell(r.Figure(c.Metric)))
 		}
-		slices.Sort(unlike)
-		if len(unlike) > 0 {
-			g.Caveat = "These differ in " + strings.Join(slices.Compact(unlike), ", ")
-		}
-		t.Groups = append(t.Groups, g)
+		l.Rows = append(l.Rows, catalog.Listed{Cells: cells})
+		unlike = append(unlike, r.Unlike(runs[0])...)
 	}
-	return t
+	if unlike = distinct(unlike); unlike != nil {
+		l.Note = "They differ in " + say.Series(unlike, len(unlike)) + "."
+	}
+	return l
 }
 
-func (c *comparison) addTransfer(r *review.Run) {
-	title := "By reduction"
+// transfers has a matrix for each dataset and method, of the rates from each model to each.
+func (r Page) transfers() (matrices []catalog.Listing) {
+	runs := slices.DeleteFunc(slices.Clone(r.Runs), func(r *review.Run) bool { return !r.HasSeveralModels() })
+	titles := each(runs, titleOfTransfer)
+	for _, title := range distinct(titles) {
+		own := slices.DeleteFunc(slices.Clone(runs), func(r *review.Run) bool { return titleOfTransfer(r) != title })
+		var targets []string
+		for _, r := range own {
+			targets = distinct(append(targets, r.Kind.Models(r.Settings)...))
+		}
+		l := catalog.Listing{
+			Title: title, Note: "The share of the rubbish made for each row's model that keeps its label on each column's.",
+			Columns: []string{"Made for"}, Names: 1, IsShaded: true,
+		}
+		for _, target := range targets {
+			l.Columns = append(l.Columns, short(review.ShortName(target)))
+		}
+		for i, name := range review.Titles(own) {
+			cells := append([]string{name}, slices.Repeat([]string{"–"}, len(targets))...)
+			for _, rate := range own[i].Overall("transfer_rate") {
+				if at := slices.Index(targets, *rate.Model); at >= 0 {
+					cells[1+at] = catalog.Cell(rate)
+				}
+			}
+			l.Rows = append(l.Rows, catalog.Listed{Cells: cells})
+		}
+		matrices = append(matrices, l)
+	}
+	return matrices
+}
+
+func titleOfTransfer(r *review.Run) string {
+	title := "Transfer by reduction"
 	if method := r.Setting("source_method"); method != "reduction" {
-		title = "By substitution (" + method + ")"
+		title = "Transfer by substitution (" + method + ")"
 	}
 	if r.Tags["dataset"] != "" {
 		title += ", on " + short(r.Tags["dataset"])
 	}
-	i := slices.IndexFunc(c.Transfers, func(m *matrix) bool { return m.Title == title })
-	if i < 0 {
-		i = len(c.Transfers)
-		c.Transfers = append(c.Transfers, &matrix{Title: title})
-	}
-	m := c.Transfers[i]
-	row := matrixRow{r.ModelName(), map[string]*schemas.Metric{}}
-	for _, rate := range r.Overall("transfer_rate") {
-		if rate.Value != nil {
-			row.Rates[*rate.Model] = &rate
-			if !slices.Contains(m.To, *rate.Model) {
-				m.To = append(m.To, *rate.Model)
-			}
+	return title
+}
+
+// drifts are from the first run that has words, to each of the last few.
+func (r Page) drifts(ctx context.Context, all subjects) (listings []catalog.Listing, _ error) {
+	const most = 6
+	runs := slices.DeleteFunc(slices.Clone(r.Runs), func(r *review.Run) bool { return !r.CanDrift() })
+	for _, run := range runs[min(len(runs), max(1, len(runs)-most)):] {
+		if !run.HasDrift(runs[0], r.LabelMap) {
+			continue
 		}
+		d, err := review.DriftOf(ctx, run, runs[0])
+		if err != nil {
+			return nil, err
+		}
+		listings = append(listings, listDrift(d, all.of(runs[0]).title, all.of(run).title))
 	}
-	m.Rows = append(m.Rows, row)
+	if left := len(runs) - 1 - most; left > 0 && listings != nil {
+		listings[0].Note += fmt.Sprintf(" drivel drift gives that of the %d more.", left)
+	}
+	return listings, nil
+}
+
+func listDrift(d *review.Drift, from, to string) catalog.Listing {
+	words := catalog.Chart{Title: "Words by sensitivity", Axis: "sensitivity, from", Series: []catalog.Series{catalog.Bars(short(from), d.BaselineWords[:]), catalog.Bars(short(to), d.Words[:])}}
+	for tenth := range d.Words {
+		words.Names = append(words.Names, fmt.Sprintf("0.%d", tenth))
+	}
+	l := catalog.Listing{
+		Title: fmt.Sprintf("Drift from %s to %s", from, to), Charts: []catalog.Chart{words},
+		Note:    fmt.Sprintf("The KL divergence is %.3f nats, and %s surely became more sensitive.", d.KL, say.Count(len(d.Risen), "word")),
+		Columns: []string{"Word", "Flip rate in " + from, "In " + to}, Names: 1,
+	}
+	if len(d.Unlike) > 0 {
+		l.Note += " The runs differ in " + say.Series(d.Unlike, len(d.Unlike)) + ", which moves the drift by itself."
+	}
+	for _, w := range d.Risen {
+		l.Rows = append(l.Rows, catalog.Listed{Cells: []string{w.Word, say.FinePercent(w.Before), say.FinePercent(w.After)}})
+	}
+	return l
 }

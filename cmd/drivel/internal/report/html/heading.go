@@ -4,27 +4,28 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/dustin/go-humanize/english"
+	"github.com/dustin/go-humanize"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/inference/hub"
 	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/say"
 	"github.com/drivel-go/drivel/schemas"
 )
+
+type heading struct {
+	Title, Subtitle string
+	// Source is the owner and revision of a model from the Hub.
+	Source string
+	// Tiles are only for a page of one subject.
+	Tiles []tile
+}
 
 // A tile is one headline figure.
 type tile struct {
 	catalog.Column
 	Of schemas.Metric
-}
-
-func meaningOf(c catalog.Column, r *review.Run) string {
-	if r.HasScores() {
-		return cmp.Or(c.ForScores, c.Meaning)
-	}
-	return c.Meaning
 }
 
 func distinct(names []string) (once []string) {
@@ -45,67 +46,54 @@ func each(runs []*review.Run, fact func(*review.Run) string) (all []string) {
 
 func listed(names []string, noun string) string {
 	if len(names) > 2 {
-		return english.Plural(len(names), noun, "")
+		return say.Count(len(names), noun)
 	}
-	return fmt.Sprintf("%.400s", strings.Join(names, " and "))
+	return clip(say.Series(names, 2), 400)
 }
 
-// audited has the main run of each set. A transfer is of another run's rubbish, and so counts only if there is nothing else.
-func audited(runs []*review.Run) (mains []*review.Run) {
-	for _, set := range review.Sets(runs) {
-		if !set[0].HasSeveralModels() {
-			mains = append(mains, set.Main())
-		}
+func headingOf(page Page, all subjects) (h heading) {
+	mains := all.mains()
+	if mains == nil {
+		mains = page.Runs
 	}
-	if len(mains) == 0 {
-		return runs
-	}
-	return mains
-}
-
-func (v *view) title(mains []*review.Run) string {
-	if v.Changes != nil && len(mains) == 2 {
-		return fmt.Sprintf("From %.200s to %.200s", v.Changes.Before, v.Changes.After)
-	}
+	h.Title = listed(distinct(review.ModelNames(mains)), "model")
 	// A sweep may give one name to a model for each dataset.
 	if digests := distinct(each(mains, (*review.Run).ModelDigest)); len(digests) > 3 {
-		return listed(digests, "model")
+		h.Title = listed(digests, "model")
 	}
-	return listed(distinct(review.ModelNames(mains)), "model")
-}
-
-func (v *view) heading() {
-	mains := audited(v.Runs)
-	v.Title = v.title(mains)
+	if page.Changes != nil {
+		h.Title = fmt.Sprintf("From %s to %s", page.Changes.Before, page.Changes.After)
+	}
 	if uris := distinct(each(mains, func(r *review.Run) string { return r.Models["model"].URI })); len(uris) == 1 && hub.IsName(uris[0]) {
 		name, revision := nameAndRevision(mains[0].Models["model"])
-		v.Source = fmt.Sprintf("%.200s, at revision %.8s", name, revision)
+		h.Source = fmt.Sprintf("%s, at revision %.8s", clip(name, 200), revision)
 	}
-	v.Subtitle = "On " + listed(distinct(review.DataNames(mains)), "dataset")
-	if len(mains) > 1 && v.Changes != nil {
-		return
+	h.Subtitle = "On " + listed(distinct(review.DataNames(mains)), "dataset")
+	switch main := mains[0]; {
+	case len(all) != 1:
+		h.Subtitle += ", in " + say.Count(len(review.Sets(page.Runs)), "run")
+		return h
+	case main.SelectedRows < main.InputRows:
+		h.Subtitle += fmt.Sprintf(": a sample of %s of its %s", humanize.Comma(main.SelectedRows), say.Count(main.InputRows, "row"))
+	default:
+		h.Subtitle += ": all " + say.Count(main.InputRows, "row")
 	}
-	if len(distinct(each(v.Runs, func(r *review.Run) string { return r.Command }))) < len(v.Runs) {
-		v.Subtitle += fmt.Sprintf(", in %d runs", len(v.Runs))
-		return
-	}
-	main := review.Set(v.Runs).Main()
-	if main.SelectedRows < main.InputRows {
-		v.Subtitle += fmt.Sprintf(": a sample of %s of its %s rows", comma(main.SelectedRows), comma(main.InputRows))
-	} else {
-		v.Subtitle += fmt.Sprintf(": all %s rows", comma(main.InputRows))
-	}
-	// The main run comes first, and gives any figure that several have.
-	for _, r := range slices.Concat([]*review.Run{main}, v.Runs) {
-		for _, c := range r.Measured(r.Kind.ReportColumns) {
-			if r.Metric(c.Metric, "").Value == nil {
-				continue
+	h.Tiles = tilesOf(all[0].Set)
+	return h
+}
+
+// tilesOf takes a figure that several runs have from the one that says most of the rows.
+func tilesOf(set review.Set) (tiles []tile) {
+	for _, r := range set.ByAuthority() {
+		for _, c := range r.Kind.ReportColumns {
+			if r.HasScores() {
+				c.Meaning = cmp.Or(c.ForScores, c.Meaning)
 			}
-			isShown := slices.ContainsFunc(v.Tiles, func(t tile) bool { return t.Metric == c.Metric })
-			c.Meaning = meaningOf(c, r)
-			if c.Meaning != "" && !isShown {
-				v.Tiles = append(v.Tiles, tile{c, r.Metric(c.Metric, "")})
+			isShown := slices.ContainsFunc(tiles, func(t tile) bool { return t.Metric == c.Metric })
+			if m := r.Metric(c.Metric, ""); m.Value != nil && c.Meaning != "" && !isShown {
+				tiles = append(tiles, tile{c, m})
 			}
 		}
 	}
+	return tiles
 }

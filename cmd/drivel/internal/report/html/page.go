@@ -11,12 +11,13 @@ import (
 	"html/template"
 	"io"
 	"slices"
-	"strings"
 
-	"github.com/drivel-go/drivel/cmd/drivel/internal/report/terminal"
+	"github.com/dustin/go-humanize"
+
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/say"
 )
 
 const mostWarnings = 40
@@ -24,16 +25,8 @@ const mostWarnings = 40
 // mostBytes bounds a report, so that it can be mailed.
 const mostBytes = 4_500_000
 
-// The most that a report shows in all. Its runs share each, and it shows less if that is too much.
-const (
-	mostFindings = 200
-	mostExamples = 600
-	mostLabels   = 1200
-	mostWords    = 240
-	mostPaths    = 12
-	mostDetailed = 48 // runs of each command
-	mostCompared = 400
-)
+// The most that a report shows: of findings, of the runs that have details, and of a list's rows, which those runs share.
+const mostFindings, mostDetailed, mostRows = 200, 48, 1200
 
 var (
 	//go:embed assets/*.html
@@ -50,8 +43,8 @@ var (
 type Page struct {
 	Runs []*review.Run
 	findings.Report
-	// Points are the newest model's.
-	Points []catalog.Point
+	// Aims are those for which it shows thresholds.
+	Aims catalog.Aims
 	// Changes is nil unless the page is of an old model and a new one.
 	Changes *Changes
 	// LabelMap pairs the names that different models have for one label.
@@ -63,35 +56,30 @@ type Page struct {
 
 type view struct {
 	Page
-	Faults, Notes   []findings.Group
-	Title, Subtitle string
-	// Source is the owner and revision of a model from the Hub.
-	Source     string
-	Tiles      []tile
-	Comparison comparison
+	heading
+	Faults, Notes []card
+	// Unlisted counts the findings that it has no room for, and Undetailed the runs.
+	Unlisted, Undetailed int
+	// Subjects are the names in the picker, of which Chosen is shown first.
+	Subjects []string
+	Chosen   int
+	// Changed and Comparison may be nil.
+	Changed    *changesView
+	Comparison *pane
 	Sections   []*section
 	About      []about
-	// Omitted counts the runs that have no section of their own.
-	Omitted int
 }
 
 // Write reads the runs and writes the page.
 func (r Page) Write(ctx context.Context, w io.Writer) error {
-	var t *template.Template
 	t, err := template.New("page.html").Funcs(template.FuncMap{
-		"brief": brief, "range95": range95, "whole": func(v float64) int { return int(100*v + 0.5) },
-		"model": func(name string) string { return short(review.ShortName(name)) },
-		"comma": comma, "percent": percent, "short": short, "figure": figureIn, "score": terminal.Score,
-		"pointCells": terminal.PointCells, "pointTitles": func() []string { return terminal.PointTitles }, "pointNote": func() string { return terminal.PointNote },
-		"stakes": stakesOf, "proof": proofOf,
-		"advice": terminal.AdviceOf, "case": terminal.CaseLines, "flips": terminal.FlipsOf, "change": terminal.AccuracyChangeOf,
-		"render": func(name string, data any) (template.HTML, error) {
-			var part strings.Builder
-			err := t.ExecuteTemplate(&part, name, data)
-			return template.HTML(part.String()), err //nolint:gosec // the template has escaped it
-		},
-		"inc": func(i int) int { return i + 1 }, "css": func(v float64) string { return fmt.Sprintf("%.4f", v) },
+		"brief": catalog.Brief, "range95": catalog.Range, "count": say.Count[int], "comma": humanize.Comma,
+		"css": func(v float64) string { return fmt.Sprintf("%.3f", v) },
 	}).ParseFS(templates, "assets/*.html")
+	if err != nil {
+		return err
+	}
+	v, err := r.view(ctx)
 	if err != nil {
 		return err
 	}
@@ -99,11 +87,8 @@ func (r Page) Write(ctx context.Context, w io.Writer) error {
 	sum := sha256.Sum256([]byte(script))
 	var out bytes.Buffer
 	// Texts that are nearly all markup grow fivefold when they are escaped.
-	for share := 1; out.Len() == 0 || out.Len() > mostBytes && share <= mostLabels; share *= 2 {
-		v, err := r.view(ctx, share)
-		if err != nil {
-			return err
-		}
+	for room := mostRows; out.Len() == 0 || out.Len() > mostBytes && room > 0; room /= 2 {
+		v.fit(room)
 		out.Reset()
 		if err := t.Execute(&out, map[string]any{
 			"Page": v, "Style": template.CSS(style), "Script": template.JS(script), "ScriptHash": base64.StdEncoding.EncodeToString(sum[:]),
@@ -115,43 +100,45 @@ func (r Page) Write(ctx context.Context, w io.Writer) error {
 	return err
 }
 
-// view shows one part in share of the most.
-func (r Page) view(ctx context.Context, share int) (*view, error) {
-	v := &view{Page: r}
-	for _, f := range findings.Groups(r.Findings[:min(len(r.Findings), max(1, mostFindings/share))]) {
-		// Without a verdict, the findings are all that there is to say.
-		if findings.IsFault(f.Finding) || r.Verdict.Headline == "" {
-			v.Faults = append(v.Faults, f)
-		} else {
-			v.Notes = append(v.Notes, f)
-		}
-	}
+func (r Page) view(ctx context.Context) (_ *view, err error) {
+	all := subjectsOf(r.Runs)
+	v := &view{Page: r, heading: headingOf(r, all)}
 	if len(r.Warnings) > mostWarnings {
 		more := fmt.Sprintf("The runs' manifests have %d more warnings.", len(r.Warnings)-mostWarnings)
 		v.Warnings = append(slices.Clone(r.Warnings[:mostWarnings]), more)
 	}
-	v.Changes = r.Changes.within(max(1, mostChangedRows/share))
-	v.heading()
-	v.describeSets(ctx, max(1, mostDetailed/share))
-	if err := v.compare(ctx, max(1, mostCompared/share)); err != nil {
+	v.addFindings(all)
+	if v.Comparison, err = r.compare(ctx, all); err != nil {
 		return nil, err
 	}
-	return v, v.addSections(ctx, share)
+	detailed := all.detailed()
+	v.Undetailed = len(all) - len(detailed)
+	for i, s := range detailed {
+		v.Subjects = append(v.Subjects, s.title)
+		if s.Main().Sweep == "" {
+			v.Chosen = i
+		}
+	}
+	v.About = describeAll(ctx, r.Runs, all)
+	v.Sections, err = r.sections(ctx, detailed)
+	return v, err
 }
 
-func (v *view) describeSets(ctx context.Context, most int) {
-	sets := review.Sets(v.Runs)
-	sets = sets[:min(len(sets), most)]
-	var mains []*review.Run
-	for _, set := range sets {
-		mains = append(mains, set.Main())
-	}
-	for i, title := range review.Titles(mains) {
-		kind := mains[i].Command
-		if mains[i].Audit != nil {
-			kind = "audit"
+// fit cuts each list to its part of so many rows.
+func (v *view) fit(room int) {
+	for _, s := range v.Sections {
+		for _, p := range s.Panes {
+			p.fit(max(1, room/len(s.Panes)))
 		}
-		v.About = append(v.About, describe(ctx, sets[i], fmt.Sprintf("drivel %s: %.300s", kind, title)))
+	}
+	v.Comparison.fit(room)
+	if v.Changed != nil {
+		v.Changed.Pane.fit(room)
+	}
+	for _, cards := range []*[]card{&v.Notes, &v.Faults} {
+		kept := min(len(*cards), max(1, room*mostFindings/mostRows))
+		v.Unlisted += len(*cards) - kept
+		*cards = (*cards)[:kept]
 	}
 }
 

@@ -3,13 +3,13 @@ package overview
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/review"
+	"github.com/drivel-go/drivel/internal/say"
 	"github.com/drivel-go/drivel/schemas"
 )
 
@@ -19,7 +19,9 @@ func Findings(ctx context.Context, runs []*review.Run, labelMap map[string]strin
 	all := findings.Report{Findings: []schemas.Finding{}}
 	sets := slices.DeleteFunc(review.Sets(runs), func(s review.Set) bool { return s[0].HasSeveralModels() })
 	var judged int
-	for _, set := range slices.Backward(sets) {
+	var cells []cell
+	titles := review.Titles(review.Mains(sets))
+	for i, set := range slices.Backward(sets) {
 		isCell := set[0].Sweep != ""
 		if !isCell && !set.Main().SameModel(sets[len(sets)-1].Main(), "model") {
 			continue
@@ -31,7 +33,7 @@ func Findings(ctx context.Context, runs []*review.Run, labelMap map[string]strin
 		judged++
 		all.Verdict = own.Verdict
 		if isCell {
-			all.Findings = slices.Insert(all.Findings, 0, worstOfCell(set.Main(), own.Findings)...)
+			cells = slices.Insert(cells, 0, cell{titles[i], set.Main(), own.Findings})
 			continue
 		}
 		all.Findings = append(all.Findings, slices.DeleteFunc(own.Findings, func(f schemas.Finding) bool {
@@ -41,11 +43,8 @@ func Findings(ctx context.Context, runs []*review.Run, labelMap map[string]strin
 	if judged > 1 {
 		all.Verdict = findings.Verdict{}
 	}
+	all.Findings = append(worstOfCells(cells), all.Findings...)
 	slices.SortStableFunc(all.Findings, findings.WorstFirst)
-	const mostOfCells = 12
-	if runs[0].Sweep != "" {
-		all.Findings = all.Findings[:min(len(all.Findings), mostOfCells)]
-	}
 	compared, err := comparisons(ctx, runs, labelMap)
 	all.Findings = append(compared, all.Findings...)
 	slices.SortStableFunc(all.Findings, func(x, y schemas.Finding) int {
@@ -57,10 +56,33 @@ func Findings(ctx context.Context, runs []*review.Run, labelMap map[string]strin
 	return all, err
 }
 
-func worstOfCell(cell *review.Run, found []schemas.Finding) []schemas.Finding {
-	found = found[:min(1, len(found))]
-	for i := range found {
-		found[i].Headline += fmt.Sprintf(" (%s on %s)", cell.ModelName(), cell.DataName())
+// A cell is one of a sweep's, with its findings.
+type cell struct {
+	title string
+	main  *review.Run
+	found []schemas.Finding
+}
+
+// worstOfCells has each one's worst finding. One that a model has on a dataset in several cells, as with several seeds, comes once.
+func worstOfCells(cells []cell) (found []schemas.Finding) {
+	cells = slices.DeleteFunc(cells, func(c cell) bool { return len(c.found) == 0 })
+	slices.SortStableFunc(cells, func(a, b cell) int { return findings.WorstFirst(a.found[0], b.found[0]) })
+	for len(cells) > 0 {
+		first, worst := cells[0], cells[0].found[0]
+		var others []string
+		cells = slices.DeleteFunc(cells[1:], func(c cell) bool {
+			isRepeat := c.found[0].Key == worst.Key && c.main.ModelDigest() == first.main.ModelDigest() && c.main.DataName() == first.main.DataName()
+			if isRepeat {
+				others = append(others, c.title)
+			}
+			return isRepeat
+		})
+		worst.Model = first.title
+		worst.Headline += " (" + first.title + ")"
+		if others != nil {
+			worst.Evidence += " It is also the worst finding of " + say.Series(others, 8) + "."
+		}
+		found = append(found, worst)
 	}
 	return found
 }

@@ -17,7 +17,9 @@ const mostExamples = 3
 // Examples prints the most heavily changed of some rows, taking the labels in turn.
 func (p Printer) Examples(rows []schemas.Rubbish) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r schemas.Rubbish) bool { return len(r.Edits) == 0 })
-	slices.SortStableFunc(rows, func(a, b schemas.Rubbish) int { return cmp.Compare(Interest(&b), Interest(&a)) })
+	slices.SortStableFunc(rows, func(a, b schemas.Rubbish) int {
+		return cmp.Compare(catalog.RubbishInterest(&b), catalog.RubbishInterest(&a))
+	})
 	if len(rows) > 0 {
 		p.Heading("Examples")
 	}
@@ -29,7 +31,7 @@ func (p Printer) Examples(rows []schemas.Rubbish) {
 		if n > 0 {
 			fmt.Fprintln(p.Out)
 		}
-		p.Lines(RubbishLines(&r))
+		p.Lines(EditLines(catalog.RubbishCase(&r), r.Edits))
 	}
 }
 

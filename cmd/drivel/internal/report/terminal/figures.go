@@ -13,17 +13,10 @@ import (
 
 // Figure writes a metric's value as a reader expects it.
 func Figure(metric string, v *float64) string {
-	switch estimator := catalog.EstimatorOf(metric); {
-	case v == nil:
-		return "–"
-	case estimator.IsCount():
-		return humanize.Comma(int64(*v))
-	case estimator.IsPercentage():
+	if v != nil && catalog.EstimatorOf(metric).IsPercentage() {
 		return percent(*v)
-	case estimator == metrics.Amount:
-		return humanize.FormatFloat("#,###.#", *v)
 	}
-	return fmt.Sprintf("%.3f", *v)
+	return catalog.Brief(metric, v)
 }
 
 func percent(v float64) string { return fmt.Sprintf("%.2f%%", 100*v) }

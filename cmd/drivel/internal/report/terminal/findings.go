@@ -28,7 +28,8 @@ var severityColours = map[string]text.Color{findings.High: text.FgRed, findings.
 func (p Printer) Findings(report findings.Report) {
 	v := report.Verdict
 	if v.Headline != "" {
-		p.Heading(v.Headline)
+		p.Heading(Clean(v.Decision))
+		p.Note("%s", v.Headline)
 	}
 	for _, line := range v.Opening() {
 		p.Note("%s", line)
@@ -133,7 +134,7 @@ func (p Printer) Effects(effects []*catalog.Effect) {
 	rows := []table.Row{{"Edit", "Family", "Rows", "Labels changed", "Accuracy, in points"}}
 	for _, e := range effects {
 		if e.Flips.N > 0 {
-			rows = append(rows, table.Row{text.Snip(Clean(e.Name), 24, "…"), e.Family, humanize.Comma(e.Flips.N), FlipsOf(e), AccuracyChangeOf(e)})
+			rows = append(rows, table.Row{text.Snip(Clean(e.Name), 24, "…"), e.Family, humanize.Comma(e.Flips.N), flipsOf(e), e.AccuracyChange()})
 		}
 	}
 	if len(rows) > 1 {
@@ -143,15 +144,6 @@ func (p Printer) Effects(effects []*catalog.Effect) {
 	}
 }
 
-// FlipsOf writes an edit's flip rate with its interval.
-func FlipsOf(e *catalog.Effect) string {
+func flipsOf(e *catalog.Effect) string {
 	return fmt.Sprintf("%.1f%% (%.1f–%.1f)", 100*e.Flips.Value, 100*e.Flips.Low, 100*e.Flips.High)
-}
-
-// AccuracyChangeOf writes that of an edit with its interval, in points.
-func AccuracyChangeOf(e *catalog.Effect) string {
-	if e.Accuracy == nil {
-		return "–"
-	}
-	return fmt.Sprintf("%+.1f (%+.1f to %+.1f)", 100*e.Accuracy.Change, 100*e.Accuracy.Low, 100*e.Accuracy.High)
 }

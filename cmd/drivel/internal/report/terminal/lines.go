@@ -1,12 +1,10 @@
 package terminal
 
 import (
-	"cmp"
 	"iter"
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/words"
@@ -40,16 +38,13 @@ func clip(s string, n int) string {
 	return words.Cut(s, n) + "…"
 }
 
-// marked gives a text before and after its edits, from byte start on.
-func marked(text string, start int, edits []schemas.Edit) (before, after []Span) {
+// marked gives a text before and after its edits.
+func marked(text string, edits []schemas.Edit) (before, after []Span) {
 	add := func(old, now string, edited bool) {
 		before = append(before, Span{old, edited})
 		after = append(after, Span{now, edited})
 	}
-	if start > 0 {
-		add("…", "…", false)
-	}
-	done, end := start, start+LongestText
+	done, end := 0, LongestText
 	for _, e := range edits {
 		inOrder := int(e.StartByte) >= done && e.StartByte <= e.EndByte
 		isShown := int(e.EndByte) <= min(end, len(text))
@@ -74,38 +69,12 @@ func withContext(context *string, lines ...Line) []Line {
 	return append([]Line{{Spans: []Span{{Text: clip(*context, LongestText)}}}}, lines...)
 }
 
-// RubbishLines shows a searched row's text and its rubbish.
-func RubbishLines(r *schemas.Rubbish) []Line {
-	old, now := marked(*r.Text, 0, r.Edits)
-	return withContext(r.Context,
-		Line{*r.OriginalPredicted, optional.Value(r.OriginalConfidence), old, r.OriginalScore},
-		Line{*r.OriginalPredicted, optional.Value(r.Confidence), now, r.Score})
-}
-
-// startAround is the byte from which to show a text, for an edit to be in the middle.
-func startAround(text string, edit int64) int {
-	start := max(0, min(int(edit), len(text))-LongestText/2)
-	for start > 0 && !utf8.RuneStart(text[start]) {
-		start--
-	}
-	return start
-}
-
-// FlipLines shows the text around a replacement, before and after.
-func FlipLines(r *schemas.Perturbation) []Line {
-	old, now := marked(r.Text, startAround(r.Text, r.StartByte), []schemas.Edit{r.Edit})
-	return withContext(r.Context,
-		Line{r.OriginalPredicted, r.OriginalConfidence, old, r.OriginalScore},
-		Line{r.Predicted, optional.Value(r.Confidence), now, r.Score})
-}
-
-// Interest favours confident rubbish, mostly changed, that is a sentence yet short enough to read.
-func Interest(r *schemas.Rubbish) float64 {
-	changed := float64(*r.Modified) / float64(*r.WordCount+3)
-	if r.Score != nil {
-		return changed * squash(*r.Margin) * min(1, 90/float64(len(*r.Text)))
-	}
-	return changed * *r.Confidence * *r.OriginalConfidence * min(1, 90/float64(len(*r.Text)))
+// EditLines shows a text before and after some edits, with the answers that its case has.
+func EditLines(c schemas.Case, edits []schemas.Edit) []Line {
+	old, now := marked(c.Text, edits)
+	return withContext(c.Context,
+		Line{c.Predicted, optional.Value(c.Confidence), old, c.Score},
+		Line{optional.Value(c.EditedPredicted), optional.Value(c.EditedConfidence), now, c.EditedScore})
 }
 
 // squash takes a margin of any size to below 1.
@@ -124,9 +93,9 @@ func flipInterest(r *schemas.Perturbation) float64 {
 	return score
 }
 
-// Flips finds each word's n most telling flips, each in another row, the best first.
-func Flips(words []schemas.Word, n int, perturbations iter.Seq2[schemas.Perturbation, error]) (map[string][]schemas.Perturbation, error) {
-	best := map[string][]schemas.Perturbation{}
+// bestFlips finds each word's most telling flip.
+func bestFlips(words []schemas.Word, perturbations iter.Seq2[schemas.Perturbation, error]) (map[string]*schemas.Perturbation, error) {
+	best := map[string]*schemas.Perturbation{}
 	var left int64
 	for _, w := range words {
 		best[w.Word] = nil
@@ -136,14 +105,10 @@ func Flips(words []schemas.Word, n int, perturbations iter.Seq2[schemas.Perturba
 		if err != nil || left == 0 {
 			return best, err
 		}
-		if kept, listed := best[r.Word]; listed && r.Flipped {
-			if same := slices.IndexFunc(kept, func(k schemas.Perturbation) bool { return k.RowIndex == r.RowIndex }); same < 0 {
-				kept = append(kept, r)
-			} else if flipInterest(&r) > flipInterest(&kept[same]) {
-				kept[same] = r
+		if kept, isListed := best[r.Word]; isListed && r.Flipped {
+			if kept == nil || flipInterest(&r) > flipInterest(kept) {
+				best[r.Word] = &r
 			}
-			slices.SortStableFunc(kept, func(a, b schemas.Perturbation) int { return cmp.Compare(flipInterest(&b), flipInterest(&a)) })
-			best[r.Word] = kept[:min(n, len(kept))]
 			left--
 		}
 	}

@@ -13,18 +13,22 @@ import (
 // Listings prints those of a run that have rows, each with its examples after it.
 func (p Printer) Listings(facts *catalog.Facts) {
 	for _, l := range facts.Listings() {
-		p.Heading(l.Title)
-		rows := []table.Row{p.listedRow(l, l.Columns)}
-		for _, row := range l.Rows {
-			rows = append(rows, p.listedRow(l, row.Cells))
-		}
-		p.table(l.Names, rows)
-		if l.Note != "" {
-			p.Note("%s", l.Note)
-		}
-		for _, row := range l.Rows {
-			p.examplesOf(row)
-		}
+		p.listing(l)
+	}
+}
+
+func (p Printer) listing(l catalog.Listing) {
+	p.Heading(Clean(l.Title))
+	rows := []table.Row{p.listedRow(l, l.Columns)}
+	for _, row := range l.Rows {
+		rows = append(rows, p.listedRow(l, row.Cells))
+	}
+	p.table(l.Names, rows)
+	if l.Note != "" {
+		p.Note("%s", l.Note)
+	}
+	for _, row := range l.Rows {
+		p.examplesOf(row)
 	}
 }
 

@@ -17,7 +17,7 @@ const mostLabels = 8
 
 // commonestLabels lists a run's labels in name order. If some must be left out, it keeps those with the most rows.
 func commonestLabels(run *review.Run) (shown []string, hidden int) {
-	sizes := run.LabelSizes()
+	sizes := run.Kind.LabelSizes(run.Summary)
 	for _, m := range sizes[:min(len(sizes), mostLabels)] {
 		shown = append(shown, *m.Label)
 	}
@@ -27,7 +27,7 @@ func commonestLabels(run *review.Run) (shown []string, hidden int) {
 
 // Summary prints a run's metrics, overall and by label.
 func (p Printer) Summary(run *review.Run) {
-	columns := run.Measured(run.Kind.TerminalColumns())
+	columns := catalog.Measured(run.Summary, run.Kind.TerminalColumns())
 	rows := []table.Row{{"", "All", ""}}
 	if slices.ContainsFunc(columns, func(c catalog.Column) bool { return !run.Kind.Metric(c.Metric).Estimator.IsCount() }) {
 		rows[0][2] = "95% interval"

@@ -3,6 +3,7 @@ package terminal
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -19,13 +20,8 @@ const MostWords = 10
 
 // Words prints the first words that flipped a label, each with its most telling flip.
 func (p Printer) Words(words []schemas.Word, perturbations iter.Seq2[schemas.Perturbation, error]) error {
-	flips, err := Flips(words, 1, perturbations)
-	best := map[string]*schemas.Perturbation{}
-	for word, found := range flips {
-		if len(found) > 0 {
-			best[word] = &found[0]
-		}
-	}
+	best, err := bestFlips(words, perturbations)
+	maps.DeleteFunc(best, func(_ string, flip *schemas.Perturbation) bool { return flip == nil })
 	if err != nil || len(best) == 0 {
 		return err
 	}
