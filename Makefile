@@ -3,7 +3,7 @@ export CGO_ENABLED ?= 0
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-2.12.2
 
-.PHONY: test-python test-transformers test-tutorial bench-inspect bench-suites bench-evasions bench-judging bench-launcher cluster-test planted planted-audits test-planted unplanted test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race compile-ahead fuzz chartjs
+.PHONY: test-python test-transformers test-guide bench-inspect bench-suites bench-evasions bench-judging bench-launcher cluster-test planted planted-audits test-planted unplanted test-peers test-api flink-up flink-down flink-test test-example build build-onnx test-onnx test-real demo test test-portable lint generate fixtures bench dist test-race compile-ahead fuzz chartjs
 
 build:
 	go build -o bin/drivel ./cmd/drivel
@@ -98,8 +98,9 @@ flink-up: $(FLINK)/classes $(FLINK)/boot
 flink-down:
 	deploy/flink/cluster down
 
-flink-test: flink-up
-	DRIVEL_TEST_FLINK=$(FLINK) go test -ldflags=-s -count=1 -timeout 15m -run Flink ./pipelines; status=$$?; deploy/flink/cluster down; exit $$status
+flink-test: build flink-up
+	DRIVEL_TEST_FLINK=$(FLINK) go test -ldflags=-s -count=1 -timeout 15m -run Flink ./pipelines && \
+	  PATH=$(CURDIR)/bin:$$PATH python3 testdata/scripts/follow_manual.py clusters; status=$$?; deploy/flink/cluster down; exit $$status
 
 # Hosts that share no disk. CLUSTER=-real adds an audit of a real model, and needs DRIVEL_DATA.
 cluster-test: build build-onnx $(FLINK)/classes $(FLINK)/boot $(TOOLS)/seaweedfs
@@ -134,8 +135,8 @@ test-python: build $(TOOLS)/check
 test-transformers: build $(TOOLS)/torch
 	DRIVEL_BINARY=$(CURDIR)/bin/drivel PYTHONPATH=python $(TOOLS)/torch/bin/pytest -q -p no:cacheprovider python/tests/test_transformers.py
 
-test-tutorial:
-	python3 testdata/scripts/follow_manual.py
+test-guide:
+	python3 testdata/scripts/follow_manual.py install filter errors cleaning gate suite nightly sweeps inputs package library
 
 test-example:
 	cd examples/pipeline && go vet . && go build -o ../../bin/example .
@@ -210,12 +211,12 @@ $(TOOLS)/drivel-released:
 	go -C $@.source build -buildvcs=false -o $@ ./cmd/drivel
 	rm -r $@.source
 
-# DATASETS are NAME=FILE, and PLANTED is any further flags. docs/shortcuts.md has the published command.
+# DATASETS are NAME=FILE, and PLANTED is any further flags. docs/benchmarks.md has the published command.
 WORDS ?= /usr/share/dict/words
 planted: build $(TOOLS)/torch
 	$(TOOLS)/torch/bin/python -m bench.planted $(DATASETS) --words $(WORDS) --out out/planted $(PLANTED)
 
-# The same for whole audits, of models with one fault each. docs/findings.md has the published command.
+# The same for whole audits, of models with one fault each. docs/benchmarks.md has the published command.
 planted-audits: build $(TOOLS)/torch
 	$(TOOLS)/torch/bin/python -m bench.planted.audits $(DATASETS) --words $(WORDS) --out out/planted-audits $(PLANTED)
 

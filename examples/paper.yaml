@@ -1,6 +1,6 @@
 # The AGPS paper's own grid: 500 rows each of five datasets, seven victims, and both its methods.
 # The paper published no weights. Put victims fine-tuned on each dataset under victims/,
-# the CNN, LSTM and XLNet as ONNX, and run this with drivel-onnx. docs/sweeps.md gives its cost.
+# the CNN, LSTM and XLNet as ONNX, and run this with drivel-onnx. docs/benchmarks.md gives its cost.
 flags:
   method: [reduction, agps]
   sample: 500

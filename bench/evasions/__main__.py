@@ -1,4 +1,4 @@
-"""Prints the tables of evasions in docs/invariance.md.
+"""Prints the tables of evasions in docs/benchmarks.md.
 
 python -m bench.evasions DATA out/evasions typos words
 """
@@ -52,7 +52,7 @@ def percents(shares: Iterable[float]) -> list[str]:
 
 
 def typos(folder: Path, out: Path) -> None:
-    """drivel's time is from start to exit, and takes it to ten characters. DeepWordBug's is that of its attacks alone."""
+    """drivel's time is from start to exit, and goes to ten characters. DeepWordBug's is that of its attacks alone."""
     with (folder / "sst2/dev.tsv").open() as file:
         rows = [Row(text, label) for text, label in list(csv.reader(file, delimiter="\t"))[1 : 1 + ROWS]]
     data.write(out / "sst2.jsonl", rows)
@@ -82,7 +82,7 @@ def fit(kind: str, rows: list[Row], folder: Path) -> tuple[Any, str]:
 
 
 def least_words(model: Any, text: str, candidates: list[str]) -> int | None:
-    """Tries every candidate at each step. That is exact for counts, and nearly so where a text's vector is normalised."""
+    """Tries every candidate at each step. That is exact for counts, and nearly so for normalised vectors."""
     left = list(candidates)
     for size in range(1, SIZES[-1] + 1):
         spam = model.predict_log_proba([f"{text} {word}" for word in left]) @ [-1, 1]

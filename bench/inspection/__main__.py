@@ -1,4 +1,4 @@
-"""Prints the tables of docs/inspect.md.
+"""Prints the tables of inspect in docs/benchmarks.md.
 
 python -m bench.inspection DATA out/inspection labels backdoors
 """

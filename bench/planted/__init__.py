@@ -1,1 +1,1 @@
-"""The planted-fault benchmark of docs/shortcuts.md."""
+"""The planted-fault benchmark of docs/benchmarks.md."""

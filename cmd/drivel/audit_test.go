@@ -197,7 +197,7 @@ func TestABaselinesFindingsAreMarked(t *testing.T) {
 	s.exits(2, "audit test.csv --skip rubbish,sensitivity,shortcuts --model "+newMock(t, now).url+" --output old --baseline old --overwrite", "--baseline")
 
 	t.Log("The manual's query follows a finding through the audits.")
-	_, query, _ := strings.Cut(section(manualPage(t, "findings.md"), "Following a finding"), "```sql\n")
+	_, query, _ := strings.Cut(section(manualPage(t, "nightly.md"), "Following a finding"), "```sql\n")
 	query, _, _ = strings.Cut(query, "```")
 	s.audit(reader(asItIs, nil), "audits/1 --tag night=2030-01-01")
 	s.audit(soundReader, "audits/2 --tag night=2030-01-02 --baseline audits/1")

@@ -79,6 +79,17 @@ func TestExamplesUseRealCommandsAndFlags(t *testing.T) {
 	}
 }
 
+func TestTheLibrarysFirstListingsAreThoseOfItsExample(t *testing.T) {
+	example, err := os.ReadFile(fixture.Path("examples/pipeline/main.go"))
+	fixture.Must(t, err)
+	opening, _, _ := strings.Cut(manualPage(t, "library.md"), "```console")
+	listings := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(opening, -1)
+	squeeze := func(code string) string { return strings.Join(strings.Fields(code), " ") }
+	if len(listings) == 0 || slices.ContainsFunc(listings, func(l []string) bool { return !strings.Contains(squeeze(string(example)), squeeze(l[1])) }) {
+		t.Errorf("the example lacks one of %q", listings)
+	}
+}
+
 func TestHelpHasEachFlagOnceAndAFewFirst(t *testing.T) {
 	listed := regexp.MustCompile(`(?m)^ {2,6}(?:-., )?--([a-z0-9-]+)`)
 	known := map[string]bool{}

@@ -128,6 +128,9 @@ func shownWords(t *testing.T) map[string]bool {
 	t.Helper()
 	pages, err := filepath.Glob(fixture.Path("docs/*.md"))
 	fixture.Must(t, err)
+	reference, err := filepath.Glob(fixture.Path("docs/reference/*.md"))
+	fixture.Must(t, err)
+	pages = append(pages, reference...)
 	code, word := regexp.MustCompile("(?s)```.*?```|`[^`]+`"), regexp.MustCompile(`--[a-z-]+|\w+`)
 	shown := map[string]bool{}
 	for _, page := range append(pages, fixture.Path("README.md")) {

@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 rows = pyarrow.parquet.read_table(sys.argv[1]).to_pydict()
-# Leaving the case as it is gives the tutorial a fault to find.
+# Leaving the case as it is gives the guide a fault to find.
 model = make_pipeline(TfidfVectorizer(lowercase=False), LogisticRegression(C=10, max_iter=200))
 model.fit(rows["text"], rows["label"])
 

@@ -1,4 +1,4 @@
-# The sweep behind docs/results.md. Paths are relative to this file, so copy it beside data/ and victims/.
+# The sweep behind docs/benchmarks.md. Paths are relative to this file, so copy it beside data/ and victims/.
 flags:
   similarity: true
   method: [reduction, agps, fast]

@@ -1,4 +1,4 @@
-"""Follows the tutorial, and then the first listing of the package's page, in a copy of the repository.
+"""Follows the pages of the guide that are named, in turn, in one shell and a copy of the repository.
 
 Fails if a command does, or if a page shows a line that was not printed. Figures may differ, as they do between CPUs.
 """
@@ -11,11 +11,13 @@ import sys
 import tempfile
 import time
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-BETWEEN = "=== the next listing ==="
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*\n)((?:(?!\$ ).*\n)*)", re.MULTILINE)
+BETWEEN = "=== the next command ==="
 
 
 def copy_repository(to: Path) -> None:
@@ -27,15 +29,16 @@ def copy_repository(to: Path) -> None:
 
 
 def steps_of(page: str) -> list[tuple[str, str]]:
-    """Pairs each listing, as a shell command, with the output that follows it."""
+    """Pairs each command of a console listing with its output, and a Python listing with any text right after it."""
     steps: list[tuple[str, str]] = []
-    for language, body in FENCED.findall((ROOT / "docs" / page).read_text()):
-        if language == "sh":
-            steps.append((body, ""))
-        elif language == "python":
-            steps.append((f"python - <<'END'\n{body}END\n", ""))
-        else:
-            steps[-1] = (steps[-1][0], body)
+    listings = FENCED.findall((ROOT / "docs" / f"{page}.md").read_text())
+    for (language, body), (next_language, next_body) in pairwise([*listings, ("", "")]):
+        if language == "console":
+            steps += COMMAND.findall(body)
+        elif (language, next_language) == ("python", "text"):
+            steps.append((f"python - <<'END'\n{body}END\n", next_body))
+    if not steps:
+        raise SystemExit(f"{page} has nothing to run")
     return steps
 
 
@@ -44,10 +47,11 @@ def shape(text: str) -> str:
 
 
 def main() -> int:
-    steps = steps_of("tutorial.md") + steps_of("package.md")[:1]
+    steps = [step for page in sys.argv[1:] for step in steps_of(page)]
     with tempfile.TemporaryDirectory() as scratch:
         clone, pins = Path(scratch, "clone"), Path(scratch, "pins.txt")
         copy_repository(clone)
+        (clone / ".tools").symlink_to(ROOT / ".tools")
         pins.write_text("\n".join(tomllib.loads((ROOT / "pyproject.toml").read_text())["dependency-groups"]["check"]))
         script = f"echo '{BETWEEN}'\n".join(command for command, _ in steps)
         start = time.monotonic()
@@ -56,6 +60,7 @@ def main() -> int:
             cwd=clone,
             env=os.environ | {"PIP_CONSTRAINT": str(pins)},
             stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
             text=True,
         )
     if ran.returncode:
@@ -67,7 +72,7 @@ def main() -> int:
         if missing:
             wrong += 1
             print(f"{command}\nprinted:{printed}\nand not:", *missing, sep="\n")
-    print(f"{len(steps)} listings ran in {time.monotonic() - start:.0f} s, and {wrong} printed something else.")
+    print(f"{len(steps)} commands ran in {time.monotonic() - start:.0f} s, and {wrong} printed something else.")
     return min(wrong, 1)
 
 
