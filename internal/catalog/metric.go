@@ -66,15 +66,12 @@ func (k *Kind) Metric(name string) Metric {
 	return Metric{}
 }
 
-// MetricNamed is that of the first kind with such a metric, since one name has one meaning in all. Any other figure is an Amount.
-func MetricNamed(name string) Metric {
+// EstimatorOf needs no kind, since a name has one in all of them. Any other figure is an Amount.
+func EstimatorOf(name string) metrics.Estimator {
 	for _, k := range kinds {
 		if m := k.Metric(name); m.Name != "" {
-			return m
+			return m.Estimator
 		}
 	}
-	return Metric{Estimator: metrics.Amount}
+	return metrics.Amount
 }
-
-// EstimatorOf is that metric's.
-func EstimatorOf(name string) metrics.Estimator { return MetricNamed(name).Estimator }

@@ -46,7 +46,7 @@ const muchMore = 1.5
 // move is the only place that says whether a metric has really changed. Both runs must have it.
 // It has if its whole interval lies beyond the tolerance. A rate of real mistakes, or of a label, also has if it has surely changed and is now of another size.
 func (r Rules) move(m *match, key review.Key, paired *metrics.Paired, confidence float64) Movement {
-	moved := Movement{Run: m.run, Metric: catalog.MetricNamed(key.Metric), Difference: paired.Difference(confidence), Rows: paired.Fewer(), Paired: paired.Shared}
+	moved := Movement{Run: m.run, Metric: m.run.Kind.Metric(key.Metric), Difference: paired.Difference(confidence), Rows: paired.Fewer(), Paired: paired.Shared}
 	tolerance := r.Tolerance
 	if key.Slice != "" || key.Label != "" && len(r.Compare) == 0 {
 		tolerance = max(r.Tolerance, r.LabelTolerance)

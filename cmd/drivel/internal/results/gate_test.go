@@ -50,6 +50,17 @@ func TestACurePassesAndItsUndoingFails(t *testing.T) {
 	wantMisses(t, rules, before, after)
 }
 
+// Less confidence is better on rubbish, and worse on real text.
+func TestAMetricHasTheDirectionOfItsOwnJob(t *testing.T) {
+	input := reviews(t, 0, 200, "")
+	sure := predictions(t, pipelines.Job{Input: input, Model: plain(nil), Output: t.TempDir()})
+	unsure := predictions(t, pipelines.Job{Input: input, Model: plain(map[string]float32{"great": 1, "awful": -1}), Output: t.TempDir()})
+	rules := gate.Defaults()
+	rules.Compare = []review.Key{{Metric: "confidence"}}
+	wantMisses(t, rules, sure, unsure)
+	wantMisses(t, rules, unsure, sure, "confidence")
+}
+
 func TestNoiseDoesNotFailAModel(t *testing.T) {
 	job := pipelines.Job{Input: reviews(t, 0, 300, ""), Model: lexicon(0.5), Sample: 80}
 	baseline, moved := rubbish(t, job), 0.0

@@ -121,7 +121,7 @@ func TestReadingAComparison(t *testing.T) {
 		b.expect(`const changed = list("Rows whose").querySelectorAll("tbody").length; changed > 12 && rows("Rows whose").length == changed`, "true")
 		b.expect(`rows("Rows whose").at(-1)`, `^"wrong → right .* negative positive positive \d+"$`)
 		b.expect(`[seen("input, select").length, seen("#changes .proof").length > 0, [...new Set(texts("h2 .of"))]]`, `^\[0,true,\["v3"\]\]$`)
-		b.expect(`texts(".paper")`, `details of only one run.*all 3.*a list stops at 100 rows`)
+		b.expect(`texts(".paper")`, `details of only one run.*all 3.*each list below stops at 20 rows`)
 	})
 }
 

@@ -75,7 +75,10 @@ func (c *Changes) listMetrics() catalog.Listing {
 		Note: "A change is clear if its whole range lies more than a point from zero, which is the rule of drivel check. The ranges allow for the number of metrics.",
 	}
 	for _, m := range c.Metrics {
-		row := catalog.Listed{Cells: []string{m.Title, m.before, m.after, m.change, "Small, or chance"}, Mark: m.verdict, IsWelcome: m.verdict != "worse"}
+		row := catalog.Listed{Cells: []string{m.Title, m.before, m.after, m.change, "Small, or chance"}, IsWelcome: m.verdict == "better"}
+		if m.verdict != "changed" {
+			row.Mark = m.verdict
+		}
 		if m.verdict != "" {
 			row.Cells[4] = "Yes"
 		}

@@ -9,7 +9,6 @@ function add(parent, tag, properties = {}) {
 }
 
 let isOnPaper = false;
-const PAPER_ROWS = 100;
 
 // showLateMatch quotes a match that lies past the part of a long text that is shown.
 function showLateMatch(item, word) {
@@ -68,12 +67,13 @@ function makeList(listing, filter) {
   const { unlisted } = listing.dataset;
   const cut = all("[data-cut]", table).length;
   let room = listing.matches(".texts") ? 6 : 12;
+  const roomOnPaper = listing.closest("#details") ? 20 : 100;
   let shown = [];
   const show = () => {
     const { words, label } = filter();
     const holds = (item, word) => facts.get(item).shown.includes(word) || facts.get(item).whole.includes(word);
     const found = items.filter((item) => (!hasLabels || isAbout(item, label)) && words.every((word) => holds(item, word)));
-    shown = found.slice(0, isOnPaper ? PAPER_ROWS : room);
+    shown = found.slice(0, isOnPaper ? roomOnPaper : room);
     items.forEach((item) => (item.hidden = !shown.includes(item)));
     for (const item of shown) {
       const lacking = (text) => words.find((word) => !text.includes(word));
