@@ -46,8 +46,10 @@ type exhibit struct {
 	interest float64
 }
 
-// A page shows mostExhibits, and has the first so many bytes of each to search.
-const mostExhibits, SearchedBytes = 600, 5000
+const mostExhibits = 600
+
+// SearchedBytes is how much of each text a page has, for its search.
+const SearchedBytes = 5000
 
 func (g *gallery) add(row *schemas.Rubbish) {
 	if row.RandomConfidence != nil {

@@ -40,7 +40,7 @@ var amx = func() path {
 }()
 
 // tileShapes makes each of the eight tiles 16 rows of 64 bytes.
-var tileShapes = struct {
+var tileShapes = struct { //nolint:unused // the assembly reads it
 	palette uint8
 	_       [15]byte
 	bytes   [16]uint16
