@@ -59,7 +59,7 @@ only. Rows that an inspection's findings name are left out. No model is called, 
 	flags.Var(keys{&p.Accept}, "accept", "do not cure the finding with this `KEY`, or those in a file of keys; may be repeated")
 	annotate(flags, addsUp, "finding", "accept")
 	flags.BoolVar(&p.Relabel, "relabel", false, "give the rows whose label is flagged their suggested one, in place of leaving them out")
-	flags.IntVar(&p.CounterExamples, "counter-examples", 0, "add about `N` to each finding (default: 500 or more; edits share a fifth of the training rows, and a shortcut gets ten for each row that holds it)")
+	flags.IntVar(&p.CounterExamples, "counter-examples", 0, "add about `N` to each finding (default: from 500 up, by how many rows the fault hurts)")
 	flags.StringVar(&p.Output, "output", "", "the `file` to write: .jsonl, .parquet, .arrow or .csv")
 	flags.StringArrayVar(&p.Exclude, "exclude", nil, "an evaluation `file`, whose rows are kept out of training; may be repeated")
 	flags.Var(list{to: &p.Substitutes}, "substitutes", "use only the substitutes in this `file`, one a line (default: the run's)")

@@ -34,6 +34,16 @@ func TestAWordThatGoesWithErrorsIsFound(t *testing.T) {
 	}
 }
 
+func TestAStopWordThatGoesWithErrorsIsFound(t *testing.T) {
+	rows := rowsOf(3, func(int, string) bool { return false })
+	for i := 0; i < len(rows); i += 8 {
+		rows[i].Text, rows[i].IsWrong = "but "+rows[i].Text, i%16 == 0
+	}
+	if found := confirmedIn(rows); len(found) == 0 || found[0].Words[0] != "but" {
+		t.Errorf("got %+v", found)
+	}
+}
+
 func TestATopicIsFoundAsOneGroup(t *testing.T) {
 	found := confirmedIn(rowsOf(2, func(topic int, _ string) bool { return topic == 2 }))
 	if len(found) != 1 || !found[0].IsGroup || !strings.HasPrefix(found[0].Words[0], "topicc") {

@@ -143,13 +143,14 @@ func (v *vocabulary) spell(t term) string {
 }
 
 // leads has one for each term that is in enough rows, and in under half. A word comes before a pair that has the same rows.
+// Stop words count, since errors often go with a negation or a question.
 func (v *vocabulary) leads(listed []string) (leads []*Lead) {
 	isListed := map[string]bool{}
 	for _, word := range listed {
 		isListed[words.TermName(word)] = true
 	}
 	for _, t := range v.terms {
-		if !t.isStop && len(t.holders) >= leastRows && 2*len(t.holders) < len(v.rows) {
+		if len(t.holders) >= leastRows && 2*len(t.holders) < len(v.rows) {
 			leads = append(leads, &Lead{Words: []string{v.spell(t)}, Rows: t.holders, isListed: isListed[v.spell(t)]})
 		}
 	}
