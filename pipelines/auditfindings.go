@@ -72,6 +72,7 @@ func (a audit) conclude(ctx context.Context, results AuditResult, skipped skips)
 	}
 	record.RunID = id
 	record.Verdict = report.Verdict
+	record.Verdict.Decision = ""
 	return record.Finish(ctx, report.Findings, set[0].OutputFormat, a.job.Tags)
 }
 

@@ -35,7 +35,11 @@ only. Rows that an inspection's findings name are left out. No model is called, 
 			return err
 		}
 		return out.print(n, func(printer terminal.Printer) error {
-			printer.Note("%s has %s training rows and %s rubbish rows.", p.Output, humanize.Comma(n.Training), humanize.Comma(n.Rubbish))
+			printer.Note("%s has:", p.Output)
+			printer.Bullet(humanize.Comma(n.Training) + " of the training rows")
+			if n.Rubbish > 0 {
+				printer.Bullet(humanize.Comma(n.Rubbish) + " rubbish rows")
+			}
 			for _, key := range slices.Sorted(maps.Keys(n.CounterExamples)) {
 				printer.Bullet(humanize.Comma(n.CounterExamples[key]) + " counter-examples to " + key)
 			}
@@ -48,6 +52,7 @@ only. Rows that an inspection's findings name are left out. No model is called, 
 			if n.Evaluation+n.Unusable > 0 {
 				printer.Note("Left out: %d that are also evaluation rows, and %d that are unlabelled, empty or unreadable.", n.Evaluation, n.Unusable)
 			}
+			printer.Note("A model that is trained on it will score texts otherwise, so choose any threshold again.")
 			return nil
 		})
 	})

@@ -129,7 +129,7 @@ func (r reporter) write(ctx context.Context, runs []*review.Run, warnings []stri
 	if w.Changes, err = html.ChangesOf(ctx, runs, r.labelMap); err != nil {
 		return w, err
 	}
-	w.Verdict.Decision = w.Decision()
+	w.Verdict.Decision = overview.Decide(ctx, runs, r.labelMap, w.Verdict.Decision)
 	return w, r.target().Write(ctx, func(file io.Writer) error { return w.Write(ctx, file) })
 }
 

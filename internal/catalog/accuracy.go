@@ -15,7 +15,7 @@ import (
 )
 
 // Accuracy is the kind of finding that is of real mistakes.
-var Accuracy = findings.Declare(findings.Kind{Name: "accuracy", Stakes: "These are ordinary mistakes: the model's answer differs from the right one in the data."})
+var Accuracy = findings.Declare(findings.Kind{Name: "accuracy", OfMistakes: true, Stakes: "These are ordinary mistakes: the model's answer differs from the right one in the data."})
 
 const overallSubject = "overall"
 

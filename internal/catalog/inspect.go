@@ -23,7 +23,7 @@ var Inspect = declare(Kind{
 			Meaning: "The rows whose label is likelier wrong than right. It is null if that could not be judged",
 		},
 		{
-			Name: "wrong_label_rate", Estimator: metrics.Rate, Title: "Plain slips, estimated",
+			Name: "wrong_label_rate", Estimator: metrics.Rate, Title: "Wrong labels, estimated",
 			Meaning: "The mean chance that a label is wrong, which estimates the share of plain slips",
 		},
 		{Name: "duplicates", Estimator: metrics.Count, Title: "Near-copies", Meaning: "The rows that are a near-copy of an earlier one"},

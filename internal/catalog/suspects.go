@@ -109,7 +109,11 @@ func (in inspection) findWrongLabels() {
 		c.Measure(findings.ShareIn(rate), c.Grading)
 	}
 	c.Headline = fmt.Sprintf("Some %s of the labels in %s are wrong, or more", c.Share.Percent(), in.where)
-	c.Evidence = fmt.Sprintf("That is about %s of %s, and %s flagged. Errors that follow the text, as a rater's habits do, look like hard rows and go uncounted: another label looks likelier for %s of all rows.",
+	if label, share := in.dirtiestLabel(); flagged > 0 && share.Low > 2*c.Share.Low {
+		c.Measure(share, c.Grading)
+		c.Headline = fmt.Sprintf("Some %s of the %s labels in %s are wrong, or more", share.Percent(), say.Quote(label), in.where)
+	}
+	c.Evidence = fmt.Sprintf("In all, that is about %s of %s, and %s flagged. Errors that follow the text, as a rater's habits do, look like hard rows and go uncounted: another label looks likelier for %s of all rows.",
 		humanize.Comma(int64(*rate.Value*float64(rate.N)+0.5)), say.Count(rate.N, "row"), say.Count(flagged, "label")+english.PluralWord(int(flagged), " is", " are"),
 		say.Percent(float64(in.Count("texts_disputed"))/float64(max(1, in.Count("texts_judged")))))
 	pairs := slices.Clone(in.Evidence.Of(suspects.Of(wrongLabels)).Outcomes())
@@ -122,6 +126,17 @@ func (in inspection) findWrongLabels() {
 		c.Evidence += " The data most often has " + say.Series(told, 3) + "."
 	}
 	in.cure(c, "Read the most suspect, and mend them at their source. This writes a copy without the flagged rows, or with --relabel their suggested labels:")
+}
+
+// dirtiestLabel is for a few labels, where slips that are few among all rows may be much of a rare one.
+func (in inspection) dirtiestLabel() (label string, worst findings.Share) {
+	rates := slices.DeleteFunc(slices.Clone(in.Summary), func(m schemas.Metric) bool { return m.Metric != "wrong_label_rate" || m.Label == nil || m.Low == nil })
+	for _, rate := range rates {
+		if len(rates) <= fewLabels && *rate.Low > worst.Low {
+			label, worst = *rate.Label, findings.ShareIn(rate)
+		}
+	}
+	return label, worst
 }
 
 func (in inspection) findCopies() {
@@ -151,7 +166,7 @@ func (in inspection) findLeaks() {
 	if in.sheet.Train != "" {
 		other = "the audited rows"
 	}
-	in.sheet.Tested("Leaks between %s and %s, which number %s.", in.where, other, humanize.Comma(in.Count("against_rows")))
+	in.sheet.Tested("Leaks between %s and %s (%s).", in.where, other, say.Count(in.Count("against_rows"), "row"))
 	c, found := in.add(leaks, "near-copies across the two datasets", findings.Medium)
 	c.Causes = []string{leaks}
 	c.Headline = fmt.Sprintf("%s of %s has a near-copy in %s", c.Share.Percent(), in.where, other)

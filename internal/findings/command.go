@@ -98,6 +98,9 @@ func (c Commands) Cure(key string) string { return c.Augment("--finding=" + key)
 // Retest follows advice that drivel cannot carry out itself.
 func (c Commands) Retest(advice string) (_, line string) {
 	next := c.Again("audit").Without("model-file").With("--model", "NEW").With("--baseline", Here)
+	if c.Train != "" {
+		advice += " If you change its training set, change --train too."
+	}
 	return advice + " Then audit the new model, NEW, against this one:", Beside(next, "next")
 }
 

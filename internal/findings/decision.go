@@ -9,9 +9,12 @@ import (
 	"github.com/drivel-go/drivel/schemas"
 )
 
+// CanUse starts every decision in favour.
+const CanUse = "You can"
+
 // Decide says in one sentence whether to ship, and what to do first. It takes the worst first.
-// What stops a release is a high fault, a failed case of the user's own, or a fault that is new or worse since a baseline.
-func (s *Sheet) Decide(found []schemas.Finding, changes ...Change) string {
+// What stops a release is a high fault, a failed case of the user's own, or a fault that is new since a baseline.
+func (s *Sheet) Decide(found []schemas.Finding) string {
 	use := "ship it"
 	if s.ModelDigest == "" {
 		use = "train on it"
@@ -21,21 +24,19 @@ func (s *Sheet) Decide(found []schemas.Finding, changes ...Change) string {
 		return f.Severity == High || KindOf(f).IsOfCases || optional.Value(f.Status) == IsNew
 	})
 	isSmall := slices.ContainsFunc(found, func(f schemas.Finding) bool { return IsFault(f) && f.Key == Doubt.Key(TooLittleData, "") })
-	switch regression := Regression(changes); {
+	switch {
 	case stopping >= 0 && faults[stopping].Kind == Doubt.Name:
 		return fmt.Sprintf("This run cannot say whether to %s: first deal with %s.", use, s.nameOf(faults[stopping]))
 	case stopping >= 0:
 		return fmt.Sprintf("Do not %s yet: first deal with %s.", use, s.nameOf(faults[stopping]))
-	case regression != "":
-		return fmt.Sprintf("Do not %s yet: first deal with %s.", use, regression)
 	case isSmall:
 		return fmt.Sprintf("These rows are too few to say whether to %s: first audit it on more.", use)
 	case len(faults) == 0:
-		return fmt.Sprintf("You can %s, as far as these tests can tell.", use)
+		return fmt.Sprintf(CanUse+" %s, as far as these tests can tell.", use)
 	case faults[0].Severity == Medium:
-		return fmt.Sprintf("You can %s only if you can bear %s, so look at that first.", use, s.nameOf(faults[0]))
+		return fmt.Sprintf(CanUse+" %s only if you can bear %s, so look at that first.", use, s.nameOf(faults[0]))
 	}
-	return fmt.Sprintf("You can %s: its faults are small, and the first to look at is %s.", use, s.nameOf(faults[0]))
+	return fmt.Sprintf(CanUse+" %s: its faults are small, and the first to look at is %s.", use, s.nameOf(faults[0]))
 }
 
 func (s *Sheet) nameOf(f schemas.Finding) string {
@@ -43,14 +44,4 @@ func (s *Sheet) nameOf(f schemas.Finding) string {
 		return c.Name
 	}
 	return "the finding " + say.Quote(f.Key)
-}
-
-// Regression names the worst fault that is new or clearly worse, or is empty.
-func Regression(changes []Change) string {
-	for _, c := range changes {
-		if c.Status == New || c.Status == Worse {
-			return c.Name
-		}
-	}
-	return ""
 }

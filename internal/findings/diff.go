@@ -44,6 +44,13 @@ type Tolerance struct {
 // UsualTolerance is that of an audit and a report, and of the gate unless it is given another.
 var UsualTolerance = Tolerance{Any: 0.01, Label: 0.1}
 
+// HasGrown reports whether a rate of real mistakes, however small, has surely risen and is now of another size.
+// A user who has raised a tolerance has said how much is bearable, so then it never has.
+func (t Tolerance) HasGrown(leastRise, was, now float64) bool {
+	const muchMore = 1.5
+	return t.Any <= UsualTolerance.Any && t.Label <= UsualTolerance.Label && leastRise > 0 && now >= muchMore*was
+}
+
 // A Change is a fault of the later model or, if IsGone, of the earlier one alone.
 type Change struct {
 	*Candidate
@@ -173,7 +180,8 @@ func (t Tolerance) against(fault, other *Candidate) (s standing) {
 		if part.Share.isExact {
 			tolerance = 0
 		}
-		isClear := part.Share.above(*others) > tolerance
+		excess := part.Share.above(*others)
+		isClear := excess > tolerance || KindOf(fault.Finding).OfMistakes && t.HasGrown(excess, others.Value, part.Share.Value)
 		if !s.isTested || isClear && !s.isClear {
 			s = standing{isTested: true, isClear: isClear, other: other, part: part.Of, own: &part.Share, others: others}
 		}

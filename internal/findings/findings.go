@@ -28,6 +28,8 @@ type Kind struct {
 	Captions func(schemas.Finding) (before, after string)
 	// ByTerm says that a finding's Terms are its faulty parts, and that two faults with none in common are not the same.
 	ByTerm bool
+	// OfMistakes says that its shares are of real mistakes, which are held to their size.
+	OfMistakes bool
 	// IsOfCases says that the gate holds each of a finding's cases, and so not the finding.
 	IsOfCases bool
 	// Alike, if set, reports whether two faults with one label are the same although their subjects differ.

@@ -29,8 +29,8 @@ type Verdict struct {
 	Status string `json:"status"`
 	// Headline counts the faults.
 	Headline string `json:"headline"`
-	// Decision says whether to ship, and what to do first.
-	Decision string `json:"decision"`
+	// Decision says whether to ship, and what to do first. Only --json has it, since with a baseline it is the gate's.
+	Decision string `json:"decision,omitempty"`
 	// Accuracy is a sentence, or empty without gold labels.
 	Accuracy string `json:"accuracy"`
 	// Figures are sentences on how the model does as it runs.
@@ -91,7 +91,7 @@ func Rank(s *Sheet, changes ...Change) Report {
 		v.Untested = append(v.Untested, fmt.Sprintf("What became of the baseline's %s.", say.Series(unknown, 8)))
 	}
 	v.Status, v.Headline = conclude(found)
-	v.Decision = s.Decide(found, changes...)
+	v.Decision = s.Decide(found)
 	if _, faults := CountFaults(found); v.Status == "faults" && len(Groups(found[:faults])) < faults {
 		v.Headline += fmt.Sprintf(" They have %s.", say.Count(len(Groups(found[:faults])), "cause"))
 	}

@@ -152,10 +152,9 @@ func (s Set) Findings(ctx context.Context) (findings.Report, error) {
 	if audit := s[0].Audit; audit.HasFindings() && s.hasOwnDefaults() {
 		stored, err := audit.ReadFindings(ctx)
 		report := findings.Report{Findings: stored, Verdict: audit.Verdict}.At(s.locationForCommands())
-		if err != nil || report.Verdict.Decision != "" {
+		if err != nil {
 			return report, err
 		}
-		// Format 1 may have none.
 		sheet, err := s.Sheet(ctx)
 		if err == nil {
 			report.Verdict.Decision = sheet.Decide(stored)
@@ -199,6 +198,19 @@ func (s Set) IsFromElsewhere() bool {
 	there, err := os.Stat(s.WorkingFolder())
 	here, _ := os.Stat(".")
 	return err == nil && !os.SameFile(here, there)
+}
+
+// Baseline is nil unless it is an audit that had one, and that can still be opened.
+func (s Set) Baseline(ctx context.Context) Set {
+	if s[0].Audit == nil || s[0].Audit.Baseline == "" {
+		return nil
+	}
+	location := s[0].Audit.Baseline
+	if s.IsFromElsewhere() && !store.InBucket(location) && !filepath.IsAbs(location) {
+		location = filepath.Join(s.WorkingFolder(), location)
+	}
+	baseline, _ := OpenSet(ctx, location) // the findings' statuses then stand alone
+	return baseline
 }
 
 // locationForCommands starts in the working folder, as the recorded paths beside it do.

@@ -120,7 +120,11 @@ class Result:
         printed = _command.run("check", [self.output], options, quiet=options.pop("quiet", False))
         check = Check(printed["passed"], pd.DataFrame(printed["checks"]))
         if not check.passed:
-            missed = [f"{each['check']}: {each['detail']}" for each in printed["checks"] if not each["passed"]]
+            missed = [
+                "\n  ".join([f"{each['check']}: {each['detail']}", *each.get("cases", [])])
+                for each in printed["checks"]
+                if not each["passed"]
+            ]
             message = "\n".join([f"{len(missed)} of {len(check.checks)} checks missed", *missed])
             raise CheckFailed(in_keywords(message), check)
         return check

@@ -16,6 +16,7 @@ import (
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/ownership"
 	"github.com/drivel-go/drivel/internal/progress"
+	"github.com/drivel-go/drivel/internal/say"
 	"github.com/drivel-go/drivel/io/table"
 	"github.com/drivel-go/drivel/schemas"
 )
@@ -102,7 +103,7 @@ func writeCSV(ctx context.Context, w io.Writer, rows trainingRows) error {
 	}
 	out.Flush()
 	if guarded > 0 {
-		progress.Notef(ctx, "%d cells got a leading apostrophe, so that no spreadsheet runs them as formulas. A .jsonl or .parquet file has the exact texts.", guarded)
+		progress.Notef(ctx, "%s got a leading apostrophe, so that no spreadsheet runs a text as a formula. A .jsonl or .parquet file has the exact texts.", say.Count(guarded, "cell"))
 	}
 	return out.Error()
 }

@@ -58,10 +58,9 @@ func (r Rules) move(m *match, key review.Key, paired *metrics.Paired, confidence
 	if moved.Better == catalog.Higher {
 		was, now = 1-was, 1-now
 	}
-	// A user who has raised a tolerance has said how much is bearable.
-	goesBySize := (moved.OfMistakes || moved.IsOfALabel) && r.Tolerance <= findings.UsualTolerance.Any && r.LabelTolerance <= findings.UsualTolerance.Label
-	hasShrunk := goesBySize && gain > 0 && was >= muchMore*now
-	hasGrown := goesBySize && loss > 0 && now >= muchMore*was
+	goesBySize, bearable := moved.OfMistakes || moved.IsOfALabel, findings.Tolerance{Any: r.Tolerance, Label: r.LabelTolerance}
+	hasShrunk := goesBySize && bearable.HasGrown(gain, now, was)
+	hasGrown := goesBySize && bearable.HasGrown(loss, was, now)
 	moved.IsBetter = gain > tolerance || hasShrunk
 	moved.IsWorse = loss > tolerance || hasGrown
 	return moved

@@ -5,12 +5,14 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/gate"
+	"github.com/drivel-go/drivel/cmd/drivel/internal/report/overview"
 	"github.com/drivel-go/drivel/cmd/drivel/internal/results"
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/optional"
@@ -59,6 +61,33 @@ func TestAMetricHasTheDirectionOfItsOwnJob(t *testing.T) {
 	rules.Compare = []review.Key{{Metric: "confidence"}}
 	wantMisses(t, rules, sure, unsure)
 	wantMisses(t, rules, unsure, sure, "confidence")
+}
+
+func TestTheDecisionAgreesWithTheGate(t *testing.T) {
+	input := reviews(t, 0, 200, tail)
+	audits := map[string][]*review.Run{}
+	for name, model := range map[string]models.Spec{"greeted": greeted, "misled": misled, "naive": naive, "cured": cured} {
+		audits[name] = named(t, name, input, model)
+	}
+	outcomes := map[bool]int{}
+	for before, was := range audits {
+		for after, now := range audits {
+			if before == after {
+				continue
+			}
+			checked, err := gate.Defaults().Check(t.Context(), now, was)
+			fixture.Must(t, err)
+			isMissed := slices.ContainsFunc(checked.Results, func(r gate.Result) bool { return !r.Passed })
+			outcomes[isMissed]++
+			want := map[bool]string{true: "Do not replace " + before, false: "It is no worse than " + before}[isMissed]
+			if got := overview.Decide(t.Context(), slices.Concat(was, now), nil, "You can ship it."); !strings.HasPrefix(got, want) {
+				t.Errorf("from %s to %s: %s", before, after, got)
+			}
+		}
+	}
+	if len(outcomes) != 2 {
+		t.Errorf("the gate always says the same: %v", outcomes)
+	}
 }
 
 func TestNoiseDoesNotFailAModel(t *testing.T) {

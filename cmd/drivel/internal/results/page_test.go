@@ -25,6 +25,7 @@ func render(t *testing.T, runs ...*review.Run) []byte {
 	t.Helper()
 	found, err := overview.Findings(t.Context(), runs, nil)
 	fixture.Must(t, err)
+	found.Verdict.Decision = overview.Decide(t.Context(), runs, nil, found.Verdict.Decision)
 	var out bytes.Buffer
 	ctx := commandline.WithGrammar(t.Context(), func(command string) *pflag.FlagSet {
 		flags := pflag.NewFlagSet(command, pflag.ContinueOnError)

@@ -97,7 +97,7 @@ func TestReadingAComparison(t *testing.T) {
 	runs := slices.Concat(named(t, "v1", input, greeted), named(t, "v2", input, naive), named(t, "v3", input, misled))
 	inBoth(t, render(t, runs...), func(b tab) {
 		b.resize(1280, 720)
-		b.expect(`texts(".decision")`, `Do not replace v1 with v3 yet: first deal with `)
+		b.expect(`texts(".decision")`, `Do not replace v1 yet: first deal with .*, on which drivel check misses`)
 		b.expect(`texts("#changes > p")`, `Faults: [1-9] new, [1-9] fixed and [1-9] remaining\. Clearly worse: accuracy.*holds v3, the newest, against v1, the oldest\. For v2, see`)
 		b.expect(`texts("#changes .mended h3")`, `greeting.* In v1\. It was \d+% .*, and is 0% .* now`)
 

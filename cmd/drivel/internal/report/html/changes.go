@@ -1,7 +1,6 @@
 package html
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -152,24 +151,4 @@ func (c *Changes) Summary() string {
 // covers reports whether it says all that setting some runs side by side would.
 func (c *Changes) covers(runs []*review.Run) bool {
 	return c != nil && len(c.Metrics) > 0 && len(runs) == 2 && runs[0].Audit != nil && runs[1].Audit != nil
-}
-
-// objection is a decision against the new model, or empty if it is no worse.
-func (c *Changes) objection() string {
-	first := findings.Regression(slices.Concat(c.New, c.Remaining))
-	if at := slices.IndexFunc(c.Metrics, func(m movement) bool { return m.verdict == "worse" }); at >= 0 && first == "" {
-		first = "the change in " + say.LowerFirst(c.Metrics[at].Title)
-	}
-	if first == "" {
-		return ""
-	}
-	return fmt.Sprintf("Do not replace %s with %s yet: first deal with %s.", c.Before, c.After, first)
-}
-
-// Decision is the page's. A model that is no worse may still have faults of its own.
-func (r Page) Decision() string {
-	if r.Changes == nil {
-		return r.Verdict.Decision
-	}
-	return cmp.Or(r.Changes.objection(), r.Verdict.Decision)
 }
