@@ -337,7 +337,7 @@ func TestEveryFindingsCommandRunsAndItsCureKeepsTheLabels(t *testing.T) {
 	if made[""] != 540 || made["invariance:upper"] < 400 || made["shortcut:zeta:positive"] != 0 || made["invariance:title"] != 0 {
 		t.Errorf("got %v", made)
 	}
-	s.exits(0, "augment out/shortcuts --train train.csv --finding shortcut:zeta:positive --output outweighed.jsonl", "600 training rows", "540 counter-examples")
+	s.exits(0, "augment out/shortcuts --train train.csv --finding shortcut:zeta:positive --output outweighed.jsonl", "600 of the training rows", "540 counter-examples")
 	s.exits(2, "augment out --train train.csv --finding accuracy:overall --output more.jsonl", "invariance:upper")
 
 	t.Log("A second cure does not write over the first, and a gate says when no training set was searched.")
