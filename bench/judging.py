@@ -35,7 +35,7 @@ def peaks(folder: Path, count: int) -> dict[str, tuple[float, float]]:
     commands: dict[str, list[str | Path]] = {
         "`predict --keep`": ["predict", rows, "--keep", "shop", *model, run],
         "`report`": ["report", run, "--output", folder / "report.html"],
-        "`check --fail-on`": ["check", run, "--fail-on", "high"],
+        "`check --min`": ["check", run, "--min", "accuracy=0.5"],
         "`check --baseline`": ["check", run, "--baseline", run],
         "`audit` of 1,000 rows, with the rows as `--train`": [*audit, *model, folder / "audit"],
         "`invariance` of a hundredth of the rows": ["invariance", rows, "--sample", str(count // 100), *model, edited],

@@ -55,6 +55,23 @@ func TestFlippedLabelsAreFoundAndMended(t *testing.T) {
 	s.refuses(cure+"moved.jsonl", "inspect that file as it is now")
 }
 
+func TestSlipsThatAreMuchOfARareLabelAreAFault(t *testing.T) {
+	s := withTraining(t)
+	var rows []string
+	seen := map[bool]int{}
+	for line := range strings.Lines(s.read("clean.csv")) {
+		isPositive := strings.Contains(line, "positive")
+		switch seen[isPositive]++; {
+		case !isPositive && seen[false]%35 == 0:
+			rows = append(rows, strings.Replace(line, "negative", "positive", 1))
+		case !isPositive || seen[true] <= 50:
+			rows = append(rows, line)
+		}
+	}
+	s.write("rare.csv", strings.Join(rows, ""))
+	s.exits(0, "inspect rare.csv --output a"+tinyEmbedder, "of the “positive” labels in rare.csv are wrong", "medium · data:wrong labels")
+}
+
 func TestAnAuditHoldsTheTrainingSetAgainstItsInput(t *testing.T) {
 	s := withTraining(t)
 	audit := func(name string, weights map[string]float64) (a audited) {

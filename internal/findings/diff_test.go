@@ -195,6 +195,21 @@ func TestAComparisonMirrorsAndClaimsNothingUntested(t *testing.T) {
 	}
 }
 
+func TestRealMistakesOfALabelAreHeldToTheirSize(t *testing.T) {
+	mistakes := Declare(Kind{Name: "mistakes", OfMistakes: true})
+	for kind, want := range map[*Kind]Status{mistakes: New, edit: Same} {
+		sheet := func(wrong int64) *Sheet {
+			s := sheetOf(measured(kind, "alarms", wrong))
+			s.candidates[0].OfOneLabel = true
+			return s
+		}
+		// From 2% to 12% is a sure rise, but not surely one of ten points.
+		if got := Diff(sheet(6), sheet(36), UsualTolerance); len(got) != 1 || got[0].Status != want {
+			t.Errorf("%s: got %+v", kind.Name, got)
+		}
+	}
+}
+
 func TestTheVerdictCountsWhatIsListed(t *testing.T) {
 	small := func(s *Sheet) { s.Add(Doubt, TooLittleData, "", "").Severity = Medium }
 	for want, entries := range map[string][]entry{

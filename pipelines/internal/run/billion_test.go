@@ -26,6 +26,7 @@ import (
 	pipepb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/pipeline_v1"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/columnar"
 	"github.com/drivel-go/drivel/internal/fixture"
 	"github.com/drivel-go/drivel/internal/fixture/emulator"
@@ -121,6 +122,14 @@ func (s *simulation) runOneFile() {
 		return dir.Load(s.b.Context(), "published/predictions/part-00000.parquet", &s.receipt)
 	})
 	_, err := pipelines.Predict(ctx, job)
+	fixture.Must(s.b, err)
+
+	// Of the rows to study, one part among thousands sends only its share.
+	const share = 7
+	counts := catalog.NewCounts()
+	counts.Evidence.Drawn.Most = share
+	fixture.Must(s.b, counts.Merge(s.receipt.Tally))
+	s.receipt.Tally, err = counts.Pack()
 	fixture.Must(s.b, err)
 }
 
