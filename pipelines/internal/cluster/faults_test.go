@@ -77,8 +77,16 @@ func committedTexts(t *testing.T, audit string) (texts []string) {
 func (c *cluster) testFaults(t *testing.T) {
 	line := "drivel audit " + upload(t, "many.csv", fixture.BackdooredCSV(1000, "zeta")) + " --model " + c.mock.url + "/classify --http-token-from " + modelTokenName +
 		" --mlm private/distilbert-mlm --embedder private/bert --hub-token-from /tmp/" + hubTokenFile + " --http-total-rate 100000"
+	// On a cluster the jobs share no answers, so one may pay for a text that invariance has committed.
+	c.exits(t, 0, line+" --output others --skip invariance")
+	isOthers := map[string]bool{}
+	for _, text := range c.mock.texts() {
+		isOthers[text] = true
+	}
+	c.mock.forget()
 	c.exits(t, 0, line+" --output faults")
 	calmTexts := c.mock.texts()
+	// The launcher ends by asking about some texts again, to see that the model is unchanged.
 	timesAsked := map[string]int{}
 	for _, text := range calmTexts {
 		timesAsked[text]++
@@ -89,18 +97,22 @@ func (c *cluster) testFaults(t *testing.T) {
 	current := c.launch(t, line)
 	// committedAt has how many texts had been asked when each was first seen committed.
 	committedAt := map[string]int{}
-	goOn := func(fault string) {
+	answer := func(texts int, fault string) {
 		t.Helper()
-		c.mock.allow(len(calmTexts) / 6)
+		c.mock.allow(texts)
 		await(t, "work before "+fault, func() bool { return c.mock.isHolding() || len(current.ended) > 0 })
 		if len(current.ended) > 0 {
 			t.Fatalf("the audit ended before %s:\n%s", fault, c.laptop.log("faults"))
 		}
 		for _, text := range committedTexts(t, bucket+"/faults") {
-			if committedAt[text] == 0 && timesAsked[text] == 1 {
+			if committedAt[text] == 0 && timesAsked[text] == 1 && !isOthers[text] {
 				committedAt[text] = len(c.mock.texts())
 			}
 		}
+	}
+	goOn := func(fault string) {
+		t.Helper()
+		answer(len(calmTexts)/8, fault)
 		t.Logf("%s, with %d texts known to be committed", fault, len(committedAt))
 		c.checkProcessArguments(t)
 	}
@@ -124,6 +136,10 @@ func (c *cluster) testFaults(t *testing.T) {
 	c.workers[0].plugIn(t)
 	c.awaitWorkers(t, 2)
 
+	// Flink chooses when invariance runs, so the last fault waits until there are answers to lose.
+	for len(committedAt) == 0 {
+		answer(len(calmTexts)/50, "invariance committed anything")
+	}
 	goOn("a host's death")
 	failed := c.countJobs(t, "FAILED")
 	c.workers[1].unplug(t)
@@ -134,8 +150,8 @@ func (c *cluster) testFaults(t *testing.T) {
 	}
 
 	c.sameTables(t, "faults")
-	if failed == 0 || c.countJobs(t, "FAILED") == failed || len(committedAt) == 0 {
-		t.Error("the faults did not hit a job that had committed anything")
+	if failed == 0 || c.countJobs(t, "FAILED") == failed {
+		t.Error("the cut link and the host's death did not each fail a job")
 	}
 	for i, text := range c.mock.texts() {
 		if at := committedAt[text]; at > 0 && i >= at {

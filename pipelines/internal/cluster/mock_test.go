@@ -176,6 +176,12 @@ func (m *mock) texts() []string {
 	return m.asked[:len(m.asked):len(m.asked)]
 }
 
+func (m *mock) forget() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.asked = nil
+}
+
 func (m *mock) callsFrom(h *host) int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
