@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/drivel-go/drivel/internal/align"
 	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/labels"
@@ -15,6 +17,7 @@ import (
 	"github.com/drivel-go/drivel/pipelines/internal/earlier"
 	"github.com/drivel-go/drivel/pipelines/internal/identity"
 	"github.com/drivel-go/drivel/pipelines/internal/run"
+	"github.com/drivel-go/drivel/schemas"
 	"github.com/drivel-go/drivel/transforms/batch"
 	"github.com/drivel-go/drivel/transforms/transfer"
 )
@@ -69,6 +72,10 @@ func Transfer(ctx context.Context, job Job, p TransferParams) (*Result, error) {
 
 // rubbish → each target → transfers
 func (j Job) transferTask(ctx context.Context, basis run.Basis, source *rundir.Manifest, p TransferParams) (run.Task, error) {
+	originals, err := earlier.Originals(ctx, j.Input)
+	if err != nil {
+		return run.Task{}, err
+	}
 	var targets []transfer.Target
 	var names []string
 	opened := map[string]identity.Model{}
@@ -84,10 +91,15 @@ func (j Job) transferTask(ctx context.Context, basis run.Basis, source *rundir.M
 		if err != nil {
 			return run.Task{}, err
 		}
-		model = basis.Shipped(model)
 		if labelMaps[name], err = labels.Match(basis.Labels, model.Labels, p.LabelMap); err != nil {
 			return run.Task{}, fmt.Errorf("model %s: %w", name, err)
 		}
+		model, calls, err := lineUp(ctx, model, align.Aligner{Rows: relabelled(originals, labelMaps[name])})
+		if err != nil {
+			return run.Task{}, fmt.Errorf("model %s: %w", name, err)
+		}
+		basis.OpeningCalls += calls
+		model = basis.Shipped(model)
 		targets = append(targets, transfer.Target{Name: name, Model: model.Spec, Labels: labelMaps[name]})
 		names = append(names, name)
 		opened[catalog.Transfer.ModelRole(i)] = model
@@ -106,4 +118,12 @@ func (j Job) transferTask(ctx context.Context, basis run.Basis, source *rundir.M
 		Compute:    run.EachRow(run.With(transfer.Apply, transfer.Params{Targets: targets})),
 		Tables:     []run.Table{run.RowTable(catalog.Transfers, int64(len(targets)))},
 	}, nil
+}
+
+func relabelled(rows []schemas.Row, names map[string]string) []schemas.Row {
+	rows = slices.Clone(rows)
+	for i := range rows {
+		rows[i].Label = names[rows[i].Label]
+	}
+	return rows
 }

@@ -78,3 +78,17 @@ func rubbishIn(ctx context.Context, folder, part string) iter.Seq2[schemas.Row, 
 		}
 	}
 }
+
+// Originals are the first of the texts that a run made rubbish of, with any gold labels.
+func Originals(ctx context.Context, location string) (rows []schemas.Row, _ error) {
+	const most = 2000
+	for r, err := range table.Read[schemas.Rubbish](ctx, location, catalog.RubbishRows.Name) {
+		if err != nil || len(rows) == most {
+			return rows, err
+		}
+		if r.OriginalPredicted != nil {
+			rows = append(rows, schemas.Row{Text: optional.Value(r.Text), Context: optional.Value(r.Context), Label: optional.Value(r.Label)})
+		}
+	}
+	return rows, nil
+}
