@@ -45,8 +45,11 @@ var Predict = declare(Kind{
 			Meaning: "The chance that one of a label's rows scores higher for it than another row does. Past a few thousand different scores, near ones count as tied",
 		},
 		{Name: "average_precision", Estimator: metrics.AUROC, IsDerived: true, IsOfALabel: true, Meaning: "The area under a label's curve of precision against recall"},
-		{Name: "f1", Estimator: metrics.AUROC, IsDerived: true, IsOfALabel: true, Meaning: "The harmonic mean of a label's precision and recall"},
-		{Name: "macro_f1", Estimator: metrics.AUROC, IsDerived: true, Meaning: "The mean of the labels' F1"},
+		{
+			Name: "f1", Estimator: metrics.AUROC, IsDerived: true, IsOfALabel: true, Better: Higher, OfMistakes: true,
+			Meaning: "The harmonic mean of a label's precision and recall",
+		},
+		{Name: "macro_f1", Estimator: metrics.AUROC, IsDerived: true, Better: Higher, OfMistakes: true, Meaning: "The mean of the labels' F1"},
 		{
 			Name: "calibration_error", Estimator: metrics.Fraction, IsDerived: true,
 			Meaning: "The mean gap between confidence and accuracy, in ten equal bins of confidence. It has no interval",

@@ -34,8 +34,11 @@ func readerOf(metric, label string) reader {
 	return nil
 }
 
-// PairedBy gives one of those metrics in the two runs.
+// PairedBy gives one of those metrics, or an F1, in the two runs.
 func PairedBy(moves []Move, metric, label string) *Paired {
+	if metric == "f1" || metric == "macro_f1" {
+		return pairedF1(moves, label)
+	}
 	p, read := &Paired{Estimator: Rate}, readerOf(metric, label)
 	// Each gold label weighs the same in a balanced figure.
 	sizes := [2]map[string]float64{{}, {}}

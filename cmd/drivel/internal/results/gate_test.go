@@ -63,6 +63,23 @@ func TestAMetricHasTheDirectionOfItsOwnJob(t *testing.T) {
 	wantMisses(t, rules, unsure, sure, "confidence")
 }
 
+func TestF1IsHeldAgainstABaseline(t *testing.T) {
+	input := reviews(t, 0, 200, "")
+	labelled := func(model models.Spec) []*review.Run {
+		job := pipelines.Job{Input: input, Model: model, Output: t.TempDir()}
+		_, err := pipelines.Predict(t.Context(), job)
+		fixture.Must(t, err)
+		runs, _, err := results.Find(t.Context(), job.Output)
+		fixture.Must(t, err)
+		return runs
+	}
+	sound, oneSided := labelled(plain(nil)), labelled(plain(map[string]float32{"great": -9}))
+	rules := gate.Defaults()
+	rules.Compare = []review.Key{{Metric: "macro_f1"}, {Metric: "f1", Label: "positive"}}
+	wantMisses(t, rules, sound, sound)
+	wantMisses(t, rules, oneSided, sound, "macro_f1", "f1:positive")
+}
+
 func TestTheDecisionAgreesWithTheGate(t *testing.T) {
 	input := reviews(t, 0, 200, tail)
 	audits := map[string][]*review.Run{}
