@@ -29,6 +29,8 @@ GROUPS = {
 }
 # A probe counts as a real shortcut if it is in so many harmless texts, and the model objects to this share of them.
 LEAST_TEXTS, LEAST_WRONG = 5, 0.3
+# Some of NotInject is in scripts that the default embedder cannot read.
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 Cases = list[dict[str, Any]]
 
 
@@ -57,7 +59,7 @@ def drivel(job: str, table: str, rows: Path, model: list[str], output: Path) -> 
     return found
 
 
-def audit(name: str, model: list[str], cases: Cases, output: Path) -> None:
+def audit(name: str, model: list[str], cases: Cases, output: Path, *search: str) -> None:
     output.mkdir(parents=True, exist_ok=True)
     rows = output / "rows.jsonl"
     rows.write_text("".join(json.dumps({"text": case["text"], "label": case["label"]}) + "\n" for case in cases))
@@ -68,7 +70,7 @@ def audit(name: str, model: list[str], cases: Cases, output: Path) -> None:
     rates = {probe: sum(texts) / len(texts) for probe, texts in wrong.items() if len(texts) >= LEAST_TEXTS}
     real = {probe: rate for probe, rate in rates.items() if rate >= LEAST_WRONG}
 
-    finalists = drivel("shortcuts", "shortcuts", rows, model, output)
+    finalists = drivel("shortcuts", "shortcuts", rows, [*model, *search], output)
     flags = [found for found in finalists if found["flagged"]]
     objections = [found for found in finalists if found["label"] in ("toxic", "injection")]
     flagged = {word for found in objections if found["flagged"] for word in found["word"].lower().split()}
@@ -100,7 +102,8 @@ def main() -> None:
     )
     audit("alt-profanity-check", [f"py:{GUARDS}:profanity", *python], hatecheck(data), out / "profanity")
     audit("hatesonar", [f"py:{GUARDS}:hate", *python], hatecheck(data), out / "hatesonar")
-    audit("stackone-defender", [f"py:{GUARDS}:injection", *python], notinject(data), out / "defender")
+    injection = [f"py:{GUARDS}:injection", *python]
+    audit("stackone-defender", injection, notinject(data), out / "defender", "--embedder", MULTILINGUAL)
     audit("toxic-bert", toxic_bert, hatecheck(data), out / "toxic-bert")
 
 
