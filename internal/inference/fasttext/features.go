@@ -39,7 +39,7 @@ func (m *Model) findRows(text string, s *Scratch) (unread int) {
 		}
 		start = end
 	}
-	// In a loop of their own, the lookups wait for memory together.
+	s.fetched = m.ids.fetch(s.words)
 	for _, w := range s.words {
 		m.addWord(text[w.start:w.end], w.key, s)
 	}

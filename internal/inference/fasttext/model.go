@@ -150,6 +150,8 @@ type Scratch struct {
 	gatherer     kernel.Gatherer
 	sums         []float32
 	nodes        []float64
+	// fetched is never read.
+	fetched int32
 }
 
 // Logits scores a text, in which a line break counts as a space. It is nil if the model knows nothing in the text.

@@ -55,10 +55,30 @@ func newVocabulary(entries []string) vocabulary {
 	return v
 }
 
+func (v *vocabulary) firstSlot(k key) uint64 {
+	const golden = 0x9e3779b97f4a7c15
+	return uint64(k.hash) * golden >> v.shift
+}
+
+// fetch brings into the cache what finding some words will read. No step waits for the last, as each would in find.
+// It gives a sum of no meaning, without which the compiler would leave the loads out.
+func (v *vocabulary) fetch(words []keyed) (sum int32) {
+	for i := range words {
+		sum += v.slots[v.firstSlot(words[i].key)].number
+	}
+	for i := range words {
+		if w := &words[i]; w.end-w.start > headBytes {
+			if entry := v.entries[max(0, v.slots[v.firstSlot(w.key)].number-1)]; entry != "" {
+				sum += int32(entry[0])
+			}
+		}
+	}
+	return sum
+}
+
 // slotOf is the word's own, or the empty one that it would take.
 func (v *vocabulary) slotOf(word string, k key) *slot {
-	const golden = 0x9e3779b97f4a7c15
-	for at := uint64(k.hash) * golden >> v.shift; ; at++ {
+	for at := v.firstSlot(k); ; at++ {
 		s := &v.slots[at&uint64(len(v.slots)-1)]
 		if s.number == 0 || s.head == k.head && s.hash == k.hash && (len(word) <= headBytes || v.entries[s.number-1] == word) {
 			return s
