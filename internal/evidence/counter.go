@@ -46,21 +46,26 @@ func NewCounter() *Counter {
 
 // Add counts a trial.
 func (c *Counter) Add(t *Trial) {
-	answers := t.Answers()
-	c.add(answers, metrics.MassOf(t.Weight))
+	answers := c.add(t.Answers(), metrics.MassOf(t.Weight))
 	if t.Test.Shows != nil && t.Test.Shows(answers) {
 		c.offer(t.Test, answers, &t.Case)
 	}
 }
 
-func (c *Counter) add(answers Answers, trials metrics.Mass) {
+// add gives its own copy of the answers. A row's strings may share the memory of its whole chunk, so none of those is kept.
+func (c *Counter) add(answers Answers, trials metrics.Mass) Answers {
 	o := c.outcomes[answers]
 	if o == nil {
-		o = &Outcome{Answers: answers}
-		c.outcomes[answers] = o
+		o = &Outcome{Answers: answers.copied()}
+		c.outcomes[o.Answers] = o
 		c.ordered = nil
 	}
 	o.Mass = o.Plus(trials)
+	return o.Answers
+}
+
+func (a Answers) copied() Answers {
+	return Answers{strings.Clone(a.Gold), strings.Clone(a.Predicted), strings.Clone(a.Edited), a.Clear}
 }
 
 func (c *Counter) offer(test *Test, answers Answers, shown *schemas.Case) {

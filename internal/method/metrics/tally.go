@@ -67,7 +67,7 @@ func (t Tally) at(label, metric string) *total {
 		return known
 	}
 	if t[label] == nil {
-		t[label] = map[string]*total{}
+		t[strings.Clone(label)] = map[string]*total{} // or it would keep its row's whole chunk
 	}
 	t[label][metric] = new(total)
 	return t[label][metric]
