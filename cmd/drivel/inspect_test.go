@@ -109,3 +109,22 @@ func TestAnInspectionWithoutLabelsIsReportedAndGated(t *testing.T) {
 	s.exits(0, "check a --baseline a")
 	s.exits(3, "check a --max leaks=0", "40")
 }
+
+func TestAnInspectedFileIsCleanedOnlyAsItWasRead(t *testing.T) {
+	s := withTraining(t)
+	twoColumns := "other," + strings.ReplaceAll(strings.TrimSuffix(s.read("clean.csv"), "\n"), "\n", "\nz,") + "\nz,x,an odd row,postive\n"
+	s.write("two.csv", strings.Replace(twoColumns, "other,id,text,label", "label,id,text,truth", 1))
+	s.exits(0, "inspect two.csv --label-column truth --output a"+tinyEmbedder, "Whether the rows of “postive” are rightly labelled")
+	if s.exits(0, "augment a --train two.csv --output same.jsonl"); strings.Count(s.read("same.jsonl"), `"negative"`) != 500 {
+		t.Error("the labels are not those that were inspected")
+	}
+	s.write("two.csv", s.read("two.csv")+"z,y,one more row,positive\n")
+	s.refuses("augment a --train two.csv --output more.jsonl", "inspect that file as it is now")
+}
+
+func TestATrainingSetIsNotLeftOutAsEvaluationRows(t *testing.T) {
+	s := withTraining(t)
+	s.exits(0, "audit clean.csv --skip rubbish,sensitivity,shortcuts,invariance,inspect --output a --model "+newMock(t, reader(strings.ToLower, nil)).url)
+	s.write("more.csv", s.read("clean.csv")+"y,one more row,positive\n")
+	s.refuses("augment a --train more.csv --output more.jsonl", "1000 of the 1001 rows")
+}

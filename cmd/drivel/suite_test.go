@@ -71,6 +71,9 @@ func TestEveryCaseOfASuiteCounts(t *testing.T) {
 		t.Error("the report lacks the table or the case, or takes a text for markup")
 	}
 
+	t.Log("A mark that was left on excuses no relapse.")
+	s.exits(3, "check old --baseline new", "denial: 2 of 2 cases failed: 2 new")
+
 	t.Log("A case that the model cannot answer has failed, and excuses nothing later.")
 	s.exits(0, "suite cases.csv --output down --model "+newMock(t, failsOn("not", http.StatusRequestEntityTooLarge)).url, "1 with errors")
 	s.exits(3, "check down", "got no answer")

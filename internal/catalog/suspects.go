@@ -10,6 +10,7 @@ import (
 
 	"github.com/drivel-go/drivel/internal/evidence"
 	"github.com/drivel-go/drivel/internal/findings"
+	"github.com/drivel-go/drivel/internal/method/nearcopy"
 	"github.com/drivel-go/drivel/internal/optional"
 	"github.com/drivel-go/drivel/internal/say"
 	"github.com/drivel-go/drivel/schemas"
@@ -103,6 +104,7 @@ func (in inspection) findWrongLabels() {
 	if rate.Low == nil {
 		return
 	}
+	in.tellUnjudgedLabels()
 	c, flagged := in.add(wrongLabels, "wrong labels in "+in.where, findings.Medium)
 	// With no row to read, there is nothing to act on.
 	if flagged > 0 {
@@ -128,6 +130,18 @@ func (in inspection) findWrongLabels() {
 	in.cure(c, "Read the most suspect, and mend them at their source. This writes a copy without the flagged rows, or with --relabel their suggested labels:")
 }
 
+func (in inspection) tellUnjudgedLabels() {
+	var unjudged []string
+	for _, m := range in.Summary {
+		if m.Metric == "wrong_label_rate" && m.Label != nil && m.N == 0 {
+			unjudged = append(unjudged, *m.Label)
+		}
+	}
+	if unjudged != nil {
+		in.sheet.Untested("Whether the rows of %s are rightly labelled, since too few different texts have such a label. See that it is not misspelt.", say.Series(say.Quotes(unjudged), 8))
+	}
+}
+
 // dirtiestLabel is for a few labels, where slips that are few among all rows may be much of a rare one.
 func (in inspection) dirtiestLabel() (label string, worst findings.Share) {
 	rates := slices.DeleteFunc(slices.Clone(in.Summary), func(m schemas.Metric) bool { return m.Metric != "wrong_label_rate" || m.Label == nil || m.Low == nil })
@@ -143,7 +157,7 @@ func (in inspection) findCopies() {
 	c, found := in.add(nearCopies, "near-copies in "+in.where, findings.Info)
 	c.Headline = fmt.Sprintf("%s of %s %s of an earlier one", say.Count(found, "row"), in.where, english.PluralWord(int(found), "is a near-copy", "are near-copies"))
 	c.Evidence = fmt.Sprintf("That is %s. Each shares 70%% of its words, in order, with the row that duplicate_of names.", c.Share.Percent())
-	in.cure(c, "Copies weigh more in training, and flatter any split that parts them. This writes a copy without them:")
+	in.cure(c, "Copies weigh more in training, and flatter any split that parts them. This leaves out each that has a near-copy with its label to stand for it:")
 
 	c, found = in.add(disagreeing, "near-copies whose labels disagree", findings.Info)
 	c.Headline = fmt.Sprintf("%s of %s %s an earlier one under another label", say.Count(found, "row"), in.where, english.PluralWord(int(found), "nearly repeats", "nearly repeat"))
@@ -192,7 +206,7 @@ func (in inspection) findLeaks() {
 	}
 }
 
-// NamedBy gives a test for the rows of an inspection that one of its findings is about, or nil if the finding is about none.
+// NamedBy gives a test for the rows of an inspection that one of its findings is about, or nil if the finding is about none. The test takes the rows in order.
 func NamedBy(r *Facts, f schemas.Finding) func(*schemas.Inspected) bool {
 	for _, g := range flaggedGroups(r) {
 		if (f.Kind == Data.Name || f.Kind == Shortcut.Name) && f.Subject == g.subject && optional.Value(f.Label) == g.Label {
@@ -201,10 +215,20 @@ func NamedBy(r *Facts, f schemas.Finding) func(*schemas.Inspected) bool {
 	}
 	return map[string]func(*schemas.Inspected) bool{
 		Data.Key(wrongLabels, ""): func(row *schemas.Inspected) bool { return optional.Value(row.WrongLabel) },
-		Data.Key(nearCopies, ""):  func(row *schemas.Inspected) bool { return row.DuplicateOf != nil },
+		Data.Key(nearCopies, ""):  spareCopies(),
 		Data.Key(leaks, ""):       func(row *schemas.Inspected) bool { return row.LeaksTo != nil },
 		Data.Key(outliers, ""):    func(row *schemas.Inspected) bool { return optional.Value(row.Outlier) },
 	}[f.Key]
+}
+
+func spareCopies() func(*schemas.Inspected) bool {
+	var thinner nearcopy.Thinner
+	return func(row *schemas.Inspected) bool {
+		return row.DuplicateOf != nil && thinner.Drops(nearcopy.Copy{
+			Row: row.RowIndex, Of: *row.DuplicateOf, Disagrees: optional.Value(row.LabelsDisagree),
+			Context: optional.Value(row.Context), Text: *row.Text, Label: optional.Value(row.Label),
+		})
+	}
 }
 
 // IsOfWrongLabels reports whether a finding's rows have suggested labels.

@@ -119,7 +119,7 @@ func classOf(r rune) (lower rune, class int) {
 		return r, character
 	case unicode.IsUpper(r):
 		return unicode.ToLower(r), capital
-	case unicode.IsLetter(r) || unicode.IsMark(r):
+	case unicode.IsLetter(r) || isAccent(r):
 		return unicode.ToLower(unicode.ToUpper(r)), small // as a final sigma needs
 	}
 	return r, mark

@@ -76,7 +76,7 @@ func (p Params) evaluationRows(ctx context.Context, run sourceRun, ranOnTraining
 	case err == nil:
 		maps.Copy(excluded.keys, input.keys)
 	case !excluded.canBeInputOf(run):
-		return nil, fault.Invalid("%s holds only a sample of its input, which cannot be read now (%w); give --exclude a file that has all its %d rows", p.Run, err, run.InputRows)
+		return nil, fault.Invalid("%s may not hold all of its input, which cannot be read as it was (%w); give --exclude a file that has all its %d rows", p.Run, err, run.InputRows)
 	}
 	return excluded.keys, nil
 }
@@ -89,7 +89,7 @@ func (p Params) excluded(ctx context.Context, run sourceRun) (*evaluationSet, er
 	options.NoLabels = true
 	options.Split = "all"
 	for _, input := range p.Exclude {
-		data, splits, err := dataset.OpenFor(ctx, input, options, run.labels)
+		data, splits, err := run.openAlike(ctx, dataset.OpenFor, input, options)
 		if err == nil {
 			err = excluded.add(data.All(ctx, splits))
 		}

@@ -1,6 +1,7 @@
 package augment
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math/rand/v2"
@@ -113,6 +114,23 @@ func (run sourceRun) labels() (dataset.Labels, error) {
 		return run.GoldScheme, nil
 	}
 	return dataset.Labels{Names: run.RealLabels()}, nil
+}
+
+type opener func(context.Context, string, dataset.Options, func() (dataset.Labels, error)) (*dataset.Dataset, []dataset.Split, error)
+
+// openAlike takes the run's columns for any that are not given, if the dataset has them all.
+func (run sourceRun) openAlike(ctx context.Context, open opener, input string, given dataset.Options) (*dataset.Dataset, []dataset.Split, error) {
+	alike := given
+	alike.TextColumn = cmp.Or(given.TextColumn, run.Setting("text_column"))
+	alike.ContextColumn = cmp.Or(given.ContextColumn, run.Setting("context_column"))
+	if !given.NoLabels {
+		alike.LabelColumn = cmp.Or(given.LabelColumn, run.Setting("label_column"))
+	}
+	data, splits, err := open(ctx, input, alike, run.labels)
+	if slices.Contains([]string{"text-column", "context-column", "label-column"}, fault.FlagOf(err)) {
+		return open(ctx, input, given, run.labels)
+	}
+	return data, splits, err
 }
 
 // canMix reports whether rubbish can be made of a text that the run did not search.

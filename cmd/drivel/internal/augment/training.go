@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/fault"
 	"github.com/drivel-go/drivel/internal/labels"
 	"github.com/drivel-go/drivel/internal/progress"
@@ -28,7 +29,7 @@ type trainingSet struct {
 }
 
 func (p Params) openTraining(ctx context.Context, run sourceRun) (trainingSet, error) {
-	data, splits, err := dataset.OpenTraining(ctx, p.Train, p.Data, run.labels)
+	data, splits, err := run.openAlike(ctx, dataset.OpenTraining, p.Train, p.Data)
 	if err != nil {
 		return trainingSet{}, err
 	}
@@ -61,8 +62,30 @@ func (p Params) openTraining(ctx context.Context, run sourceRun) (trainingSet, e
 		progress.Notef(ctx, "The labels are written as text, such as %q. Cast them before you train, if your model's classes are numbers or booleans.", run.RealLabels()[0])
 	}
 	wasSearched := count == run.InputRows && len(unmet) == 0
+	if !wasSearched && run.Kind == catalog.Inspect && run.Audit == nil {
+		return trainingSet{}, fault.Invalid("%s has other rows than %s inspected; inspect that file as it is now", p.Train, p.Run)
+	}
 	evaluation, err := p.evaluationRows(ctx, run, wasSearched)
-	return trainingSet{rows: rows, wasSearched: wasSearched, evaluation: evaluation, language: language}, err
+	if err != nil {
+		return trainingSet{}, err
+	}
+	train := trainingSet{rows: rows, wasSearched: wasSearched, evaluation: evaluation, language: language}
+	return train, p.checkMostStay(train)
+}
+
+// checkMostStay refuses to write a remnant, as it would for a run on the training set that has since been edited.
+func (p Params) checkMostStay(train trainingSet) error {
+	var counts Counts
+	for _, err := range train.usable(&counts) {
+		if err != nil {
+			return err
+		}
+	}
+	if counts.Evaluation <= counts.Training {
+		return nil
+	}
+	return fault.Invalid("%d of the %d rows of %s would be left out as evaluation rows, being in the input of %s or in --exclude; "+
+		"give a run on held-out rows, or on the training set as it is now", counts.Evaluation, counts.Evaluation+counts.Training, p.Train, p.Run)
 }
 
 // checkReadAlike refuses to give a value another label than the run gave it, since the run knew more of the model.

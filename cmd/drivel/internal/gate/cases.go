@@ -33,7 +33,7 @@ type heldTest struct {
 // holdCases gives a result for each test of a run whose kind HasCases. The baseline may be nil.
 func (r Rules) holdCases(ctx context.Context, run *review.Run, earlier review.Set, o *Outcome) error {
 	baseline := earlier.Of(run.Kind)
-	passedBefore, err := r.casesOf(ctx, baseline, run)
+	before, err := r.casesOf(ctx, baseline, run)
 	if err != nil {
 		return err
 	}
@@ -47,11 +47,11 @@ func (r Rules) holdCases(ctx context.Context, run *review.Run, earlier review.Se
 			tests = append(tests, t)
 		}
 		id := caseID{v.Case, strings.Clone(v.Label)}
-		passed, wasRun := passedBefore[id]
+		was, wasRun := before[id]
 		if wasRun {
 			isKept[id] = true
 		}
-		byName[v.Test].add(v, wasRun && !passed)
+		byName[v.Test].add(v, was)
 	})
 	if err != nil {
 		return err
@@ -69,14 +69,21 @@ func (r Rules) holdCases(ctx context.Context, run *review.Run, earlier review.Se
 	if statuses := run.Statuses(); statuses != "" {
 		o.Warnings = append(o.Warnings, fmt.Sprintf("Of the rows of %s: %s.", run.Location, statuses))
 	}
-	if gone := len(passedBefore) - len(isKept); gone > 0 {
+	if gone := len(before) - len(isKept); gone > 0 {
 		o.Warnings = append(o.Warnings, fmt.Sprintf("%s lacks %s of %s.", run.Location, say.Count(gone, "case"), baseline.Location))
 	}
 	return nil
 }
 
-// casesOf says which of a baseline's cases passed, by the run's names for the labels. One that got no answer excuses nothing, so it counts among those.
-func (r Rules) casesOf(ctx context.Context, baseline, run *review.Run) (map[caseID]bool, error) {
+// A pastCase is how a case fared in the baseline. One that it lacked, or that got no answer, has neither mark.
+type pastCase struct {
+	hasFailed bool
+	// wasMended says that it passed although it was marked as known, so that the mark excuses it no longer.
+	wasMended bool
+}
+
+// casesOf goes by the run's names for the labels.
+func (r Rules) casesOf(ctx context.Context, baseline, run *review.Run) (map[caseID]pastCase, error) {
 	if baseline == nil {
 		return nil, nil
 	}
@@ -84,13 +91,14 @@ func (r Rules) casesOf(ctx context.Context, baseline, run *review.Run) (map[case
 	if err != nil {
 		return nil, err
 	}
-	passed := map[caseID]bool{}
-	return passed, baseline.Verdicts(ctx, func(v *catalog.Verdict) {
-		passed[caseID{v.Case, cmp.Or(names[v.Label], strings.Clone(v.Label))}] = v.HasPassed || !v.IsAnswered
+	past := map[caseID]pastCase{}
+	return past, baseline.Verdicts(ctx, func(v *catalog.Verdict) {
+		id := caseID{v.Case, cmp.Or(names[v.Label], strings.Clone(v.Label))}
+		past[id] = pastCase{hasFailed: !v.HasPassed && v.IsAnswered, wasMended: v.HasPassed && v.IsKnown}
 	})
 }
 
-func (t *heldTest) add(v *catalog.Verdict, failedBefore bool) {
+func (t *heldTest) add(v *catalog.Verdict, was pastCase) {
 	list := func(told *[]string) {
 		if len(*told) < mostListed {
 			*told = append(*told, v.Told)
@@ -102,9 +110,9 @@ func (t *heldTest) add(v *catalog.Verdict, failedBefore bool) {
 		t.mended++
 		list(&t.mends)
 	case v.HasPassed:
-	case v.IsKnown:
+	case v.IsKnown && !was.wasMended:
 		t.known++
-	case failedBefore:
+	case was.hasFailed:
 		t.old++
 	default:
 		t.missed++
