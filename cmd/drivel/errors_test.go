@@ -77,8 +77,39 @@ func TestOneModelOnOtherRowsIsMonitored(t *testing.T) {
 	night("friday", 50)
 	s.exits(0, "check tuesday --baseline monday", "each label's rate")
 	s.exits(3, "check friday --baseline monday", "pass label_rate:positive against", "MISS label_rate:positive where box=work")
+	s.exits(0, "report monday friday --json", "Its answers have moved since")
+	s.write("sunday.csv", s.read("monday.csv")+strings.Repeat(",home\n", 400))
+	s.exits(0, "predict sunday.csv --keep box"+filter+" --output sunday")
+	s.exits(3, "check sunday --baseline monday", "MISS rows_empty", "1 of ")
+	s.exits(0, "check monday --baseline sunday")
 	s.exits(0, "predict friday.csv --keep box"+filter+" --threshold 0.05 --output other")
 	s.exits(2, "check other --baseline monday", "different data")
+}
+
+func TestEachLabelOfAMultiLabelModelIsHeldByItself(t *testing.T) {
+	t.Parallel()
+	// The label rude is always the likeliest, so hate shows only as a second one.
+	s := newShell(t, map[string]string{
+		"calm.txt":  numbered("a vile text %d", 100) + numbered("a text %d", 900),
+		"storm.txt": numbered("one vile text %d", 500) + numbered("one text %d", 500),
+		"m.py": "def old(texts):\n    return [{'rude': 0.9, 'hate': 0.7 if 'vile' in t else 0.2} for t in texts]\n" +
+			"def new(texts):\n    return [{'rude': 0.9, 'hate': 0.2} for t in texts]\n",
+	})
+	for output, line := range map[string]string{"calm": "calm.txt --model py:m.py:old", "storm": "storm.txt --model py:m.py:old", "new": "calm.txt --model py:m.py:new"} {
+		s.exits(0, "predict "+line+" --head sigmoid --output "+output+python(t))
+	}
+	s.exits(3, "check storm --baseline calm", "MISS label_rate:hate against calm: 50.00%, was 10.00%", "1 of ")
+	s.exits(3, "check new --baseline calm", "MISS hate kept from calm: 0 of the 100 rows", "pass rude kept")
+	s.exits(0, "check calm --baseline calm")
+}
+
+func TestCopiesAreNamedWhereTheyHideALoss(t *testing.T) {
+	t.Parallel()
+	s, filter := withFilter(t)
+	s.write("mail.csv", s.read("mail.csv")+strings.Repeat("hello colleague 20,negative,work\n", 300))
+	s.exits(0, "predict mail.csv"+filter+" --threshold 0.3 --output before")
+	s.exits(0, "predict mail.csv"+filter+" --threshold 0.2 --output after")
+	s.exits(0, "check after --baseline before --compare accuracy", "copies of a text count as one")
 }
 
 func TestAFaultThatWipesOutARareLabelIsHigh(t *testing.T) {

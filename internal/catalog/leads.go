@@ -89,6 +89,9 @@ func (m mistakes) findLeads() {
 	}
 	// Other rows fall into other groups.
 	name := fmt.Sprint("mistakes in ", n, " rows")
+	if m.SelectedRows < m.InputRows {
+		name += " drawn with the seed " + m.Setting("seed")
+	}
 	m.sheet.Searched(name)
 	// Thousands were looked at, but rows that the search did not see bear this one out.
 	const among = 100

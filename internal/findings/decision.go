@@ -23,13 +23,15 @@ func (s *Sheet) Decide(found []schemas.Finding) string {
 	stopping := slices.IndexFunc(faults, func(f schemas.Finding) bool {
 		return f.Severity == High || KindOf(f).IsOfCases || optional.Value(f.Status) == IsNew
 	})
-	isSmall := slices.ContainsFunc(found, func(f schemas.Finding) bool { return IsFault(f) && f.Key == Doubt.Key(TooLittleData, "") })
+	small := slices.IndexFunc(found, func(f schemas.Finding) bool { return IsFault(f) && f.Key == Doubt.Key(TooLittleData, "") })
 	switch {
 	case stopping >= 0 && faults[stopping].Kind == Doubt.Name:
 		return fmt.Sprintf("This run cannot say whether to %s: first deal with %s.", use, s.nameOf(faults[stopping]))
 	case stopping >= 0:
 		return fmt.Sprintf("Do not %s yet: first deal with %s.", use, s.nameOf(faults[stopping]))
-	case isSmall:
+	case small >= 0 && found[small].N == 0:
+		return fmt.Sprintf("This run tested too little to say whether to %s: first audit it, with gold labels if you can.", use)
+	case small >= 0:
 		return fmt.Sprintf("These rows are too few to say whether to %s: first audit it on more.", use)
 	case len(faults) == 0:
 		return fmt.Sprintf(CanUse+" %s, as far as these tests can tell.", use)

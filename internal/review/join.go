@@ -62,9 +62,18 @@ func (j *Join) Of(key Key) *metrics.Paired {
 	return metrics.PairedBy(j.Moves[key.Slice], key.Metric, key.Label)
 }
 
+// IsMultiLabel says that each label applies or not by itself. Its moves then follow only a row's likeliest label, so its rates are tallied.
+func (r *Run) IsMultiLabel() bool { return r.Setting(catalog.MultiLabelSetting) != "" }
+
 // SideBySide stands in for the join of two runs on other rows. It reads only their evidence.
 func (r *Run) SideBySide(ctx context.Context, baseline *Run, names map[string]string) (*Join, error) {
-	j := &Join{Moves: map[string][]metrics.Move{}}
+	j := &Join{Metrics: map[Key]*metrics.Paired{}, Moves: map[string][]metrics.Move{}}
+	if r.IsMultiLabel() {
+		for _, label := range r.Labels {
+			j.Metrics[Key{Metric: "label_rate", Label: label}] = metrics.Unpaired(r.Metric("label_rate", label), baseline.Metric("label_rate", label))
+		}
+		return j, nil
+	}
 	for side, run := range [...]*Run{metrics.Later: r, metrics.Earlier: baseline} {
 		counted, err := run.Evidence(ctx)
 		if err != nil {
@@ -91,7 +100,7 @@ func (r *Run) Join(ctx context.Context, baseline *Run, names map[string]string, 
 	j.countsAll = r.SameRows(baseline) && (r.Setting("seed") != baseline.Setting("seed") || r.Kind.Metric("rows_ok").Name == "")
 	reader := entryReader{Join: j, slotOf: map[Key]int{}, numberOf: map[string]int32{"": 0}, byID: r.Setting("id_column") != "" && baseline.Setting("id_column") != ""}
 	for _, key := range keys {
-		if metric := r.Kind.Metric(key.Metric); j.Metrics[key] == nil && !metric.IsDerived {
+		if metric := r.Kind.Metric(key.Metric); j.Metrics[key] == nil && (!metric.IsDerived || r.IsMultiLabel() && metric.Needs == catalog.MultiLabelSetting) {
 			j.Metrics[key] = &metrics.Paired{Estimator: metric.Estimator}
 			reader.slotOf[key] = len(j.slots)
 			j.slots = append(j.slots, j.Metrics[key])

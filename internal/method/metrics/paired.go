@@ -3,6 +3,9 @@ package metrics
 import (
 	"cmp"
 	"math"
+
+	"github.com/drivel-go/drivel/internal/optional"
+	"github.com/drivel-go/drivel/schemas"
 )
 
 // The two runs of a comparison.
@@ -19,6 +22,8 @@ type Paired struct {
 	products [4][4]float64
 	// Shared counts the clusters that both runs have. In Fell and Rose of them, the later run has a lower or a higher mean.
 	Shared, Fell, Rose int64
+	// Had counts those in which the earlier run's mean is above 0.
+	Had int64
 }
 
 type side struct {
@@ -27,6 +32,20 @@ type side struct {
 	// all has an AUROC's margins from the whole run, and beaten their placements.
 	all    histogram
 	beaten map[uint32][2]float64
+}
+
+// Unpaired is a share of rows in two runs that have no row in common.
+func Unpaired(later, earlier schemas.Metric) *Paired {
+	p := &Paired{Estimator: Rate}
+	for run, share := range [...]schemas.Metric{Later: later, Earlier: earlier} {
+		held := int64(math.Round(optional.Value(share.Value) * float64(share.N)))
+		for value, rows := range [...]int64{share.N - held, held} {
+			var readings [2][]Reading
+			readings[run] = []Reading{{Value: float64(value)}}
+			p.AddAlike(Plain(rows), readings)
+		}
+	}
+	return p
 }
 
 // Preview takes each of a run's readings, before any is added. An AUROC needs to know them all to place one.
@@ -85,6 +104,9 @@ func (p *Paired) AddAlike(clusters Mass, readings [2][]Reading) {
 		return
 	}
 	p.Shared += clusters.N
+	if sums[2] > 0 {
+		p.Had += clusters.N
+	}
 	switch now, was := sums[0]/sums[1], sums[2]/sums[3]; {
 	case now < was:
 		p.Fell += clusters.N

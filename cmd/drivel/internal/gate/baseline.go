@@ -97,6 +97,9 @@ func (m *match) join(ctx context.Context, more []review.Key) (err error) {
 		m.Join, err = m.run.SideBySide(ctx, m.baseline, m.names)
 		return err
 	}
+	if m.run.IsMultiLabel() {
+		more = slices.Concat(more, m.rateKeys(""))
+	}
 	m.Join, err = m.run.Join(ctx, m.baseline, m.names, slices.Concat(m.keys, more))
 	return err
 }

@@ -117,7 +117,10 @@ func (r Rules) compare(ctx context.Context, m *match, confidence float64) (resul
 	if m.isMonitor && len(r.Compare) == 0 {
 		results = append(results, r.labelRates(m)...)
 	}
-	if m.byAgreement {
+	switch {
+	case m.byAgreement && m.run.IsMultiLabel():
+		results = append(results, r.keptEachLabel(m)...)
+	case m.byAgreement:
 		results = append(results, r.keptLabels(m))
 	}
 	for _, b := range r.Bounds {
@@ -143,6 +146,9 @@ func (r Rules) compareMetric(m *match, key review.Key, confidence float64) Resul
 	way := float64(moved.Better)
 	if worst := -min(way*moved.Low, way*moved.High); !moved.IsWorse && worst > 0.1 {
 		result.Detail += fmt.Sprintf("; so few rows cannot rule out a loss of %.0f points", 100*worst)
+		if different := agreementsOf(m.Moves[""])[""].Shared; 20*different < 19*m.Changes.Paired {
+			result.Detail += ", since copies of a text count as one unless both runs have an --id-column"
+		}
 	}
 	return result
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
+	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/say"
@@ -51,7 +52,7 @@ func (m *match) labelKeys(slice string) (keys []review.Key) {
 func (m *match) rateKeys(slice string) (keys []review.Key) {
 	for _, label := range m.run.Labels {
 		// Of two labels, one's rate says all.
-		if len(m.run.Labels) > 2 || label == cmp.Or(append(slices.Clone(m.focus), m.run.Labels[1])...) {
+		if len(m.run.Labels) > 2 || m.run.IsMultiLabel() || label == cmp.Or(append(slices.Clone(m.focus), m.run.Labels[1])...) {
 			keys = append(keys, review.Key{Metric: "label_rate", Label: label, Slice: slice})
 		}
 	}
@@ -70,7 +71,23 @@ func (r Rules) labelRates(m *match) []Result {
 	if m.Of(review.Key{Metric: "accuracy"}).Fewer() > 0 {
 		results = append(results, r.eachLabel(m)...)
 	}
-	return results
+	return append(results, r.emptyRows(m)...)
+}
+
+// emptyRows misses if they have grown as a label's rate may not. They get no label, so no rate shows them.
+func (r Rules) emptyRows(m *match) []Result {
+	shareIn := func(run *review.Run) schemas.Metric {
+		return schemas.Metric{N: run.SelectedRows, Value: new(float64(run.Count("rows_empty")) / float64(run.SelectedRows))}
+	}
+	d := metrics.Unpaired(shareIn(m.run), shareIn(m.baseline)).Difference(r.Confidence)
+	hasGrown := findings.Tolerance{Any: r.Tolerance, Label: r.LabelTolerance}.HasGrown(d.Low-r.Tolerance, d.Baseline, d.Value)
+	if d.Low <= max(r.Tolerance, r.LabelTolerance) && !hasGrown {
+		return nil
+	}
+	return []Result{r.accepting(Result{
+		Run: m.run.Location, Check: m.checkOf(review.Key{Metric: "rows_empty"}), Key: catalog.Data.Key("empty rows", ""), Value: &d.Value, Baseline: &d.Baseline,
+		Detail: fmt.Sprintf("%s of the rows have no text, against %s", say.Percent(d.Value), say.Percent(d.Baseline)),
+	})}
 }
 
 // holdAll gives the misses, the figures of the labels in focus, and one pass for the rest.
@@ -168,6 +185,20 @@ func agreementsOf(moves []metrics.Move) map[string]agreement {
 		})
 	}
 	return all
+}
+
+// keptEachLabel is keptLabels for a multi-label model, whose labels apply one by one.
+func (r Rules) keptEachLabel(m *match) (results []Result) {
+	for _, key := range m.rateKeys("") {
+		p := m.Of(key)
+		kept := p.Had - p.Fell
+		results = append(results, Result{
+			Run: m.run.Location, Check: key.Label + " kept from " + m.baseline.Location,
+			Passed: metrics.FairCoinTail(kept, p.Had) >= r.chanceForEachLabel(m.run) && p.Shared >= m.minRows,
+			Detail: fmt.Sprintf("%d of the %d rows that had it still do, and %d more have it, of %d paired", kept, p.Had, p.Rose, p.Shared),
+		})
+	}
+	return results
 }
 
 // keptLabels stands in for accuracy where there are no gold labels. It misses if most of a label's rows now get another, or if a label has gone.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drivel-go/drivel/cmd/drivel/internal/gate"
+	"github.com/drivel-go/drivel/internal/catalog"
 	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/say"
@@ -22,13 +23,21 @@ func Decide(ctx context.Context, runs []*review.Run, labelMap map[string]string,
 	if len(sets) == 1 {
 		was = now.Baseline(ctx)
 	}
-	if was == nil || !now.Main().SameRows(was.Main()) {
+	if was == nil {
+		return own
+	}
+	isOnOtherRows := !now.Main().SameRows(was.Main())
+	if isOnOtherRows && now.Main().Kind != catalog.Predict {
 		return own
 	}
 	miss, err := firstMiss(ctx, now, was, labelMap)
 	name := review.Titles([]*review.Run{was.Main(), now.Main()})[0]
 	switch {
 	case err != nil: // they cannot be compared, as the warnings say
+		return own
+	case isOnOtherRows && miss != "":
+		return fmt.Sprintf("Its answers have moved since %s: first look at %s, on which drivel check misses.", name, miss)
+	case isOnOtherRows:
 		return own
 	case miss != "":
 		return fmt.Sprintf("Do not replace %s yet: first deal with %s, on which drivel check misses.", name, miss)
@@ -37,7 +46,7 @@ func Decide(ctx context.Context, runs []*review.Run, labelMap map[string]string,
 	case strings.HasPrefix(own, findings.CanUse):
 		return fmt.Sprintf("It is no worse than %s, and %s", name, say.LowerFirst(own))
 	}
-	return fmt.Sprintf("It is no worse than %s, but %s", name, say.LowerFirst(own))
+	return fmt.Sprintf("Nothing shows it to be worse than %s, but %s", name, say.LowerFirst(own))
 }
 
 // firstMiss names a fault if it can, and otherwise a check. It is empty if they all pass.
