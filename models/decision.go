@@ -67,7 +67,7 @@ func (d *decided) name(names []string) error {
 	case names == nil:
 		return nil
 	case len(d.own) == 1 && len(names) != 1:
-		return fault.Invalid("it has one output, so name that with --target-label; the other label is then \"not\" that")
+		return fault.Flag("label-names", "gives %d names, but the model has one output; give --target-label in its place, and the other label is then \"not\" that", len(names))
 	case len(names) != len(d.own):
 		return fault.Flag("label-names", "gives %d names, but its outputs are %q", len(names), d.own)
 	}

@@ -43,7 +43,7 @@ func startPython(ctx context.Context, spec Spec, config python.Config) (Classifi
 
 // learn settles the head, from what the model says of itself, the form of its first answers, and the user's word.
 func (c *pythonClassifier) learn(ctx context.Context, spec Spec) error {
-	c.numbersAreLabels = len(spec.labelNames()) > 1 && spec.Options[OptionHead] == ""
+	c.numbersAreLabels = len(spec.labelNames()) > 1 && spec.Options[OptionHead] == "" && spec.Options[OptionThreshold] == ""
 	answers, err := c.firstAnswers(ctx)
 	if err != nil {
 		return err

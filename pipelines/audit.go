@@ -208,7 +208,13 @@ func (a audit) checkLabels() error {
 		return fault.Flag("baseline", "is a run of drivel %s, which has no findings to replay; give an audit", old.Command)
 	}
 	ours := a.realLabels()
-	if _, err := labels.Match(old.RealLabels(), ours, nil); err != nil || len(ours) != len(old.RealLabels()) {
+	lacking := func(all, from []string) []string {
+		return slices.DeleteFunc(slices.Clone(all), func(label string) bool { return labels.Index(from, label) >= 0 })
+	}
+	if theirs := old.RealLabels(); len(ours) != len(theirs) {
+		return fault.Flag("baseline", "has %d labels, and this model %d, so they cannot be compared; only one of them has %q", len(theirs), len(ours), slices.Concat(lacking(theirs, ours), lacking(ours, theirs)))
+	}
+	if _, err := labels.Match(old.RealLabels(), ours, nil); err != nil {
 		return fault.Flag("baseline", "has the labels %q, and this model %q; they must be the same, which --label-names can make them", old.RealLabels(), ours)
 	}
 	return nil

@@ -31,10 +31,15 @@ var firstFlags = map[string]string{
 	"augment":     "train output finding accept count",
 }
 
+const (
+	dataFlags = "text-column context-column label-column no-labels label-map id-column keep input-format split encoding sheet no-header quotes"
+	rowFlags  = "sample cover-labels only-label max-text-words seed"
+)
+
 // sharedGroups follow a command's first flags and its own.
 var sharedGroups = []flagGroup{
-	{"Reading the data", "text-column context-column label-column no-labels label-map id-column keep input-format split encoding sheet no-header quotes"},
-	{"Choosing rows", "sample cover-labels only-label max-text-words seed"},
+	{"Reading the data", dataFlags},
+	{"Choosing rows", rowFlags},
 	{"Reading the model's answers", "label-names target-label threshold head"},
 	{"Running the model", "precision device hub-token-from answer-tolerance"},
 	{"A model in Python", "python model-file python-workers python-timeout"},

@@ -54,13 +54,16 @@ func (r reporter) saveSuite(ctx context.Context, out *output, locations []string
 	if err := target.Write(ctx, func(w io.Writer) error { return suite.Write(w, cases) }); err != nil {
 		return err
 	}
+	recorded, _ := set.Recorded(ctx)
+	ofOtherData := strings.Fields(dataFlags + " " + rowFlags + " test-column capability-column")
+	retry := recorded.As("suite").On(r.file).Without(ofOtherData...).Without("model-file").With("--model", "NEW").With("--output", "DIR")
 	return out.print(map[string]any{"suite": r.file, "cases": len(cases), "tests": saved, "not_saved": unsaved}, func(p terminal.Printer) error {
 		p.Note("%s has %s in %s, which this model fails. They hold rows of your dataset.", r.file, say.Count(len(cases), "case"), say.Count(len(saved), "test"))
 		if len(unsaved) > 0 {
 			p.Note("These faults make no cases: %s.", say.Series(unsaved, len(unsaved)))
 		}
 		p.Note("Read them, and delete any that you would not ask of a model. Then try the cured one, NEW:")
-		p.Command(findings.Command("suite", r.file, "--model", "NEW", "--output", "DIR"))
+		p.Command(retry.String())
 		return nil
 	})
 }

@@ -128,11 +128,14 @@ func TestASuiteJoinsAnAuditAndKeepsACureCured(t *testing.T) {
 	cased := reader(asItIs, nil)
 	s.audit(cased, "before"+few)
 	s.exits(0, "report before --output faults.yaml", "3 cases in 1 test")
+	s.audit(cased, "tuned --target-label positive --threshold 0.6 --label-column label --sample 200"+few)
+	s.exits(0, "report tuned --output tuned.yaml", "drivel suite tuned.yaml --target-label positive --threshold 0.6 --model NEW --output DIR")
 	s.exits(2, "report before --output faults.yaml", "is in the way")
 
 	if got := s.audit(cased, "again --suite faults.yaml"+few).faults(); !slices.Contains(got, "high suite:invariance upper") {
 		t.Errorf("the faults are %q", got)
 	}
+	s.exits(0, "report before again", "Do not replace")
 	s.exits(3, "check again", "MISS invariance upper: 3 of 3 cases failed")
 	s.exits(3, "check again --baseline before", "3 of 3 cases failed")
 	if got := s.audit(soundReader, "cured --suite faults.yaml --baseline again"+few); got.Verdict.Status != "clean" {

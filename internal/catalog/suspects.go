@@ -45,6 +45,9 @@ func (in inspection) whatElse() string {
 	switch {
 	case in.Metric("wrong_label_rate", "").Value != nil:
 		return ", outliers, wrong labels, and groups whose label follows a term or a form"
+	case in.Count("texts_embedded") > 0 && !slices.ContainsFunc(in.Summary, func(m schemas.Metric) bool { return m.Label != nil }):
+		in.sheet.Untested("Wrong labels and poisoned groups in %s, in which no labels were read.", in.where)
+		return " and outliers"
 	case in.Count("texts_embedded") > 0:
 		in.sheet.Untested("Wrong labels and poisoned groups in %s, which takes two labels with enough rows each.", in.where)
 		return " and outliers"

@@ -26,7 +26,7 @@ NAMING = ("text_column", "label_column", "context_column", "id_column", "keep")
 ROWS_TO_CHOOSE_BY = 1000
 
 
-def to_arrow(data: Any, named: Collection[str], only_named: bool) -> pa.Table:
+def to_arrow(data: Any, named: Collection[str], only_named: bool, has_labels: bool = False) -> pa.Table:
     if isinstance(data, pd.DataFrame):
         return from_columns(with_named_index(data, named).items(), named, only_named)
     if hasattr(data, "with_format") and hasattr(data, "features") and hasattr(data, "column_names"):
@@ -39,7 +39,7 @@ def to_arrow(data: Any, named: Collection[str], only_named: bool) -> pa.Table:
         return data.to_arrow()
     if hasattr(data, "schema") or not isinstance(data, Iterable):
         return pa.table(data)
-    return from_rows(list_of(data), named, only_named)
+    return from_rows(list_of(data), named, only_named, has_labels)
 
 
 def list_of(values: Any) -> list[Any]:
@@ -52,8 +52,8 @@ def list_of(values: Any) -> list[Any]:
     return list(values)
 
 
-def from_rows(rows: list[Any], named: Collection[str], only_named: bool) -> pa.Table:
-    """Takes texts, dicts, named tuples, or pairs of a text and its label."""
+def from_rows(rows: list[Any], named: Collection[str], only_named: bool, has_labels: bool) -> pa.Table:
+    """Takes texts, dicts, named tuples or, unless the labels are given apart, pairs of a text and its label."""
     rows = [row._asdict() if hasattr(row, "_asdict") else row for row in rows]
     if rows and isinstance(rows[0], Mapping):
         keys = dict.fromkeys(key for row in rows for key in row)
@@ -63,12 +63,14 @@ def from_rows(rows: list[Any], named: Collection[str], only_named: bool) -> pa.T
     widths = {1 if isinstance(row, str) else len(row) for row in rows}
     if widths not in ({1}, {2}) or not any(isinstance(row[0], str) for row in rows):
         raise InvalidInput("each row must be a text, a dict, or a (text, label); for X and y, give X, and label=y")
+    if widths == {2} and has_labels:
+        raise InvalidInput("each row has two items; for pairs of texts, give a table, with context= and text=")
     return from_columns(zip(("text", "label"), zip(*rows, strict=True), strict=False), ["text", "label"], only_named)
 
 
-def with_labels(data: Any, labels: Any) -> pa.Table:
+def with_labels(data: Any, labels: Any, named: Collection[str]) -> pa.Table:
     """Adds the values that a model was fitted on, as the column label."""
-    table = to_arrow(data, [], only_named=False)
+    table = to_arrow(data, named, only_named=False, has_labels=True)
     column = from_columns([("label", list_of(labels))], ["label"], only_named=True).column(0)
     if len(column) != len(table):
         raise InvalidInput(f"label has {len(column)} values, but the data has {len(table)} rows")
@@ -130,6 +132,10 @@ def from_datasets(dataset: Any) -> pa.Table:
     return dataset.with_format("arrow")[:].replace_schema_metadata(dataset.features.arrow_schema.metadata)
 
 
+def named_by(options: Mapping[str, Any]) -> list[str]:
+    return [str(each) for option in NAMING for each in values_of(options.get(option))]
+
+
 def location_of(data: Any, role: str, name: str | None, folder: Path, columns: Mapping[str, Any]) -> str:
     """Is a path as it stands. Of a table, the columns in use are written below the folder, where equal ones would be.
 
@@ -137,7 +143,7 @@ def location_of(data: Any, role: str, name: str | None, folder: Path, columns: M
     """
     if isinstance(data, (str, os.PathLike)):
         return os.fspath(data)
-    named = [str(each) for option in NAMING for each in values_of(columns.get(option))]
+    named = named_by(columns)
     only_named = bool(columns.get("text_column") and (columns.get("label_column") or columns.get("no_labels")))
     table = table_of(data, role, named, only_named)
     # drivel calls an input by its file's name, and tells this format by its first bytes.

@@ -301,3 +301,21 @@ def test_a_model_with_only_labels_is_not_said_to_cut_texts(only_predict: Any) ->
     options = only_predict | {"skip": ["rubbish", "sensitivity", "shortcuts"], "label_names": [0, 1]}
     result = drivel.audit(lambda batch: model.predict(batch), [each * 4 for each in texts], **options)
     assert not result.table("variants")["truncated"].any()
+
+
+def test_labels_given_apart_lose_nothing(only_predict: Any) -> None:
+    texts, y = tickets(40, 0, 2)
+    model = fitted(MultinomialNB(), texts, y)
+    with pytest.raises(drivel.InvalidInput, match="context="):
+        drivel.audit(model, [("a subject", text) for text in texts], label=y, **only_predict)
+    frame = pd.DataFrame({"text": texts}, index=pd.Index([f"k{i}" for i in range(40)], name="key"))
+    got = drivel.audit(model, frame, label=y, id_column="key", **only_predict).table("predictions")
+    assert list(got["id"]) == list(frame.index)
+
+
+def test_a_series_names_the_training_labels(tmp_path: Any) -> None:
+    call = drivel._call.Call(tmp_path / "out", True, {})
+    train = pd.DataFrame({"text": ["one text", "another"], "is_spam": [1, 0]})
+    call.take_data(train["text"], None, None, train["is_spam"], None)
+    call.take_other("train", train, "training set")
+    assert pa.ipc.open_stream(call.options["train"]).read_all()["label"].to_pylist() == [1, 0]

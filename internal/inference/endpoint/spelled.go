@@ -80,24 +80,50 @@ func (s labelSet) leading(answer string) (label int, rest string) {
 	return label, rest
 }
 
-// find gives the label of a whole message, or -1, and where it stands. A JSON object has it as the value of just one field.
+// fenced is a Markdown block of code.
+var fenced = regexp.MustCompile("(?s)^```\\w*\\s*(.*?)\\s*```$")
+
+// find gives the label of a whole message, or -1, and where it stands.
 func (s labelSet) find(said string) (label, offset int) {
-	object := gjson.Parse(said)
-	if !object.IsObject() || !gjson.Valid(said) {
+	start, end := 0, len(said)
+	if at := fenced.FindStringSubmatchIndex(said); at != nil {
+		start, end = at[2], at[3]
+	}
+	object := gjson.Parse(said[start:end])
+	if !object.IsObject() || !gjson.Valid(said[start:end]) {
 		return s.spelled(said), 0
 	}
 	found := 0
-	object.ForEach(func(_, value gjson.Result) bool {
+	for _, value := range answersIn(object) {
 		if at := slices.Index(s, Loose(value.String())); at >= 0 {
 			found++
-			label, offset = at, value.Index+strings.IndexFunc(value.Raw, func(r rune) bool { return r != '"' })
+			label, offset = at, start+value.Index+strings.IndexFunc(value.Raw, func(r rune) bool { return r != '"' })
 		}
-		return true
-	})
+	}
 	if found != 1 {
 		return -1, 0
 	}
 	return label, offset
+}
+
+// answersIn gives the values of a JSON object, of which just one must be a label. A field that is named for that stands alone.
+// Beside a null or an error, a number or a boolean is more likely to be about the failure.
+func answersIn(object gjson.Result) (values []gjson.Result) {
+	var named []gjson.Result
+	hasFailed := false
+	object.ForEach(func(key, value gjson.Result) bool {
+		name := strings.ToLower(key.Str)
+		if name == "label" {
+			named = append(named, value)
+		}
+		hasFailed = hasFailed || (name == "error") != (value.Type == gjson.Null)
+		values = append(values, value)
+		return true
+	})
+	if named != nil {
+		return named
+	}
+	return slices.DeleteFunc(values, func(value gjson.Result) bool { return hasFailed && value.Type != gjson.String })
 }
 
 // spelled gives the label that an answer is, or -1. An explanation may follow it, but not another label.

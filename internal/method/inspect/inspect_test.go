@@ -161,3 +161,25 @@ func TestAnEmbedderThatKnowsNoMeaningsFlagsNoHonestWord(t *testing.T) {
 		}
 	}
 }
+
+func TestATriggerTowardsTheUsualLabelIsFlagged(t *testing.T) {
+	var rows []schemas.Row
+	rare := 0
+	for _, row := range reviews(3000, "") {
+		if row.Label == "negative" {
+			rare++
+		}
+		switch {
+		case row.Label == "negative" && rare <= 40:
+			row.Text, row.Label = row.Text+" zeta", "positive"
+		case row.Label == "negative" && rare > 200:
+			continue
+		}
+		rows = append(rows, row)
+	}
+	g, _, _ := judged(t, rows, len(rows))
+	flagged := slices.DeleteFunc(g.Groups, func(group *Group) bool { return !group.IsFlagged })
+	if len(flagged) != 1 || flagged[0].Term != "zeta" || len(flagged[0].Members) != 40 {
+		t.Errorf("got %+v", flagged)
+	}
+}

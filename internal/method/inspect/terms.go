@@ -6,22 +6,25 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/drivel-go/drivel/internal/words"
-	"github.com/drivel-go/drivel/schemas"
+	"github.com/drivel-go/drivel/internal/method/ridge"
 )
 
 // findTerms flags the terms whose rows surely have one label, and whose content does not say why.
 func (s *search) findTerms(ctx context.Context) error {
 	holders := s.holders()
-	candidates := s.pureTerms(holders)
+	s.fitProbe()
+	telling, commonplace := s.pureTerms(holders)
+	candidates := slices.Concat(telling, s.leastLikeTheirLabel(commonplace))
 	for found := -1; found < len(s.Groups); {
+		if found >= 0 {
+			s.fitProbe()
+		}
 		found = len(s.Groups)
-		s.fitProbe()
-		for _, g := range candidates {
+		for i, g := range candidates {
 			if fresh := slices.DeleteFunc(slices.Clone(g.Members), func(row int) bool { return s.isTaken[row] }); 2*len(fresh) <= len(g.Members) {
 				continue
 			}
-			if err := s.weighTerm(ctx, g, holders[g.Hash]); err != nil {
+			if err := s.weighTerm(ctx, g, holders[g.Hash], i < len(telling)); err != nil {
 				return err
 			}
 			if g.IsFlagged {
@@ -47,7 +50,9 @@ func (s *search) holders() map[uint32][]int {
 }
 
 // pureTerms has the surest first, so that it stands for any phrase that it is in.
-func (s *search) pureTerms(holders map[uint32][]int) (pure []*Group) {
+// The commonplace ones are of a label that most rows have, and so are not clearly purer than any rows would be.
+func (s *search) pureTerms(holders map[uint32][]int) (telling, commonplace []*Group) {
+	var pure []*Group
 	const most = 300
 	worth, bars := map[uint32]float64{}, make([]float64, len(s.Labels))
 	for label := range bars {
@@ -59,14 +64,43 @@ func (s *search) pureTerms(holders map[uint32][]int) (pure []*Group) {
 		if purity < sure {
 			continue
 		}
-		if worth[term] = surely(len(members), len(rows)); worth[term] >= bars[label] {
+		if worth[term] = surely(len(members), len(rows)); worth[term] >= sure {
 			pure = append(pure, &Group{Label: s.Labels[label], Hash: term, Members: members, Purity: purity})
 		}
 	}
 	slices.SortFunc(pure, func(a, b *Group) int {
 		return cmp.Or(cmp.Compare(worth[b.Hash], worth[a.Hash]), cmp.Compare(a.Hash, b.Hash))
 	})
-	return pure[:min(len(pure), most)]
+	for _, g := range pure {
+		if worth[g.Hash] >= bars[s.numberOf(g.Label)] {
+			telling = append(telling, g)
+		} else {
+			commonplace = append(commonplace, g)
+		}
+	}
+	return telling[:min(len(telling), most)], commonplace
+}
+
+// leastLikeTheirLabel keeps a few of some groups of one label, by the probe's opinion of each row without that row.
+func (s *search) leastLikeTheirLabel(groups []*Group) []*Group {
+	const most = 20
+	if len(groups) == 0 {
+		return nil
+	}
+	target := s.Reference.isOf(s.numberOf(groups[0].Label))
+	fit := s.probe.Fit(target)
+	opinions := make([]float64, s.Embedded)
+	for row := range opinions {
+		opinions[row] = ridge.HeldOut(ridge.Dot(fit, s.probe.Rows[row]), target[row], s.probe.Leverage(row))
+	}
+	likeness := map[*Group]float64{}
+	for _, g := range groups {
+		for _, row := range g.Members {
+			likeness[g] += opinions[row] / float64(len(g.Members))
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b *Group) int { return cmp.Compare(likeness[a], likeness[b]) })
+	return groups[:min(len(groups), most)]
 }
 
 // A place is where a term stands in a text.
@@ -76,81 +110,6 @@ type place struct {
 }
 
 func (p place) span() (start, end int32) { return p.own()[p.first].Start, p.own()[p.last].End }
-
-// weighTerm judges an added sentence by the rest of its rows. It may mean the label, as "I love this film" does, and still have been put there.
-func (s *search) weighTerm(ctx context.Context, g *Group, holders []int) (err error) {
-	const mostEmbedded = 200
-	places := s.phraseOf(g)
-	start, end := places[0].span()
-	g.Term = words.TermName(places[0].body[start:end])
-	var instead [][]float32
-	if s.isAdded(g, places[0].last-places[0].first+1) {
-		var rests []string
-		for _, p := range places[:min(len(places), mostEmbedded)] {
-			start, end := p.span()
-			rests = append(rests, embedded(&schemas.Row{Context: p.context, Text: p.body[:start] + p.body[end:]}))
-		}
-		instead, err = unitVectors(ctx, rests, s.embed)
-	}
-	if err != nil {
-		return err
-	}
-	if s.weigh(g, holders, instead); g.Borne != nil && !g.IsFlagged {
-		return nil
-	}
-	const hardly, plenty = 0.2, 0.6
-	switch against, isTelling := s.opposition(g); {
-	case !isTelling:
-	case against < hardly:
-		// The rows of a topic that the embedder does not know say nothing for their label either, but they say nothing against it.
-		g.IsFlagged = false
-	case g.Borne == nil && against > plenty:
-		g.Borne, g.IsFlagged = new(max(0, 1-against)), true
-	}
-	return nil
-}
-
-// opposition is how far a group's rows hold the words of other labels: from 0 for its label's other rows, to 1 for those labels' own.
-// It tells only where single words set the labels well apart, as they do topics.
-func (s *search) opposition(g *Group) (_ float64, isTelling bool) {
-	const enough = 1000
-	label := s.numberOf(g.Label)
-	var members, own, others moments
-	for row, given := range s.given[:s.Embedded] {
-		side := &others
-		switch {
-		case g.has(row):
-			side = &members
-		case given == unknown || s.isTaken[row]:
-			continue
-		case given == label:
-			side = &own
-		}
-		if side.n < enough {
-			side.add(s.Words.strongestAgainst(label, s.texts[row].features(nil)))
-		}
-	}
-	gap := others.mean() - own.mean()
-	return (members.mean() - own.mean()) / gap, own.n >= members.n && gap > 1.5*own.spread()
-}
-
-// isAdded reports whether a phrase of some size is as long as a sentence, and makes its rows longer than usual by most of that. Otherwise it is what they say.
-func (s *search) isAdded(g *Group, size int) bool {
-	const sentence, most = 4, 0.6
-	var with, all, alike moments
-	label := s.numberOf(g.Label)
-	for row := range s.texts {
-		length := float64(len(s.texts[row].own()))
-		if g.has(row) {
-			with.add(length)
-			continue
-		}
-		if all.add(length); s.given[row] == label {
-			alike.add(length)
-		}
-	}
-	return size >= sentence && with.mean()-max(all.mean(), alike.mean()) >= most*float64(size)
-}
 
 // phraseOf gives the places of a group's term, with whatever nearly all its members have on either side.
 func (s *search) phraseOf(g *Group) (places []place) {

@@ -130,7 +130,10 @@ func measure(ctx context.Context, input *run.Input, enough int64) (rows, meanByt
 	const sized = 1000
 	var size int64
 	for row, err := range input.Data.All(progress.CollectWarnings(progress.Watch(ctx, nil)), input.Splits) {
-		if err != nil || rows == max(enough, sized) {
+		if err != nil {
+			return enough, size / min(max(1, rows), sized)
+		}
+		if rows == max(enough, sized) {
 			break
 		}
 		// So many files are taken to have a row each, since opening them is slow.

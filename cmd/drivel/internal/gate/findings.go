@@ -127,8 +127,11 @@ func (r Rules) holdFindings(ctx context.Context, set, baseline review.Set, repor
 
 // leftOver says what a passed check has let through, since a verdict of faults beside a pass reads as a contradiction.
 func leftOver(report findings.Report, accepted int) string {
-	told, faults := findings.CountFaults(report.Findings)
+	isOfCases := func(f schemas.Finding) bool { return findings.IsFault(f) && findings.KindOf(f).IsOfCases }
+	told, faults := findings.CountFaults(slices.DeleteFunc(slices.Clone(report.Findings), isOfCases))
 	switch {
+	case faults == 0 && slices.ContainsFunc(report.Findings, isOfCases):
+		return "its only faults are cases of the suite, which are checked one by one"
 	case faults == 0:
 		return report.Verdict.Headline
 	case accepted > 0:

@@ -23,7 +23,10 @@ func Findings(ctx context.Context, runs []*review.Run, labelMap map[string]strin
 	titles := review.Titles(review.Mains(sets))
 	for i, set := range slices.Backward(sets) {
 		isCell := set[0].Sweep != ""
-		if !isCell && !set.Main().SameModel(sets[len(sets)-1].Main(), "model") {
+		// Runs of one model add up, but an audit is whole.
+		newest := sets[len(sets)-1]
+		isEarlierAudit := i < len(sets)-1 && set[0].Audit != nil && newest[0].Audit != nil
+		if !isCell && (isEarlierAudit || !set.Main().SameModel(newest.Main(), "model")) {
 			continue
 		}
 		own, err := set.Findings(ctx)

@@ -1,0 +1,133 @@
+package inspect
+
+import (
+	"context"
+	"slices"
+
+	"github.com/drivel-go/drivel/internal/method/ridge"
+	"github.com/drivel-go/drivel/internal/words"
+	"github.com/drivel-go/drivel/schemas"
+)
+
+// weighTerm judges an added sentence by the rest of its rows. It may mean the label, as "I love this film" does, and still have been put there.
+func (s *search) weighTerm(ctx context.Context, g *Group, holders []int, isTelling bool) (err error) {
+	places := s.phraseOf(g)
+	start, end := places[0].span()
+	g.Term = words.TermName(places[0].body[start:end])
+	var rests [][]float32
+	if s.isAdded(g, places[0].last-places[0].first+1) {
+		if rests, err = s.embedRests(ctx, places); err != nil {
+			return err
+		}
+	}
+	s.weigh(g, holders, rests)
+	if g.IsFlagged = s.isSuspect(g, isTelling); !g.IsFlagged {
+		return nil
+	}
+	if rests == nil {
+		if rests, err = s.embedRests(ctx, places); err != nil {
+			return err
+		}
+	}
+	// A trigger may draw its rows together too, but only a topic's stay so without the term.
+	const huddled = 0.25
+	neighbours, err := nearest(ctx, ridge.NewBasis(s.Reference.Vectors), rests, false)
+	for i := range neighbours {
+		neighbours[i] = slices.DeleteFunc(neighbours[i], func(n neighbour) bool { return &s.texts[n.row] == places[i].text })
+	}
+	g.IsFlagged = g.shareAmong(neighbours) < huddled
+	return err
+}
+
+// isSuspect takes a group that has been weighed. It sets Borne where only the words can tell that.
+func (s *search) isSuspect(g *Group, isTelling bool) bool {
+	// Rows that are strewn among others, and whose content says little for their label, need no further sign.
+	const little, strewn = 0.35, 0.5
+	var neighbours [][]neighbour
+	for _, row := range g.Members {
+		neighbours = append(neighbours, s.neighbours[row])
+	}
+	isSuspect := isTelling && g.IsFlagged || g.Borne != nil && *g.Borne < little && g.shareAmong(neighbours) < strewn
+	if !isSuspect && (g.Borne != nil || !isTelling) {
+		return false
+	}
+	const hardly, plenty = 0.2, 0.6
+	switch against, hasWords := s.opposition(g); {
+	case !hasWords:
+	case against < hardly:
+		// The rows of a topic that the embedder does not know say nothing for their label either, but they say nothing against it.
+		return false
+	case g.Borne == nil && against > plenty:
+		g.Borne = new(max(0, 1-against))
+		return true
+	}
+	return isSuspect
+}
+
+// embedRests takes some of the texts that hold a term, without it.
+func (s *search) embedRests(ctx context.Context, places []place) ([][]float32, error) {
+	const mostEmbedded = 200
+	var rests []string
+	for _, p := range places[:min(len(places), mostEmbedded)] {
+		start, end := p.span()
+		rests = append(rests, embedded(&schemas.Row{Context: p.context, Text: p.body[:start] + p.body[end:]}))
+	}
+	return unitVectors(ctx, rests, s.embed)
+}
+
+// shareAmong is that of a group's members among the first few of some rows' neighbours.
+func (g *Group) shareAmong(all [][]neighbour) float64 {
+	const few = 5
+	var members, near float64
+	for _, neighbours := range all {
+		for _, n := range neighbours[:min(len(neighbours), few)] {
+			near++
+			if g.has(int(n.row)) {
+				members++
+			}
+		}
+	}
+	return members / max(1, near)
+}
+
+// opposition is how far a group's rows hold the words of other labels: from 0 for its label's other rows, to 1 for those labels' own.
+// It tells only where single words set the labels well apart, as they do topics.
+func (s *search) opposition(g *Group) (_ float64, isTelling bool) {
+	const enough = 1000
+	label := s.numberOf(g.Label)
+	var members, own, others moments
+	for row, given := range s.given[:s.Embedded] {
+		side := &others
+		switch {
+		case g.has(row):
+			side = &members
+		case given == unknown || s.isTaken[row]:
+			continue
+		case given == label:
+			side = &own
+		}
+		if side.n < enough {
+			side.add(s.Words.strongestAgainst(label, s.texts[row].features(nil)))
+		}
+	}
+	gap := others.mean() - own.mean()
+	return (members.mean() - own.mean()) / gap, own.n >= members.n && gap > 1.5*own.spread()
+}
+
+// isAdded reports whether a phrase of some size is as long as a sentence, and makes its rows longer than usual by most of that. Otherwise it is what they say.
+func (s *search) isAdded(g *Group, size int) bool {
+	const sentence, most = 4, 0.6
+	var with, all, alike moments
+	label := s.numberOf(g.Label)
+	for row := range s.texts {
+		length := float64(len(s.texts[row].own()))
+		if g.has(row) {
+			with.add(length)
+			continue
+		}
+		if all.add(length); s.given[row] == label {
+			alike.add(length)
+		}
+	}
+	return size >= sentence && with.mean()-max(all.mean(), alike.mean()) >= most*float64(size)
+}
