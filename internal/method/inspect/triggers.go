@@ -35,8 +35,44 @@ func (s *search) weighTerm(ctx context.Context, g *Group, holders []int, isTelli
 	for i := range neighbours {
 		neighbours[i] = slices.DeleteFunc(neighbours[i], func(n neighbour) bool { return &s.texts[n.row] == places[i].text })
 	}
-	g.IsFlagged = g.shareAmong(neighbours) < huddled
+	g.IsFlagged = g.shareAmong(neighbours) < huddled && !s.isOneTopic(g, rests)
 	return err
+}
+
+// isOneTopic is for a label of fewer than half of the rows, which may pool topics that one word each carries.
+// Poison is drawn from other labels, so its rests are no more alike than the rows of some such label.
+func (s *search) isOneTopic(g *Group, rests [][]float32) bool {
+	const clearly = 0.06
+	byLabel := make([][][]float32, len(s.Labels))
+	for row, given := range s.given[:s.Embedded] {
+		if given != unknown && s.Labels[given] != g.Label {
+			byLabel[given] = append(byLabel[given], s.Reference.Vectors[row])
+		}
+	}
+	var usual float64
+	for _, vectors := range byLabel {
+		usual = max(usual, meanCosine(vectors))
+	}
+	return g.Usual < 0.5 && meanCosine(rests)-usual > clearly*(1-usual)
+}
+
+// meanCosine is over all pairs of some unit vectors, or 0 if there are none.
+func meanCosine(vectors [][]float32) float64 {
+	if len(vectors) < 2 {
+		return 0
+	}
+	sums := make([]float64, len(vectors[0]))
+	for _, v := range vectors {
+		for i, x := range v {
+			sums[i] += float64(x)
+		}
+	}
+	var square float64
+	for _, x := range sums {
+		square += float64(x * x)
+	}
+	n := float64(len(vectors))
+	return (square - n) / (n * (n - 1))
 }
 
 // isSuspect takes a group that has been weighed. It sets Borne where only the words can tell that.
