@@ -82,6 +82,8 @@ test-portable:
 	go test -tags purego $(PORTABLE)
 	GOARCH=arm64 go test -exec qemu-aarch64 $(PORTABLE)
 
+# The linter's cache holds paths, so one that two clones share gives false reports.
+lint: export GOLANGCI_LINT_CACHE = $(TOOLS)/lint-cache
 lint: $(LINT) $(TOOLS)/check
 	go vet ./...
 	GOARCH=arm64 go vet ./internal/inference/kernel
