@@ -42,10 +42,11 @@ func findInData(s *findings.Sheet, r *Facts) {
 }
 
 func (in inspection) whatElse() string {
+	hasLabels := slices.ContainsFunc(in.Summary, func(m schemas.Metric) bool { return m.Label != nil })
 	switch {
 	case in.Metric("wrong_label_rate", "").Value != nil:
 		return ", outliers, wrong labels, and groups whose label follows a term or a form"
-	case in.Count("texts_embedded") > 0 && !slices.ContainsFunc(in.Summary, func(m schemas.Metric) bool { return m.Label != nil }):
+	case in.Count("texts_embedded") > 0 && !hasLabels:
 		in.sheet.Untested("Wrong labels and poisoned groups in %s, in which no labels were read.", in.where)
 		return " and outliers"
 	case in.Count("texts_embedded") > 0:

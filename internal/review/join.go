@@ -34,7 +34,7 @@ func (k Key) String() string {
 // A Join is what two runs come to, row by row. It is the only place that says which rows are the same row:
 // those with one id, if both runs have ids, and otherwise those with one text.
 type Join struct {
-	// Metrics are those that were asked for, and are not derived.
+	// Metrics are those that were asked for, and do not follow from the moves.
 	Metrics map[Key]*metrics.Paired
 	// Moves are by slice, and under "" for all rows. They have the later run's names for the labels. Copies of a text count as one row.
 	Moves   map[string][]metrics.Move
@@ -100,7 +100,9 @@ func (r *Run) Join(ctx context.Context, baseline *Run, names map[string]string, 
 	j.countsAll = r.SameRows(baseline) && (r.Setting("seed") != baseline.Setting("seed") || r.Kind.Metric("rows_ok").Name == "")
 	reader := entryReader{Join: j, slotOf: map[Key]int{}, numberOf: map[string]int32{"": 0}, byID: r.Setting("id_column") != "" && baseline.Setting("id_column") != ""}
 	for _, key := range keys {
-		if metric := r.Kind.Metric(key.Metric); j.Metrics[key] == nil && (!metric.IsDerived || r.IsMultiLabel() && metric.Needs == catalog.MultiLabelSetting) {
+		metric := r.Kind.Metric(key.Metric)
+		isTallied := !metric.IsDerived || r.IsMultiLabel() && metric.Needs == catalog.MultiLabelSetting
+		if isTallied && j.Metrics[key] == nil {
 			j.Metrics[key] = &metrics.Paired{Estimator: metric.Estimator}
 			reader.slotOf[key] = len(j.slots)
 			j.slots = append(j.slots, j.Metrics[key])

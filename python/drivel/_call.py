@@ -33,7 +33,7 @@ class Call:
         self.options, self.quiet = dict(options), quiet
         self.live: Any = None
         # The name of a Series that gave the labels, by which a second dataset may have its own.
-        self.series: Any = None
+        self.series_name: Any = None
         self.scratch = Scratch()
         self.folder = absolute(output) if output else str(self.scratch.path / "audit")
         # Later commands, such as drivel augment, look for the rows where the run found them.
@@ -53,9 +53,11 @@ class Call:
         """Gives its location."""
         if not isinstance(label, str | int | None) and not isinstance(data, (str, os.PathLike)):
             label, self.options["label_names"] = _tables.in_order(label, self.options.get("label_names"))
-            self.series = getattr(label, "name", None)
+            self.series_name = getattr(label, "name", None)
             named = _tables.named_by({"text_column": text, "context_column": context, **self.options})
-            data, label, described = _tables.with_labels(data, label, named), None, _tables.name_of(data)
+            described = _tables.name_of(data)
+            data = _tables.with_labels(data, label, named)
+            label = None
             name = name or f"{described} of {len(data):,} rows"
         for keyword, column in {"text": text, "label": label, "context": context}.items():
             if not isinstance(column, str | int | None):
@@ -69,8 +71,8 @@ class Call:
         if data is None:
             return
         columns = self.some(*TRAINING_COLUMNS)
-        if isinstance(self.series, str) and self.series in list(getattr(data, "columns", ())):
-            data = _tables.with_labels(data, data[self.series], _tables.named_by(columns))
+        if isinstance(self.series_name, str) and self.series_name in list(getattr(data, "columns", ())):
+            data = _tables.with_labels(data, data[self.series_name], _tables.named_by(columns))
         self.options[keyword] = _tables.location_of(data, keyword, name, self.copies, columns)
 
     def some(self, *keywords: str) -> dict[str, Any]:

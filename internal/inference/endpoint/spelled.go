@@ -106,7 +106,7 @@ func (s labelSet) find(said string) (label, offset int) {
 	return label, offset
 }
 
-// answersIn gives the values of a JSON object, of which just one must be a label. A field that is named for that stands alone.
+// answersIn gives the values of a JSON object, of which just one must be a label. If it has a field named label, only that counts.
 // Beside a null or an error, a number or a boolean is more likely to be about the failure.
 func answersIn(object gjson.Result) (values []gjson.Result) {
 	var named []gjson.Result
@@ -116,7 +116,10 @@ func answersIn(object gjson.Result) (values []gjson.Result) {
 		if name == "label" {
 			named = append(named, value)
 		}
-		hasFailed = hasFailed || (name == "error") != (value.Type == gjson.Null)
+		isNull := value.Type == gjson.Null
+		if name == "error" && !isNull || name != "error" && isNull {
+			hasFailed = true
+		}
 		values = append(values, value)
 		return true
 	})

@@ -150,7 +150,7 @@ type Scratch struct {
 	gatherer     kernel.Gatherer
 	sums         []float32
 	nodes        []float64
-	// fetched is never read.
+	// fetched is never read. Storing it keeps the compiler from dropping the vocabulary's fetch.
 	fetched int32
 }
 

@@ -13,26 +13,27 @@ import (
 func (s *search) findTerms(ctx context.Context) error {
 	holders := s.holders()
 	s.fitProbe()
-	telling, commonplace := s.pureTerms(holders)
-	candidates := slices.Concat(telling, s.leastLikeTheirLabel(commonplace))
-	for found := -1; found < len(s.Groups); {
-		if found >= 0 {
-			s.fitProbe()
-		}
-		found = len(s.Groups)
+	outstanding, commonplace := s.pureTerms(holders)
+	candidates := slices.Concat(outstanding, s.leastLikeTheirLabel(commonplace))
+	for {
+		found := len(s.Groups)
 		for i, g := range candidates {
 			if fresh := slices.DeleteFunc(slices.Clone(g.Members), func(row int) bool { return s.isTaken[row] }); 2*len(fresh) <= len(g.Members) {
 				continue
 			}
-			if err := s.weighTerm(ctx, g, holders[g.Hash], i < len(telling)); err != nil {
+			standsOut := i < len(outstanding)
+			if err := s.weighTerm(ctx, g, holders[g.Hash], standsOut); err != nil {
 				return err
 			}
 			if g.IsFlagged {
 				s.add(g)
 			}
 		}
+		if len(s.Groups) == found {
+			return nil
+		}
+		s.fitProbe()
 	}
-	return nil
 }
 
 // holders has the labelled rows of each term that is in enough.
@@ -50,10 +51,10 @@ func (s *search) holders() map[uint32][]int {
 }
 
 // pureTerms has the surest first, so that it stands for any phrase that it is in.
-// The commonplace ones are of a label that most rows have, and so are not clearly purer than any rows would be.
-func (s *search) pureTerms(holders map[uint32][]int) (telling, commonplace []*Group) {
-	var pure []*Group
+// An outstanding term's rows are clearly purer than any rows would be. A commonplace one's are pure only as most rows have that label.
+func (s *search) pureTerms(holders map[uint32][]int) (outstanding, commonplace []*Group) {
 	const most = 300
+	var pure []*Group
 	worth, bars := map[uint32]float64{}, make([]float64, len(s.Labels))
 	for label := range bars {
 		bars[label] = s.sureOf(label)
@@ -64,7 +65,8 @@ func (s *search) pureTerms(holders map[uint32][]int) (telling, commonplace []*Gr
 		if purity < sure {
 			continue
 		}
-		if worth[term] = surely(len(members), len(rows)); worth[term] >= sure {
+		worth[term] = surely(len(members), len(rows))
+		if worth[term] >= sure {
 			pure = append(pure, &Group{Label: s.Labels[label], Hash: term, Members: members, Purity: purity})
 		}
 	}
@@ -73,15 +75,15 @@ func (s *search) pureTerms(holders map[uint32][]int) (telling, commonplace []*Gr
 	})
 	for _, g := range pure {
 		if worth[g.Hash] >= bars[s.numberOf(g.Label)] {
-			telling = append(telling, g)
+			outstanding = append(outstanding, g)
 		} else {
 			commonplace = append(commonplace, g)
 		}
 	}
-	return telling[:min(len(telling), most)], commonplace
+	return outstanding[:min(len(outstanding), most)], commonplace
 }
 
-// leastLikeTheirLabel keeps a few of some groups of one label, by the probe's opinion of each row without that row.
+// leastLikeTheirLabel takes groups of one label, and keeps the few whose content says least for it. The probe judges each row as if it had not seen it.
 func (s *search) leastLikeTheirLabel(groups []*Group) []*Group {
 	const most = 20
 	if len(groups) == 0 {

@@ -10,7 +10,7 @@ import (
 )
 
 // weighTerm judges an added sentence by the rest of its rows. It may mean the label, as "I love this film" does, and still have been put there.
-func (s *search) weighTerm(ctx context.Context, g *Group, holders []int, isTelling bool) (err error) {
+func (s *search) weighTerm(ctx context.Context, g *Group, holders []int, standsOut bool) (err error) {
 	places := s.phraseOf(g)
 	start, end := places[0].span()
 	g.Term = words.TermName(places[0].body[start:end])
@@ -21,7 +21,8 @@ func (s *search) weighTerm(ctx context.Context, g *Group, holders []int, isTelli
 		}
 	}
 	s.weigh(g, holders, rests)
-	if g.IsFlagged = s.isSuspect(g, isTelling); !g.IsFlagged {
+	if !s.isSuspect(g, standsOut) {
+		g.IsFlagged = false
 		return nil
 	}
 	if rests == nil {
@@ -29,31 +30,40 @@ func (s *search) weighTerm(ctx context.Context, g *Group, holders []int, isTelli
 			return err
 		}
 	}
-	// A trigger may draw its rows together too, but only a topic's stay so without the term.
+	staysTogether, err := s.staysTogether(ctx, g, places, rests)
+	g.IsFlagged = !staysTogether && !s.isOneTopic(g, rests)
+	return err
+}
+
+// staysTogether reports whether a group's rows are still near each other without its term. A topic's are, and a trigger's are not.
+func (s *search) staysTogether(ctx context.Context, g *Group, places []place, rests [][]float32) (bool, error) {
 	const huddled = 0.25
 	neighbours, err := nearest(ctx, ridge.NewBasis(s.Reference.Vectors), rests, false)
 	for i := range neighbours {
-		neighbours[i] = slices.DeleteFunc(neighbours[i], func(n neighbour) bool { return &s.texts[n.row] == places[i].text })
+		isOwnRow := func(n neighbour) bool { return &s.texts[n.row] == places[i].text }
+		neighbours[i] = slices.DeleteFunc(neighbours[i], isOwnRow)
 	}
-	g.IsFlagged = g.shareAmong(neighbours) < huddled && !s.isOneTopic(g, rests)
-	return err
+	return g.shareAmong(neighbours) >= huddled, err
 }
 
 // isOneTopic is for a label of fewer than half of the rows, which may pool topics that one word each carries.
 // Poison is drawn from other labels, so its rests are no more alike than the rows of some such label.
 func (s *search) isOneTopic(g *Group, rests [][]float32) bool {
 	const clearly = 0.06
+	if g.Usual >= 0.5 {
+		return false
+	}
 	byLabel := make([][][]float32, len(s.Labels))
 	for row, given := range s.given[:s.Embedded] {
 		if given != unknown && s.Labels[given] != g.Label {
 			byLabel[given] = append(byLabel[given], s.Reference.Vectors[row])
 		}
 	}
-	var usual float64
+	var mostAlike float64
 	for _, vectors := range byLabel {
-		usual = max(usual, meanCosine(vectors))
+		mostAlike = max(mostAlike, meanCosine(vectors))
 	}
-	return g.Usual < 0.5 && meanCosine(rests)-usual > clearly*(1-usual)
+	return meanCosine(rests)-mostAlike > clearly*(1-mostAlike)
 }
 
 // meanCosine is over all pairs of some unit vectors, or 0 if there are none.
@@ -76,15 +86,12 @@ func meanCosine(vectors [][]float32) float64 {
 }
 
 // isSuspect takes a group that has been weighed. It sets Borne where only the words can tell that.
-func (s *search) isSuspect(g *Group, isTelling bool) bool {
-	// Rows that are strewn among others, and whose content says little for their label, need no further sign.
-	const little, strewn = 0.35, 0.5
-	var neighbours [][]neighbour
-	for _, row := range g.Members {
-		neighbours = append(neighbours, s.neighbours[row])
-	}
-	isSuspect := isTelling && g.IsFlagged || g.Borne != nil && *g.Borne < little && g.shareAmong(neighbours) < strewn
-	if !isSuspect && (g.Borne != nil || !isTelling) {
+func (s *search) isSuspect(g *Group, standsOut bool) bool {
+	const little = 0.35
+	saysLittle := g.Borne != nil && *g.Borne < little
+	byContent := standsOut && g.IsFlagged || saysLittle && s.isStrewn(g)
+	needsWords := standsOut && g.Borne == nil
+	if !byContent && !needsWords {
 		return false
 	}
 	const hardly, plenty = 0.2, 0.6
@@ -93,14 +100,23 @@ func (s *search) isSuspect(g *Group, isTelling bool) bool {
 	case against < hardly:
 		// The rows of a topic that the embedder does not know say nothing for their label either, but they say nothing against it.
 		return false
-	case g.Borne == nil && against > plenty:
+	case needsWords && against > plenty:
 		g.Borne = new(max(0, 1-against))
 		return true
 	}
-	return isSuspect
+	return byContent
 }
 
-// embedRests takes some of the texts that hold a term, without it.
+// isStrewn reports whether a group's rows lie mostly among other rows.
+func (s *search) isStrewn(g *Group) bool {
+	var neighbours [][]neighbour
+	for _, row := range g.Members {
+		neighbours = append(neighbours, s.neighbours[row])
+	}
+	return g.shareAmong(neighbours) < 0.5
+}
+
+// embedRests takes some of the texts that hold a term. A rest is such a text without the term.
 func (s *search) embedRests(ctx context.Context, places []place) ([][]float32, error) {
 	const mostEmbedded = 200
 	var rests []string

@@ -29,7 +29,7 @@ type f1Counts struct {
 	// named counts a row once for its gold label, and once for the one that it got.
 	right, named map[string]float64
 	rows         float64
-	// mean is that of the F1 of labels.
+	// labels are those that count, in order, and mean is that of their F1s.
 	labels []string
 	mean   float64
 }

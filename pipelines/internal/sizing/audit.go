@@ -125,7 +125,7 @@ func CountRows(ctx context.Context, input *run.Input, enough int64) int64 {
 	return min(rows, enough)
 }
 
-// measure counts the rows, up to at least enough, and gives the mean size of the first thousand. The plan reports any fault in them.
+// measure counts the rows, up to at least enough, and gives the mean size of the first thousand. Rows with a fault count as enough, since the plan reports that.
 func measure(ctx context.Context, input *run.Input, enough int64) (rows, meanBytes int64) {
 	const sized = 1000
 	var size int64

@@ -75,6 +75,9 @@ func (p Params) openTraining(ctx context.Context, run sourceRun) (trainingSet, e
 
 // checkMostStay refuses to write a remnant, as it would for a run on the training set that has since been edited.
 func (p Params) checkMostStay(train trainingSet) error {
+	if len(train.evaluation) == 0 {
+		return nil
+	}
 	var counts Counts
 	for _, err := range train.usable(&counts) {
 		if err != nil {

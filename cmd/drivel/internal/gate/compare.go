@@ -25,6 +25,10 @@ func (r Rules) confidenceAmong(intervals int) float64 {
 	return 1 - (1-r.Confidence)/float64(max(1, intervals))
 }
 
+func (r Rules) bearable() findings.Tolerance {
+	return findings.Tolerance{Any: r.Tolerance, Label: r.LabelTolerance}
+}
+
 // A Movement is how a metric of a run differs from the baseline's.
 type Movement struct {
 	Run *review.Run
@@ -58,9 +62,9 @@ func (r Rules) move(m *match, key review.Key, paired *metrics.Paired, confidence
 	if moved.Better == catalog.Higher {
 		was, now = 1-was, 1-now
 	}
-	goesBySize, bearable := moved.OfMistakes || moved.IsOfALabel, findings.Tolerance{Any: r.Tolerance, Label: r.LabelTolerance}
-	hasShrunk := goesBySize && bearable.HasGrown(gain, now, was)
-	hasGrown := goesBySize && bearable.HasGrown(loss, was, now)
+	goesBySize := moved.OfMistakes || moved.IsOfALabel
+	hasShrunk := goesBySize && r.bearable().HasGrown(gain, now, was)
+	hasGrown := goesBySize && r.bearable().HasGrown(loss, was, now)
 	moved.IsBetter = gain > tolerance || hasShrunk
 	moved.IsWorse = loss > tolerance || hasGrown
 	return moved
@@ -146,11 +150,17 @@ func (r Rules) compareMetric(m *match, key review.Key, confidence float64) Resul
 	way := float64(moved.Better)
 	if worst := -min(way*moved.Low, way*moved.High); !moved.IsWorse && worst > 0.1 {
 		result.Detail += fmt.Sprintf("; so few rows cannot rule out a loss of %.0f points", 100*worst)
-		if different := agreementsOf(m.Moves[""])[""].Shared; 20*different < 19*m.Changes.Paired {
+		if m.hasManyCopies() {
 			result.Detail += ", since copies of a text count as one unless both runs have an --id-column"
 		}
 	}
 	return result
+}
+
+// hasManyCopies reports whether over a twentieth of the paired rows were counted as one with another.
+func (m *match) hasManyCopies() bool {
+	different := agreementsOf(m.Moves[""])[""].Shared
+	return 20*different < 19*m.Changes.Paired
 }
 
 func (m *match) checkOf(key review.Key) string {

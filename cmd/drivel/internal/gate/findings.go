@@ -106,7 +106,7 @@ func (r Rules) holdFindings(ctx context.Context, set, baseline review.Set, repor
 		}
 	} else {
 		check = fmt.Sprintf("no finding from %s up is new or clearly worse than in %s", severity, baseline.Location())
-		changes, err := set.Since(ctx, baseline, r.LabelMap, findings.Tolerance{Any: r.Tolerance, Label: r.LabelTolerance})
+		changes, err := set.Since(ctx, baseline, r.LabelMap, r.bearable())
 		if err != nil {
 			return nil, err
 		}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/drivel-go/drivel/internal/catalog"
-	"github.com/drivel-go/drivel/internal/findings"
 	"github.com/drivel-go/drivel/internal/method/metrics"
 	"github.com/drivel-go/drivel/internal/review"
 	"github.com/drivel-go/drivel/internal/say"
@@ -74,13 +73,13 @@ func (r Rules) labelRates(m *match) []Result {
 	return append(results, r.emptyRows(m)...)
 }
 
-// emptyRows misses if they have grown as a label's rate may not. They get no label, so no rate shows them.
+// emptyRows gives a miss if the share of empty texts has risen by as much as would fail a label's rate. They get no label, so no rate shows them.
 func (r Rules) emptyRows(m *match) []Result {
 	shareIn := func(run *review.Run) schemas.Metric {
 		return schemas.Metric{N: run.SelectedRows, Value: new(float64(run.Count("rows_empty")) / float64(run.SelectedRows))}
 	}
 	d := metrics.Unpaired(shareIn(m.run), shareIn(m.baseline)).Difference(r.Confidence)
-	hasGrown := findings.Tolerance{Any: r.Tolerance, Label: r.LabelTolerance}.HasGrown(d.Low-r.Tolerance, d.Baseline, d.Value)
+	hasGrown := r.bearable().HasGrown(d.Low-r.Tolerance, d.Baseline, d.Value)
 	if d.Low <= max(r.Tolerance, r.LabelTolerance) && !hasGrown {
 		return nil
 	}
